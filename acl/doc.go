@@ -1,0 +1,6 @@
+// Package acl decides who a caller is, what it may do and how often: users,
+// tokens, rules, the ownership of endpoints, and budgets.
+//
+// Every decision about a topic is a pure function of one [Snapshot]. The
+// [Manager] replaces the snapshot after each durable change.
+package acl

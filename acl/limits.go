@@ -1,0 +1,30 @@
+package acl
+
+import (
+	"net/netip"
+	"time"
+)
+
+// A Rate allows Burst uses at once, and one more after each Replenish.
+type Rate struct {
+	Burst     int
+	Replenish time.Duration
+}
+
+// Limits are the operator's budgets.
+type Limits struct {
+	// A visitor is a user, or nobody, at one network of these sizes.
+	PrefixBitsIPv4, PrefixBitsIPv6 int
+	Exempt                         []netip.Prefix
+
+	Requests      Rate // by a visitor
+	NewTopics     Rate // by a visitor; a burst of 0 turns it off
+	DailyMessages int  // by a visitor; 0 derives it from Requests
+	Subscriptions int  // open at once, by a visitor
+	Topics        int  // in use on the server, endpoints aside
+
+	EndpointPushes        Rate // to one endpoint
+	UnreadPushes          Rate // by one sender to endpoints never yet read
+	FirstReads            Rate // of endpoints, by one credential
+	EndpointSubscriptions int  // open at once on endpoints, by one credential
+}

@@ -1,0 +1,114 @@
+package acl
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+
+	"golang.org/x/crypto/bcrypt"
+)
+
+// Everyone is the name of the anonymous user, whose rules apply to all callers.
+const Everyone = "*"
+
+// A Role says whether rules apply to a user.
+type Role string
+
+// The roles. An admin may do anything.
+const (
+	RoleUser      Role = "user"
+	RoleAdmin     Role = "admin"
+	RoleAnonymous Role = "anonymous"
+)
+
+// ParseRole reads a role that an account can have.
+func ParseRole(word string) (Role, error) {
+	if role := Role(word); role == RoleUser || role == RoleAdmin {
+		return role, nil
+	}
+	return "", errors.New("a role is user or admin")
+}
+
+// A User is an account, or Everyone. Users in a snapshot are never changed.
+type User struct {
+	Name     string
+	Role     Role
+	Hash     PasswordHash
+	Declared bool // it comes from auth-users, and can be changed only there
+	Rules    []Rule
+	Tokens   []TokenRecord
+}
+
+var userName = regexp.MustCompile(`^[-_.+@a-zA-Z0-9]{1,255}$`)
+
+// CheckUserName reports whether an account may have this name.
+func CheckUserName(name string) error {
+	if name == "everyone" || name == Everyone {
+		return errors.New("that name stands for all callers and cannot be an account")
+	}
+	if !userName.MatchString(name) {
+		return errors.New("a user name is 1 to 255 letters, digits and - _ . + @")
+	}
+	return nil
+}
+
+// ResolveName maps the word "everyone" to Everyone, and leaves other names alone.
+func ResolveName(name string) string {
+	if name == "everyone" {
+		return Everyone
+	}
+	return name
+}
+
+// A PasswordHash is a bcrypt hash in its usual text form.
+type PasswordHash string
+
+const (
+	bcryptCost       = 10 // as in ntfy, so that hashes can move either way
+	maxPasswordBytes = 72 // bcrypt reads no further
+)
+
+var bcryptText = regexp.MustCompile(`^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$`)
+
+// HashPassword hashes a new password.
+func HashPassword(password string) (PasswordHash, error) {
+	if password == "" || len(password) > maxPasswordBytes {
+		return "", errors.New("a password is 1 to 72 bytes long")
+	}
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcryptCost)
+	return PasswordHash(hash), err
+}
+
+// ParsePasswordHash checks a hash that was made elsewhere.
+func ParsePasswordHash(text string) (PasswordHash, error) {
+	cost, err := bcrypt.Cost([]byte(text))
+	if err != nil || !bcryptText.MatchString(text) {
+		return "", errors.New(`the password hash is not bcrypt; make one with "tacet user hash", and keep the shell or Compose from expanding its $ signs`)
+	}
+	if cost < bcryptCost {
+		return "", errors.New(`the password hash needs a bcrypt cost of 10 or more; make one with "tacet user hash"`)
+	}
+	return PasswordHash(text), nil
+}
+
+func (h PasswordHash) matches(password string) bool {
+	return bcrypt.CompareHashAndPassword([]byte(h), []byte(password)) == nil
+}
+
+// clone returns a copy that can be changed without touching a snapshot.
+func (u *User) clone() *User {
+	c := *u
+	c.Rules, c.Tokens = slices.Clone(u.Rules), slices.Clone(u.Tokens)
+	return &c
+}
+
+// setRule adds the rule in its place, or replaces the one with its pattern.
+func (u *User) setRule(rule Rule) {
+	u.Rules = slices.DeleteFunc(u.Rules, func(r Rule) bool { return r.Pattern == rule.Pattern })
+	at, _ := slices.BinarySearchFunc(u.Rules, rule, byPrecedence)
+	u.Rules = slices.Insert(u.Rules, at, rule)
+}
+
+func (u *User) tokenIndex(hash TokenHash) int {
+	return slices.IndexFunc(u.Tokens, func(t TokenRecord) bool { return t.Hash == hash })
+}
