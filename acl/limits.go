@@ -28,3 +28,27 @@ type Limits struct {
 	FirstReads            Rate // of endpoints, by one credential
 	EndpointSubscriptions int  // open at once on endpoints, by one credential
 }
+
+// A Limit names a budget.
+type Limit string
+
+// The budgets that can run out.
+const (
+	LimitRequests       Limit = "requests"
+	LimitDailyMessages  Limit = "daily messages"
+	LimitSubscriptions  Limit = "open subscriptions"
+	LimitTopics         Limit = "topics on the server"
+	LimitNewTopics      Limit = "new topics"
+	LimitLogins         Limit = "failed logins"
+	LimitEndpointPushes Limit = "pushes to this endpoint"
+	LimitUnreadPushes   Limit = "pushes to endpoints that were never read"
+	LimitFirstReads     Limit = "first reads of endpoints"
+)
+
+// A LimitError says which budget has run out, and when to try again.
+type LimitError struct {
+	Limit      Limit
+	RetryAfter time.Duration
+}
+
+func (e *LimitError) Error() string { return "too many " + string(e.Limit) }

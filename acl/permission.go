@@ -8,7 +8,7 @@ import (
 // A Permission is a set of the two things that one can do to a topic.
 type Permission uint8
 
-// The four permissions. Their numbers are stored.
+// The four permissions.
 const (
 	Deny      Permission = 0
 	Read      Permission = 1

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/crypto/bcrypt"
+
+	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // Everyone is the name of the anonymous user, whose rules apply to all callers.
@@ -22,11 +24,13 @@ const (
 )
 
 // ParseRole reads a role that an account can have.
-func ParseRole(word string) (Role, error) {
-	if role := Role(word); role == RoleUser || role == RoleAdmin {
-		return role, nil
+func ParseRole(word string) (Role, error) { return Role(word), Role(word).check() }
+
+func (r Role) check() error {
+	if r != RoleUser && r != RoleAdmin {
+		return errors.New("a role is user or admin")
 	}
-	return "", errors.New("a role is user or admin")
+	return nil
 }
 
 // A User is an account, or Everyone. Users in a snapshot are never changed.
@@ -81,14 +85,18 @@ func HashPassword(password string) (PasswordHash, error) {
 
 // ParsePasswordHash checks a hash that was made elsewhere.
 func ParsePasswordHash(text string) (PasswordHash, error) {
-	cost, err := bcrypt.Cost([]byte(text))
-	if err != nil || !bcryptText.MatchString(text) {
-		return "", errors.New(`the password hash is not bcrypt; make one with "tacet user hash", and keep the shell or Compose from expanding its $ signs`)
+	return PasswordHash(text), PasswordHash(text).check()
+}
+
+func (h PasswordHash) check() error {
+	cost, err := bcrypt.Cost([]byte(h))
+	if err != nil || !bcryptText.MatchString(string(h)) {
+		return errors.New(`the password hash is not bcrypt; make one with "tacet user hash", and keep the shell or Compose from expanding its $ signs`)
 	}
 	if cost < bcryptCost {
-		return "", errors.New(`the password hash needs a bcrypt cost of 10 or more; make one with "tacet user hash"`)
+		return errors.New(`the password hash needs a bcrypt cost of 10 or more; make one with "tacet user hash"`)
 	}
-	return PasswordHash(text), nil
+	return nil
 }
 
 func (h PasswordHash) matches(password string) bool {
@@ -100,6 +108,14 @@ func (u *User) clone() *User {
 	c := *u
 	c.Rules, c.Tokens = slices.Clone(u.Rules), slices.Clone(u.Tokens)
 	return &c
+}
+
+// rule returns the user's rule for exactly this pattern, or the zero Rule.
+func (u *User) rule(pattern topic.Pattern) Rule {
+	if i := slices.IndexFunc(u.Rules, func(r Rule) bool { return r.Pattern == pattern }); i >= 0 {
+		return u.Rules[i]
+	}
+	return Rule{}
 }
 
 // setRule adds the rule in its place, or replaces the one with its pattern.

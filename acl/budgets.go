@@ -1,0 +1,189 @@
+package acl
+
+import (
+	"maps"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+const (
+	day = 24 * time.Hour
+	// topicIdleTime is how long an unused topic counts against the server's limit.
+	topicIdleTime = 16 * time.Hour
+	// unknownWait is advised where only other clients can free a budget.
+	unknownWait = time.Minute
+)
+
+// Budgets keeps count of what visitors spend. Each refusal is a *LimitError.
+type Budgets struct {
+	limits Limits
+
+	requests, newTopics          *buckets
+	endpointPushes, unreadPushes *buckets
+	firstReads, refusedReads     *buckets
+
+	mu       sync.Mutex
+	today    time.Time
+	messages map[key]int // sent today, by visitor
+	open     map[key]int // subscriptions
+	topics   map[key]time.Time
+}
+
+// NewBudgets returns budgets of which nothing is spent.
+func NewBudgets(limits Limits) *Budgets {
+	if limits.NewTopics.Burst == 0 {
+		limits.NewTopics = Rate{}
+	}
+	if limits.DailyMessages == 0 {
+		limits.DailyMessages = math.MaxInt
+		if replenish := limits.Requests.Replenish; replenish > 0 {
+			limits.DailyMessages = int(min(max(1, day/replenish), math.MaxInt32))
+		}
+	}
+	return &Budgets{
+		limits:         limits,
+		requests:       newBuckets(LimitRequests, limits.Requests),
+		newTopics:      newBuckets(LimitNewTopics, limits.NewTopics),
+		endpointPushes: newBuckets(LimitEndpointPushes, limits.EndpointPushes),
+		unreadPushes:   newBuckets(LimitUnreadPushes, limits.UnreadPushes),
+		firstReads:     newBuckets(LimitFirstReads, limits.FirstReads),
+		refusedReads:   newBuckets(LimitFirstReads, Rate{Burst: 60, Replenish: time.Second}),
+		messages:       make(map[key]int),
+		open:           make(map[key]int),
+		topics:         make(map[key]time.Time),
+	}
+}
+
+// Request pays for one ordinary request.
+func (b *Budgets) Request(v Visitor) error {
+	if v.exempt {
+		return nil
+	}
+	return b.requests.take(v.key, 1)
+}
+
+// Message pays for one ordinary message out of the visitor's daily quota.
+func (b *Budgets) Message(v Visitor) error {
+	if v.exempt {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if today := time.Now().Truncate(day); !today.Equal(b.today) {
+		b.today, b.messages = today, make(map[key]int)
+	}
+	sent := b.messages[v.key]
+	if sent >= b.limits.DailyMessages {
+		return &LimitError{Limit: LimitDailyMessages, RetryAfter: time.Until(b.today.Add(day))}
+	}
+	if sent == 0 {
+		makeRoom(b.messages, maxTracked)
+	}
+	b.messages[v.key] = sent + 1
+	return nil
+}
+
+// Topic notes the use of an ordinary topic, and pays for it if it is new.
+func (b *Budgets) Topic(v Visitor, name topic.Name) error {
+	k := keyOf(name)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if _, known := b.topics[k]; !known {
+		if len(b.topics) >= b.limits.Topics {
+			return &LimitError{Limit: LimitTopics, RetryAfter: unknownWait}
+		}
+		if !v.exempt {
+			if err := b.newTopics.take(v.key, 1); err != nil {
+				return err
+			}
+		}
+	}
+	b.topics[k] = time.Now()
+	return nil
+}
+
+// Push pays for a push. One homeserver speaks for all its users, so a push to
+// an endpoint that a phone reads costs its sender nothing.
+func (b *Budgets) Push(v Visitor, endpoint topic.Name, wasRead bool) error {
+	if v.exempt {
+		return nil
+	}
+	if !wasRead {
+		if err := b.unreadPushes.take(v.key, 1); err != nil {
+			return err
+		}
+	}
+	return b.endpointPushes.take(keyOf(endpoint), 1)
+}
+
+// ReadEndpoints pays for a read of endpoints, of which some are new to the
+// visitor's credential. A visitor that keeps being refused loses its known
+// endpoints too: otherwise the refusals would tell it which names are in use.
+func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
+	if v.exempt {
+		return nil
+	}
+	guesser := keyOf([2]key{v.credential(), v.key})
+	if err := b.refusedReads.check(guesser); err != nil {
+		return err
+	}
+	err := b.firstReads.take(v.credential(), first)
+	if err != nil {
+		_ = b.refusedReads.take(guesser, 1)
+	}
+	return err
+}
+
+// A Seat is one open subscription's place in a budget. The zero Seat is free.
+type Seat key
+
+// Subscribe takes a seat, which must be given back with Unsubscribe. Phones
+// share a budget with their credential; everyone else has a visitor's.
+func (b *Budgets) Subscribe(v Visitor, phone bool) (Seat, error) {
+	k, limit := v.key, b.limits.Subscriptions
+	if phone {
+		if v.exempt {
+			return 0, nil
+		}
+		k, limit = v.credential(), b.limits.EndpointSubscriptions
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.open[k] >= limit {
+		return 0, &LimitError{Limit: LimitSubscriptions, RetryAfter: unknownWait}
+	}
+	b.open[k]++
+	return Seat(k), nil
+}
+
+// Unsubscribe gives a seat back.
+func (b *Budgets) Unsubscribe(seat Seat) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.open[key(seat)]--; b.open[key(seat)] <= 0 {
+		delete(b.open, key(seat))
+	}
+}
+
+// Sweep frees the memory of budgets that have recovered, and of idle topics.
+func (b *Budgets) Sweep(now time.Time) {
+	for _, table := range []*buckets{b.requests, b.newTopics, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads} {
+		table.sweep(now)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	maps.DeleteFunc(b.topics, func(_ key, used time.Time) bool { return now.Sub(used) > topicIdleTime })
+}
+
+// Tracked returns the number of recent visitors and of ordinary topics in use.
+func (b *Budgets) Tracked() (visitors, topics int) {
+	b.requests.mu.Lock()
+	visitors = len(b.requests.byKey)
+	b.requests.mu.Unlock()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return visitors, len(b.topics)
+}

@@ -1,0 +1,173 @@
+package acl
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+const (
+	maxRulesPerUser  = 10000
+	maxTokensPerUser = 10000
+)
+
+// Why a change was refused.
+var (
+	ErrNoUser     = errors.New("no such user")
+	ErrUserExists = errors.New("that user already exists")
+
+	errNoToken       = errors.New("the user has no such token")
+	errHintAmbiguous = errors.New("several tokens begin that way: give the whole token")
+	errEveryone      = errors.New("the anonymous user has rules, but no account")
+	errAdminRule     = errors.New("no rule applies to an admin")
+	errDeclaredUser  = errors.New("that user is listed in auth-users: change it there and restart")
+	errDeclaredRule  = errors.New("that rule is listed in auth-access: change it there and restart")
+	errDeclaredToken = errors.New("that token is listed in auth-tokens: change it there and restart")
+	errTooMany       = errors.New("a user can have 10,000 rules and 10,000 tokens at most")
+)
+
+// AddUser makes an account, with any first rules.
+func (m *Manager) AddUser(name string, role Role, hash PasswordHash, rules ...Rule) error {
+	if err := cmp.Or(CheckUserName(name), role.check(), hash.check()); err != nil {
+		return err
+	}
+	return m.change(func(e *edit) error {
+		if e.users[name] != nil {
+			return ErrUserExists
+		}
+		user := &User{Name: name, Role: role, Hash: hash}
+		for _, rule := range rules {
+			user.setRule(rule)
+		}
+		e.put(user)
+		return nil
+	})
+}
+
+// RemoveUser removes an account with its rules and tokens, and frees its endpoints.
+func (m *Manager) RemoveUser(name string) error {
+	return m.change(func(e *edit) error {
+		user, err := e.user(name)
+		if err != nil {
+			return err
+		}
+		e.remove(name)
+		return user.checkEditable()
+	})
+}
+
+// SetPassword replaces a user's password. Its tokens stay valid.
+func (m *Manager) SetPassword(name string, hash PasswordHash) error {
+	return m.changeUser(name, func(u *User) error {
+		u.Hash = hash
+		return cmp.Or(hash.check(), u.checkEditable())
+	})
+}
+
+// SetRole changes a user's role. As in ntfy, a new admin loses its rules.
+func (m *Manager) SetRole(name string, role Role) error {
+	return m.changeUser(name, func(u *User) error {
+		if err := cmp.Or(role.check(), u.checkEditable()); err != nil {
+			return err
+		}
+		if u.Role = role; role == RoleAdmin {
+			u.Rules = nil
+		}
+		return nil
+	})
+}
+
+func (u *User) checkEditable() error {
+	switch {
+	case u.Name == Everyone:
+		return errEveryone
+	case u.Declared:
+		return errDeclaredUser
+	}
+	return nil
+}
+
+// SetRule adds a rule, or replaces the user's rule for that pattern.
+func (m *Manager) SetRule(name string, pattern topic.Pattern, permission Permission) error {
+	if _, err := topic.ParsePattern(string(pattern)); err != nil {
+		return err
+	}
+	return m.changeUser(name, func(u *User) error {
+		old := u.rule(pattern)
+		switch {
+		case u.Role == RoleAdmin:
+			return errAdminRule
+		case old.Declared && old.Permission != permission:
+			return errDeclaredRule
+		case len(u.Rules) >= maxRulesPerUser:
+			return errTooMany
+		}
+		u.setRule(Rule{Pattern: pattern, Permission: permission, Declared: old.Declared})
+		return nil
+	})
+}
+
+// ResetRules removes a user's rule for a pattern. An empty pattern or name
+// stands for all of them. Declared rules stay.
+func (m *Manager) ResetRules(name string, pattern topic.Pattern) error {
+	reset := func(u *User) error {
+		if u.rule(pattern).Declared {
+			return errDeclaredRule
+		}
+		u.Rules = slices.DeleteFunc(u.Rules, func(r Rule) bool {
+			return !r.Declared && (pattern == "" || r.Pattern == pattern)
+		})
+		return nil
+	}
+	if name != "" {
+		return m.changeUser(name, reset)
+	}
+	return m.change(func(e *edit) error {
+		for name := range e.users {
+			user, _ := e.user(name)
+			if err := reset(user); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// AddToken makes a token. It cannot be shown again, since only its hash is kept.
+func (m *Manager) AddToken(name, label string, expires time.Time) (Token, error) {
+	token := NewToken()
+	return token, m.changeUser(name, func(u *User) error {
+		now := time.Now()
+		u.Tokens = slices.DeleteFunc(u.Tokens, func(t TokenRecord) bool { return t.expired(now) })
+		switch {
+		case name == Everyone:
+			return errEveryone
+		case len(u.Tokens) >= maxTokensPerUser:
+			return errTooMany
+		}
+		u.Tokens = append(u.Tokens, token.record(label, expires))
+		return nil
+	})
+}
+
+// RemoveToken removes a token, given whole or by its hint.
+func (m *Manager) RemoveToken(name string, token Token) error {
+	hash := token.hash()
+	named := func(t TokenRecord) bool { return t.Hash == hash || t.Hint == string(token) }
+	return m.changeUser(name, func(u *User) error {
+		i := slices.IndexFunc(u.Tokens, named)
+		switch {
+		case i < 0:
+			return errNoToken
+		case slices.ContainsFunc(u.Tokens[i+1:], named):
+			return errHintAmbiguous
+		case u.Tokens[i].Declared:
+			return errDeclaredToken
+		}
+		u.Tokens = slices.Delete(u.Tokens, i, i+1)
+		return nil
+	})
+}

@@ -1,0 +1,41 @@
+package acl
+
+import (
+	"errors"
+	"time"
+)
+
+// ErrLogin means that credentials were given, and are wrong.
+var ErrLogin = errors.New("wrong user name, password or token")
+
+// Credentials are a token, or a user name and password.
+type Credentials struct {
+	Token          Token
+	User, Password string
+}
+
+// Login returns the caller that the credentials prove. It fails with ErrLogin,
+// or with a *LimitError after too many wrong passwords from the network.
+func (m *Manager) Login(c Credentials, from Network) (Caller, error) {
+	if m.store == nil {
+		return Caller{}, nil
+	}
+	snapshot := m.Snapshot()
+	if c.User == "" {
+		// A token cannot be guessed, so no budget stands in its way.
+		caller := snapshot.tokens[c.Token.hash()]
+		if caller.token == nil || caller.token.expired(time.Now()) {
+			return Caller{}, ErrLogin
+		}
+		return caller, nil
+	}
+	try := attempt{name: c.User, password: c.Password, from: from}
+	user := snapshot.User(c.User)
+	if user != nil {
+		try.hash = user.Hash
+	}
+	if err := m.passwords.check(try); err != nil {
+		return Caller{}, err
+	}
+	return Caller{user: user}, nil
+}

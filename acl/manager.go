@@ -1,0 +1,130 @@
+package acl
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// A Store keeps users and owners. Each change is atomic, and durable on return.
+type Store interface {
+	Users() ([]*User, error)
+	// SaveUsers writes whole users, and removes others with their ownerships.
+	SaveUsers(changed []*User, removed []string) error
+
+	// Tag returns what stands for an endpoint in its ownership record.
+	Tag(topic.Name) topic.Tag
+	Owners() (map[topic.Tag]Ownership, error)
+	SaveOwners(changed map[topic.Tag]Ownership, removed []topic.Tag) error
+}
+
+// A Manager holds the current snapshot, and makes every change to it.
+type Manager struct {
+	store     Store // nil without access control
+	snapshot  atomic.Pointer[Snapshot]
+	passwords *passwords
+
+	changing sync.Mutex // held from reading the state to publishing its successor
+	watchers []func()
+
+	ownersMu sync.RWMutex // changing owners takes both locks
+	owners   map[topic.Tag]Ownership
+}
+
+// Unrestricted returns a manager that ignores credentials and allows everything.
+func Unrestricted() *Manager {
+	m := &Manager{}
+	m.snapshot.Store(newSnapshot(ReadWrite, make(map[string]*User)))
+	return m
+}
+
+// NewManager loads a store. The fallback holds where no rule matches.
+func NewManager(store Store, fallback Permission) (*Manager, error) {
+	stored, err := store.Users()
+	if err != nil {
+		return nil, err
+	}
+	users := make(map[string]*User, len(stored))
+	for _, user := range stored {
+		slices.SortFunc(user.Rules, byPrecedence)
+		users[user.Name] = user
+	}
+	m := &Manager{store: store, passwords: newPasswords()}
+	m.snapshot.Store(newSnapshot(fallback, users))
+	m.owners, err = store.Owners()
+	return m, err
+}
+
+// Snapshot returns the current state.
+func (m *Manager) Snapshot() *Snapshot { return m.snapshot.Load() }
+
+// Watch has notify called after each change of the snapshot, before whoever
+// made the change is answered.
+func (m *Manager) Watch(notify func()) {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	m.watchers = append(m.watchers, notify)
+}
+
+// An edit is the next snapshot in the making.
+type edit struct {
+	users   map[string]*User
+	changed map[string]*User
+	removed []string
+}
+
+// user returns a user that may be modified.
+func (e *edit) user(name string) (*User, error) {
+	if e.users[name] == nil {
+		return nil, ErrNoUser
+	}
+	if e.changed[name] == nil {
+		e.put(e.users[name].clone())
+	}
+	return e.changed[name], nil
+}
+
+func (e *edit) put(user *User) { e.users[user.Name], e.changed[user.Name] = user, user }
+
+func (e *edit) remove(name string) {
+	delete(e.users, name)
+	delete(e.changed, name)
+	e.removed = append(e.removed, name)
+}
+
+// change makes an edit durable, and then puts it in force.
+func (m *Manager) change(do func(*edit) error) error {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	old := m.Snapshot()
+	e := &edit{users: maps.Clone(old.users), changed: make(map[string]*User)}
+	if err := do(e); err != nil {
+		return err
+	}
+	if err := m.store.SaveUsers(slices.Collect(maps.Values(e.changed)), e.removed); err != nil {
+		return err
+	}
+	m.snapshot.Store(newSnapshot(old.fallback, e.users))
+	for _, name := range e.removed {
+		m.passwords.forget(name)
+		m.applyOwners(nil, m.owned(func(o Ownership) bool { return o.User == name }))
+	}
+	for _, notify := range m.watchers {
+		notify()
+	}
+	return nil
+}
+
+// changeUser is change for one user, who must exist.
+func (m *Manager) changeUser(name string, do func(*User) error) error {
+	return m.change(func(e *edit) error {
+		user, err := e.user(name)
+		if err != nil {
+			return err
+		}
+		return do(user)
+	})
+}

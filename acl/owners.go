@@ -1,0 +1,112 @@
+package acl
+
+import (
+	"maps"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// An Ownership says whose an endpoint is.
+type Ownership struct {
+	User     string
+	LastRead topic.Day
+}
+
+// Receives reports whether an endpoint's pushes may go to the caller: it is the
+// owner or an admin, or there is no owner yet.
+func (m *Manager) Receives(c Caller, endpoint topic.Name) bool {
+	tag := m.store.Tag(endpoint)
+	m.ownersMu.RLock()
+	owner, owned := m.owners[tag]
+	m.ownersMu.RUnlock()
+	return !owned || owner.User == c.Name() || m.Snapshot().IsAdmin(c)
+}
+
+// A Claim is a caller's read of an endpoint.
+type Claim struct {
+	Caller   Caller
+	Endpoint topic.Name
+}
+
+// Claim gives each endpoint that has no owner to its caller, and keeps alive
+// the ownerships that the callers have. Admins and anonymous callers own nothing.
+func (m *Manager) Claim(claims ...Claim) error {
+	if len(m.newOwners(claims)) == 0 {
+		return nil // the usual case waits for no other change
+	}
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	return m.saveOwners(m.newOwners(claims), nil)
+}
+
+func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
+	snapshot, today := m.Snapshot(), topic.DayOf(time.Now())
+	changed := make(map[topic.Tag]Ownership)
+	m.ownersMu.RLock()
+	defer m.ownersMu.RUnlock()
+	for _, claim := range claims {
+		c := claim.Caller
+		if !c.LoggedIn() || !snapshot.recognises(c) || snapshot.IsAdmin(c) {
+			continue
+		}
+		tag := m.store.Tag(claim.Endpoint)
+		if owner, owned := m.owners[tag]; !owned || owner.User == c.Name() && owner.LastRead != today {
+			changed[tag] = Ownership{User: c.Name(), LastRead: today}
+		}
+	}
+	return changed
+}
+
+// Release frees a user's endpoints for their next readers, and counts them.
+func (m *Manager) Release(name string) (int, error) {
+	if m.Snapshot().User(name) == nil {
+		return 0, ErrNoUser
+	}
+	return m.release(func(o Ownership) bool { return o.User == name })
+}
+
+// ExpireOwners frees the endpoints that their owners have long stopped reading.
+func (m *Manager) ExpireOwners(now time.Time) error {
+	oldest := topic.OldestKept(now)
+	_, err := m.release(func(o Ownership) bool { return o.LastRead < oldest })
+	return err
+}
+
+func (m *Manager) release(match func(Ownership) bool) (int, error) {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	tags := m.owned(match)
+	return len(tags), m.saveOwners(nil, tags)
+}
+
+// The rest need m.changing.
+
+func (m *Manager) owned(match func(Ownership) bool) (tags []topic.Tag) {
+	for tag, owner := range m.owners {
+		if match(owner) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+func (m *Manager) saveOwners(changed map[topic.Tag]Ownership, removed []topic.Tag) error {
+	if len(changed)+len(removed) == 0 {
+		return nil
+	}
+	if err := m.store.SaveOwners(changed, removed); err != nil {
+		return err
+	}
+	m.applyOwners(changed, removed)
+	return nil
+}
+
+func (m *Manager) applyOwners(changed map[topic.Tag]Ownership, removed []topic.Tag) {
+	m.ownersMu.Lock()
+	defer m.ownersMu.Unlock()
+	maps.Copy(m.owners, changed)
+	for _, tag := range removed {
+		delete(m.owners, tag)
+	}
+}

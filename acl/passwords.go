@@ -1,0 +1,185 @@
+package acl
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+)
+
+const (
+	maxWrongRemembered = 1 << 16
+	maxCheckWait       = 30 * time.Second
+
+	// decoyHash costs as much to check as a real one, and matches no password.
+	decoyHash PasswordHash = "$2a$10$....................................................."
+)
+
+var failedLogins = Rate{Burst: 30, Replenish: time.Minute}
+
+// passwords runs bcrypt once for each distinct password, however many phones
+// send it, and keeps guessers from using up the processor.
+type passwords struct {
+	key    [32]byte
+	checks singleflight.Group
+
+	mu    sync.Mutex
+	right map[string]fingerprint // by user name
+	wrong map[fingerprint]struct{}
+
+	byAccount *buckets // wrong passwords for one name from one network
+	byNetwork *buckets // wrong passwords from one network
+
+	// Every check takes a slot. One from a network with failures on record
+	// first queues for the single suspects' pass, and so delays nobody else.
+	slots, suspects chan struct{}
+	lastCheck       atomic.Int64 // how long bcrypt took
+}
+
+// A fingerprint is a keyed hash of an attempt. The key never leaves memory.
+type fingerprint [sha256.Size]byte
+
+type attempt struct {
+	name, password string
+	hash           PasswordHash // empty if there is no such account
+	from           Network
+}
+
+func newPasswords() *passwords {
+	p := &passwords{
+		right:     make(map[string]fingerprint),
+		wrong:     make(map[fingerprint]struct{}),
+		byAccount: newBuckets(LimitLogins, failedLogins),
+		byNetwork: newBuckets(LimitLogins, failedLogins),
+		slots:     make(chan struct{}, runtime.GOMAXPROCS(0)),
+		suspects:  make(chan struct{}, 1),
+	}
+	rand.Read(p.key[:])
+	return p
+}
+
+func (p *passwords) check(a attempt) error {
+	mac := hmac.New(sha256.New, p.key[:])
+	fmt.Fprintf(mac, "%q%q%s", a.name, a.hash, a.password)
+	id := fingerprint(mac.Sum(nil))
+	if known, err := p.recall(a, id); known {
+		return err
+	}
+	_, err, _ := p.checks.Do(string(id[:]), func() (any, error) {
+		if known, err := p.recall(a, id); known {
+			return nil, err
+		}
+		return nil, p.guess(a, id)
+	})
+	return err
+}
+
+// recall answers without bcrypt where it can. A stale password is no new guess.
+// The right one is refused once its account's budget at that network is spent,
+// or guesses could be told apart at full speed.
+func (p *passwords) recall(a attempt, id fingerprint) (known bool, err error) {
+	p.mu.Lock()
+	_, wrong := p.wrong[id]
+	right := p.right[a.name] == id
+	p.mu.Unlock()
+	if wrong {
+		return true, ErrLogin
+	}
+	err = p.byAccount.check(a.from.of(a.name))
+	return right || err != nil, err
+}
+
+// guess pays for a wrong password in advance, so that guesses sent all at once
+// count too, and gets the payment back if the password was right or not checked.
+func (p *passwords) guess(a attempt, id fingerprint) error {
+	account := a.from.of(a.name)
+	firstTry := p.byAccount.untouched(account)
+	if err := p.byAccount.take(account, 1); err != nil {
+		return err
+	}
+	// A network that has used up its guesses may still try a real account that it
+	// has not failed on, because honest phones can share an address with a guesser.
+	if err := p.byNetwork.check(key(a.from)); err != nil && (!firstTry || a.hash == "") {
+		if firstTry {
+			time.Sleep(time.Duration(p.lastCheck.Load())) // as long as a real account takes
+		}
+		return err
+	}
+	err := p.compare(a, id)
+	if err == nil || errors.Is(err, errBusy) {
+		p.byAccount.refund(account)
+	}
+	return err
+}
+
+func (p *passwords) compare(a attempt, id fingerprint) error {
+	release, err := p.takeTurn(a.from)
+	if err != nil {
+		return err
+	}
+	defer release()
+	hash := a.hash
+	if hash == "" {
+		hash = decoyHash
+	}
+	start := time.Now()
+	right := hash.matches(a.password)
+	p.lastCheck.Store(int64(time.Since(start)))
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if right {
+		p.right[a.name] = id
+		return nil
+	}
+	makeRoom(p.wrong, maxWrongRemembered)
+	p.wrong[id] = struct{}{}
+	if err := p.byNetwork.take(key(a.from), 1); err != nil {
+		return err
+	}
+	return ErrLogin
+}
+
+func (p *passwords) takeTurn(from Network) (release func(), err error) {
+	timeout := time.NewTimer(maxCheckWait)
+	defer timeout.Stop()
+	enter := func(room chan struct{}) bool {
+		select {
+		case room <- struct{}{}:
+			return true
+		case <-timeout.C:
+			return false
+		}
+	}
+	if !enter(p.slots) {
+		return nil, errBusy
+	}
+	// Asked only now, since the network's earlier guesses may just have failed.
+	if p.byNetwork.untouched(key(from)) {
+		return func() { <-p.slots }, nil
+	}
+	<-p.slots
+	if !enter(p.suspects) {
+		return nil, errBusy
+	}
+	if !enter(p.slots) {
+		<-p.suspects
+		return nil, errBusy
+	}
+	return func() { <-p.slots; <-p.suspects }, nil
+}
+
+var errBusy = &LimitError{Limit: LimitLogins, RetryAfter: maxCheckWait}
+
+func (p *passwords) forget(name string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.right, name)
+}

@@ -1,0 +1,61 @@
+package acl
+
+import "slices"
+
+// Reconcile makes the declared users, rules and tokens exactly those of d.
+// What was made with commands stays, unless d now takes its place.
+func (m *Manager) Reconcile(d *Declared) error {
+	return m.change(func(e *edit) error {
+		for name, user := range e.users {
+			switch {
+			case user.Declared && d.user(name) == nil:
+				e.remove(name)
+			case user.Declared || name == Everyone:
+				user, _ = e.user(name)
+				user.Rules = slices.DeleteFunc(user.Rules, func(r Rule) bool { return r.Declared })
+				user.Tokens = slices.DeleteFunc(user.Tokens, func(t TokenRecord) bool { return t.Declared })
+			}
+		}
+		e.declare(d)
+		return nil
+	})
+}
+
+// Declare is Reconcile for a command that may see only part of the server's
+// settings: it removes nothing.
+func (m *Manager) Declare(d *Declared) error {
+	if d.IsZero() {
+		return nil
+	}
+	return m.change(func(e *edit) error {
+		e.declare(d)
+		return nil
+	})
+}
+
+func (e *edit) declare(d *Declared) {
+	for _, declared := range d.users {
+		if e.users[declared.Name] == nil {
+			e.put(&User{Name: declared.Name})
+		}
+		user, _ := e.user(declared.Name)
+		user.Role, user.Hash, user.Declared = declared.Role, declared.Hash, declared.Declared
+		for _, rule := range declared.Rules {
+			user.setRule(rule)
+		}
+		for _, token := range declared.Tokens {
+			e.dropToken(token.Hash)
+			user.Tokens = append(user.Tokens, token)
+		}
+	}
+}
+
+// dropToken takes a token from whoever has it, so that it never has two users.
+func (e *edit) dropToken(hash TokenHash) {
+	for name, user := range e.users {
+		if i := user.tokenIndex(hash); i >= 0 {
+			user, _ = e.user(name)
+			user.Tokens = slices.Delete(user.Tokens, i, i+1)
+		}
+	}
+}

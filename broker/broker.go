@@ -1,0 +1,150 @@
+// Package broker puts messages into one order, has them stored, and hands them
+// to subscribers, whose replay joins live delivery with no gap and no repeat.
+// It knows neither HTTP nor SQL.
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+const (
+	maxWaiting = 4096 // requests queued for the writer
+	maxBatch   = 512  // requests in one commit
+	maxWait    = 25 * time.Second
+)
+
+// ErrUnavailable wraps the reason why a request was not committed in time. A
+// message that failed this way may still be delivered.
+var ErrUnavailable = errors.New("the message store is unavailable")
+
+// A Broker does nothing until Run is called.
+type Broker struct {
+	store    Store
+	requests chan *request
+	stopped  chan struct{}
+
+	mu        sync.Mutex
+	head      Seq // every message up to here has been fanned out
+	interests map[topic.Name]*interest
+}
+
+// A request is a publication or a reading on its way through the writer.
+type request struct {
+	publication *Publication
+	reading     *Reading
+	done        chan error
+}
+
+// New returns a broker that continues the store's order.
+func New(store Store) *Broker {
+	return &Broker{
+		store:     store,
+		requests:  make(chan *request, maxWaiting),
+		stopped:   make(chan struct{}),
+		head:      store.Head(),
+		interests: make(map[topic.Name]*interest),
+	}
+}
+
+// Publish returns once the message is durable and queued for every subscriber.
+func (b *Broker) Publish(ctx context.Context, p *Publication) error {
+	if err := b.submit(ctx, &request{publication: p}); err != nil {
+		return err
+	}
+	return p.Err
+}
+
+// WasRead reports whether an endpoint has had its first read.
+func (b *Broker) WasRead(endpoint topic.Name) bool { return b.store.WasRead(endpoint) }
+
+// StillReading keeps the records of endpoints with open streams from expiring.
+func (b *Broker) StillReading(ctx context.Context, endpoints []topic.Name) error {
+	return b.submit(ctx, &request{reading: &Reading{Endpoints: endpoints}})
+}
+
+// Waiting returns the number of requests queued for the writer.
+func (b *Broker) Waiting() int { return len(b.requests) }
+
+func (b *Broker) submit(ctx context.Context, r *request) error {
+	r.done = make(chan error, 1)
+	timeout := time.NewTimer(maxWait)
+	defer timeout.Stop()
+	for queue := b.requests; ; queue = nil {
+		select {
+		case queue <- r:
+		case err := <-r.done:
+			return err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-timeout.C:
+			return fmt.Errorf("%w: no commit within %s", ErrUnavailable, maxWait)
+		case <-b.stopped:
+			return fmt.Errorf("%w: the server is stopping", ErrUnavailable)
+		}
+	}
+}
+
+// Run is the one writer. It commits whatever has queued as soon as the last
+// commit ends, until ctx is done.
+func (b *Broker) Run(ctx context.Context) {
+	defer close(b.stopped)
+	requests := make([]*request, 0, maxBatch)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case r := <-b.requests:
+			requests = append(requests[:0], r)
+		}
+		for len(requests) < maxBatch && len(b.requests) > 0 {
+			requests = append(requests, <-b.requests)
+		}
+		b.commit(requests)
+		clear(requests)
+	}
+}
+
+// commit stores, then fans out, then answers.
+func (b *Broker) commit(requests []*request) {
+	batch := &Batch{Now: time.Now()}
+	for _, r := range requests {
+		if r.publication != nil {
+			batch.Publications = append(batch.Publications, r.publication)
+		} else {
+			batch.Readings = append(batch.Readings, r.reading)
+		}
+	}
+	err := b.store.Commit(batch)
+	if err == nil {
+		b.fanOut(batch.Publications)
+	} else {
+		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	for _, r := range requests {
+		if r.reading != nil && len(r.reading.First) == 0 {
+			r.done <- nil // a known phone can resume even while the disk is full
+		} else {
+			r.done <- err
+		}
+	}
+}
+
+func (b *Broker) fanOut(publications []*Publication) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.head = b.store.Head()
+	for _, p := range publications {
+		if p.Err != nil || p.Repeat {
+			continue
+		}
+		for i := b.interests[p.Message.Topic]; i != nil; i = i.next {
+			i.subscription.offer(p.Message)
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package broker
+
+import (
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// Refusals of a Store. They pass as messages are read or expire.
+var (
+	ErrFull        = errors.New("the message store is full")
+	ErrTooManyHeld = errors.New("too many pushes wait for endpoints that were never read")
+)
+
+// A Store keeps the order, and the messages in it that have not expired.
+type Store interface {
+	// Commit applies a batch, wholly or not at all, and returns once it would
+	// survive a power cut. No place is given out twice, even after a failure.
+	// Only one Commit runs at a time.
+	Commit(*Batch) error
+
+	// Head returns the latest place that has been committed.
+	Head() Seq
+
+	// Replay yields each stored message that a range selects, up to a place,
+	// once and in order. It holds no lock while the caller handles a message.
+	Replay(ranges []Range, through Seq, now time.Time) iter.Seq2[*Message, error]
+
+	// Locate returns the place that an ID stands for, or 0 if it was never issued.
+	Locate(ID) (Seq, error)
+
+	// Mark returns a new ID for a place. It is never the ID of a message.
+	Mark(Seq) ID
+
+	// WasRead reports whether an endpoint has had its first read.
+	WasRead(topic.Name) bool
+}
+
+// A Batch is what one commit does: first the publications, then the readings.
+type Batch struct {
+	Now          time.Time
+	Publications []*Publication
+	Readings     []*Reading
+}
+
+// A Publication asks for a message to be given its ID and its place.
+type Publication struct {
+	Message *Message
+	TTL     time.Duration // how long it is stored; 0 is live delivery only
+
+	// At most one of these is set. Each looks at the topic's recent messages.
+	Once     string // do nothing if one of them has this key
+	Replaces string // remove the one that has this key
+
+	// Sender answers for a push while it is held. 0 is exempt from the limit.
+	Sender Sender
+
+	// Set by Commit.
+	Repeat bool  // Once matched
+	Err    error // this publication alone was refused
+}
+
+// A Sender is a short hash of who sent a push. It is never stored.
+type Sender uint16
+
+// A Reading notes that endpoints are being read. On an endpoint's first read,
+// the pushes held for it move to the head of the order and keep their IDs.
+type Reading struct {
+	Endpoints []topic.Name
+
+	// Set by Commit, even if it fails.
+	First []topic.Name // the endpoints that had never been read
+	After Seq          // their pushes now come after this place
+	Err   error
+}
+
+// A Range selects stored messages of one topic.
+type Range struct {
+	Topic      topic.Name
+	After      Seq
+	NotBefore  int64 // Unix seconds
+	PushesOnly bool
+	LatestOnly bool
+}

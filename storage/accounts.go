@@ -1,0 +1,174 @@
+package storage
+
+import (
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+var accountsFormat = format{
+	setting:       "auth-file",
+	applicationID: 0x74637441, // "tctA"
+	migrations: []string{`
+		CREATE TABLE users (name TEXT PRIMARY KEY, sealed BLOB NOT NULL) STRICT;
+		CREATE TABLE owners (
+			tag       BLOB PRIMARY KEY,
+			user      TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+			last_read INTEGER NOT NULL
+		) STRICT, WITHOUT ROWID;`,
+	},
+}
+
+// Accounts is the store of the acl package.
+type Accounts struct {
+	db  *database
+	key Key
+}
+
+// OpenAccounts opens auth-file, or a store in memory if the path is empty.
+func OpenAccounts(path string, key Key) (*Accounts, error) {
+	db, err := openDatabase(path, accountsFormat, key)
+	if err != nil {
+		return nil, err
+	}
+	return &Accounts{db: db, key: key}, nil
+}
+
+// Users implements acl.Store.
+func (s *Accounts) Users() (users []*acl.User, err error) {
+	err = s.db.eachRow(`SELECT name, sealed FROM users`, func(row *sql.Rows) error {
+		var name string
+		var sealed []byte
+		if err := row.Scan(&name, &sealed); err != nil {
+			return err
+		}
+		var record userRecord
+		plain, err := s.key.records.open(sealed, userContext(name))
+		if err != nil || json.Unmarshal(plain, &record) != nil {
+			return fmt.Errorf("user %s: %w", name, errDamaged)
+		}
+		users = append(users, record.user(name))
+		return nil
+	})
+	return users, err
+}
+
+// userContext ties a sealed record to its row, so that rows cannot be swapped.
+func userContext(name string) []byte { return []byte("user " + name) }
+
+// SaveUsers implements acl.Store.
+func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
+	return s.change(true, func(tx *sql.Tx) error {
+		for _, user := range changed {
+			plain, err := json.Marshal(recordOf(user))
+			if err != nil {
+				return err
+			}
+			sealed := s.key.records.seal(plain, userContext(user.Name))
+			_, err = tx.Exec(`INSERT INTO users VALUES (?, ?) ON CONFLICT DO UPDATE SET sealed = excluded.sealed`, user.Name, sealed)
+			if err != nil {
+				return err
+			}
+		}
+		for _, name := range removed {
+			if _, err := tx.Exec(`DELETE FROM users WHERE name = ?`, name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Tag implements acl.Store.
+func (s *Accounts) Tag(name topic.Name) topic.Tag { return s.key.topic(name).tag }
+
+// Owners implements acl.Store.
+func (s *Accounts) Owners() (map[topic.Tag]acl.Ownership, error) {
+	owners := make(map[topic.Tag]acl.Ownership)
+	return owners, s.db.eachRow(`SELECT tag, user, last_read FROM owners`, func(row *sql.Rows) error {
+		var tag tagColumn
+		var owner acl.Ownership
+		err := row.Scan(&tag, &owner.User, &owner.LastRead)
+		owners[tag.Tag] = owner
+		return err
+	})
+}
+
+// SaveOwners implements acl.Store.
+func (s *Accounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed []topic.Tag) error {
+	return s.change(len(removed) > 0, func(tx *sql.Tx) error {
+		for tag, owner := range changed {
+			if _, err := tx.Exec(`INSERT OR REPLACE INTO owners VALUES (?, ?, ?)`, tag[:], owner.User, owner.LastRead); err != nil {
+				return err
+			}
+		}
+		for _, tag := range removed {
+			if _, err := tx.Exec(`DELETE FROM owners WHERE tag = ?`, tag[:]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (s *Accounts) change(erases bool, do func(*sql.Tx) error) error {
+	if err := s.db.transact(do); err != nil {
+		return fmt.Errorf("writing auth-file: %w", err)
+	}
+	if erases {
+		_ = s.db.scrub() // the change stands; the next one, or closing, empties the log
+	}
+	return nil
+}
+
+// Close closes the database. Nothing else may be running.
+func (s *Accounts) Close() error { return s.db.close() }
+
+// A userRecord is the stored form of a user. Fields may be added, never renamed.
+type userRecord struct {
+	Role     acl.Role         `json:"role"`
+	Hash     acl.PasswordHash `json:"hash,omitempty"`
+	Declared bool             `json:"declared,omitempty"`
+	Rules    []ruleRecord     `json:"rules,omitempty"`
+	Tokens   []tokenRecord    `json:"tokens,omitempty"`
+}
+
+type ruleRecord struct {
+	Pattern    topic.Pattern  `json:"pattern"`
+	Permission acl.Permission `json:"permission"`
+	Declared   bool           `json:"declared,omitempty"`
+}
+
+type tokenRecord struct {
+	Hash     acl.TokenHash `json:"hash"`
+	Hint     string        `json:"hint"`
+	Label    string        `json:"label,omitempty"`
+	Expires  time.Time     `json:"expires,omitzero"`
+	Declared bool          `json:"declared,omitempty"`
+}
+
+func recordOf(user *acl.User) userRecord {
+	r := userRecord{Role: user.Role, Hash: user.Hash, Declared: user.Declared}
+	for _, rule := range user.Rules {
+		r.Rules = append(r.Rules, ruleRecord(rule))
+	}
+	for _, token := range user.Tokens {
+		r.Tokens = append(r.Tokens, tokenRecord(token))
+	}
+	return r
+}
+
+func (r userRecord) user(name string) *acl.User {
+	user := &acl.User{Name: name, Role: r.Role, Hash: r.Hash, Declared: r.Declared}
+	for _, rule := range r.Rules {
+		user.Rules = append(user.Rules, acl.Rule(rule))
+	}
+	for _, token := range r.Tokens {
+		user.Tokens = append(user.Tokens, acl.TokenRecord(token))
+	}
+	return user
+}

@@ -1,0 +1,125 @@
+package storage
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// Expiry works in small steps, and lets commits through between them.
+const (
+	entriesPerStep = 16384
+	rowsPerStep    = 256
+)
+
+// Expire erases what has expired: messages, the aliases that no longer matter,
+// and the records of endpoints that nobody reads. Replay never returns an
+// expired message, whether or not it has been erased yet.
+func (s *Messages) Expire(ctx context.Context, now time.Time) error {
+	s.sweeping.Lock()
+	defer s.sweeping.Unlock()
+	s.unindexExpired(now.Unix())
+	for _, step := range []func() (done bool, err error){
+		s.deleteMessages,
+		s.deleteAliases,
+		func() (bool, error) { return true, s.forgetEndpoints(topic.OldestKept(now)) },
+		s.emptyLog,
+	} {
+		for done := false; !done && ctx.Err() == nil; runtime.Gosched() {
+			var err error
+			s.writing.Lock()
+			done, err = step()
+			s.writing.Unlock()
+			if err != nil {
+				return fmt.Errorf("erasing expired messages: %w", err)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Messages) unindexExpired(now int64) {
+	s.writing.Lock()
+	seen := 0
+	for tag, list := range s.topics {
+		if gone, rest := list.split(func(e entry) bool { return e.expired(now) }); len(gone) > 0 {
+			for _, e := range gone {
+				s.usage.remove(e)
+				s.expired = append(s.expired, e.seq)
+			}
+			s.mu.Lock()
+			s.setEntries(tag, rest)
+			s.mu.Unlock()
+		}
+		if seen += len(list); seen >= entriesPerStep {
+			seen = 0
+			s.writing.Unlock()
+			runtime.Gosched()
+			s.writing.Lock()
+		}
+	}
+	s.writing.Unlock()
+	slices.Sort(s.expired) // neighbours share pages
+}
+
+func (s *Messages) deleteMessages() (done bool, err error) {
+	if len(s.expired) == 0 {
+		s.expired = nil
+		return true, nil
+	}
+	n := min(len(s.expired), rowsPerStep)
+	list := must(json.Marshal(s.expired[:n]))
+	if _, err := s.erase(`DELETE FROM messages WHERE seq IN (SELECT value FROM json_each(?))`, string(list)); err != nil {
+		return false, err
+	}
+	s.expired = s.expired[n:]
+	return false, nil
+}
+
+// deleteAliases removes those before the oldest message: with or without its
+// alias, such an ID replays everything.
+func (s *Messages) deleteAliases() (done bool, err error) {
+	n, err := s.erase(`
+		DELETE FROM aliases WHERE id IN (
+			SELECT id FROM aliases WHERE seq < coalesce((SELECT min(seq) FROM messages), 1 << 62) LIMIT ?)`, rowsPerStep)
+	return n < rowsPerStep, err
+}
+
+func (s *Messages) forgetEndpoints(oldest topic.Day) error {
+	if oldest == s.oldestKept {
+		return nil
+	}
+	if _, err := s.erase(`DELETE FROM endpoints WHERE last_read < ?`, oldest); err != nil {
+		return err
+	}
+	s.oldestKept = oldest
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.endpoints, func(_ topic.Tag, lastRead topic.Day) bool { return lastRead < oldest })
+	return nil
+}
+
+func (s *Messages) emptyLog() (done bool, err error) {
+	if s.unswept {
+		err = s.db.scrub()
+		s.unswept = err != nil
+	}
+	return true, err
+}
+
+// erase runs a DELETE and returns the number of rows that it removed.
+func (s *Messages) erase(statement string, parameter any) (int64, error) {
+	result, err := s.db.writer.Exec(statement, parameter)
+	if err != nil {
+		return 0, err
+	}
+	n, err := result.RowsAffected()
+	s.unswept = s.unswept || n > 0
+	return n, err
+}

@@ -1,0 +1,172 @@
+package storage
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+var messagesFormat = format{
+	setting:       "cache-file",
+	applicationID: 0x7463744d, // "tctM"
+	migrations: []string{`
+		CREATE TABLE messages (
+			seq     INTEGER PRIMARY KEY,
+			tag     BLOB NOT NULL,
+			time    INTEGER NOT NULL,
+			expires INTEGER NOT NULL,
+			push    INTEGER NOT NULL,
+			label   INTEGER NOT NULL,
+			id      TEXT, -- only if it is not the one that seq gives
+			sealed  BLOB NOT NULL
+		) STRICT;
+		CREATE TABLE aliases (id TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+		CREATE INDEX aliases_by_seq ON aliases (seq);
+		CREATE TABLE endpoints (tag BLOB PRIMARY KEY, last_read INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+		CREATE TABLE high_water (seq INTEGER NOT NULL) STRICT;
+		INSERT INTO high_water VALUES (0);`,
+	},
+}
+
+// Messages is the broker's store.
+//
+// The table has no index by topic, because each message would then dirty a page
+// of its own. That index is kept in memory instead, and rebuilt on opening.
+type Messages struct {
+	db  *database
+	key Key
+	log *slog.Logger
+
+	insert, page, alias *sql.Stmt
+	head                atomic.Uint64
+
+	// writing is held for each change. Its holder may read the index without mu.
+	writing  sync.Mutex
+	last     broker.Seq // the last place given out, committed or not
+	reserved broker.Seq // the durable high-water mark
+	usage    usage
+	unswept  bool // rows were deleted since the log was last emptied
+
+	mu        sync.RWMutex
+	topics    map[topic.Tag]entries
+	endpoints map[topic.Tag]topic.Day // those that have been read, and when last
+
+	sweeping   sync.Mutex
+	expired    []broker.Seq // out of the index, but still in the table
+	oldestKept topic.Day    // endpoints last read before this day are gone
+}
+
+// OpenMessages opens cache-file, or a store in memory if the path is empty.
+func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Messages, error) {
+	db, err := openDatabase(path, messagesFormat, key)
+	if err != nil {
+		return nil, err
+	}
+	s := &Messages{
+		db: db, key: key, log: log,
+		usage:     usage{limit: sizeLimit, heldBy: make(map[broker.Sender]int64)},
+		unswept:   true, // a crash may have left deleted rows in the log
+		topics:    make(map[topic.Tag]entries),
+		endpoints: make(map[topic.Tag]topic.Day),
+	}
+	if err := errors.Join(s.prepare(), s.load()); err != nil {
+		_ = db.close()
+		return nil, fmt.Errorf("reading %s: %w", path, err)
+	}
+	s.last = max(s.reserved, clockFloor(time.Now()))
+	s.head.Store(uint64(s.last))
+	return s, nil
+}
+
+func (s *Messages) prepare() (err error) {
+	if s.insert, err = s.db.writer.Prepare(insertMessage); err != nil {
+		return err
+	}
+	if s.page, err = s.db.readers.Prepare(selectPage); err != nil {
+		return err
+	}
+	s.alias, err = s.db.readers.Prepare(`SELECT seq FROM aliases WHERE id = ?`)
+	return err
+}
+
+func (s *Messages) load() error {
+	if err := s.db.readers.QueryRow(`SELECT seq FROM high_water`).Scan(&s.reserved); err != nil {
+		return err
+	}
+	var tag tagColumn
+	err := s.db.eachRow(`SELECT tag, last_read FROM endpoints`, func(row *sql.Rows) error {
+		var day topic.Day
+		err := row.Scan(&tag, &day)
+		s.endpoints[tag.Tag] = day
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	var seq, created, expires, push, label, size int64
+	return s.db.eachRow(`SELECT seq, tag, time, expires, push, label, length(sealed) FROM messages ORDER BY seq`, func(row *sql.Rows) error {
+		if err := row.Scan(&seq, &tag, &created, &expires, &push, &label, &size); err != nil {
+			return err
+		}
+		_, read := s.endpoints[tag.Tag]
+		e := entry{
+			seq: broker.Seq(seq), label: uint64(label), time: seconds(created), expires: seconds(expires),
+			size: uint32(size), push: push != 0, held: push != 0 && !read,
+		}
+		s.topics[tag.Tag] = append(s.topics[tag.Tag], e)
+		s.usage.add(e)
+		return nil
+	})
+}
+
+// A tagColumn scans a topic's tag.
+type tagColumn struct{ topic.Tag }
+
+func (c *tagColumn) Scan(value any) error {
+	if b, _ := value.([]byte); len(b) == len(c.Tag) {
+		c.Tag = topic.Tag(b)
+		return nil
+	}
+	return errDamaged
+}
+
+// Head implements broker.Store.
+func (s *Messages) Head() broker.Seq { return broker.Seq(s.head.Load()) }
+
+// Mark implements broker.Store.
+func (s *Messages) Mark(seq broker.Seq) broker.ID { return s.key.ids.mark(seq) }
+
+// Locate implements broker.Store.
+func (s *Messages) Locate(id broker.ID) (seq broker.Seq, err error) {
+	if err := s.alias.QueryRow(string(id)).Scan(&seq); !errors.Is(err, sql.ErrNoRows) {
+		return seq, err
+	}
+	if seq = s.key.ids.place(id); seq > s.Head() {
+		return 0, nil
+	}
+	return seq, nil
+}
+
+// WasRead implements broker.Store.
+func (s *Messages) WasRead(endpoint topic.Name) bool {
+	tag := s.key.topic(endpoint).tag
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	_, read := s.endpoints[tag]
+	return read
+}
+
+// Size returns the number of stored messages, and what they count against the limit.
+func (s *Messages) Size() (messages, bytes int64) {
+	return s.usage.messages.Load(), s.usage.bytes.Load()
+}
+
+// Close closes the database. Nothing else may be running.
+func (s *Messages) Close() error { return s.db.close() }

@@ -1,0 +1,161 @@
+package storage
+
+import (
+	"database/sql"
+	"iter"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+)
+
+// A replay holds one page in memory, and no read stays open between pages.
+const (
+	pageMessages = 256
+	pageBytes    = 256 << 10
+
+	selectPage = `
+		SELECT wanted.key, m.id, m.sealed
+		FROM json_each(?) AS wanted CROSS JOIN messages AS m ON m.seq = wanted.value`
+)
+
+// A cursor walks the entries that one range selects.
+type cursor struct {
+	broker.Range
+	sealer sealer
+	rest   entries // begins with a selected entry, or is empty
+}
+
+// A pick is an entry to be read, and the cursor that selected it.
+type pick struct {
+	entry
+	cursor *cursor
+}
+
+// Replay implements broker.Store.
+func (s *Messages) Replay(ranges []broker.Range, through broker.Seq, now time.Time) iter.Seq2[*broker.Message, error] {
+	return func(yield func(*broker.Message, error) bool) {
+		var cursors []*cursor
+		for _, r := range ranges {
+			if c := s.newCursor(r, through, now.Unix()); c != nil {
+				cursors = append(cursors, c)
+			}
+		}
+		for {
+			picks := nextPage(cursors, now.Unix())
+			if len(picks) == 0 {
+				return
+			}
+			messages, err := s.readPage(picks)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, m := range messages {
+				if !yield(m, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// newCursor returns nil if the range selects nothing.
+func (s *Messages) newCursor(r broker.Range, through broker.Seq, now int64) *cursor {
+	key := s.key.topic(r.Topic)
+	s.mu.RLock()
+	list := s.topics[key.tag]
+	s.mu.RUnlock()
+
+	list = list[:list.upTo(through)]
+	c := &cursor{Range: r, rest: list[list.upTo(r.After):]}
+	if r.LatestOnly {
+		for i, e := range slices.Backward(c.rest) {
+			if c.selects(e, now) {
+				c.rest = c.rest[i : i+1]
+				break
+			}
+		}
+	}
+	if c.seek(0, now); len(c.rest) == 0 {
+		return nil
+	}
+	c.sealer = key.sealer()
+	return c
+}
+
+func (c *cursor) selects(e entry, now int64) bool {
+	return !e.expired(now) && int64(e.time) >= c.NotBefore && (e.push || !c.PushesOnly)
+}
+
+// seek moves to the first selected entry after a place.
+func (c *cursor) seek(after broker.Seq, now int64) {
+	for len(c.rest) > 0 && (c.rest[0].seq <= after || !c.selects(c.rest[0], now)) {
+		c.rest = c.rest[1:]
+	}
+}
+
+// nextPage merges the cursors in order. An entry that two select comes once.
+func nextPage(cursors []*cursor, now int64) (picks []pick) {
+	for size := 0; len(picks) < pageMessages && size < pageBytes; {
+		var next pick
+		for _, c := range cursors {
+			if len(c.rest) > 0 && (next.cursor == nil || c.rest[0].seq < next.seq) {
+				next = pick{c.rest[0], c}
+			}
+		}
+		if next.cursor == nil {
+			break
+		}
+		picks, size = append(picks, next), size+int(next.size)
+		for _, c := range cursors {
+			c.seek(next.seq, now)
+		}
+	}
+	return picks
+}
+
+// readPage leaves out what has been replaced or has expired since it was picked.
+func (s *Messages) readPage(picks []pick) ([]*broker.Message, error) {
+	wanted := []byte{'['}
+	for _, p := range picks {
+		wanted = append(strconv.AppendUint(wanted, uint64(p.seq), 10), ',')
+	}
+	wanted[len(wanted)-1] = ']'
+	rows, err := s.page.Query(string(wanted))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+
+	messages := make([]*broker.Message, len(picks))
+	for rows.Next() {
+		var i int64
+		var alias, sealed sql.RawBytes
+		if err := rows.Scan(&i, &alias, &sealed); err != nil {
+			return nil, err
+		}
+		// One damaged row must not keep a phone from all that follows it.
+		if messages[i], err = s.unseal(picks[i], broker.ID(alias), sealed); err != nil {
+			s.log.Error("A stored message is damaged and was skipped", "error", err)
+		}
+	}
+	return slices.DeleteFunc(messages, func(m *broker.Message) bool { return m == nil }), rows.Err()
+}
+
+func (s *Messages) unseal(p pick, id broker.ID, sealed []byte) (*broker.Message, error) {
+	plain, err := p.cursor.sealer.open(sealed, nil)
+	if err != nil {
+		return nil, err
+	}
+	m, err := broker.DecodeMessage(p.cursor.Topic, plain)
+	if err != nil {
+		return nil, errDamaged
+	}
+	if id == "" {
+		id = s.key.ids.message(p.seq)
+	}
+	m.ID, m.Seq, m.Time, m.Expires, m.Push = id, p.seq, int64(p.time), int64(p.expires), p.push
+	return m, nil
+}
