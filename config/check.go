@@ -1,0 +1,128 @@
+package config
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+)
+
+const (
+	storageKeyName     = "tacet.key"
+	androidReadTimeout = 77 * time.Second
+	phoneMessageSize   = 4 << 10
+	largestMessageSize = 5 << 20
+)
+
+// deriveDefaults fills in the defaults that depend on other keys.
+func (d *draft) deriveDefaults() {
+	d.WebSocketKeepaliveInterval = cmp.Or(d.WebSocketKeepaliveInterval, d.KeepaliveInterval)
+	if database := cmp.Or(d.Auth.File, d.CacheFile); database != "" && d.StorageKeyFile == "" {
+		d.StorageKeyFile = filepath.Join(filepath.Dir(database), storageKeyName)
+	}
+}
+
+// checkAccess catches settings that look like protection while there is none.
+func (d *draft) checkAccess() {
+	if !d.valueOf("auth-file").isEmpty() {
+		return
+	}
+	errNoAuthFile := errors.New("there is no access control without auth-file; set that too")
+	for _, name := range []string{"auth-users", "auth-access", "auth-tokens", "auth-bootstrap-user"} {
+		if v := d.valueOf(name); !v.isEmpty() {
+			v.fail(errNoAuthFile)
+		}
+	}
+	if d.UnifiedPush.Ownership {
+		d.valueOf("unifiedpush-ownership").fail(errNoAuthFile)
+	}
+	if d.Auth.DefaultAccess != acl.ReadWrite {
+		d.valueOf("auth-default-access").warn("does nothing without auth-file: THE SERVER IS OPEN, and anyone may read and write every topic; set auth-file")
+	}
+}
+
+func (d *draft) checkFilesDiffer() {
+	files := []struct{ key, path string }{
+		{"auth-file", d.Auth.File},
+		{"cache-file", d.CacheFile},
+		{"storage-key-file", d.StorageKeyFile},
+		{"log-file", d.Log.File},
+	}
+	for i, file := range files {
+		for _, earlier := range files[:i] {
+			if sameFile(file.path, earlier.path) {
+				d.valueOf(file.key).fail(fmt.Errorf("it is the same file as %s; give each its own", earlier.key))
+			}
+		}
+	}
+}
+
+// sameFile sees through links where both files exist already.
+func sameFile(a, b string) bool {
+	if a == "" || b == "" {
+		return false
+	}
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	if errA == nil && errB == nil {
+		return os.SameFile(infoA, infoB)
+	}
+	a, errA = filepath.Abs(a)
+	b, errB = filepath.Abs(b)
+	return errA == nil && errB == nil && a == b
+}
+
+// checkMessages only warns, since most ntfy releases start with such values.
+func (d *draft) checkMessages() {
+	if d.KeepaliveInterval >= androidReadTimeout {
+		d.valueOf("keepalive-interval").warn("is 77s or more, so Android's JSON stream will time out and reconnect; lower it, and raise websocket-keepalive-interval instead")
+	}
+	switch size := d.valueOf("message-size-limit"); {
+	case d.MessageSizeLimit > largestMessageSize:
+		d.MessageSizeLimit = largestMessageSize
+		size.warn("is above the largest, 5M, which is used instead; messages above 4K may not reach phones")
+	case d.MessageSizeLimit > phoneMessageSize:
+		size.warn("is above 4K; messages that large may not reach phones")
+	}
+	if d.CacheDuration > 0 && d.CacheDuration < d.ManagerInterval {
+		d.valueOf("cache-duration").warn("is below manager-interval, so expired messages wait longer than that to be erased; lower manager-interval")
+	}
+}
+
+func (d *draft) checkListeners() {
+	if len(d.Listen.HTTPS) > 0 {
+		d.checkCertificate()
+	}
+	// An address that was refused must not be reported again as missing.
+	if len(d.problems) == 0 && len(d.Listen.HTTP)+len(d.Listen.HTTPS) == 0 && d.Listen.Unix == "" {
+		d.valueOf("listen-http").fail(errors.New("the server would listen nowhere; give an address here, or set listen-https or listen-unix"))
+	}
+}
+
+func (d *draft) checkCertificate() {
+	cert, haveCert := d.readPEM("cert-file", d.Listen.CertFile)
+	key, haveKey := d.readPEM("key-file", d.Listen.KeyFile)
+	if !haveCert || !haveKey {
+		return
+	}
+	if _, err := tls.X509KeyPair(cert, key); err != nil {
+		d.valueOf("cert-file").fail(fmt.Errorf("it makes no pair with key-file (%w); give a PEM certificate and its own private key", err))
+	}
+}
+
+func (d *draft) readPEM(name, path string) ([]byte, bool) {
+	if path == "" {
+		d.valueOf("listen-https").fail(fmt.Errorf("HTTPS needs %s; set that too", name))
+		return nil, false
+	}
+	pem, err := readBounded(path)
+	if err != nil {
+		d.valueOf(name).fail(err)
+	}
+	return pem, err == nil
+}

@@ -1,0 +1,84 @@
+// Package config turns the settings file, the environment and flags into typed
+// settings. Each key is declared once, in keys.go.
+package config
+
+import (
+	"io/fs"
+	"log/slog"
+	"net/netip"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/matrix"
+)
+
+// Config is every setting, checked and with its default filled in.
+type Config struct {
+	File     string   // the settings file that was read, if any
+	Warnings []string // what the operator should hear at start
+
+	BaseURL        origin.Origin
+	BaseURLAliases []origin.Origin
+	Listen         Listen
+	Proxy          Proxy
+
+	KeepaliveInterval          time.Duration
+	WebSocketKeepaliveInterval time.Duration
+	ManagerInterval            time.Duration
+
+	StorageKeyFile   string // empty only when there is no database file
+	CacheFile        string
+	CacheDuration    time.Duration
+	CacheSizeLimit   int64
+	MessageSizeLimit int64
+	DisallowedTopics []topic.Name
+
+	Auth        Auth
+	Limits      acl.Limits
+	UnifiedPush UnifiedPush
+	Log         Log
+
+	MatrixPayload matrix.Mode
+	EnableMetrics bool
+}
+
+// Listen says where the server answers. Empty means not at all.
+type Listen struct {
+	HTTP, HTTPS       []string
+	CertFile, KeyFile string
+	Unix              string
+	UnixMode          fs.FileMode
+	Metrics, Profile  string
+}
+
+// Proxy says how to find a client's address behind a reverse proxy.
+type Proxy struct {
+	Behind  bool
+	Header  string
+	Trusted []netip.Prefix
+}
+
+// Auth is access control, which exists only when File is set.
+type Auth struct {
+	File          string
+	DefaultAccess acl.Permission
+	BootstrapUser string
+	Declared      acl.Declared
+}
+
+// UnifiedPush says which topics are endpoints, and whether they have owners.
+type UnifiedPush struct {
+	Topics    topic.Patterns
+	Ownership bool
+}
+
+// Log says what is logged, and where.
+type Log struct {
+	Level     slog.Level
+	Overrides []logging.Override
+	Format    logging.Format
+	File      string // empty for standard error
+}

@@ -1,0 +1,121 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+	"go.yaml.in/yaml/v3"
+)
+
+// maxFileSize leaves room for some ten thousand declared users.
+const maxFileSize = 4 << 20
+
+// defaultFiles are tried in turn when no file is named.
+var defaultFiles = []string{"/etc/tacet/server.yml", "/etc/ntfy/server.yml"}
+
+// readFile finds the settings file, if there is one, and returns its values.
+func (d *draft) readFile(cmd *cli.Command, keys []key) ([]value, error) {
+	path, source := locateFile(cmd)
+	if path == "" {
+		return nil, nil
+	}
+	data, err := readBounded(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %s: %w", source, path, err)
+	}
+	d.File = path
+	pairs, err := parseYAML(path, data)
+	if err != nil {
+		return nil, err
+	}
+	return d.matchKeys(keys, pairs), nil
+}
+
+func locateFile(cmd *cli.Command) (path, source string) {
+	if path := cmd.String(fileFlag); path != "" {
+		return path, "flag --" + fileFlag
+	}
+	if name, path := firstVariable("TACET_CONFIG_FILE", "NTFY_CONFIG_FILE"); name != "" {
+		return path, "variable " + name
+	}
+	for _, path := range defaultFiles {
+		// A file that may exist but cannot be read must not pass for a missing one.
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			return path, "default settings file"
+		}
+	}
+	return "", ""
+}
+
+// readBounded leaves the path out of its errors: people paste keys in its place.
+func readBounded(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	if len(data) > maxFileSize {
+		return nil, fmt.Errorf("the file is larger than %d MiB; check that it is the right one", maxFileSize>>20)
+	}
+	return data, nil
+}
+
+func unreadable(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot read the file (%w); check its path and permissions", err)
+}
+
+// matchKeys gives each value in the file its key. A key with nothing after it
+// counts as unset.
+func (d *draft) matchKeys(keys []key, pairs []*yaml.Node) []value {
+	const mostUnknown = 50 // past this it is some other program's file
+	var values []value
+	unknown := 0
+	for pair := range slices.Chunk(pairs, 2) {
+		spelling, line := unquote(pair[0].Value), pair[0].Line
+		i := slices.IndexFunc(keys, func(k key) bool { return k.isSpelled(spelling) })
+		if i < 0 {
+			if unknown++; unknown <= mostUnknown {
+				d.problems = append(d.problems, lineError(d.File, line, describeUnknown(keys, spelling)))
+			}
+			continue
+		}
+		node := *resolveAlias(pair[1])
+		if isNull(&node) {
+			continue
+		}
+		node.Line = line // a list begins on the line after its key
+		v := value{key: keys[i].name, source: d.File, node: &node, report: &d.report}
+		if first, twice := find(values, v.key); twice {
+			v.fail(fmt.Errorf("it is already set on line %d; keep one of the two", first.node.Line))
+			continue
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+// describeUnknown quotes only what looks like a key. Anything else may be a
+// topic or a token that slipped out of its list.
+func describeUnknown(keys []key, spelling string) string {
+	nearest, alike := nearestKey(keys, spelling)
+	if alike {
+		return fmt.Sprintf("unknown key %q; did you mean %s?", spelling, nearest)
+	}
+	return "unknown key; remove it, or correct it (the nearest is " + nearest + ")"
+}
+
+func lineError(path string, line int, problem string) error {
+	return fmt.Errorf("%s:%d: %s", path, line, problem)
+}

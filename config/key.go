@@ -1,0 +1,96 @@
+package config
+
+import (
+	"slices"
+	"strings"
+)
+
+// A key is one setting under all of its names.
+type key struct {
+	name     string
+	letter   string // ntfy's one-letter flag, if it has one
+	fallback string // the default, as an operator would write it
+	meaning  string
+	binding
+}
+
+// A section is the keys under one heading of the help and the manual.
+type section struct {
+	title string
+	keys  []key
+}
+
+// keys returns every key, working or idle.
+func (d *draft) keys() []key {
+	var keys []key
+	for _, s := range d.sections() {
+		keys = append(keys, s.keys...)
+	}
+	return append(keys, idleKeys...)
+}
+
+func idle(name, letter, why string) key {
+	return key{name: name, letter: letter, meaning: why, binding: ignored(why)}
+}
+
+func idleToggle(name, why string) key {
+	return key{name: name, meaning: why, binding: whenOn(func(v value) { v.warn(why) })}
+}
+
+// aliases are the key's other spellings, both as a flag and in the file.
+func (k key) aliases() []string {
+	var aliases []string
+	if strings.Contains(k.name, "-") {
+		aliases = append(aliases, strings.ReplaceAll(k.name, "-", "_"))
+	}
+	if k.letter != "" {
+		aliases = append(aliases, k.letter)
+	}
+	return aliases
+}
+
+func (k key) isSpelled(spelling string) bool {
+	return spelling == k.name || slices.Contains(k.aliases(), spelling)
+}
+
+// variables are the key's names in the environment, strongest first.
+func (k key) variables() []string {
+	suffix := strings.ToUpper(strings.ReplaceAll(k.name, "-", "_"))
+	variables := []string{"TACET_" + suffix, "NTFY_" + suffix}
+	if k.name == "cache-batch-size" { // ntfy's one irregular variable
+		variables = append(variables, "NTFY_BATCH_SIZE")
+	}
+	return variables
+}
+
+// nearestKey returns the name of the key that a word is most likely meant to
+// be, and whether the two look alike at all.
+func nearestKey(keys []key, word string) (name string, alike bool) {
+	const longestCompared = 64
+	word = strings.ToLower(strings.ReplaceAll(word, "_", "-"))
+	word = strings.TrimPrefix(strings.TrimPrefix(word, "ntfy-"), "tacet-")
+	compared := word[:min(len(word), longestCompared)]
+	nearest := slices.MinFunc(keys, func(a, b key) int {
+		return editDistance(compared, a.name) - editDistance(compared, b.name)
+	})
+	return nearest.name, len(word) <= longestCompared && editDistance(word, nearest.name) <= len(word)/2
+}
+
+// editDistance counts the bytes to insert, delete or replace to turn a into b.
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		replace := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				replace++
+			}
+			replace, row[j+1] = row[j+1], min(replace, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,181 @@
+package config
+
+import (
+	"errors"
+	"log/slog"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/matrix"
+)
+
+// sections declares every key that works, bound to its field of the draft. A
+// row is the name, one-letter flag, default, meaning and binding. Keys are
+// applied from top to bottom.
+func (d *draft) sections() []section {
+	limits := &d.Limits
+	return []section{
+		{"Listening", []key{
+			{"base-url", "B", "", "The URL under which phones and homeservers reach this server, with no path", one(&d.BaseURL, origin.Parse)},
+			{"base-url-aliases", "", "", "Other URLs under which phones know this server", list(&d.BaseURLAliases, origin.Parse)},
+			{"listen-http", "l", ":80", "Addresses for HTTP; - for none", listeners(&d.Listen.HTTP)},
+			{"listen-https", "L", "", "Addresses for HTTPS; needs cert-file and key-file", listeners(&d.Listen.HTTPS)},
+			{"cert-file", "E", "", "The certificate chain for HTTPS, in PEM form", one(&d.Listen.CertFile, parseFilePath)},
+			{"key-file", "K", "", "The private key for HTTPS, in PEM form", one(&d.Listen.KeyFile, parseFilePath)},
+			{"listen-unix", "U", "", "Path of a Unix socket for HTTP", one(&d.Listen.Unix, parseFilePath)},
+			{"listen-unix-mode", "", "", "File mode of that socket, such as 0660; unset leaves it to the umask", one(&d.Listen.UnixMode, parseFileMode)},
+			{"behind-proxy", "P", "false", "Take the client's address from a header; only for a server that clients cannot reach directly", toggle(&d.Proxy.Behind)},
+			{"proxy-forwarded-header", "", "X-Forwarded-For", "The header that holds the client's address", one(&d.Proxy.Header, parseHeaderName)},
+			{"proxy-trusted-hosts", "", "", "Hosts to skip in that header; the last address left is the client's", d.hosts(&d.Proxy.Trusted)},
+			{"keepalive-interval", "k", "45s", "Time between keepalives on a stream; at least 5s, and under 77s for Android's JSON stream", one(&d.KeepaliveInterval, parseInterval)},
+			{"websocket-keepalive-interval", "", "", "The same for WebSockets alone; unset follows keepalive-interval", one(&d.WebSocketKeepaliveInterval, parseInterval)},
+		}},
+		{"Messages", []key{
+			{"cache-file", "C", "", "The SQLite file for messages; unset keeps them in memory", one(&d.CacheFile, parseFilePath)},
+			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file", one(&d.StorageKeyFile, parseFilePath)},
+			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, ParseDuration)},
+			{"cache-size-limit", "", "1G", "Room for all stored messages; when it is full, new ones are refused", one(&d.CacheSizeLimit, parseSize)},
+			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},
+			{"manager-interval", "m", "1m", "Time between removals of expired data; at least 5s", one(&d.ManagerInterval, parseInterval)},
+			{"disallowed-topics", "", "", "Names that may not be topics, besides the built-in ones", list(&d.DisallowedTopics, topic.Parse)},
+		}},
+		{"Access", []key{
+			{"auth-file", "H", "", "The SQLite file for users and rules; without it there is no access control", one(&d.Auth.File, parseFilePath)},
+			{"auth-default-access", "p", "read-write", "The permission where no rule matches", one(&d.Auth.DefaultAccess, acl.ParsePermission)},
+			{"auth-users", "", "", "Users, each as name:hash:role", each(d.Auth.Declared.AddUser)},
+			{"auth-access", "", "", "Rules, each as name:pattern:permission", each(d.Auth.Declared.AddRule)},
+			{"auth-tokens", "", "", "Tokens, each as name:token or name:token:label", each(d.Auth.Declared.AddToken)},
+			{"auth-bootstrap-user", "", "", "An account that may read endpoints, made on the first start; its password goes to a file", one(&d.Auth.BootstrapUser, parseUserName)},
+		}},
+		{"Matrix and UnifiedPush", []key{
+			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full", one(&d.MatrixPayload, matrix.ParseMode)},
+			{"unifiedpush-topics", "", "up*", "Patterns of the topics that are endpoints", list(&d.UnifiedPush.Topics, topic.ParsePattern)},
+			{"unifiedpush-ownership", "", "false", "Give an endpoint's pushes only to the account that first read it", toggle(&d.UnifiedPush.Ownership)},
+		}},
+		{"Endpoint limits", []key{
+			{"unifiedpush-push-limit-burst", "", "1000", "Pushes to one endpoint at once", one(&limits.EndpointPushes.Burst, parseCount)},
+			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, ParseDuration)},
+			{"unifiedpush-unread-limit-burst", "", "1000", "Pushes by one sender at once to endpoints that nobody has read yet", one(&limits.UnreadPushes.Burst, parseCount)},
+			{"unifiedpush-unread-limit-replenish", "", "100ms", "Time to earn one more such push; 0 for no limit", one(&limits.UnreadPushes.Replenish, ParseDuration)},
+			{"unifiedpush-first-read-limit-burst", "", "20000", "Endpoints that one credential may read for the first time at once", one(&limits.FirstReads.Burst, parseCount)},
+			{"unifiedpush-first-read-limit-replenish", "", "1s", "Time to earn one more first read; 0 for no limit", one(&limits.FirstReads.Replenish, ParseDuration)},
+			{"unifiedpush-subscription-limit", "", "20000", "Open subscriptions to endpoints by one credential", one(&limits.EndpointSubscriptions, parseCount)},
+		}},
+		{"Visitor limits", []key{
+			{"global-topic-limit", "T", "15000", "Topics in use on the server, endpoints aside", one(&limits.Topics, parseCount)},
+			{"visitor-subscription-limit", "", "30", "Open subscriptions by one visitor", one(&limits.Subscriptions, parseCount)},
+			{"visitor-request-limit-burst", "", "60", "Requests by one visitor at once", one(&limits.Requests.Burst, parseCount)},
+			{"visitor-request-limit-replenish", "", "5s", "Time to earn one more request; 0 for no limit", one(&limits.Requests.Replenish, ParseDuration)},
+			{"visitor-request-limit-exempt-hosts", "", "", "Hosts that are free of the request, message and endpoint limits", d.hosts(&limits.Exempt)},
+			{"visitor-message-daily-limit", "", "0", "Messages by one visitor in a day; 0 derives it from the request limit", one(&limits.DailyMessages, parseCount)},
+			{"visitor-topic-creation-limit-burst", "", "100", "New topics by one visitor at once; 0 for no limit", one(&limits.NewTopics.Burst, parseCount)},
+			{"visitor-topic-creation-limit-replenish", "", "1m", "Time to earn one more new topic; 0 for no limit", one(&limits.NewTopics.Replenish, ParseDuration)},
+			{"visitor-prefix-bits-ipv4", "", "32", "Leading bits of an IPv4 address that tell visitors apart", one(&limits.PrefixBitsIPv4, prefixBits(32))},
+			{"visitor-prefix-bits-ipv6", "", "64", "Leading bits of an IPv6 address that tell visitors apart", one(&limits.PrefixBitsIPv6, prefixBits(128))},
+		}},
+		{"Logs and metrics", []key{
+			{"log-level", "", "info", "The least severe lines to log: trace, debug, info, warn or error", one(&d.Log.Level, logging.ParseLevel)},
+			{"debug", "d", "false", "Log at debug level, whatever log-level says", whenOn(func(value) { d.Log.Level = slog.LevelDebug })},
+			{"trace", "", "false", "Log at trace level, whatever log-level and debug say", whenOn(func(value) { d.Log.Level = logging.LevelTrace })},
+			{"log-level-overrides", "", "", "Levels for certain lines, each as field=value -> level or field -> level", list(&d.Log.Overrides, logging.ParseOverride)},
+			{"log-format", "", "text", "The form of a log line: text or json", one(&d.Log.Format.JSON, parseIsJSON)},
+			{"no-log-dates", "", "false", "Leave the time out of log lines", toggle(&d.Log.Format.NoDates)},
+			{"log-file", "", "", "The file to log to; unset means standard error", one(&d.Log.File, parseFilePath)},
+			{"enable-metrics", "", "false", "Serve Prometheus metrics at /metrics", toggle(&d.EnableMetrics)},
+			{"metrics-listen-http", "", "", "An address that serves the metrics, in place of the public listeners", one(&d.Listen.Metrics, parseListenAddress)},
+			{"profile-listen-http", "", "", "An address that serves Go's profiler", one(&d.Listen.Profile, parseListenAddress)},
+		}},
+	}
+}
+
+// Why a key of ntfy's does nothing here. Each continues the key's name.
+const (
+	noBatching    = "is not needed: writes are grouped by themselves, and always stored before the answer"
+	noQueries     = "is not needed: tacet tunes its own databases"
+	noAccessCache = "is not needed: rules are always held in memory"
+	noSubscriber  = "is not needed: endpoints have limits of their own"
+	noExperiments = "is not needed: tacet has none of ntfy's experiments"
+	noPayments    = "is not offered: tacet takes no payments"
+	noCalls       = "is not offered: tacet makes no phone calls"
+	noLegalPages  = "is not offered: tacet serves no legal pages"
+	noEffect      = "has no effect in this version"
+)
+
+// errNoPostgreSQL is fatal because ntfy turns access control on with database-url.
+var errNoPostgreSQL = errors.New("this version cannot use PostgreSQL, and to ignore the key would turn access control off; set auth-file and cache-file instead")
+
+// idleKeys are the rest of ntfy's keys, accepted so that its files still load.
+var idleKeys = []key{
+	{name: "database-url", binding: refused(errNoPostgreSQL)},
+
+	idle("cache-batch-size", "", noBatching),
+	idle("cache-batch-timeout", "", noBatching),
+	idle("cache-startup-queries", "", noQueries),
+	idle("auth-startup-queries", "", noQueries),
+	idle("web-push-startup-queries", "", noQueries),
+	idleToggle("auth-access-cache", noAccessCache),
+	idleToggle("visitor-subscriber-rate-limiting", noSubscriber),
+	idle("experimental-cluster-node-id", "", noExperiments),
+	idle("experimental-cluster-listen", "", noExperiments),
+	idle("experimental-cluster-advertise-url", "", noExperiments),
+	idle("experimental-cluster-secret", "", noExperiments),
+	idle("experimental-cluster-role", "", noExperiments),
+	idle("experimental-cluster-batch-linger", "", noExperiments),
+	idle("experimental-cluster-drain-delay", "", noExperiments),
+	idle("experimental-cluster-drain-duration", "", noExperiments),
+	idle("experimental-listen-admin-unix", "", noExperiments),
+	idle("experimental-firebase-limit", "", noExperiments),
+
+	idle("stripe-secret-key", "", noPayments),
+	idle("stripe-webhook-key", "", noPayments),
+	idle("billing-contact", "", noPayments),
+	idle("twilio-account", "", noCalls),
+	idle("twilio-auth-token", "", noCalls),
+	idle("twilio-phone-number", "", noCalls),
+	idle("twilio-verify-service", "", noCalls),
+	idle("twilio-call-format", "", noCalls),
+	idle("legal-name", "", noLegalPages),
+	idle("legal-email", "", noLegalPages),
+	idle("legal-notice-url", "", noLegalPages),
+	idle("privacy-policy-url", "", noLegalPages),
+
+	{name: "web-root", meaning: noEffect, binding: ignoredUnless("disable", noEffect)},
+	idleToggle("enable-login", noEffect),
+	idleToggle("enable-signup", noEffect),
+	idleToggle("enable-reservations", noEffect),
+	idleToggle("require-login", noEffect),
+	idle("database-replica-urls", "", noEffect),
+	idle("message-delay-limit", "", noEffect),
+	idle("template-dir", "", noEffect),
+	idle("attachment-cache-dir", "", noEffect),
+	idle("attachment-total-size-limit", "A", noEffect),
+	idle("attachment-file-size-limit", "Y", noEffect),
+	idle("attachment-expiry-duration", "X", noEffect),
+	idle("visitor-attachment-total-size-limit", "", noEffect),
+	idle("visitor-attachment-daily-bandwidth-limit", "", noEffect),
+	idle("upstream-base-url", "", noEffect),
+	idle("upstream-access-token", "", noEffect),
+	idle("firebase-key-file", "F", noEffect),
+	idle("web-push-public-key", "", noEffect),
+	idle("web-push-private-key", "", noEffect),
+	idle("web-push-file", "", noEffect),
+	idle("web-push-email-address", "", noEffect),
+	idle("web-push-expiry-duration", "", noEffect),
+	idle("web-push-expiry-warning-duration", "", noEffect),
+	idle("smtp-sender-addr", "", noEffect),
+	idle("smtp-sender-from", "", noEffect),
+	idle("smtp-sender-user", "", noEffect),
+	idle("smtp-sender-pass", "", noEffect),
+	idleToggle("smtp-sender-verify", noEffect),
+	idle("smtp-server-listen", "", noEffect),
+	idle("smtp-server-domain", "", noEffect),
+	idle("smtp-server-addr-prefix", "", noEffect),
+	idle("visitor-email-limit-burst", "", noEffect),
+	idle("visitor-email-limit-replenish", "", noEffect),
+	idle("ban-file", "", noEffect),
+	idle("ban-window", "", noEffect),
+	idle("ban-threshold", "", noEffect),
+	idle("ban-weights", "", noEffect),
+}

@@ -1,0 +1,167 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"net"
+	"net/netip"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+)
+
+// No error in this file quotes its input, which may be a misplaced secret.
+
+var (
+	wordedDuration = regexp.MustCompile(`^(\d+)\s*(d|days?|h|hours?|m|mins?|minutes?|s|secs?|seconds?)$`)
+	durationUnits  = map[byte]time.Duration{'d': 24 * time.Hour, 'h': time.Hour, 'm': time.Minute, 's': time.Second}
+)
+
+// ParseDuration reads a Go duration such as 1h30m, or a whole number of days,
+// hours, minutes or seconds such as 3d or "10 mins". It refuses a negative one.
+func ParseDuration(text string) (time.Duration, error) {
+	if parts := wordedDuration.FindStringSubmatch(text); parts != nil {
+		return scale(parts[1], durationUnits[parts[2][0]])
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil || duration < 0 {
+		return 0, errors.New("not a duration; write a number and a lower-case unit, like 45s, 1h30m or 3d")
+	}
+	return duration, nil
+}
+
+// parseInterval reads the period of something that the server does again and again.
+func parseInterval(text string) (time.Duration, error) {
+	interval, err := ParseDuration(text)
+	if err == nil && interval < 5*time.Second {
+		return 0, errors.New("too short; the least is 5s")
+	}
+	return interval, err
+}
+
+var (
+	sizeText  = regexp.MustCompile(`^(\d+)\s*(?:([kmgt])i?)?b?$`)
+	sizeUnits = map[string]int64{"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
+)
+
+func parseSize(text string) (int64, error) {
+	parts := sizeText.FindStringSubmatch(strings.ToLower(text))
+	if parts == nil {
+		return 0, errors.New("not a size; write a whole number and K, M, G or T, like 512K or 15M")
+	}
+	size, err := scale(parts[1], sizeUnits[parts[2]])
+	if err == nil && size == 0 {
+		return 0, errors.New("nothing would fit; write a size above 0")
+	}
+	return size, err
+}
+
+func scale[T ~int64](digits string, unit T) (T, error) {
+	n, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil || T(n) > math.MaxInt64/unit {
+		return 0, errors.New("too large; write a smaller number")
+	}
+	return T(n) * unit, nil
+}
+
+// parseCount takes what fits an int on this machine. YAML allows 15_000.
+func parseCount(text string) (int, error) {
+	count, err := strconv.Atoi(strings.ReplaceAll(text, "_", ""))
+	if errors.Is(err, strconv.ErrRange) {
+		return 0, errors.New("too large; write a smaller number")
+	}
+	if err != nil || count < 0 {
+		return 0, errors.New("not a count; write a whole number from 0 up in plain digits, like 15000")
+	}
+	return count, nil
+}
+
+func prefixBits(most int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		bits, err := strconv.Atoi(strings.TrimPrefix(text, "/"))
+		if err != nil || bits < 1 || bits > most {
+			return 0, fmt.Errorf("not a prefix length; write a number from 1 to %d", most)
+		}
+		return bits, nil
+	}
+}
+
+func parseBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "t", "yes", "y", "on", "1":
+		return true, nil
+	case "false", "f", "no", "n", "off", "0", "":
+		return false, nil
+	}
+	return false, errors.New("neither on nor off; write true or false")
+}
+
+// parseFileMode reads a number with no leading zero as decimal, as ntfy does,
+// unless it is too large for that: then it is chmod's octal.
+func parseFileMode(text string) (fs.FileMode, error) {
+	for _, base := range []int{0, 8} {
+		if mode, err := strconv.ParseUint(text, base, 9); err == nil {
+			return fs.FileMode(mode), nil
+		}
+	}
+	return 0, errors.New("not a file mode; write it in octal with a leading zero, like 0660")
+}
+
+func parseFilePath(text string) (string, error) {
+	switch {
+	case strings.HasSuffix(text, "/"):
+		return "", errors.New("a path that ends in / is a folder; add the file's name")
+	case strings.HasPrefix(text, "~/"):
+		return "", errors.New("only a shell expands ~; write the full path")
+	}
+	return text, nil
+}
+
+// parseListenAddress returns "" for "-". It refuses a bare port, which leaves
+// open whether the whole network may connect.
+func parseListenAddress(text string) (string, error) {
+	if text == "-" {
+		return "", nil
+	}
+	if port, err := strconv.ParseUint(text, 10, 16); err == nil {
+		return "", fmt.Errorf(`a port alone is not an address; write "127.0.0.1:%d" for this machine only, or ":%[1]d" for every network`, port)
+	}
+	host, port, err := net.SplitHostPort(text)
+	if err != nil || !isListenHost(host) || !isPort(port) {
+		return "", errors.New(`not an address; write a host and a port up to 65535, like "127.0.0.1:2586", "[::1]:2586" or ":2586"`)
+	}
+	return text, nil
+}
+
+func isListenHost(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err == nil || host == "" || isHostName(host)
+}
+
+func isPort(port string) bool {
+	_, err := strconv.ParseUint(port, 10, 16)
+	return err == nil || port == "http" || port == "https"
+}
+
+var headerName = regexp.MustCompile(`^[\w-]+$`)
+
+func parseHeaderName(text string) (string, error) {
+	if !headerName.MatchString(text) {
+		return "", errors.New("not a header's name; write the name alone, like X-Forwarded-For")
+	}
+	return text, nil
+}
+
+func parseUserName(text string) (string, error) { return text, acl.CheckUserName(text) }
+
+func parseIsJSON(text string) (bool, error) {
+	if format := strings.ToLower(text); format == "text" || format == "json" {
+		return format == "json", nil
+	}
+	return false, errors.New("the choices are text and json")
+}

@@ -1,0 +1,124 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// parseYAML returns the file's keys and values, in turn.
+func parseYAML(path string, data []byte) ([]*yaml.Node, error) {
+	text, err := plainText(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; save the file as UTF-8", path, err)
+	}
+	documents, err := parseDocuments(text)
+	switch {
+	case err != nil:
+		return nil, explain(path, text, firstBadLine(text, err), describeSyntax(err))
+	case len(documents) == 0:
+		return nil, nil
+	case documents[0].Kind != yaml.MappingNode:
+		return nil, explain(path, text, documents[0].Line, `expected "key: value"; put a # before a comment`)
+	case len(documents) > 1:
+		return nil, lineError(path, documents[1].Line, "this begins a second YAML document; remove the --- above it")
+	}
+	return documents[0].Content, nil
+}
+
+var (
+	// What editors and web pages put in place of line ends, spaces and nothing.
+	invisibles = strings.NewReplacer(
+		"\r\n", "\n", "\r", "\n",
+		"\u00a0", " ", "\u2007", " ", "\u2009", " ", "\u202f", " ", "\u3000", " ",
+		"\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", "\ufeff", "",
+	)
+	indentation = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
+)
+
+// plainText undoes what editors do to a file, and keeps its line numbers.
+// Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
+func plainText(data []byte) (string, error) {
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	text = invisibles.Replace(strings.ToValidUTF8(text, "\ufffd"))
+	return indentation.ReplaceAllStringFunc(text, func(blanks string) string {
+		return strings.ReplaceAll(blanks, "\t", "  ")
+	}), err
+}
+
+// parseDocuments returns the root of each document that is not empty.
+func parseDocuments(text string) ([]*yaml.Node, error) {
+	var roots []*yaml.Node
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return roots, nil
+		case err != nil:
+			return nil, err
+		case !isNull(document.Content[0]):
+			roots = append(roots, document.Content[0])
+		}
+	}
+}
+
+// firstBadLine finds the shortest start of the text that fails in the same way.
+// The parser's own line is often missing, or that of the enclosing block.
+func firstBadLine(text string, failure error) int {
+	lines := strings.SplitAfter(text, "\n")
+	return 1 + sort.Search(len(lines)-1, func(last int) bool {
+		_, err := parseDocuments(strings.Join(lines[:last+1], ""))
+		return err != nil && describeSyntax(err) == describeSyntax(failure)
+	})
+}
+
+// parserNoise is the parser's prefix, and the text that it quotes from the file.
+var parserNoise = regexp.MustCompile(`^yaml: (line \d+: )?| '[^']{2,}'`)
+
+func describeSyntax(err error) string {
+	return "not valid YAML (" + parserNoise.ReplaceAllString(err.Error(), "") + "); check the indentation, and put the value in single quotes"
+}
+
+// valueStart matches a line up to where its value, or its list item, begins.
+const valueStart = `^\s*(?:-|[\w-]+:)\s+`
+
+// slips are the usual reasons why a file is not YAML. The parser tends to
+// stumble over them a line or more later, and in words of its own.
+var slips = []struct {
+	line    *regexp.Regexp
+	problem string
+}{
+	{regexp.MustCompile(`\x00`), "this looks like UTF-16 with no byte-order mark; save the file as UTF-8"},
+	{regexp.MustCompile(`[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]`), "the line holds a control character; delete it"},
+	{regexp.MustCompile(`^[\w-]+(\s*=|:\S)`), `a setting is written "key: value", with a colon and a space`},
+	{regexp.MustCompile(`^\s+-[^\s-]`), "an item of a list needs a space after its dash"},
+	{regexp.MustCompile(valueStart + `(\[([^"'#]*,)?\s*)?\*`), "YAML gives a leading * a meaning of its own; put the value in quotes"},
+	{regexp.MustCompile(valueStart + `-\s*(#.*)?$`), `YAML takes a lone dash for a list; write "-"`},
+	{regexp.MustCompile(valueStart + `\[[^\]]*\]:`), "YAML takes a leading [ for a list; put the value in quotes"},
+	{regexp.MustCompile(valueStart + `("[^"]*|'[^']*)$`), "the quote is not closed; end the value with the same straight quote"},
+}
+
+// explain names every slip in a file that failed to parse, or else the problem given.
+func explain(path, text string, line int, problem string) error {
+	const mostSlips = 20
+	var found []error
+	for i, content := range strings.Split(text, "\n") {
+		for _, slip := range slips {
+			if len(found) < mostSlips && slip.line.MatchString(content) {
+				found = append(found, lineError(path, i+1, slip.problem))
+				break
+			}
+		}
+	}
+	if len(found) == 0 {
+		return lineError(path, line, problem)
+	}
+	return errors.Join(found...)
+}
