@@ -79,16 +79,16 @@ func unreadable(err error) error {
 // matchKeys gives each value in the file its key. A key with nothing after it
 // counts as unset.
 func (d *draft) matchKeys(keys []key, pairs []*yaml.Node) []value {
-	const mostUnknown = 50 // past this it is some other program's file
+	const mostProblems = 50 // by then it is clearly some other program's file
 	var values []value
-	unknown := 0
 	for pair := range slices.Chunk(pairs, 2) {
+		if len(d.problems) == mostProblems {
+			break
+		}
 		spelling, line := unquote(pair[0].Value), pair[0].Line
 		i := slices.IndexFunc(keys, func(k key) bool { return k.isSpelled(spelling) })
 		if i < 0 {
-			if unknown++; unknown <= mostUnknown {
-				d.problems = append(d.problems, lineError(d.File, line, describeUnknown(keys, spelling)))
-			}
+			d.problems = append(d.problems, lineError(d.File, line, describeUnknown(keys, spelling)))
 			continue
 		}
 		node := *resolveAlias(pair[1])

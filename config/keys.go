@@ -108,7 +108,7 @@ var errNoPostgreSQL = errors.New("this version cannot use PostgreSQL, and to ign
 
 // idleKeys are the rest of ntfy's keys, accepted so that its files still load.
 var idleKeys = []key{
-	{name: "database-url", binding: refused(errNoPostgreSQL)},
+	{name: "database-url", meaning: "stops the start: this version cannot use PostgreSQL", binding: refused(errNoPostgreSQL)},
 
 	idle("cache-batch-size", "", noBatching),
 	idle("cache-batch-timeout", "", noBatching),

@@ -19,6 +19,9 @@ func parseYAML(path string, data []byte) ([]*yaml.Node, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; save the file as UTF-8", path, err)
 	}
+	if before, _, found := strings.Cut(text, "\x00"); found {
+		return nil, lineError(path, 1+strings.Count(before, "\n"), "this looks like UTF-16 with no byte-order mark, or like no text at all; save the file as UTF-8")
+	}
 	documents, err := parseDocuments(text)
 	switch {
 	case err != nil:
@@ -75,7 +78,7 @@ func firstBadLine(text string, failure error) int {
 	lines := strings.SplitAfter(text, "\n")
 	return 1 + sort.Search(len(lines)-1, func(last int) bool {
 		_, err := parseDocuments(strings.Join(lines[:last+1], ""))
-		return err != nil && describeSyntax(err) == describeSyntax(failure)
+		return err != nil && err.Error() == failure.Error()
 	})
 }
 
@@ -95,7 +98,7 @@ var slips = []struct {
 	line    *regexp.Regexp
 	problem string
 }{
-	{regexp.MustCompile(`\x00`), "this looks like UTF-16 with no byte-order mark; save the file as UTF-8"},
+	{regexp.MustCompile("^```"), "this is a Markdown code fence; delete the line"},
 	{regexp.MustCompile(`[\x01-\x08\x0b\x0c\x0e-\x1f\x7f]`), "the line holds a control character; delete it"},
 	{regexp.MustCompile(`^[\w-]+(\s*=|:\S)`), `a setting is written "key: value", with a colon and a space`},
 	{regexp.MustCompile(`^\s+-[^\s-]`), "an item of a list needs a space after its dash"},

@@ -1,0 +1,167 @@
+package config
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/pem"
+	"errors"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestAllProblemsAreReportedAtOnce(t *testing.T) {
+	_, err := Load(invocation{
+		file: "bas-url: x\ncache-duration: 1w\n",
+		env:  []string{"NTFY_DISALLOWED_TOPICS=a,b/c", "NTFY_DATABASE_URL=postgres://db"},
+		args: []string{"-p", "all"},
+	}.command(t))
+	wantProblems(t, err,
+		`server.yml:1: unknown key "bas-url"; did you mean base-url?`,
+		"server.yml:2: cache-duration: not a duration",
+		"variable NTFY_DISALLOWED_TOPICS: item 2 of disallowed-topics: a topic is",
+		"flag --auth-default-access: auth-default-access: a permission is",
+		"variable NTFY_DATABASE_URL: database-url: this version cannot use PostgreSQL",
+	)
+}
+
+func TestKeysThatContradictEachOther(t *testing.T) {
+	for file, want := range map[string]string{
+		"auth-users: ann:" + testHash + ":user":    "1: auth-users: there is no access control without auth-file",
+		"auth-access: everyone:up*:wo":             "1: auth-access: there is no access control without auth-file",
+		"auth-bootstrap-user: phone":               "1: auth-bootstrap-user: there is no access control without auth-file",
+		"unifiedpush-ownership: true":              "1: unifiedpush-ownership: there is no access control without auth-file",
+		"auth-file: a.db\ncache-file: ./x/../a.db": "2: cache-file: it is the same file as auth-file",
+		"cache-file: a.db\nstorage-key-file: a.db": "2: storage-key-file: it is the same file as cache-file",
+	} {
+		_, err := Load(invocation{file: file}.command(t))
+		wantProblems(t, err, "server.yml:"+want)
+	}
+}
+
+func TestLinkedDatabasesAreTheSameFile(t *testing.T) {
+	cmd := invocation{file: "auth-file: a.db\ncache-file: b.db"}.command(t)
+	writeFile(t, "a.db", "")
+	if err := os.Symlink("a.db", "b.db"); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Load(cmd)
+	wantProblems(t, err, "server.yml:2: cache-file: it is the same file as auth-file")
+}
+
+func TestStorageKeyLiesBesideADatabase(t *testing.T) {
+	for file, want := range map[string]string{
+		"cache-file: /c/cache.db":                        "/c/tacet.key",
+		"cache-file: /c/cache.db\nauth-file: /a/auth.db": "/a/tacet.key",
+		"auth-file: auth.db":                             "tacet.key",
+	} {
+		if got := mustLoad(t, invocation{file: file}.command(t)).StorageKeyFile; got != want {
+			t.Errorf("%q: got %q, want %q", file, got, want)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for file, want := range map[string]string{
+		"auth-default-access: deny-all":            "auth-default-access does nothing without auth-file: THE SERVER IS OPEN",
+		"keepalive-interval: 77s":                  "keepalive-interval is 77s or more",
+		"message-size-limit: 4097":                 "message-size-limit is above 4K",
+		"message-size-limit: 6M":                   "message-size-limit is above the largest, 5M",
+		"cache-duration: 59s":                      "cache-duration is below manager-interval",
+		"cache-startup-queries: |\n  a;\n  b = c;": "cache-startup-queries is not needed",
+		"auth-access-cache: true":                  "auth-access-cache is not needed",
+		"stripe-secret-key: x":                     "stripe-secret-key is not offered",
+		"ban-weights:\n  - 42909:10":               "ban-weights has no effect in this version",
+		"web-root: /app":                           "web-root has no effect in this version",
+	} {
+		wantLines(t, mustLoad(t, invocation{file: file}.command(t)).Warnings, "server.yml:1: "+want)
+	}
+	for _, file := range []string{
+		"web-root: disable", "enable-login: false", "upstream-base-url: ''", "ban-weights: []",
+		"keepalive-interval: 76s", "websocket-keepalive-interval: 10m", "cache-duration: 0",
+	} {
+		wantLines(t, mustLoad(t, invocation{file: file}.command(t)).Warnings)
+	}
+	irregular := invocation{env: []string{"NTFY_BATCH_SIZE=10"}}
+	wantLines(t, mustLoad(t, irregular.command(t)).Warnings, "variable NTFY_BATCH_SIZE: cache-batch-size is not needed")
+}
+
+func TestNothingSecretIsQuoted(t *testing.T) {
+	const secret = "s3cr3tmark"
+	files := []string{secret + ": x", "auth-access: *" + secret, "a: {b: *" + secret + "}", "auth-file: a\nauth-tokens: " + secret + ":ann"}
+	for _, k := range new(draft).keys() {
+		for _, text := range []string{secret, secret + "!", "ann:" + secret + "!:user", "https://ann:" + secret + "@host/"} {
+			files = append(files, k.name+": "+text)
+		}
+	}
+	cmd := invocation{}.command(t)
+	for _, file := range files {
+		writeFile(t, "server.yml", file)
+		var said string
+		if config, err := Load(cmd); err != nil {
+			said = err.Error()
+		} else {
+			said = strings.Join(config.Warnings, "\n")
+		}
+		if strings.Contains(said, secret) {
+			t.Errorf("%q gave %q", file, said)
+		}
+	}
+}
+
+func writeKeyPair(t *testing.T, name string) {
+	t.Helper()
+	public, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	template := new(x509.Certificate)
+	writePEM := func(path, kind string, der []byte) {
+		writeFile(t, path, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
+	}
+	writePEM(name+".crt", "CERTIFICATE", must(x509.CreateCertificate(rand.Reader, template, template, public, private)))
+	writePEM(name+".key", "PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(private)))
+}
+
+func TestOnlyServingChecksListeners(t *testing.T) {
+	isolate(t)
+	writeKeyPair(t, "a")
+	writeKeyPair(t, "b")
+	for args, want := range map[string][]string{
+		"-l - -L :443 -E a.crt -K a.key": nil,
+		"-l - -U tacet.sock":             nil,
+		"-l -":                           {"flag --listen-http: listen-http: the server would listen nowhere"},
+		"--listen-http=":                 {"flag --listen-http: listen-http: the server would listen nowhere"},
+		"-L :443 -E a.crt -K b.key":      {"flag --cert-file: cert-file: it makes no pair with key-file"},
+		"-L :443 -E gone.crt": {
+			"flag --cert-file: cert-file: cannot read the file (no such file",
+			"flag --listen-https: listen-https: HTTPS needs key-file",
+		},
+	} {
+		cmd := parseArgs(t, strings.Fields("serve "+args)...)
+		mustLoad(t, cmd)
+		_, err := LoadForServing(cmd)
+		wantProblems(t, err, want...)
+	}
+}
+
+func TestHostNamesAreResolved(t *testing.T) {
+	file := "visitor-request-limit-exempt-hosts: synapse, 192.0.2.1, gone.invalid\nproxy-trusted-hosts: [synapse]"
+	d := must(newDraft(invocation{file: file}.command(t)))
+	d.resolveHosts(func(ctx context.Context, _, host string) ([]netip.Addr, error) {
+		if _, bounded := ctx.Deadline(); !bounded || host != "synapse" {
+			return nil, errors.New("no such host")
+		}
+		return []netip.Addr{netip.MustParseAddr("::ffff:192.0.2.2"), netip.MustParseAddr("2001:db8::2")}, nil
+	})
+	config := must(d.finish())
+	want := networks("192.0.2.1/32", "192.0.2.2/32", "2001:db8::2/128")
+	if !slices.Equal(config.Limits.Exempt, want) || !slices.Equal(config.Proxy.Trusted, want[1:]) {
+		t.Errorf("got %v and %v, want %v and %v", config.Limits.Exempt, config.Proxy.Trusted, want, want[1:])
+	}
+	wantLines(t, config.Warnings, "server.yml:1: item 3 of visitor-request-limit-exempt-hosts names a host that does not resolve")
+}
