@@ -98,7 +98,8 @@ func TestNothingSecretIsQuoted(t *testing.T) {
 			files = append(files, k.name+": "+text)
 		}
 	}
-	cmd := invocation{}.command(t)
+	isolate(t)
+	cmd := parseArgs(t, "user", "add") // fewer flags make each load quicker
 	for _, file := range files {
 		writeFile(t, "server.yml", file)
 		var said string
