@@ -10,32 +10,39 @@ import (
 
 const fileFlag = "config"
 
-// accessKeys are the keys that are flags of the commands that manage access.
-var accessKeys = []string{
-	"auth-file", "auth-default-access", "database-url", "storage-key-file", "cache-file",
-	"log-level", "debug", "trace", "log-level-overrides", "log-format", "no-log-dates", "log-file",
+var (
+	logKeys    = []string{"log-level", "debug", "trace", "log-level-overrides", "log-format", "no-log-dates", "log-file"}
+	accessKeys = []string{"auth-file", "auth-default-access", "database-url", "storage-key-file", "cache-file"}
+)
+
+// LogFlags returns the flags of the root command, which every command inherits.
+// No flag reads a variable: Load does, so that it can say where a value came from.
+func LogFlags() []cli.Flag {
+	return flagsFor(func(k key) bool { return slices.Contains(logKeys, k.name) })
 }
 
-// Flags returns --config and a flag for every key. The flags read no variables:
-// Load does, so that it can say where a value came from.
+// Flags returns --config and a flag for every other key.
 func Flags() []cli.Flag {
-	return flagsFor(func(key) bool { return true })
+	return withFileFlag(flagsFor(func(k key) bool { return !slices.Contains(logKeys, k.name) }))
 }
 
 // AccessFlags returns the flags of the user, access and token commands. Their
 // sub-commands inherit them.
 func AccessFlags() []cli.Flag {
-	return flagsFor(func(k key) bool { return slices.Contains(accessKeys, k.name) })
+	return withFileFlag(flagsFor(func(k key) bool { return slices.Contains(accessKeys, k.name) }))
 }
 
-func flagsFor(wanted func(key) bool) []cli.Flag {
-	flags := []cli.Flag{&cli.StringFlag{
+func withFileFlag(flags []cli.Flag) []cli.Flag {
+	return append(flags, &cli.StringFlag{
 		Name:        fileFlag,
 		Aliases:     []string{"c"},
 		Usage:       "The settings file; its keys are also flags, and variables like TACET_AUTH_FILE",
 		DefaultText: defaultFiles[0],
 		TakesFile:   true,
-	}}
+	})
+}
+
+func flagsFor(wanted func(key) bool) (flags []cli.Flag) {
 	for _, s := range new(draft).sections() {
 		for _, k := range s.keys {
 			if wanted(k) {

@@ -62,7 +62,7 @@ func parseArgs(t *testing.T, args ...string) *cli.Command {
 		selected = cmd
 		return nil
 	}
-	root := &cli.Command{Writer: io.Discard, ErrWriter: io.Discard, Commands: []*cli.Command{
+	root := &cli.Command{Writer: io.Discard, ErrWriter: io.Discard, Flags: LogFlags(), Commands: []*cli.Command{
 		{Name: "serve", Flags: Flags(), Action: action},
 		{Name: "user", Flags: AccessFlags(), Commands: []*cli.Command{{Name: "add", Action: action}}},
 	}}
@@ -319,7 +319,7 @@ func TestLoadAgainReadsTheFileAnew(t *testing.T) {
 
 func TestNoTwoKeysShareASpelling(t *testing.T) {
 	seen := map[string]bool{"help": true, "h": true}
-	for _, flag := range Flags() {
+	for _, flag := range append(Flags(), LogFlags()...) {
 		for _, name := range flag.Names() {
 			if seen[name] {
 				t.Errorf("%s is declared twice", name)

@@ -19,7 +19,8 @@ var accountsFormat = format{
 			tag       BLOB PRIMARY KEY,
 			user      TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
 			last_read INTEGER NOT NULL
-		) STRICT, WITHOUT ROWID;`,
+		) STRICT, WITHOUT ROWID;
+		CREATE TABLE done (step TEXT PRIMARY KEY) STRICT;`,
 	},
 }
 
@@ -113,6 +114,20 @@ func (s *Accounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed []top
 		}
 		return nil
 	})
+}
+
+// Once runs a set-up step, unless it has ever succeeded with this database.
+// After a crash it may run again.
+func (s *Accounts) Once(step string, do func() error) error {
+	var done bool
+	if err := s.db.readers.QueryRow(`SELECT count(*) FROM done WHERE step = ?`, step).Scan(&done); err != nil || done {
+		return err
+	}
+	if err := do(); err != nil {
+		return err
+	}
+	_, err := s.db.writer.Exec(`INSERT INTO done VALUES (?)`, step)
+	return err
 }
 
 func (s *Accounts) change(erases bool, do func(*sql.Tx) error) error {

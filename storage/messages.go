@@ -163,10 +163,11 @@ func (s *Messages) WasRead(endpoint topic.Name) bool {
 	return read
 }
 
-// Size returns the number of stored messages, and what they count against the limit.
-func (s *Messages) Size() (messages, bytes int64) {
-	return s.usage.messages.Load(), s.usage.bytes.Load()
-}
+// Len returns the number of stored messages.
+func (s *Messages) Len() int64 { return s.usage.messages.Load() }
+
+// Size returns what the stored messages count against the size limit.
+func (s *Messages) Size() int64 { return s.usage.bytes.Load() }
 
 // Close closes the database. Nothing else may be running.
 func (s *Messages) Close() error { return s.db.close() }

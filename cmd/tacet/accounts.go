@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/unixsocket"
+	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/storage"
+)
+
+// call runs an operation in the running server or, if there is none, on the
+// database itself. The database's lock decides, so that no server can start
+// between a command's look and its change.
+func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Out], in In) (out Out, err error) {
+	settings, err := config.Load(cmd)
+	if err != nil {
+		return out, err
+	}
+	if settings.Auth.File == "" {
+		return out, errors.New("auth-file is not set, so there are no users: give the server's settings with --config, or --auth-file")
+	}
+	err = whileInUse(ctx, func() error {
+		if serverAnswers(ctx, settings) {
+			out, err = op.Call(ctx, admin.Remote(adminSocket(settings)), in)
+			return err
+		}
+		key, err := loadKey(settings)
+		if err != nil {
+			return err
+		}
+		accounts, access, err := openAccounts(settings, key)
+		if err != nil {
+			return err
+		}
+		if err = access.Declare(&settings.Auth.Declared); err == nil {
+			out, err = op.Call(ctx, admin.Local(access), in)
+		}
+		return errors.Join(err, accounts.Close())
+	})
+	return out, err
+}
+
+// change is call for an operation on one user that has no result.
+func change[In any](ctx context.Context, cmd *cli.Command, user string, op admin.Op[In, admin.None], in In) error {
+	_, err := call(ctx, cmd, op, in)
+	return about(user, err)
+}
+
+func about(user string, err error) error {
+	if err == nil || user == "" {
+		return err
+	}
+	return fmt.Errorf("user %s: %w", user, err)
+}
+
+// whileInUse tries again while another command, or a server that is starting or
+// stopping, has the database.
+func whileInUse(ctx context.Context, try func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	for {
+		err := try()
+		if !errors.Is(err, storage.ErrInUse) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}
+
+// adminSocket is beside the key file, and named after the database that it serves.
+func adminSocket(settings *config.Config) string {
+	return filepath.Join(filepath.Dir(settings.StorageKeyFile), filepath.Base(settings.Auth.File)+".sock")
+}
+
+func serverAnswers(ctx context.Context, settings *config.Config) bool {
+	conn, err := unixsocket.Dial(ctx, adminSocket(settings))
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err == nil
+}
+
+func loadKey(settings *config.Config) (storage.Key, error) {
+	if settings.StorageKeyFile == "" {
+		return storage.NewKey(), nil
+	}
+	return storage.LoadKey(settings.StorageKeyFile, settings.Auth.File, settings.CacheFile)
+}
+
+func openAccounts(settings *config.Config, key storage.Key) (*storage.Accounts, *acl.Manager, error) {
+	accounts, err := storage.OpenAccounts(settings.Auth.File, key)
+	if err != nil {
+		return nil, nil, err
+	}
+	access, err := acl.NewManager(accounts, settings.Auth.DefaultAccess)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("reading %s: %w", settings.Auth.File, err), accounts.Close())
+	}
+	return accounts, access, nil
+}

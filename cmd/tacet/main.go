@@ -1,0 +1,82 @@
+// Command tacet is a self-hosted push broker that takes the place of the ntfy
+// server. This package is its command line, and the only place where its parts
+// are wired together.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/config"
+)
+
+func main() {
+	if err := newRoot().Run(context.Background(), os.Args); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func newRoot() *cli.Command {
+	root := &cli.Command{
+		Name:     "tacet",
+		Usage:    "A push broker that loses nothing and leaks nothing",
+		Version:  version(),
+		Flags:    config.LogFlags(),
+		Commands: []*cli.Command{serveCommand(), checkCommand(), userCommand(), accessCommand(), tokenCommand()},
+
+		EnableShellCompletion: true,
+		Suggest:               true,
+		ExitErrHandler:        func(context.Context, *cli.Command, error) {}, // main prints it
+	}
+	tidy(root)
+	return root
+}
+
+// tidy makes a command and those below it report a mistake in one line, and
+// leaves "help" free to be a user's or a topic's name.
+func tidy(cmd *cli.Command) {
+	cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.FullName())
+	}
+	cmd.HideHelpCommand = cmd.Action != nil
+	for _, sub := range cmd.Commands {
+		tidy(sub)
+	}
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// An action is a command's work on its arguments.
+type action func(ctx context.Context, cmd *cli.Command, args []string) error
+
+// taking runs an action if it has from least to most arguments.
+func taking(least, most int, do action) cli.ActionFunc {
+	return func(ctx context.Context, cmd *cli.Command) error {
+		if n := cmd.NArg(); n < least || n > most {
+			return usageError(cmd)
+		}
+		return do(ctx, cmd, cmd.Args().Slice())
+	}
+}
+
+func usageError(cmd *cli.Command) error {
+	if cmd.ArgsUsage == "" {
+		return fmt.Errorf("%s takes no arguments", cmd.FullName())
+	}
+	return fmt.Errorf("usage: %s %s (put any * in quotes)", cmd.FullName(), cmd.ArgsUsage)
+}
+
+// say prints one line of a command's output.
+func say(cmd *cli.Command, format string, args ...any) {
+	fmt.Fprintf(cmd.Root().Writer, format+"\n", args...)
+}

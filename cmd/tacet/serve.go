@@ -1,0 +1,200 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/unixsocket"
+	"github.com/tacet-push/tacet/server"
+	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/storage"
+)
+
+func serveCommand() *cli.Command {
+	return &cli.Command{Name: "serve", Usage: "Run the server", Flags: config.Flags(), Action: taking(0, 0, serve)}
+}
+
+// A daemon is a running server's parts. They are closed in the reverse of the
+// order in which they were opened.
+type daemon struct {
+	cmd      *cli.Command
+	settings *config.Config
+	log      *slog.Logger
+	levels   *logging.Levels
+
+	access   *acl.Manager
+	messages *storage.Messages
+	server   *server.Server
+	sites    []server.Site
+	closers  []func() error
+}
+
+func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	reload := make(chan os.Signal, 1)
+	signal.Notify(reload, syscall.SIGHUP)
+
+	d := &daemon{cmd: cmd}
+	if d.settings, err = config.LoadForServing(cmd); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, d.close()) }()
+	for _, open := range []func(context.Context) error{d.openLog, d.openStores, d.openServer} {
+		if err := open(ctx); err != nil {
+			return err
+		}
+	}
+	d.start(func(ctx context.Context) { d.maintain(ctx, reload) })
+	printQuickStart(cmd, d.settings, d.access)
+
+	defer d.log.Info("Stopping")
+	return d.server.Serve(ctx, d.sites)
+}
+
+func (d *daemon) openLog(context.Context) error {
+	out := os.Stderr
+	if path := d.settings.Log.File; path != "" {
+		var err error
+		if out, err = os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600); err != nil {
+			return fmt.Errorf("log-file: %w", err)
+		}
+		d.onClose(out.Close)
+	}
+	d.log, d.levels = logging.New(out, d.settings.Log.Format)
+	d.levels.Set(d.settings.Log.Level, d.settings.Log.Overrides)
+	d.log.Info("Starting tacet", "version", version())
+	for _, warning := range d.settings.Warnings {
+		d.log.Warn(warning)
+	}
+	return nil
+}
+
+func (d *daemon) openStores(ctx context.Context) error {
+	key, err := loadKey(d.settings)
+	if err != nil {
+		return err
+	}
+	if err := d.openAccess(ctx, key); err != nil {
+		return err
+	}
+	if d.messages, err = storage.OpenMessages(d.settings.CacheFile, key, d.settings.CacheSizeLimit, d.log); err != nil {
+		return err
+	}
+	d.onClose(d.messages.Close)
+	return nil
+}
+
+func (d *daemon) openAccess(ctx context.Context, key storage.Key) error {
+	auth := &d.settings.Auth
+	if auth.File == "" {
+		d.access = acl.Unrestricted()
+		return nil
+	}
+	var accounts *storage.Accounts
+	err := whileInUse(ctx, func() (err error) {
+		if serverAnswers(ctx, d.settings) {
+			return fmt.Errorf("another tacet server is running on %s", auth.File)
+		}
+		accounts, d.access, err = openAccounts(d.settings, key)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	d.onClose(accounts.Close)
+	if err := d.access.Reconcile(&auth.Declared); err != nil {
+		return err
+	}
+	if err := bootstrap(d.settings, accounts, d.access); err != nil {
+		return fmt.Errorf("auth-bootstrap-user: %w", err)
+	}
+	socket, err := unixsocket.Listen(adminSocket(d.settings), 0o600)
+	if err != nil {
+		return fmt.Errorf("opening the socket for commands: %w", err)
+	}
+	d.onClose(func() error { _ = socket.Close(); return nil }) // Serve has usually closed it
+	d.sites = append(d.sites, server.Site{Listener: socket, Handler: admin.Handler(d.access)})
+	return nil
+}
+
+func (d *daemon) openServer(context.Context) (err error) {
+	b := broker.New(d.messages)
+	d.start(b.Run)
+
+	m := metrics.New()
+	m.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
+	m.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
+	d.server, err = server.New(server.Parts{Config: d.settings, Broker: b, Access: d.access, Metrics: m, Log: d.log})
+	if err != nil {
+		return err
+	}
+	d.onClose(func() error { d.server.Close(); return nil })
+	sites, err := d.server.Listen()
+	d.sites = append(d.sites, sites...)
+	return err
+}
+
+// maintain does the periodic work, and reloads the log level when asked.
+func (d *daemon) maintain(ctx context.Context, reload <-chan os.Signal) {
+	ticker := time.NewTicker(d.settings.ManagerInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-reload:
+			d.reloadLogLevel()
+		case now := <-ticker.C:
+			if err := errors.Join(d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now)); err != nil && ctx.Err() == nil {
+				d.log.Warn("Upkeep failed, and will be tried again", "tag", "manager", "error", err)
+			}
+		}
+	}
+}
+
+func (d *daemon) reloadLogLevel() {
+	settings, err := config.Load(d.cmd)
+	if err != nil {
+		d.log.Warn("The log level was not reloaded", "error", err)
+		return
+	}
+	d.levels.Set(settings.Log.Level, settings.Log.Overrides)
+	d.log.Info("Reloaded the log level; other settings need a restart")
+}
+
+// start runs a goroutine, which is stopped and waited for in its turn at closing.
+func (d *daemon) start(run func(context.Context)) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { run(ctx) })
+	d.onClose(func() error {
+		cancel()
+		running.Wait()
+		return nil
+	})
+}
+
+func (d *daemon) onClose(do func() error) { d.closers = append(d.closers, do) }
+
+func (d *daemon) close() (err error) {
+	for _, do := range slices.Backward(d.closers) {
+		err = errors.Join(err, do())
+	}
+	return err
+}

@@ -1,0 +1,130 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/server/admin"
+)
+
+const passwordHelp = "The password comes from TACET_PASSWORD_HASH or TACET_PASSWORD (or their NTFY_ forms), or else is asked for."
+
+func userCommand() *cli.Command {
+	return &cli.Command{
+		Name: "user", Usage: "Manage users", Flags: config.AccessFlags(),
+		Commands: []*cli.Command{
+			{
+				Name: "add", Aliases: []string{"a"}, Usage: "Add a user", ArgsUsage: "NAME", Description: passwordHelp,
+				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "role", Aliases: []string{"r"}, Value: string(acl.RoleUser), Usage: "user or admin"},
+					&cli.BoolFlag{Name: "ignore-exists", Usage: "Succeed, and change nothing, if the user exists"},
+				},
+				Action: taking(1, 1, addUser),
+			},
+			{Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Remove a user", ArgsUsage: "NAME", Action: taking(1, 1, removeUser)},
+			{Name: "list", Aliases: []string{"l"}, Usage: "List users and their rules", Action: taking(0, 0, showAccess)},
+			{
+				Name: "change-pass", Aliases: []string{"chp"}, Usage: "Change a user's password", ArgsUsage: "NAME",
+				Description: passwordHelp, Action: taking(1, 1, changePassword),
+			},
+			{Name: "change-role", Aliases: []string{"chr"}, Usage: "Change a user's role", ArgsUsage: "NAME ROLE", Action: taking(2, 2, changeRole)},
+			{Name: "release", Usage: "Free a user's endpoints for their next readers", ArgsUsage: "NAME", Action: taking(1, 1, releaseEndpoints)},
+			{Name: "hash", Usage: "Print a password's hash, for auth-users", Description: passwordHelp, Action: taking(0, 0, printHash)},
+		},
+	}
+}
+
+// findUsers returns everyone, or the one user that args names.
+func findUsers(ctx context.Context, cmd *cli.Command, args []string) (admin.Directory, error) {
+	directory, err := call(ctx, cmd, admin.ListUsers, admin.None{})
+	if err != nil || len(args) == 0 {
+		return directory, err
+	}
+	name := acl.ResolveName(args[0])
+	if directory.Users = slices.DeleteFunc(directory.Users, func(u admin.User) bool { return u.Name != name }); len(directory.Users) == 0 {
+		return directory, about(name, acl.ErrNoUser)
+	}
+	return directory, nil
+}
+
+func addUser(ctx context.Context, cmd *cli.Command, args []string) error {
+	name := args[0]
+	role, err := acl.ParseRole(cmd.String("role"))
+	if err := cmp.Or(acl.CheckUserName(name), err); err != nil {
+		return err
+	}
+	// Asked first, so that nobody types a password in vain.
+	switch _, err := findUsers(ctx, cmd, args); {
+	case err == nil && cmd.Bool("ignore-exists"):
+		say(cmd, "user %s already exists (exited successfully)", name)
+		return nil
+	case err == nil:
+		return about(name, acl.ErrUserExists)
+	case !errors.Is(err, acl.ErrNoUser):
+		return err
+	}
+	hash, err := newPassword()
+	if err != nil {
+		return err
+	}
+	if err := change(ctx, cmd, name, admin.AddUser, admin.Account{Name: name, Role: role, Hash: hash}); err != nil {
+		return err
+	}
+	say(cmd, "user %s added with role %s", name, role)
+	return nil
+}
+
+func removeUser(ctx context.Context, cmd *cli.Command, args []string) error {
+	if err := change(ctx, cmd, args[0], admin.RemoveUser, acl.ResolveName(args[0])); err != nil {
+		return err
+	}
+	say(cmd, "user %s removed", args[0])
+	return nil
+}
+
+func changePassword(ctx context.Context, cmd *cli.Command, args []string) error {
+	if _, err := findUsers(ctx, cmd, args); err != nil {
+		return err
+	}
+	hash, err := newPassword()
+	if err != nil {
+		return err
+	}
+	if err := change(ctx, cmd, args[0], admin.SetHash, admin.Account{Name: acl.ResolveName(args[0]), Hash: hash}); err != nil {
+		return err
+	}
+	say(cmd, "changed password for user %s", args[0])
+	return nil
+}
+
+func changeRole(ctx context.Context, cmd *cli.Command, args []string) error {
+	if err := change(ctx, cmd, args[0], admin.SetRole, admin.Account{Name: acl.ResolveName(args[0]), Role: acl.Role(args[1])}); err != nil {
+		return err
+	}
+	say(cmd, "changed role for user %s to %s", args[0], args[1])
+	return nil
+}
+
+func releaseEndpoints(ctx context.Context, cmd *cli.Command, args []string) error {
+	released, err := call(ctx, cmd, admin.ReleaseEndpoints, args[0])
+	if err != nil {
+		return about(args[0], err)
+	}
+	say(cmd, "endpoints released from user %s: %d", args[0], released)
+	return nil
+}
+
+func printHash(_ context.Context, cmd *cli.Command, _ []string) error {
+	hash, err := newPassword()
+	if err != nil {
+		return err
+	}
+	say(cmd, "%s", hash)
+	return nil
+}

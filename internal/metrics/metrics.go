@@ -1,0 +1,114 @@
+// Package metrics declares what the server counts, under ntfy's names where
+// ntfy has one. Every label is from a fixed set: none holds a topic, a user or
+// an address.
+package metrics
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// A Drop is why a Matrix notification was not published.
+type Drop string
+
+// The reasons for a Drop.
+const (
+	DropForeignOrigin Drop = "foreign_origin"
+	DropDeadKey       Drop = "dead_key"
+	DropForbidden     Drop = "forbidden"
+	DropRepeat        Drop = "repeat"
+	DropLimit         Drop = "limit"
+	DropStore         Drop = "store"
+)
+
+// An End is why a stream ended.
+type End string
+
+// The reasons for an End.
+const (
+	EndClient   End = "client"
+	EndSlow     End = "slow_reader"
+	EndSilent   End = "no_pong"
+	EndProtocol End = "protocol"
+	EndRevoked  End = "revoked"
+	EndStore    End = "store"
+	EndShutdown End = "shutdown"
+)
+
+// An Outcome counts the successes and failures of one kind of work.
+type Outcome struct{ success, failure prometheus.Counter }
+
+// Count notes one success, or one failure.
+func (o Outcome) Count(err error) {
+	if err == nil {
+		o.success.Inc()
+	} else {
+		o.failure.Inc()
+	}
+}
+
+// Metrics is one server's registry.
+type Metrics struct {
+	Published, Matrix Outcome
+	UnifiedPush       prometheus.Counter
+	LastPublish       prometheus.Gauge
+	PublishSeconds    prometheus.Histogram
+
+	// Handler serves the registry to Prometheus.
+	Handler http.Handler
+
+	registry              *prometheus.Registry
+	requests, drops, ends *prometheus.CounterVec
+}
+
+// New returns a registry in which everything is zero.
+func New() *Metrics {
+	m := &Metrics{registry: prometheus.NewRegistry()}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.Handler = promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
+	with := promauto.With(m.registry)
+	counter := func(name, help string) prometheus.Counter {
+		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
+	}
+	outcome := func(name, what string) Outcome {
+		return Outcome{counter(name+"_success", what+" that succeeded."), counter(name+"_failure", what+" that failed.")}
+	}
+	labelled := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	m.Published = outcome("ntfy_messages_published", "Publications")
+	m.Matrix = outcome("ntfy_matrix_published", "Matrix notifications")
+	m.UnifiedPush = counter("ntfy_unifiedpush_published_success", "UnifiedPush messages published.")
+	m.LastPublish = with.NewGauge(prometheus.GaugeOpts{Name: "ntfy_message_publish_duration_ms", Help: "Time that the last publication took."})
+	m.PublishSeconds = with.NewHistogram(prometheus.HistogramOpts{
+		Name: "tacet_publish_duration_seconds", Help: "Time to commit a message and fan it out.",
+		Buckets: prometheus.ExponentialBuckets(0.00025, 2, 15),
+	})
+	m.requests = labelled("ntfy_http_requests_total", "Requests answered.", "http_code", "ntfy_code", "http_method")
+	m.drops = labelled("tacet_matrix_dropped_total", "Matrix notifications not published, by reason.", "reason")
+	m.ends = labelled("tacet_streams_ended_total", "Streams that have ended, by reason.", "reason")
+	return m
+}
+
+// Gauge adds a value that is read at each scrape.
+func (m *Metrics) Gauge(name, help string, read func() int64) {
+	m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help},
+		func() float64 { return float64(read()) }))
+}
+
+// Request counts an answer under its ntfy code, which is 20000 for any success.
+func (m *Metrics) Request(method string, code int) {
+	text := strconv.Itoa(code)
+	m.requests.WithLabelValues(text[:3], text, method).Inc()
+}
+
+// Dropped counts a Matrix notification that was not published.
+func (m *Metrics) Dropped(why Drop) { m.drops.WithLabelValues(string(why)).Inc() }
+
+// Ended counts the end of a stream.
+func (m *Metrics) Ended(why End) { m.ends.WithLabelValues(string(why)).Inc() }

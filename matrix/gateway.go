@@ -1,0 +1,127 @@
+// Package matrix is the Matrix push gateway: it decides where each device's
+// share of a homeserver's notification goes, and takes out of it what the phone
+// does not need.
+package matrix
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+const (
+	// Discovery tells a client that this origin has a gateway.
+	Discovery = `{"unifiedpush":{"gateway":"matrix"}}`
+
+	// MaxBody is the largest request, as for the reference gateway.
+	MaxBody = 512 << 10
+
+	// testEventID is in the push with which Element checks its set-up.
+	testEventID = "$THIS_IS_A_FAKE_EVENT_ID"
+)
+
+// A Gateway routes notifications for the push keys under its origins.
+type Gateway struct {
+	Origins    []origin.Origin
+	Mode       Mode
+	MaxPayload int
+}
+
+// A Verdict says what is to be done about one device.
+type Verdict uint8
+
+// The verdicts. Only Dead may be reported as rejected, which deletes the pusher.
+const (
+	Deliver Verdict = iota
+	Foreign         // the key is not under this server; probably a wrong base-url
+	Dead            // the key is under this server and can never name a topic
+)
+
+// A Delivery is one device's share of a notification.
+type Delivery struct {
+	Verdict Verdict
+	PushKey string
+	Origin  origin.Origin // of the push key; zero if it is not a URL
+
+	Topic   topic.Name
+	Payload []byte
+	Once    string // the same for a homeserver's retry; empty if repeats are wanted
+}
+
+type notification struct {
+	EventID string `json:"event_id"`
+	RoomID  string `json:"room_id"`
+	Counts  struct {
+		Unread json.RawMessage `json:"unread"`
+	} `json:"counts"`
+	Devices []device `json:"devices"`
+}
+
+type device struct {
+	PushKey string `json:"pushkey"`
+	Data    struct {
+		ClientName string `json:"client_name"`
+	} `json:"data"`
+}
+
+// Route returns a delivery for each device in a request's body.
+func (g *Gateway) Route(body []byte) ([]Delivery, error) {
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	n, err := parse(body)
+	if err != nil {
+		return nil, err
+	}
+	payloads := g.payloads(body, n)
+	deliveries := make([]Delivery, len(n.Devices))
+	for i, dev := range n.Devices {
+		d := g.address(dev.PushKey)
+		if d.Verdict == Deliver {
+			d.Payload = payloads(i)
+			if n.EventID != "" && n.EventID != testEventID {
+				d.Once = n.EventID + "\x00" + dev.Data.ClientName
+			}
+		}
+		deliveries[i] = d
+	}
+	return deliveries, nil
+}
+
+// parse takes a field of the wrong type as absent. Refusing it would stall the
+// device's queue on a push that can never succeed.
+func parse(body []byte) (*notification, error) {
+	var request struct {
+		Notification notification `json:"notification"`
+	}
+	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, &request)); ok {
+		return nil, fmt.Errorf("the body is not JSON in UTF-8 (at byte %d)", e.Offset)
+	}
+	if !slices.ContainsFunc(request.Notification.Devices, func(d device) bool { return d.PushKey != "" }) {
+		return nil, errors.New("notification.devices needs a device with a pushkey")
+	}
+	return &request.Notification, nil
+}
+
+// address finds a push key's topic. The key is never fetched, and its query is ignored.
+func (g *Gateway) address(pushKey string) Delivery {
+	d := Delivery{Verdict: Foreign, PushKey: pushKey}
+	u, err := url.Parse(pushKey)
+	if err != nil {
+		return d
+	}
+	if d.Origin, err = origin.Of(u); err != nil || !slices.Contains(g.Origins, d.Origin) {
+		return d
+	}
+	d.Verdict = Deliver
+	// An app that was given the server's URL with a trailing slash doubles it.
+	if d.Topic, err = topic.Parse(strings.Trim(u.Path, "/")); err != nil {
+		d.Verdict = Dead
+	}
+	return d
+}

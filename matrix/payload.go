@@ -1,0 +1,93 @@
+package matrix
+
+import (
+	"encoding/json"
+	"strconv"
+)
+
+// reduced is the allow-list: all that Element, SchildiChat and FluffyChat read.
+type reduced struct {
+	EventID string          `json:"event_id,omitempty"`
+	RoomID  string          `json:"room_id,omitempty"`
+	Counts  *reducedCounts  `json:"counts,omitempty"`
+	Devices []reducedDevice `json:"devices,omitempty"`
+}
+
+type reducedCounts struct {
+	Unread int64 `json:"unread"`
+}
+
+type reducedDevice struct {
+	Data struct {
+		ClientName string `json:"client_name"`
+	} `json:"data"`
+}
+
+type envelope[T any] struct {
+	Notification T `json:"notification"`
+}
+
+func wrap[T any](notification T) []byte {
+	payload, _ := json.Marshal(envelope[T]{notification}) // it was JSON a moment ago
+	return payload
+}
+
+// payloads returns the source of each device's payload. One that does not fit
+// is reduced further, since a refusal would lose the notification altogether.
+func (g *Gateway) payloads(body []byte, n *notification) func(device int) []byte {
+	var full func(int) []byte
+	if g.Mode == ModeFull {
+		full = fullPayloads(body, len(n.Devices), g.MaxPayload)
+	}
+	withIDs := (g.Mode != ModeWake || n.EventID == testEventID) && len(n.EventID)+len(n.RoomID) < g.MaxPayload
+	return func(i int) []byte {
+		if full != nil {
+			if payload := full(i); len(payload) <= g.MaxPayload {
+				return payload
+			}
+		}
+		if withIDs {
+			if payload := wrap(n.ids(n.Devices[i])); len(payload) <= g.MaxPayload {
+				return payload
+			}
+		}
+		return wrap(reduced{Counts: n.counts()})
+	}
+}
+
+func (n *notification) ids(d device) reduced {
+	r := reduced{EventID: n.EventID, RoomID: n.RoomID, Counts: n.counts()}
+	if d.Data.ClientName != "" {
+		r.Devices = []reducedDevice{{Data: d.Data}}
+	}
+	return r
+}
+
+func (n *notification) counts() *reducedCounts {
+	unread, err := strconv.ParseInt(string(n.Counts.Unread), 10, 64)
+	if err != nil {
+		return nil
+	}
+	return &reducedCounts{unread}
+}
+
+// fullPayloads passes the request on as it came, except that no device is shown
+// the push keys of the others. It returns nil if that cannot fit.
+func fullPayloads(body []byte, devices, limit int) func(device int) []byte {
+	if devices == 1 {
+		return func(int) []byte { return body }
+	}
+	var request envelope[map[string]json.RawMessage]
+	var each []json.RawMessage
+	if json.Unmarshal(body, &request) != nil || json.Unmarshal(request.Notification["devices"], &each) != nil || len(each) != devices {
+		return nil
+	}
+	fields := request.Notification
+	if delete(fields, "devices"); len(wrap(fields)) > limit {
+		return nil
+	}
+	return func(i int) []byte {
+		fields["devices"] = json.RawMessage("[" + string(each[i]) + "]")
+		return wrap(fields)
+	}
+}

@@ -1,0 +1,106 @@
+package admin
+
+import (
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// The operations.
+var (
+	ListUsers = Op[None, Directory]{"list-users", listUsers}
+	AddUser   = change("add-user", func(m *acl.Manager, a Account) error { return m.AddUser(a.Name, a.Role, a.Hash) })
+	SetHash   = change("set-password", func(m *acl.Manager, a Account) error { return m.SetPassword(a.Name, a.Hash) })
+	SetRole   = change("set-role", func(m *acl.Manager, a Account) error { return m.SetRole(a.Name, a.Role) })
+
+	RemoveUser       = change("remove-user", (*acl.Manager).RemoveUser)
+	ReleaseEndpoints = Op[string, int]{"release-endpoints", (*acl.Manager).Release}
+
+	SetRule    = change("set-rule", func(m *acl.Manager, g Grant) error { return m.SetRule(g.User, g.Pattern, g.Permission) })
+	ResetRules = change("reset-rules", func(m *acl.Manager, g Grant) error { return m.ResetRules(g.User, g.Pattern) })
+	Explain    = Op[Question, acl.Decision]{"explain", explain}
+
+	AddToken = Op[TokenOrder, acl.Token]{"add-token", func(m *acl.Manager, t TokenOrder) (acl.Token, error) {
+		return m.AddToken(t.User, t.Label, t.Expires)
+	}}
+	RemoveToken = change("remove-token", func(m *acl.Manager, t TokenOrder) error { return m.RemoveToken(t.User, t.Token) })
+
+	operations = []operation{
+		ListUsers, AddUser, SetHash, SetRole, RemoveUser, ReleaseEndpoints, SetRule, ResetRules, Explain, AddToken, RemoveToken,
+	}
+)
+
+func change[In any](name string, do func(*acl.Manager, In) error) Op[In, None] {
+	return Op[In, None]{name, func(m *acl.Manager, in In) (None, error) { return None{}, do(m, in) }}
+}
+
+// An Account names a user, and what it is to have.
+type Account struct {
+	Name string
+	Role acl.Role
+	Hash acl.PasswordHash
+}
+
+// A Grant names a rule.
+type Grant struct {
+	User       string
+	Pattern    topic.Pattern
+	Permission acl.Permission
+}
+
+// A Question asks what a user may do to a topic.
+type Question struct {
+	User  string
+	Topic topic.Name
+}
+
+// A TokenOrder describes a token to make, or names one to remove.
+type TokenOrder struct {
+	User, Label string
+	Expires     time.Time
+	Token       acl.Token
+}
+
+// A Directory is all users, without their secrets.
+type Directory struct {
+	Default acl.Permission
+	Users   []User
+}
+
+// A User is one entry of a Directory.
+type User struct {
+	Name     string
+	Role     acl.Role
+	Declared bool
+	Rules    []acl.Rule // in order of precedence
+	Tokens   []Token
+}
+
+// A Token describes one of a user's tokens.
+type Token struct {
+	Hint, Label string
+	Expires     time.Time
+	Declared    bool
+}
+
+func listUsers(m *acl.Manager, _ None) (Directory, error) {
+	snapshot := m.Snapshot()
+	directory := Directory{Default: snapshot.Default()}
+	for _, u := range snapshot.Users() {
+		user := User{Name: u.Name, Role: u.Role, Declared: u.Declared, Rules: u.Rules}
+		for _, t := range u.Tokens {
+			user.Tokens = append(user.Tokens, Token{Hint: t.Hint, Label: t.Label, Expires: t.Expires, Declared: t.Declared})
+		}
+		directory.Users = append(directory.Users, user)
+	}
+	return directory, nil
+}
+
+func explain(m *acl.Manager, q Question) (acl.Decision, error) {
+	snapshot := m.Snapshot()
+	if snapshot.User(q.User) == nil {
+		return acl.Decision{}, acl.ErrNoUser
+	}
+	return snapshot.Decide(q.User, q.Topic), nil
+}

@@ -1,0 +1,112 @@
+// Package admin is the administrative API, both its ends. Each operation is
+// declared once, and runs either in a server that a client reaches over a
+// socket, or in the client's own process when no server is running.
+package admin
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/unixsocket"
+)
+
+const (
+	pathPrefix  = "/v1/admin/"
+	maxRequest  = 1 << 20
+	maxResponse = 256 << 20
+	callTimeout = time.Minute
+)
+
+// An Op is one operation, with the types of its argument and its result.
+type Op[In, Out any] struct {
+	name string
+	run  func(*acl.Manager, In) (Out, error)
+}
+
+// None is the argument or the result of an operation that has none.
+type None struct{}
+
+// Handler serves every operation. Whoever can reach it is an admin.
+func Handler(m *acl.Manager) http.Handler {
+	mux := http.NewServeMux()
+	for _, op := range operations {
+		op.register(mux, m)
+	}
+	return mux
+}
+
+type operation interface {
+	register(*http.ServeMux, *acl.Manager)
+}
+
+func (op Op[In, Out]) register(mux *http.ServeMux, m *acl.Manager) {
+	mux.HandleFunc("POST "+pathPrefix+op.name, func(w http.ResponseWriter, r *http.Request) {
+		var in In
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&in); err != nil {
+			http.Error(w, "the argument is not valid JSON", http.StatusBadRequest)
+			return
+		}
+		out, err := op.run(m, in)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(out) // fails only if the client has gone
+	})
+}
+
+// A Client runs operations.
+type Client struct {
+	local  *acl.Manager
+	remote *http.Client
+}
+
+// Local returns a client that works on a manager directly.
+func Local(m *acl.Manager) Client { return Client{local: m} }
+
+// Remote returns a client of the server that listens on a Unix socket.
+func Remote(socket string) Client {
+	return Client{remote: &http.Client{
+		Timeout: callTimeout,
+		Transport: &http.Transport{
+			DisableKeepAlives: true,
+			DialContext:       func(ctx context.Context, _, _ string) (net.Conn, error) { return unixsocket.Dial(ctx, socket) },
+		},
+	}}
+}
+
+// Call runs the operation. A change is in force when it returns.
+func (op Op[In, Out]) Call(ctx context.Context, c Client, in In) (out Out, err error) {
+	if c.local != nil {
+		return op.run(c.local, in)
+	}
+	body, err := json.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://tacet"+pathPrefix+op.name, bytes.NewReader(body))
+	if err != nil {
+		return out, err
+	}
+	response, err := c.remote.Do(request)
+	if err != nil {
+		return out, fmt.Errorf("asking the running server: %w", errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	answer := io.LimitReader(response.Body, maxResponse)
+	if response.StatusCode != http.StatusOK {
+		text, _ := io.ReadAll(answer)
+		return out, errors.New(strings.TrimSpace(string(text)))
+	}
+	return out, json.NewDecoder(answer).Decode(&out)
+}

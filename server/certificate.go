@@ -1,0 +1,43 @@
+package server
+
+import (
+	"crypto/tls"
+	"log/slog"
+	"os"
+	"sync"
+)
+
+// A certificate is read again whenever its files have changed. While they do
+// not make a pair, as in the middle of a renewal, the last good one is served.
+type certificate struct {
+	certFile, keyFile string
+	warnings          *warnings
+
+	mu      sync.Mutex
+	read    [2]os.FileInfo
+	current *tls.Certificate
+}
+
+func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	certInfo, _ := os.Stat(c.certFile)
+	keyInfo, _ := os.Stat(c.keyFile)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if unchanged(c.read[0], certInfo) && unchanged(c.read[1], keyInfo) {
+		return c.current, nil
+	}
+	pair, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
+	if err == nil {
+		c.current, c.read = &pair, [2]os.FileInfo{certInfo, keyInfo}
+	} else {
+		c.warnings.warn("cert-file and key-file cannot be used as they are now", slog.Any("error", err))
+	}
+	if c.current == nil {
+		return nil, err
+	}
+	return c.current, nil
+}
+
+func unchanged(before, now os.FileInfo) bool {
+	return os.SameFile(before, now) && before.ModTime().Equal(now.ModTime()) && before.Size() == now.Size()
+}

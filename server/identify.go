@@ -1,0 +1,102 @@
+package server
+
+import (
+	"encoding/base64"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+)
+
+// identify works out who a request is from. Nothing is remembered about the
+// address: the next request from it may be someone else's.
+func (s *Server) identify(r *request) error {
+	addr := clientAddress(r.Request, s.config.Proxy)
+	var caller acl.Caller
+	if credentials, given := r.credentials(); given {
+		var err error
+		if caller, err = s.access.Login(credentials, s.budgets.Network(addr)); err != nil {
+			return err
+		}
+	}
+	r.visitor = s.budgets.Visitor(caller, addr)
+	return nil
+}
+
+// credentials reads the Authorization header, or the auth parameter that takes
+// its place. Unreadable ones are returned empty, and so fail. Any scheme but
+// Basic and Bearer, such as a Web Push sender's VAPID, is no login at all.
+func (r *request) credentials() (c acl.Credentials, given bool) {
+	header := r.Header.Get("Authorization")
+	if encoded := r.queryValue("authorization", "auth"); encoded != "" {
+		var ok bool
+		if header, ok = decodeBase64(encoded); !ok {
+			return c, true
+		}
+	}
+	scheme, value, _ := strings.Cut(strings.TrimSpace(header), " ")
+	value = strings.TrimSpace(value)
+	switch {
+	case strings.EqualFold(scheme, "Bearer"):
+		// Early drafts of VAPID sent their JWT as a bearer token.
+		isJWT := strings.HasPrefix(value, "eyJ") && strings.Count(value, ".") == 2
+		return acl.Credentials{Token: acl.Token(value)}, !isJWT
+	case strings.EqualFold(scheme, "Basic"):
+		pair, _ := decodeBase64(value)
+		if c.User, c.Password, _ = strings.Cut(pair, ":"); c.User == "" {
+			return acl.Credentials{Token: acl.Token(c.Password)}, true
+		}
+		return c, true
+	}
+	return c, false
+}
+
+// toURLAlphabet also restores a + that was typed into a query unescaped.
+var toURLAlphabet = strings.NewReplacer("+", "-", " ", "-", "/", "_", "=", "")
+
+// decodeBase64 takes either alphabet, padded or not.
+func decodeBase64(text string) (string, bool) {
+	decoded, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(text))
+	if err != nil {
+		return "", false
+	}
+	return string(decoded), true
+}
+
+// clientAddress returns the peer's address or, behind a proxy, the last one in
+// the forwarding header that is not a trusted proxy's. Those further left are
+// the client's own claims.
+func clientAddress(r *http.Request, proxy config.Proxy) netip.Addr {
+	if proxy.Behind {
+		hops := strings.Split(strings.Join(r.Header.Values(proxy.Header), ","), ",")
+		for _, hop := range slices.Backward(hops) {
+			addr := parseHop(hop)
+			if addr.IsValid() && !slices.ContainsFunc(proxy.Trusted, func(p netip.Prefix) bool { return p.Contains(addr) }) {
+				return addr
+			}
+		}
+	}
+	if peer, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
+		return plain(peer.Addr())
+	}
+	return netip.IPv4Unspecified() // a Unix socket
+}
+
+// parseHop reads an address, with or without a port, or an element of RFC 7239.
+func parseHop(hop string) netip.Addr {
+	for pair := range strings.SplitSeq(strings.ToLower(hop), ";") {
+		text := strings.Trim(strings.TrimPrefix(strings.TrimSpace(pair), "for="), `"`)
+		if withPort, err := netip.ParseAddrPort(text); err == nil {
+			return plain(withPort.Addr())
+		}
+		if addr, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {
+			return plain(addr)
+		}
+	}
+	return netip.Addr{}
+}
+
+func plain(addr netip.Addr) netip.Addr { return addr.Unmap().WithZone("") }

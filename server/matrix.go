@@ -1,0 +1,105 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/matrix"
+)
+
+func newGateway(c *config.Config, maxPush int64) *matrix.Gateway {
+	return &matrix.Gateway{
+		Origins:    append([]origin.Origin{c.BaseURL}, c.BaseURLAliases...),
+		Mode:       c.MatrixPayload,
+		MaxPayload: int(maxPush),
+	}
+}
+
+// matrixDiscovery must always answer: a client whose probe fails sends all its
+// pushes through a public gateway, and tells nobody.
+func matrixDiscovery(r *request) error { return r.replyText(matrix.Discovery) }
+
+// matrixNotify serves every device, whatever becomes of the others. It answers
+// with an error if a retry could help one, or if the rules refused them all.
+func (s *Server) matrixNotify(r *request) (err error) {
+	defer func() { s.metrics.Matrix.Count(err) }()
+	if s.config.BaseURL.IsZero() {
+		return errNoBaseURL
+	}
+	body, err := r.body(matrix.MaxBody, errMatrixTooLarge)
+	if err != nil {
+		return err
+	}
+	deliveries, err := s.gateway.Route(body)
+	if err != nil {
+		return errMatrixBody.because(err)
+	}
+
+	var retry error
+	var rejected []string
+	forbidden := 0
+	for _, d := range deliveries {
+		drop, err := s.deliver(r, d)
+		retry = cmp.Or(retry, err)
+		switch drop {
+		case "":
+			continue
+		case metrics.DropDeadKey:
+			rejected = append(rejected, d.PushKey)
+		case metrics.DropForbidden:
+			forbidden++
+		default:
+		}
+		s.metrics.Dropped(drop)
+	}
+	switch {
+	case retry != nil:
+		return retry
+	case forbidden == len(deliveries):
+		return errForbidden
+	case rejected == nil:
+		return r.replyText(`{"rejected":[]}`)
+	}
+	list, _ := json.Marshal(rejected)
+	return r.replyText(`{"rejected":` + string(list) + `}`)
+}
+
+// deliver returns why a delivery was dropped, and an error if that may pass.
+func (s *Server) deliver(r *request, d matrix.Delivery) (metrics.Drop, error) {
+	switch d.Verdict {
+	case matrix.Dead:
+		s.warnings.warn("A Matrix push key names no topic, so it was rejected and its pusher will be deleted")
+		return metrics.DropDeadKey, nil
+	case matrix.Foreign:
+		s.warnings.warn("Matrix pushes are being DROPPED: their push key is not under base-url. "+
+			"If phones know this server by that origin, add it to base-url-aliases",
+			slog.String("origin", fmt.Sprintf("%.100s", cmp.Or(d.Origin.String(), "(not a URL)"))),
+			slog.String("base-url", s.config.BaseURL.String()))
+		return metrics.DropForeignOrigin, nil
+	default:
+	}
+	p, err := s.publish(r.Context(), target{visitor: r.visitor, topic: d.Topic, opaque: true}, func() (*broker.Publication, error) {
+		return &broker.Publication{Message: broker.NewMessage(d.Topic, broker.Opaque(d.Payload)), TTL: s.config.CacheDuration, Once: d.Once}, nil
+	})
+	switch {
+	case err == nil && p.Repeat:
+		return metrics.DropRepeat, nil
+	case err == nil:
+		return "", nil
+	case errors.Is(err, errForbidden), errors.Is(err, errTopicDisallowed):
+		s.warnings.warn("Matrix pushes are being DROPPED: the homeserver may not write to their topic. " +
+			"The usual cure is: tacet access '*' 'up*' write-only")
+		return metrics.DropForbidden, nil
+	case publicError(err).status() == http.StatusTooManyRequests:
+		return metrics.DropLimit, err
+	}
+	return metrics.DropStore, err
+}

@@ -1,0 +1,120 @@
+package server
+
+import (
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/stream"
+)
+
+// A route's path is made of literal segments, {topic}, and {topics} for a list.
+type route struct {
+	methods []string
+	path    string
+	handle  func(*request) error
+	public  bool // credentials are not even looked at
+
+	segments []string
+}
+
+// table lists the routes. The first that matches is taken.
+func (s *Server) table() []route {
+	var (
+		get   = []string{http.MethodGet}
+		post  = []string{http.MethodPost}
+		write = []string{http.MethodPut, http.MethodPost}
+	)
+	routes := []route{
+		{methods: post, path: "/_matrix/push/v1/notify", handle: s.matrixNotify},
+		{methods: get, path: "/_matrix/push/v1/notify", handle: matrixDiscovery, public: true},
+		{methods: get, path: "/v1/health", handle: health, public: true},
+		{methods: get, path: "/metrics", handle: s.serveMetrics, public: true},
+		{methods: write, path: "/{topic}", handle: s.publishBody},
+		{methods: get, path: "/{topic}", handle: unifiedPushDiscovery, public: true},
+		{methods: get, path: "/{topics}/ws", handle: s.subscribe(stream.WebSocket)},
+		{methods: get, path: "/{topics}/json", handle: s.subscribe(stream.JSON)},
+		{methods: get, path: "/{topics}/sse", handle: s.subscribe(stream.SSE)},
+		{methods: get, path: "/{topics}/raw", handle: s.subscribe(stream.Raw)},
+		{methods: get, path: "/{topics}/auth", handle: s.checkAccess},
+	}
+	for i := range routes {
+		routes[i].segments = strings.Split(routes[i].path, "/")
+	}
+	return routes
+}
+
+var (
+	preflightRoute = route{path: "(any)", handle: preflight, public: true}
+	uncleanRoute   = route{path: "(unclean)", handle: redirectToClean, public: true}
+	unknownRoute   = route{path: "(unknown)", handle: func(*request) error { return errNotFound }}
+)
+
+// find returns the request's route, and fills in its topics.
+func (s *Server) find(r *request) *route {
+	switch {
+	case r.Method == http.MethodOptions:
+		return &preflightRoute
+	case strings.Contains(r.URL.Path, "//"):
+		return &uncleanRoute
+	}
+	segments := strings.SplitN(r.URL.Path, "/", 8)
+	for i := range s.routes {
+		if route := &s.routes[i]; slices.Contains(route.methods, r.Method) && route.match(segments, r) {
+			return route
+		}
+	}
+	return &unknownRoute
+}
+
+func (rt *route) match(segments []string, r *request) bool {
+	return slices.EqualFunc(rt.segments, segments, func(pattern, segment string) bool {
+		switch pattern {
+		case "{topic}":
+			r.topicList = segment
+			return isTopic(segment)
+		case "{topics}":
+			r.topicList = segment
+			for name := range strings.SplitSeq(segment, ",") {
+				if !isTopic(name) {
+					return false
+				}
+			}
+			return true
+		}
+		return pattern == segment
+	})
+}
+
+func isTopic(text string) bool {
+	_, err := topic.Parse(text)
+	return err == nil
+}
+
+func preflight(r *request) error {
+	r.w.Header().Set("Access-Control-Allow-Methods", "GET, PUT, POST, PATCH, DELETE")
+	r.w.Header().Set("Access-Control-Allow-Headers", "*")
+	return nil
+}
+
+// redirectToClean serves a client that was given the server's URL with a
+// trailing slash. 307 keeps its method and body.
+func redirectToClean(r *request) error {
+	clean := url.URL{Path: path.Clean("/" + r.URL.Path), RawQuery: r.URL.RawQuery}
+	r.w.Header().Set("Location", clean.String())
+	r.w.WriteHeader(http.StatusTemporaryRedirect)
+	return nil
+}
+
+func health(r *request) error { return r.replyText(`{"healthy":true}`) }
+
+func (s *Server) serveMetrics(r *request) error {
+	if !s.config.EnableMetrics || s.config.Listen.Metrics != "" {
+		return errNotFound
+	}
+	s.metrics.Handler.ServeHTTP(r.w, r.Request)
+	return nil
+}

@@ -1,0 +1,117 @@
+// Package server is tacet's HTTP side: listeners, routes and the ntfy API.
+package server
+
+import (
+	"log/slog"
+	"net/http"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/matrix"
+	"github.com/tacet-push/tacet/server/stream"
+)
+
+// Parts are what a server is built on.
+type Parts struct {
+	Config  *config.Config
+	Broker  *broker.Broker
+	Access  *acl.Manager
+	Metrics *metrics.Metrics
+	Log     *slog.Logger
+}
+
+// A Server answers requests.
+type Server struct {
+	config  *config.Config
+	broker  *broker.Broker
+	access  *acl.Manager
+	metrics *metrics.Metrics
+	log     *slog.Logger
+
+	budgets  *acl.Budgets
+	streams  *stream.Hub[*reader]
+	gateway  *matrix.Gateway
+	routes   []route
+	warnings warnings
+	renewed  topic.Day // when Upkeep last did its daily work
+}
+
+// New returns a server, which must be closed.
+func New(p Parts) (*Server, error) {
+	s := &Server{
+		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
+		budgets:  acl.NewBudgets(p.Config.Limits),
+		warnings: warnings{log: p.Log},
+	}
+	var err error
+	s.streams, err = stream.NewHub(s.broker, stream.Options[*reader]{
+		Keepalive:          s.config.KeepaliveInterval,
+		WebSocketKeepalive: s.config.WebSocketKeepaliveInterval,
+		Ended:              s.readEnded,
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.gateway = newGateway(s.config, s.maxPush())
+	s.routes = s.table()
+	s.access.Watch(s.streams.Review)
+	s.addGauges()
+	return s, nil
+}
+
+// Close drops the open streams.
+func (s *Server) Close() { s.streams.Close() }
+
+// ServeHTTP implements http.Handler.
+func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
+	w.Header()["Access-Control-Allow-Origin"] = anyOrigin
+	r := &request{Request: hr, w: w}
+	route := s.find(r)
+	code := codeSuccess
+	if err := s.serve(route, r); err != nil {
+		code = s.refuse(r, err)
+	}
+	method := knownMethod(r.Method)
+	s.metrics.Request(method, code)
+	if s.log.Enabled(r.Context(), logging.LevelTrace) {
+		s.log.Log(r.Context(), logging.LevelTrace, "Request", "tag", "http", "method", method, "route", route.path, "code", code)
+	}
+}
+
+var anyOrigin = []string{"*"}
+
+func (s *Server) serve(route *route, r *request) error {
+	if !route.public {
+		if err := s.identify(r); err != nil {
+			return err
+		}
+	}
+	return route.handle(r)
+}
+
+// knownMethod keeps a client's own words out of logs and metrics.
+func knownMethod(method string) string {
+	switch method {
+	case http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete, http.MethodPatch, http.MethodHead, http.MethodOptions:
+		return method
+	}
+	return "OTHER"
+}
+
+func (s *Server) addGauges() {
+	s.metrics.Gauge("ntfy_subscribers_total", "Open streams.", func() int64 { return int64(s.streams.Len()) })
+	s.metrics.Gauge("ntfy_users_total", "Users, with the anonymous one.", func() int64 { return int64(len(s.access.Snapshot().Users())) })
+	s.metrics.Gauge("ntfy_visitors_total", "Visitors that have spent some of their request budget.", func() int64 {
+		visitors, _ := s.budgets.Tracked()
+		return int64(visitors)
+	})
+	s.metrics.Gauge("ntfy_topics_total", "Ordinary topics in use.", func() int64 {
+		_, topics := s.budgets.Tracked()
+		return int64(topics)
+	})
+	s.metrics.Gauge("tacet_commit_queue_length", "Requests waiting for the next commit.", func() int64 { return int64(s.broker.Waiting()) })
+}

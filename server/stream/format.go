@@ -1,0 +1,54 @@
+package stream
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/tacet-push/tacet/broker"
+)
+
+// A Format is one of ntfy's four ways to write events.
+type Format uint8
+
+// The formats.
+const (
+	JSON Format = iota
+	SSE
+	Raw
+	WebSocket
+)
+
+// Check refuses a request that cannot be answered in this format, before it has
+// counted as a read.
+func (f Format) Check(r *http.Request) error {
+	if f == WebSocket && !websocket.IsWebSocketUpgrade(r) {
+		return ErrHandshake
+	}
+	return nil
+}
+
+func (f Format) contentType() string {
+	return [...]string{JSON: "application/x-ndjson", SSE: "text/event-stream", Raw: "text/plain"}[f] + "; charset=utf-8"
+}
+
+func (f Format) appendEvent(b []byte, m *broker.Message) []byte {
+	switch f {
+	case SSE:
+		// KUnifiedPush takes every unnamed event for a push, and no named one.
+		if m.Event != broker.EventMessage {
+			b = append(append(append(b, "event: "...), m.Event...), '\n')
+		}
+		return append(m.AppendJSON(append(b, "data: "...)), "\n\n"...)
+	case Raw:
+		if m.Event == broker.EventMessage {
+			b = append(b, strings.ReplaceAll(m.Text, "\n", " ")...)
+		}
+		return append(b, '\n')
+	case WebSocket:
+		return endFrame(append(m.AppendJSON(b), '\n'), len(b), opText)
+	default:
+		return append(m.AppendJSON(b), '\n')
+	}
+}

@@ -1,0 +1,149 @@
+// Package stream delivers messages over JSON, SSE, raw and WebSocket
+// connections, which phones hold open all day.
+//
+// An idle stream is a socket, a timer and a subscription. Its HTTP handler has
+// returned, and it borrows a goroutine and a buffer only while there is
+// something to write or to read.
+package stream
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/readiness"
+)
+
+// A Grant is the server's say in one stream, for as long as it lasts.
+type Grant interface {
+	// Topics returns the list of topics as the client wrote it.
+	Topics() string
+	// Wants reports whether a message is to be sent.
+	Wants(*broker.Message) bool
+	// Holds reports whether the client still has access.
+	Holds() bool
+	// Expires returns when access runs out by itself, or the zero time.
+	Expires() time.Time
+}
+
+// A Request is a read that the server has admitted.
+type Request[G Grant] struct {
+	Format Format
+	Query  broker.Query
+	Poll   bool
+	Grant  G
+}
+
+// Options are the same for all streams.
+type Options[G Grant] struct {
+	Keepalive, WebSocketKeepalive time.Duration
+
+	// Ended is called once for each request for which Serve returned nil. The
+	// reason is empty for a poll that was sent whole.
+	Ended func(G, metrics.End)
+}
+
+// A Hub owns the open streams.
+type Hub[G Grant] struct {
+	broker  *broker.Broker
+	options Options[G]
+	watcher *readiness.Watcher
+	running sync.WaitGroup // every goroutine that works for a stream
+
+	mu      sync.Mutex
+	streams map[*stream[G]]struct{} // nil once closed
+}
+
+// NewHub returns a hub, which must be closed.
+func NewHub[G Grant](b *broker.Broker, options Options[G]) (*Hub[G], error) {
+	watcher, err := readiness.New()
+	if err != nil {
+		return nil, err
+	}
+	return &Hub[G]{broker: b, options: options, watcher: watcher, streams: make(map[*stream[G]]struct{})}, nil
+}
+
+// Serve answers a read. It returns an error only while that can still be the
+// answer; after that, a failure drops the connection.
+func (h *Hub[G]) Serve(w http.ResponseWriter, r *http.Request, req Request[G]) error {
+	if req.Poll {
+		return h.poll(w, r, req)
+	}
+	s := &stream[G]{hub: h, grant: req.Grant, pumping: true}
+	subscription, replay, err := h.broker.Subscribe(r.Context(), req.Query, s)
+	if err != nil {
+		return err
+	}
+	s.subscription = subscription
+	if s.wire, err = takeOver(w, r, req.Format); err != nil {
+		subscription.Close()
+		return err
+	}
+	s.start(replay)
+	return nil
+}
+
+// add counts the calling goroutine as running, unless the hub is closed.
+func (h *Hub[G]) add(s *stream[G]) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.streams == nil {
+		return false
+	}
+	h.streams[s] = struct{}{}
+	h.running.Add(1)
+	return true
+}
+
+func (h *Hub[G]) remove(s *stream[G]) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.streams, s)
+}
+
+func (h *Hub[G]) open() []*stream[G] {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Keys(h.streams))
+}
+
+// Len returns the number of open streams.
+func (h *Hub[G]) Len() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.streams)
+}
+
+// Grants returns the grant of each open stream.
+func (h *Hub[G]) Grants() (grants []G) {
+	for _, s := range h.open() {
+		grants = append(grants, s.grant)
+	}
+	return grants
+}
+
+// Review ends every stream whose grant no longer holds.
+func (h *Hub[G]) Review() {
+	for _, s := range h.open() {
+		if !s.grant.Holds() {
+			s.end(metrics.EndRevoked)
+		}
+	}
+}
+
+// Close ends every stream, and waits for the goroutines that served them.
+func (h *Hub[G]) Close() {
+	h.mu.Lock()
+	streams := h.streams
+	h.streams = nil
+	h.mu.Unlock()
+	for s := range streams {
+		s.end(metrics.EndShutdown)
+	}
+	h.running.Wait()
+	h.watcher.Close()
+}

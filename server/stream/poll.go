@@ -1,0 +1,66 @@
+package stream
+
+import (
+	"net/http"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/metrics"
+)
+
+// poll sends what is stored, and ends the response.
+func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) error {
+	replay, err := h.broker.Poll(r.Context(), req.Query)
+	if err != nil {
+		return err
+	}
+	control := http.NewResponseController(w)
+	send := func(events *[]byte) error { return writePieces(w, control.SetWriteDeadline, *events) }
+	if req.Format == WebSocket {
+		c, err := takeOver(w, r, WebSocket)
+		if err != nil {
+			return err
+		}
+		defer c.drop()
+		send = c.send
+	} else {
+		setHeader(w.Header(), req.Format)
+	}
+
+	out := newRun(req.Format, send)
+	defer out.release()
+	end := sendReplay(&out, replay, req.Grant, func(*broker.Message) {})
+	if end == "" && req.Format == WebSocket {
+		out.addFrame(opClose, normalClosure)
+	}
+	if end == "" {
+		end = endOf(out.flush())
+	}
+	if end != "" && req.Format != WebSocket {
+		// A replay that was cut short must not look whole.
+		if conn, _, err := control.Hijack(); err == nil {
+			wire{conn: conn}.drop()
+		}
+	}
+	h.options.Ended(req.Grant, end)
+	return nil
+}
+
+// sendReplay adds the wanted messages to a run, calling before with each. It
+// returns why the connection must end, if it must.
+func sendReplay(out *run, replay broker.Replay, grant Grant, before func(*broker.Message)) metrics.End {
+	for m, err := range replay {
+		switch {
+		case err != nil:
+			return metrics.EndStore
+		case !grant.Wants(m):
+			continue
+		case len(*out.buffer) == 0 && !grant.Holds():
+			return metrics.EndRevoked
+		}
+		before(m)
+		if err := out.add(m); err != nil {
+			return endOf(err)
+		}
+	}
+	return ""
+}

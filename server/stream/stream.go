@@ -1,0 +1,236 @@
+package stream
+
+import (
+	"errors"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/readiness"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// pongGrace is how long after the next keepalive was due a pong may still come.
+const pongGrace = 15 * time.Second
+
+// A stream is one open connection. At most one goroutine, the pump, writes to
+// it at a time, and at most one reads.
+type stream[G Grant] struct {
+	hub          *Hub[G]
+	grant        G
+	subscription *broker.Subscription
+	wire
+
+	keepaliveDue time.Time // the pump's
+	partial      []byte    // the reader's: the start of a frame
+
+	mu       sync.Mutex
+	timer    *time.Timer
+	watched  readiness.Socket
+	pingSent time.Time // zero unless an answer is awaited
+	reply    *frame    // to the client's last ping, or to its close
+	pumping  bool
+	pending  bool // there is news that the pump has not looked at
+	reading  bool
+	ended    bool
+}
+
+// start sends the opening and the replay. The caller's goroutine is the first pump.
+func (s *stream[G]) start(replay broker.Replay) {
+	if !s.hub.add(s) {
+		s.end(metrics.EndShutdown)
+		return
+	}
+	defer s.hub.running.Done()
+	// Only from here on would a review find the stream.
+	if !s.grant.Holds() {
+		s.end(metrics.EndRevoked)
+		return
+	}
+	s.watch()
+	if end := s.open(replay); end != "" {
+		s.end(end)
+		return
+	}
+	s.pump()
+}
+
+// open marks the place before the first replayed message, so that the ID of the
+// open event is a true cursor even if nothing else arrives.
+func (s *stream[G]) open(replay broker.Replay) metrics.End {
+	out := newRun(s.format, s.send)
+	defer out.release()
+	opened := false
+	end := sendReplay(&out, replay, s.grant, func(m *broker.Message) {
+		if !opened {
+			s.addEvent(&out, broker.EventOpen, s.subscription.MarkBefore(m))
+			opened = true
+		}
+	})
+	if end != "" {
+		return end
+	}
+	if !opened {
+		s.addEvent(&out, broker.EventOpen, s.subscription.Mark())
+	}
+	err := out.flush()
+	s.putOffKeepalive(time.Now())
+	return endOf(err)
+}
+
+func (s *stream[G]) addEvent(out *run, event broker.Event, id broker.ID) {
+	m := broker.NewMessage(topic.Name(s.grant.Topics()), broker.Content{Event: event})
+	m.ID, m.Time = id, time.Now().Unix()
+	*out.buffer = s.format.appendEvent(*out.buffer, m)
+}
+
+// Wake starts the pump, or has it go round once more.
+func (s *stream[G]) Wake() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pending = true
+	if !s.pumping && !s.ended {
+		s.pumping = true
+		s.hub.running.Go(s.pump)
+	}
+}
+
+func (s *stream[G]) pump() {
+	for again := true; again; again = s.rest() {
+		if end := s.round(); end != "" {
+			s.end(end)
+			return
+		}
+	}
+}
+
+// round writes whatever is waiting, and returns why the stream must end, if it must.
+func (s *stream[G]) round() metrics.End {
+	s.mu.Lock()
+	reply, pingSent := s.reply, s.pingSent
+	s.reply, s.pending = nil, false
+	s.mu.Unlock()
+
+	messages, err := s.subscription.Take()
+	now := time.Now()
+	switch expires := s.grant.Expires(); {
+	case err != nil:
+		return metrics.EndSlow
+	case !expires.IsZero() && !now.Before(expires):
+		return metrics.EndRevoked
+	case !pingSent.IsZero() && !now.Before(s.pongDue(pingSent)):
+		return metrics.EndSilent
+	}
+
+	out := newRun(s.format, s.send)
+	defer out.release()
+	for _, m := range messages {
+		if s.grant.Wants(m) {
+			if err := out.add(m); err != nil {
+				return endOf(err)
+			}
+		}
+	}
+	if reply != nil {
+		out.addFrame(reply.opcode, reply.payload)
+	}
+	if out.sent || len(*out.buffer) > 0 {
+		s.putOffKeepalive(now)
+	} else if !now.Before(s.keepaliveDue) {
+		s.addKeepalive(&out, now)
+	}
+	if err := out.flush(); err != nil || reply == nil || reply.opcode != opClose {
+		return endOf(err)
+	}
+	return metrics.EndClient
+}
+
+func (s *stream[G]) addKeepalive(out *run, now time.Time) {
+	s.keepaliveDue = now.Add(s.interval())
+	if s.format != WebSocket {
+		s.addEvent(out, broker.EventKeepalive, s.subscription.Mark())
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pingSent.IsZero() {
+		s.pingSent = now
+		out.addFrame(opPing, nil)
+	}
+}
+
+// putOffKeepalive notes that other traffic has done a keepalive's job. The next
+// one comes a little early at random, so that streams which connected together,
+// or got the same message, fall out of step.
+func (s *stream[G]) putOffKeepalive(now time.Time) {
+	s.keepaliveDue = now.Add(s.interval() - rand.N(s.interval()/4))
+}
+
+func (s *stream[G]) interval() time.Duration {
+	if s.format == WebSocket {
+		return s.hub.options.WebSocketKeepalive
+	}
+	return s.hub.options.Keepalive
+}
+
+func (s *stream[G]) pongDue(pingSent time.Time) time.Time {
+	return pingSent.Add(s.interval() + pongGrace)
+}
+
+// rest ends the pump's turn and aims the one timer at the nearest deadline,
+// unless there is news, which it then reports.
+func (s *stream[G]) rest() (news bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ended || s.pending {
+		return !s.ended
+	}
+	s.pumping = false
+	wait := time.Until(s.keepaliveDue)
+	if !s.pingSent.IsZero() {
+		wait = min(wait, time.Until(s.pongDue(s.pingSent)))
+	}
+	if expires := s.grant.Expires(); !expires.IsZero() {
+		wait = min(wait, time.Until(expires))
+	}
+	if s.timer == nil {
+		s.timer = time.AfterFunc(wait, s.Wake)
+	} else {
+		s.timer.Reset(wait)
+	}
+	return false
+}
+
+// end may be called from anywhere but Wake, and more than once.
+func (s *stream[G]) end(why metrics.End) {
+	s.mu.Lock()
+	if s.ended {
+		s.mu.Unlock()
+		return
+	}
+	s.ended = true
+	if s.timer != nil {
+		s.timer.Stop()
+	}
+	s.hub.watcher.Forget(s.watched)
+	s.mu.Unlock()
+
+	s.subscription.Close()
+	s.hub.remove(s)
+	s.hub.options.Ended(s.grant, why)
+	s.drop() // last, so that a client which reconnects at once finds its seat free
+}
+
+// endOf says why a connection ends after a failed write or read.
+func endOf(err error) metrics.End {
+	switch {
+	case err == nil:
+		return ""
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return metrics.EndSlow
+	}
+	return metrics.EndClient
+}

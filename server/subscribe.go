@@ -1,0 +1,172 @@
+package server
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/stream"
+)
+
+var (
+	paramPoll  = newParam("x-poll", "poll", "po")
+	paramSince = newParam("x-since", "since", "si")
+)
+
+// A reader is one admitted stream or poll.
+type reader struct {
+	server *Server
+	caller acl.Caller
+	list   string
+	topics []topic.Name
+	seat   acl.Seat
+}
+
+func (rd *reader) Topics() string     { return rd.list }
+func (rd *reader) Expires() time.Time { return rd.caller.Expires() }
+
+func (rd *reader) Holds() bool {
+	return rd.server.access.Snapshot().Allows(rd.caller, acl.Read, rd.topics...)
+}
+
+// Wants asks about the owner each time, since an endpoint can get one while an
+// anonymous stream is open on it.
+func (rd *reader) Wants(m *broker.Message) bool { return !m.Push || rd.receives(m.Topic) }
+
+func (rd *reader) receives(endpoint topic.Name) bool {
+	return !rd.server.config.UnifiedPush.Ownership || rd.server.access.Receives(rd.caller, endpoint)
+}
+
+// endpoints returns the topics whose pushes the reader gets. Another's endpoint
+// is left out in silence: a 403 would fail a phone's whole connection.
+func (rd *reader) endpoints() []topic.Name {
+	return slices.DeleteFunc(slices.Clone(rd.topics), func(name topic.Name) bool {
+		return !rd.server.isEndpoint(name) || !rd.receives(name)
+	})
+}
+
+// isPhone reports whether the budgets of endpoints stand in for the visitor's.
+// Thousands of phones may share one address and one account.
+func (rd *reader) isPhone() bool {
+	return rd.caller.LoggedIn() && slices.ContainsFunc(rd.topics, rd.server.isEndpoint)
+}
+
+// admitRead pays for the request and checks access to every topic.
+func (s *Server) admitRead(r *request) (*reader, error) {
+	// A copy, so that an open stream does not keep the request line and its credentials.
+	rd := &reader{server: s, caller: r.visitor.Caller, list: strings.Clone(r.topicList)}
+	var err error
+	if rd.topics, err = s.topics(rd.list); err != nil {
+		return nil, err
+	}
+	if !rd.isPhone() {
+		if err := s.budgets.Request(r.visitor); err != nil {
+			return nil, err
+		}
+	}
+	if !rd.Holds() {
+		return nil, errForbidden
+	}
+	return rd, nil
+}
+
+// checkAccess tells an app whether it could subscribe. It is not a read.
+func (s *Server) checkAccess(r *request) error {
+	if _, err := s.admitRead(r); err != nil {
+		return err
+	}
+	return r.replyText(`{"success":true}`)
+}
+
+func (s *Server) subscribe(format stream.Format) func(*request) error {
+	return func(r *request) (err error) {
+		rd, err := s.admitRead(r)
+		if err != nil {
+			return err
+		}
+		req := stream.Request[*reader]{Format: format, Poll: r.flag(paramPoll, false), Grant: rd}
+		if req.Query.Since, err = r.since(req.Poll); err != nil {
+			return err
+		}
+		if err := format.Check(r.Request); err != nil {
+			return err
+		}
+		if rd.seat, err = s.budgets.Subscribe(r.visitor, rd.isPhone()); err != nil {
+			return err
+		}
+		defer func() {
+			if err != nil {
+				s.budgets.Unsubscribe(rd.seat)
+			}
+		}()
+		if err := s.payForTopics(r.visitor, rd); err != nil {
+			return err
+		}
+		if err := s.claim(rd); err != nil {
+			return err
+		}
+		req.Query.Topics, req.Query.Endpoints = rd.topics, rd.endpoints()
+		return s.streams.Serve(r.w, r.Request, req)
+	}
+}
+
+func (r *request) since(poll bool) (since broker.Since, err error) {
+	switch text := r.param(paramSince); {
+	case text != "":
+		if since, err = broker.ParseSince(text, time.Now()); err != nil {
+			return since, errSince.because(err)
+		}
+	case poll:
+		since = broker.SinceAll
+	}
+	return since, nil
+}
+
+// payForTopics charges another's endpoint like one that was never read, so that
+// the budget does not show which it is.
+func (s *Server) payForTopics(v acl.Visitor, rd *reader) error {
+	endpoints, first := 0, 0
+	for _, name := range rd.topics {
+		if !s.isEndpoint(name) {
+			if err := s.budgets.Topic(v, name); err != nil {
+				return err
+			}
+		} else if endpoints++; !s.broker.WasRead(name) || !rd.receives(name) {
+			first++
+		}
+	}
+	if endpoints == 0 {
+		return nil
+	}
+	return s.budgets.ReadEndpoints(v, first)
+}
+
+// claim makes each reader the owner of its endpoints that have none.
+func (s *Server) claim(readers ...*reader) error {
+	if !s.config.UnifiedPush.Ownership {
+		return nil
+	}
+	var claims []acl.Claim
+	for _, rd := range readers {
+		for _, name := range rd.endpoints() {
+			claims = append(claims, acl.Claim{Caller: rd.caller, Endpoint: name})
+		}
+	}
+	if err := s.access.Claim(claims...); err != nil {
+		return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
+	}
+	return nil
+}
+
+func (s *Server) readEnded(rd *reader, why metrics.End) {
+	s.budgets.Unsubscribe(rd.seat)
+	if why != "" {
+		s.metrics.Ended(why)
+		s.log.Debug("A stream ended", "tag", "subscribe", "reason", string(why))
+	}
+}
