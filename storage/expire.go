@@ -49,6 +49,7 @@ func (s *Messages) unindexExpired(now int64) {
 	seen := 0
 	for tag, list := range s.topics {
 		if gone, rest := list.split(func(e entry) bool { return e.expired(now) }); len(gone) > 0 {
+			s.unerased.Add(int64(len(gone)))
 			for _, e := range gone {
 				s.usage.remove(e)
 				s.expired = append(s.expired, e.seq)
@@ -79,6 +80,7 @@ func (s *Messages) deleteMessages() (done bool, err error) {
 		return false, err
 	}
 	s.expired = s.expired[n:]
+	s.unerased.Add(int64(-n))
 	return false, nil
 }
 

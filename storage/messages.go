@@ -60,6 +60,7 @@ type Messages struct {
 
 	sweeping   sync.Mutex
 	expired    []broker.Seq // out of the index, but still in the table
+	unerased   atomic.Int64 // the length of expired, for others to read
 	oldestKept topic.Day    // endpoints last read before this day are gone
 }
 
@@ -163,8 +164,8 @@ func (s *Messages) WasRead(endpoint topic.Name) bool {
 	return read
 }
 
-// Len returns the number of stored messages.
-func (s *Messages) Len() int64 { return s.usage.messages.Load() }
+// Len returns the number of messages that have not been erased.
+func (s *Messages) Len() int64 { return s.usage.messages.Load() + s.unerased.Load() }
 
 // Size returns what the stored messages count against the size limit.
 func (s *Messages) Size() int64 { return s.usage.bytes.Load() }

@@ -1,7 +1,6 @@
 package readiness
 
 import (
-	"fmt"
 	"net"
 	"os"
 	"sync"
@@ -10,30 +9,32 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Watcher is one epoll instance and the goroutine that waits on it.
+// A Watcher is one epoll instance and the goroutine that waits on it, both made
+// for the first socket. The zero value is ready, and must be closed after use.
 type Watcher struct {
-	fd   int
-	file *os.File // the same descriptor, so that waiting takes no thread
-	done chan struct{}
+	running sync.WaitGroup
 
 	mu        sync.Mutex
+	fd        int
+	file      *os.File // the same descriptor, so that waiting takes no thread
 	listeners map[Socket]Listener
 }
 
-// New starts a watcher, which must be closed.
-func New() (*Watcher, error) {
+func (w *Watcher) start() error {
+	if w.file != nil {
+		return nil
+	}
 	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
-		return nil, fmt.Errorf("epoll: %w", err)
+		return err
 	}
 	_ = unix.SetNonblock(fd, true) // cannot fail on a new descriptor
-	w := &Watcher{fd: fd, file: os.NewFile(uintptr(fd), "epoll"), done: make(chan struct{}), listeners: make(map[Socket]Listener)}
-	go w.run()
-	return w, nil
+	w.fd, w.file, w.listeners = fd, os.NewFile(uintptr(fd), "epoll"), make(map[Socket]Listener)
+	w.running.Go(w.run)
+	return nil
 }
 
 func (w *Watcher) run() {
-	defer close(w.done)
 	raw, err := w.file.SyscallConn()
 	if err != nil {
 		return
@@ -42,7 +43,7 @@ func (w *Watcher) run() {
 	_ = raw.Read(func(fd uintptr) bool { // until the file is closed
 		for {
 			n, err := unix.EpollWait(int(fd), events, 0)
-			if n == 0 || err != nil && err != unix.EINTR { //nolint:errorlint // a bare errno
+			if n == 0 || err != nil && err != unix.EINTR {
 				return false
 			}
 			for _, event := range events[:max(n, 0)] {
@@ -74,7 +75,7 @@ func (w *Watcher) Watch(conn net.Conn, l Listener) (s Socket) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.control(unix.EPOLL_CTL_ADD, s) != nil {
+	if w.start() != nil || w.control(unix.EPOLL_CTL_ADD, s) != nil {
 		return 0
 	}
 	w.listeners[s] = l
@@ -97,6 +98,6 @@ func (w *Watcher) control(op int, s Socket) error {
 
 // Close stops the watcher and waits for it.
 func (w *Watcher) Close() {
-	_ = w.file.Close()
-	<-w.done
+	_ = w.file.Close() // an error if it was never started
+	w.running.Wait()
 }

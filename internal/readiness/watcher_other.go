@@ -10,9 +10,6 @@ import (
 // A Watcher watches nothing on this system, so callers read in a goroutine.
 type Watcher struct{}
 
-// New returns a watcher.
-func New() (*Watcher, error) { return &Watcher{}, nil }
-
 // Watch returns no Socket.
 func (*Watcher) Watch(net.Conn, Listener) Socket { return 0 }
 

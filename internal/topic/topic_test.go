@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tacet-push/tacet/internal/property"
 )
 
 func TestParse(t *testing.T) {
@@ -33,7 +35,7 @@ func TestNameIsNeverPrinted(t *testing.T) {
 }
 
 func TestPatternMatchesLikeARegexp(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		pattern := rapid.StringMatching(`[abA_*]{1,6}`).Draw(t, "pattern")
 		name := rapid.StringMatching(`[abA_]{1,6}`).Draw(t, "name")
 		want := regexp.MustCompile("^" + strings.ReplaceAll(pattern, "*", ".*") + "$").MatchString(name)

@@ -51,7 +51,7 @@ type Options[G Grant] struct {
 type Hub[G Grant] struct {
 	broker  *broker.Broker
 	options Options[G]
-	watcher *readiness.Watcher
+	watcher readiness.Watcher
 	running sync.WaitGroup // every goroutine that works for a stream
 
 	mu      sync.Mutex
@@ -60,11 +60,7 @@ type Hub[G Grant] struct {
 
 // NewHub returns a hub, which must be closed.
 func NewHub[G Grant](b *broker.Broker, options Options[G]) (*Hub[G], error) {
-	watcher, err := readiness.New()
-	if err != nil {
-		return nil, err
-	}
-	return &Hub[G]{broker: b, options: options, watcher: watcher, streams: make(map[*stream[G]]struct{})}, nil
+	return &Hub[G]{broker: b, options: options, streams: make(map[*stream[G]]struct{})}, nil
 }
 
 // Serve answers a read. It returns an error only while that can still be the

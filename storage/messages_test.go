@@ -1,0 +1,228 @@
+package storage
+
+import (
+	"bytes"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func openMessages(t *testing.T, path string, key Key, limit int64) *Messages {
+	t.Helper()
+	s, err := OpenMessages(path, key, limit, slog.New(slog.DiscardHandler))
+	ok(t, err)
+	t.Cleanup(func() { ok(t, s.Close()) })
+	return s
+}
+
+func push(name topic.Name, text string) *broker.Publication {
+	m := broker.NewMessage(name, broker.Opaque([]byte(text)))
+	m.Push = true
+	return &broker.Publication{Message: m, TTL: time.Hour}
+}
+
+func commit(t *testing.T, s *Messages, publications ...*broker.Publication) {
+	t.Helper()
+	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Publications: publications}))
+}
+
+func markRead(t *testing.T, s *Messages, endpoints ...topic.Name) {
+	t.Helper()
+	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Readings: []*broker.Reading{{Endpoints: endpoints}}}))
+}
+
+func expectStored(t *testing.T, s *Messages, name topic.Name, want ...string) {
+	t.Helper()
+	var got []string
+	for m, err := range s.Replay([]broker.Range{{Topic: name}}, s.Head(), time.Now()) {
+		ok(t, err)
+		got = append(got, m.Text)
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("stored: %.20q, want %.20q", got, want)
+	}
+}
+
+func exec(t *testing.T, d *database, statement string) {
+	t.Helper()
+	_, err := d.writer.Exec(statement)
+	ok(t, err)
+}
+
+func TestOneBatchSeesItsOwnChanges(t *testing.T) {
+	s := openMessages(t, "", NewKey(), 1<<20)
+	batch := []*broker.Publication{push("up", "once"), push("up", "again"), push("up", "old"), push("up", "new")}
+	batch[0].Once, batch[1].Once, batch[2].Replaces, batch[3].Replaces = "k", "k", "k", "k"
+	readings := []*broker.Reading{{Endpoints: []topic.Name{"up"}}, {Endpoints: []topic.Name{"up"}}}
+	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Publications: batch, Readings: readings}))
+
+	expectStored(t, s, "up", "once", "new")
+	if len(readings[0].First) != 1 || len(readings[1].First) != 0 || s.Len() != 2 || s.usage.held != 0 {
+		t.Errorf("first reads %d and %d, %d messages, %d bytes held", len(readings[0].First), len(readings[1].First), s.Len(), s.usage.held)
+	}
+}
+
+func TestFailedCommitChangesNothing(t *testing.T) {
+	s := openMessages(t, "", NewKey(), 1<<20)
+	kept := push("up", "kept")
+	kept.Replaces = "k"
+	commit(t, s, kept)
+	head, size := s.Head(), s.Size()
+
+	exec(t, s.db, `PRAGMA query_only = ON`)
+	failed := push("up", "failed")
+	failed.Replaces = "k"
+	err := s.Commit(&broker.Batch{Now: time.Now(), Publications: []*broker.Publication{failed}, Readings: []*broker.Reading{{Endpoints: []topic.Name{"up"}}}})
+	if err == nil || s.Head() != head || s.Size() != size || s.WasRead("up") {
+		t.Fatalf("error %v, head %+d, size %+d, read %v", err, s.Head()-head, s.Size()-size, s.WasRead("up"))
+	}
+	expectStored(t, s, "up", "kept")
+
+	exec(t, s.db, `PRAGMA query_only = OFF`)
+	later := push("up", "later")
+	commit(t, s, later)
+	expectStored(t, s, "up", "kept", "later")
+	if later.Message.ID == failed.Message.ID {
+		t.Error("the failed message's ID was issued again")
+	}
+}
+
+func TestLimitsRefuseNewMessagesAndEvictNone(t *testing.T) {
+	const limit = 100 << 10
+	s := openMessages(t, "", NewKey(), limit)
+	text := strings.Repeat("x", 880) // a little under 1 KiB when stored
+	fill := func(name topic.Name, sender broker.Sender, want error) (accepted int) {
+		for ; ; accepted++ {
+			p := push(name, text)
+			p.Sender = sender
+			if commit(t, s, p); p.Err != nil {
+				if !errors.Is(p.Err, want) {
+					t.Fatalf("refused with %v, want %v", p.Err, want)
+				}
+				return accepted
+			}
+		}
+	}
+	var got []int
+	for sender := range broker.Sender(6) {
+		got = append(got, fill("upUnread", sender+1, broker.ErrTooManyHeld))
+	}
+	markRead(t, s, "upRead")
+	got = append(got, fill("upRead", 1, broker.ErrFull))
+	if want := []int{10, 10, 10, 10, 10, 0, 50}; !slices.Equal(got, want) {
+		t.Errorf("accepted %v, want %v", got, want)
+	}
+	expectStored(t, s, "upUnread", slices.Repeat([]string{text}, 50)...)
+
+	live := push("upRead", text)
+	live.TTL = 0
+	if commit(t, s, live); live.Err != nil {
+		t.Errorf("a message that is not stored was refused: %v", live.Err)
+	}
+}
+
+func TestExpiryOverwritesFileAndLog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := filepath.Join(t.TempDir(), "cache.db")
+		s := openMessages(t, path, NewKey(), 1<<30)
+		var batch []*broker.Publication
+		for range 3 * rowsPerStep {
+			batch = append(batch, push("up", "brief"))
+		}
+		lasting := push("up", "lasting")
+		lasting.TTL = 2 * time.Hour
+		commit(t, s, append(batch, lasting)...)
+		markRead(t, s, "up")
+		var sealed []byte
+		ok(t, s.db.readers.QueryRow(`SELECT sealed FROM messages LIMIT 1`).Scan(&sealed))
+		onDisk := func() bool {
+			file, _ := os.ReadFile(path)
+			log, _ := os.ReadFile(path + "-wal")
+			return bytes.Contains(file, sealed) || bytes.Contains(log, sealed)
+		}
+		if !onDisk() {
+			t.Fatal("the search does not find a stored message")
+		}
+
+		time.Sleep(time.Hour)
+		expectStored(t, s, "up", "lasting")
+		ok(t, s.Expire(t.Context(), time.Now()))
+		var rows, aliases int
+		ok(t, s.db.readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
+		if onDisk() || rows != 1 || aliases != 1 || s.Len() != 1 {
+			t.Errorf("on disk %v, %d rows, %d aliases, %d in the index", onDisk(), rows, aliases, s.Len())
+		}
+	})
+}
+
+func TestEndpointRecordsLastNinetyDays(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const day = 24 * time.Hour
+		s := openMessages(t, "", NewKey(), 1<<20)
+		markRead(t, s, "upIdle", "upBusy")
+		time.Sleep(90 * day)
+		ok(t, s.Expire(t.Context(), time.Now()))
+		if !s.WasRead("upIdle") {
+			t.Error("a record went early")
+		}
+		markRead(t, s, "upBusy")
+		time.Sleep(day)
+		ok(t, s.Expire(t.Context(), time.Now()))
+		if s.WasRead("upIdle") || !s.WasRead("upBusy") {
+			t.Errorf("idle %v, busy %v", s.WasRead("upIdle"), s.WasRead("upBusy"))
+		}
+	})
+}
+
+func TestDamagedRowIsSkipped(t *testing.T) {
+	s := openMessages(t, "", NewKey(), 1<<20)
+	commit(t, s, push("up", "damaged"), push("up", "whole"))
+	exec(t, s.db, `UPDATE messages SET sealed = zeroblob(length(sealed)) WHERE seq = (SELECT min(seq) FROM messages)`)
+	expectStored(t, s, "up", "whole")
+}
+
+func TestRestoredCopyIssuesNoIDTwice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(time.Date(2027, time.March, 1, 0, 0, 0, 0, time.UTC)))
+		path, key := filepath.Join(t.TempDir(), "cache.db"), NewKey()
+		run := func(text string) broker.ID {
+			s := openMessages(t, path, key, 1<<20)
+			p := push("up", text)
+			commit(t, s, p)
+			ok(t, s.Close())
+			time.Sleep(time.Second)
+			return p.Message.ID
+		}
+		run("backed up")
+		backup, err := os.ReadFile(path)
+		ok(t, err)
+		lost := run("lost")
+		ok(t, os.WriteFile(path, backup, 0o600))
+		fresh := run("fresh")
+
+		s := openMessages(t, path, key, 1<<20)
+		lostAt, err := s.Locate(lost)
+		ok(t, err)
+		freshAt, err := s.Locate(fresh)
+		ok(t, err)
+		if lostAt == 0 || freshAt <= lostAt {
+			t.Errorf("the lost message is at %d, and the fresh one at %d", lostAt, freshAt)
+		}
+	})
+}
