@@ -2,7 +2,9 @@ package matrix
 
 import (
 	"encoding/json"
+	"math"
 	"strconv"
+	"strings"
 )
 
 // reduced is the allow-list: all that Element, SchildiChat and FluffyChat read.
@@ -63,12 +65,14 @@ func (n *notification) ids(d device) reduced {
 	return r
 }
 
+// counts takes a whole number in any spelling, such as 3.0 or "3". The apps parse
+// only an integer, and FluffyChat takes an absent count for 0.
 func (n *notification) counts() *reducedCounts {
-	unread, err := strconv.ParseInt(string(n.Counts.Unread), 10, 64)
-	if err != nil {
+	unread, err := strconv.ParseFloat(strings.Trim(string(n.Counts.Unread), `"`), 64)
+	if err != nil || unread != math.Trunc(unread) || math.Abs(unread) > math.MaxInt32 {
 		return nil
 	}
-	return &reducedCounts{unread}
+	return &reducedCounts{int64(unread)}
 }
 
 // fullPayloads passes the request on as it came, except that no device is shown
