@@ -37,10 +37,10 @@ func ParseTerms(h http.Header, maxTTL time.Duration) (Terms, error) {
 		return Terms{}, errors.New("the Topic header is at most 32 letters, digits, _ and -")
 	}
 	if text := h.Get("Ttl"); text != "" {
-		seconds, err := strconv.ParseUint(text, 10, 31) // an overflow gives the largest value
-		if errors.Is(err, strconv.ErrSyntax) {
+		if strings.Trim(text, "0123456789") != "" {
 			return Terms{}, errors.New("the TTL header is a whole number of seconds")
 		}
+		seconds, _ := strconv.ParseUint(text, 10, 31) // an overflow gives the largest value
 		terms.TTL = min(maxTTL, time.Duration(seconds)*time.Second)
 	}
 	return terms, nil
