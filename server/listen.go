@@ -56,11 +56,13 @@ func (s *Server) Listen() (sites []Site, err error) {
 	}
 	certificate := &certificate{certFile: c.CertFile, keyFile: c.KeyFile, warnings: &s.warnings}
 	for _, address := range c.HTTPS {
-		if err == nil {
-			_, err = certificate.get(nil)
-		}
-		// No HTTP/2: a stream is cheap only if it can take over its connection.
-		add("listen-https", s, tcp(address, &tls.Config{GetCertificate: certificate.get, NextProtos: []string{"http/1.1"}}))
+		add("listen-https", s, func() (net.Listener, error) {
+			if _, err := certificate.get(nil); err != nil {
+				return nil, err
+			}
+			// No HTTP/2: a stream is cheap only if it can take over its connection.
+			return tcp(address, &tls.Config{GetCertificate: certificate.get, NextProtos: []string{"http/1.1"}})()
+		})
 	}
 	if c.Unix != "" {
 		add("listen-unix", s, func() (net.Listener, error) { return unixsocket.Listen(c.Unix, c.UnixMode) })
