@@ -1,0 +1,61 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+)
+
+func TestDiscoveryAndHealthAlwaysAnswer(t *testing.T) {
+	t.Parallel()
+	f := newAppliance(t, "base-url=", "visitor-request-limit-burst=1", "visitor-request-limit-replenish=1h")
+	f.get("/news/auth").expect(40301)
+	f.get("/news/auth").expect(42901)
+	for _, c := range []client{f.client, f.bearing("wrong"), f.with("Authorization: " + basic("alice", "wrong"))} {
+		c.get(notifyPath).expectJSON(`{"unifiedpush":{"gateway":"matrix"}}`)
+		c.get("/upPhone?up=1").expectJSON(`{"unifiedpush":{"version":1}}`)
+		c.get("/v1/health").expectJSON(`{"healthy":true}`)
+	}
+	f.post(notifyPath, notification("$e", endpoint("upPhone"))).expect(50003)
+}
+
+func TestBadRequestsGetNtfysCodes(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "disallowed-topics=secret", "enable-metrics=false")
+	f.publish("news", "no route lists this topic")
+	for request, code := range map[string]int{
+		"GET /": 40401, "GET /news": 40401, "GET /v1/topics": 40401, "GET /metrics": 40401,
+		"GET /*/json": 40401, "GET /news,/json": 40401, "GET /news/xml": 40401,
+		"PATCH /news": 40401, "POST /a,b": 40401, "POST /a%00b": 40401, "POST /gr%C3%BC": 40401,
+		"POST /" + strings.Repeat("a", 65): 40401,
+
+		"POST /docs": 40010, "POST /secret": 40010, "GET /news,secret/json": 40010,
+		"GET /news/json?since=1d": 40008, "GET /news/json?since=yesterday": 40008,
+		"GET /news/ws": 40016,
+	} {
+		method, path, _ := strings.Cut(request, " ")
+		got := f.do(method, path, nil)
+		equal(t, request, got.code(), code)
+		equal(t, request+": CORS", got.header.Get("Access-Control-Allow-Origin"), "*")
+	}
+	equal(t, "an error", f.get("/").body, `{"code":40401,"http":404,"error":"page not found"}`+"\n")
+}
+
+func TestPreflightNeedsNoLogin(t *testing.T) {
+	t.Parallel()
+	header := newAppliance(t).bearing("wrong").do(http.MethodOptions, "/any/path", nil).expect(200).header
+	equal(t, "methods", header.Get("Access-Control-Allow-Methods"), "GET, PUT, POST, PATCH, DELETE")
+	equal(t, "headers", header.Get("Access-Control-Allow-Headers"), "*")
+}
+
+func TestDoubledSlashesRedirectWithinTheServer(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for path, want := range map[string]string{
+		"//upPhone?up=1":   "/upPhone?up=1",
+		"///example.org/x": "/example.org/x",
+		"//%5Cexample.org": "/%5Cexample.org",
+	} {
+		equal(t, path, f.post(path, "x").expect(307).header.Get("Location"), want)
+	}
+}
