@@ -1,0 +1,314 @@
+package e2e
+
+import (
+	"crypto/tls"
+	"encoding/base64"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// A feature joins the privacy test by adding to markers, privacySettings and probes.
+
+// markers are what must never be left behind. Settings and probes name them in braces.
+var markers = map[string]string{
+	"topic":         "TopicQx7MarkerZk",
+	"endpoint":      "upEndpointJw4Mk",
+	"held":          "upHeldVb9Marker",
+	"forbidden":     "ForbiddenHs2Marker",
+	"pattern":       "PatternRd5Marker",
+	"body":          "BodyLm3MarkerPq",
+	"event":         "EventTy8Marker",
+	"room":          "RoomGc6Marker",
+	"client":        "ClientNf1Marker",
+	"replaces":      "ReplacesWe4Marker",
+	"vapid":         "VapidKu7Marker",
+	"password":      "PasswordXa2Marker",
+	"wrongPassword": "WrongBo5Marker",
+	"token":         "tk_declared0marker0k3j5h7g9f1d2s",
+	"wrongToken":    "tk_unknown00marker0z8x6c4v2b0n9m",
+	"source":        "127.83.41.207",
+	"forwarded":     "203.0.113.177",
+}
+
+var privacySettings = []string{
+	"NTFY_LOG_LEVEL=trace",
+	"NTFY_ENABLE_METRICS=true",
+	"NTFY_BEHIND_PROXY=true",
+	"NTFY_UNIFIEDPUSH_OWNERSHIP=true",
+	"NTFY_CACHE_SIZE_LIMIT=30K",
+	"NTFY_VISITOR_MESSAGE_DAILY_LIMIT=3",
+	"NTFY_AUTH_USERS=declared:{hash}:user",
+	"NTFY_AUTH_TOKENS=declared:{token}",
+	"NTFY_AUTH_ACCESS=declared:{topic}:rw,declared:{pattern}*:rw,declared:up*:rw",
+}
+
+// A probe is one request. Its headers are separated by newlines.
+type probe struct {
+	status                 int
+	request, headers, body string
+}
+
+const (
+	asDeclared   = "Authorization: Bearer {token}"
+	matrixNotify = "POST /_matrix/push/v1/notify"
+)
+
+func markedNotification(pushKey string) string {
+	return `{"notification":{"event_id":"${event}","room_id":"!{room}","content":{"body":"{body}"},` +
+		`"devices":[{"pushkey":"` + pushKey + `","data":{"client_name":"{client}"}}]}}`
+}
+
+// probes run in order: every route, and then each kind of error.
+var probes = []probe{
+	{200, "GET /v1/health?{topic}", "", ""},
+	{200, "GET /metrics?{topic}", "", ""},
+	{200, "GET /_matrix/push/v1/notify", asDeclared, ""},
+	{200, "GET /{endpoint}?up=1", "", ""},
+	{200, "OPTIONS /{topic}", "Origin: https://{body}", ""},
+	{307, "POST //{topic}", "", "{body}"},
+	{200, "POST /{topic}", asDeclared, "{body}"},
+	{200, "PUT /{pattern}1?message={body}", asDeclared, ""},
+	{200, "POST /{topic}", asDeclared + "\nCache: no", "{body}"},
+	{200, "POST /{endpoint}?up=1", "", "{body}"},
+	{200, "POST /{held}?up=1", "", "\xff{body}"},
+	{201, "POST /{endpoint}", "TTL: 600\nTopic: {replaces}\nAuthorization: vapid t={vapid}, k={vapid}", "{body}"},
+	{201, "POST /{endpoint}", "TTL: 600\nTopic: {replaces}", "{body}"},
+	{200, matrixNotify, "", markedNotification("{base}/{endpoint}?up=1")},
+	{200, matrixNotify, "", markedNotification("{base}/{endpoint}?up=1")},
+	{200, "GET /{topic},{endpoint}/auth?auth={auth}", "", ""},
+	{200, "GET /{topic},{endpoint}/json?poll=1", asDeclared, ""},
+	{200, "GET /{topic},{endpoint}/json?since=all", asDeclared, ""},
+	{200, "GET /{topic},{endpoint}/sse?since=all", asDeclared, ""},
+	{200, "GET /{topic},{endpoint}/raw?since=all", asDeclared, ""},
+	{101, "GET /{topic},{endpoint}/ws?auth={auth}", upgradeHeaders + "\nSec-WebSocket-Version: 13", ""},
+
+	{200, matrixNotify, "", markedNotification("https://me:{password}@foreign.example/{endpoint}?auth={auth}")},
+	{200, matrixNotify, "", markedNotification("{endpoint}")},
+	{200, matrixNotify, "", markedNotification("{base}/{endpoint}/dead")},
+	{403, matrixNotify, "", markedNotification("{base}/{forbidden}")},
+	{400, matrixNotify, "", `{"{body}":{body}}`},
+	{400, "GET /{topic}/json?since={body}", asDeclared, ""},
+	{400, "GET /{topic},docs/json", asDeclared, ""},
+	{400, "GET /{topic}/ws", asDeclared, ""},
+	{400, "GET /{topic}/ws", asDeclared + "\n" + upgradeHeaders + "\nSec-WebSocket-Version: {body}", ""},
+	{400, "POST /{topic}", asDeclared, "\xff{body}"},
+	{400, "POST /{endpoint}", "TTL: {body}", "{body}"},
+	{400, "POST /{endpoint}", "TTL: 1\nTopic: {replaces}!", "{body}"},
+	{401, "GET /{topic}/json", "Authorization: Bearer {wrongToken}", ""},
+	{401, "GET /{topic}/json", "Authorization: {wrongBasic}", ""},
+	{401, "GET /{topic}/json?auth={token}!", "", ""},
+	{403, "GET /{forbidden}/json", asDeclared, ""},
+	{403, "POST /{forbidden}", "", "{body}"},
+	{404, "GET /{topic}/{body}", "", ""},
+	{404, "{body} /{topic}", "", ""},
+	{413, "POST /{endpoint}?up=1", "", strings.Repeat("{body}", 300)},
+	{429, "POST /{topic}", asDeclared, "{body}"},
+	{429, "POST /{held}?up=1", "", strings.Repeat("{body}", 250)},
+	{200, "POST /{endpoint}?up=1", "", strings.Repeat("\x01", 4000)}, // 24K as JSON, which leaves little room
+	{507, "POST /{endpoint}?up=1", "", strings.Repeat("\x01", 2000) + "{body}"},
+}
+
+const upgradeHeaders = "Connection: Upgrade\nUpgrade: websocket\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA=="
+
+// brokenRequests are refused before they reach a route, or are cut short.
+var brokenRequests = []string{
+	"GET /{topic}%zz HTTP/1.1\r\nHost: x\r\n\r\n",
+	"GET /{topic} HTTP/1.1\r\n{body}\r\n\r\n",
+	"POST /{topic} HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: {body}\r\n\r\n",
+	"POST /{endpoint}?up=1 HTTP/1.1\r\nHost: x\r\nTransfer-Encoding: chunked\r\n\r\n{body}\r\n",
+}
+
+// A privacyScene is an installation whose clients connect from a marked address.
+type privacyScene struct {
+	*installation
+	dialer *net.Dialer
+	expand func(string) string
+}
+
+func newPrivacyScene(t *testing.T) privacyScene {
+	t.Helper()
+	s := privacyScene{installation: newAppliance(t), dialer: &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(markers["source"])}}}
+	listener, err := net.Listen("tcp", s.dialer.LocalAddr.String())
+	if err != nil {
+		t.Skipf("this system has only one loopback address: %v", err)
+	}
+	must(t, listener.Close())
+	s.enableHTTPS()
+	s.client.http.Transport.(*http.Transport).DialContext = s.dialer.DialContext
+	s.client.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+
+	s.setenv("NTFY_PASSWORD=" + markers["password"])
+	pairs := []string{
+		"{base}", s.baseURL,
+		"{hash}", strings.TrimSpace(outputOf(t, s.tacet("user", "hash"))),
+		"{auth}", base64.RawURLEncoding.EncodeToString([]byte("Bearer " + markers["token"])),
+		"{wrongBasic}", account{"declared", markers["wrongPassword"]}.header().Get("Authorization"),
+	}
+	for name, marker := range markers {
+		pairs = append(pairs, "{"+name+"}", marker)
+	}
+	s.expand = strings.NewReplacer(pairs...).Replace
+	for _, setting := range privacySettings {
+		s.setenv(s.expand(setting))
+	}
+	return s
+}
+
+// send returns the answer's headers and body if it is an error.
+func (s privacyScene) send(p probe, forwarded bool) string {
+	s.t.Helper()
+	method, path, _ := strings.Cut(s.expand(p.request), " ")
+	request, err := http.NewRequest(method, s.baseURL+path, strings.NewReader(s.expand(p.body)))
+	must(s.t, err)
+	for line := range strings.Lines(s.expand(p.headers)) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		request.Header.Set(name, value)
+	}
+	if forwarded {
+		request.Header.Set("X-Forwarded-For", markers["forwarded"])
+	}
+	response, err := s.client.http.Do(request)
+	must(s.t, err)
+	defer response.Body.Close()
+	if response.StatusCode != p.status {
+		s.t.Fatalf("%s: got status %d, want %d", p.request, response.StatusCode, p.status)
+	}
+	if p.status < http.StatusBadRequest {
+		return ""
+	}
+	body, err := io.ReadAll(response.Body)
+	must(s.t, err)
+	return fmt.Sprint(response.Header) + string(body)
+}
+
+// sendRaw writes bytes to the HTTPS port, inside TLS if it is given a configuration.
+func (s privacyScene) sendRaw(text string, secure *tls.Config) string {
+	s.t.Helper()
+	conn, err := s.dialer.Dial("tcp", strings.TrimPrefix(s.baseURL, "https://"))
+	must(s.t, err)
+	defer conn.Close()
+	must(s.t, conn.SetDeadline(time.Now().Add(patience)))
+	if secure != nil {
+		conn = tls.Client(conn, secure)
+	}
+	_, _ = io.WriteString(conn, s.expand(text)) // the handshake may be meant to fail
+	answer, _ := io.ReadAll(conn)
+	return string(answer)
+}
+
+func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
+	t.Parallel()
+	s := newPrivacyScene(t)
+	s.start()
+	user := account{"phone", markers["password"]}
+	s.addUser(user)
+	s.run("access", "*", "up*", "write-only")
+	s.run("access", user.name, markers["pattern"]+"*", "read-only")
+	s.run("access", "explain", user.name, markers["forbidden"])
+	newToken := strings.Fields(outputOf(t, s.tacet("token", "add", user.name)))[1]
+	revoked := s.connectPhone(user, markers["pattern"]+"2", "none")
+	s.run("access", user.name, markers["pattern"]+"2", "deny")
+	revoked.expectEnd()
+
+	secrets := []string{newToken}
+	for _, marker := range markers {
+		secrets = append(secrets, marker)
+	}
+	search := func(place, text string) {
+		t.Helper()
+		if found := findMarkers(text, secrets...); found != nil {
+			t.Errorf("%s holds %q", place, found)
+		}
+	}
+	searchFiles := func(when string, expected ...string) {
+		t.Helper()
+		files := s.files()
+		for path, content := range files {
+			search(path+" "+when, path+content)
+		}
+		for _, name := range expected {
+			if files[s.path(name)] == "" {
+				t.Errorf("there is no %s to search %s", name, when)
+			}
+		}
+	}
+
+	for _, p := range probes {
+		search("the answer to "+p.request, s.send(p, true))
+	}
+	search("an answer to the source address", s.send(probe{status: 403, request: "GET /{topic}/json"}, false))
+	trusting := s.certificate.trust.Clone()
+	trusting.ServerName = "127.0.0.1"
+	for _, text := range brokenRequests {
+		search("the answer to "+text, s.sendRaw(text, trusting))
+	}
+	search("the answer to plain HTTP", s.sendRaw("GET /{topic} HTTP/1.1\r\n\r\n", nil))
+	s.sendRaw("", &tls.Config{ServerName: markers["topic"], RootCAs: trusting.RootCAs})
+	s.sendRaw("", &tls.Config{ServerName: markers["topic"], NextProtos: []string{markers["body"]}})
+	s.server.await("three failed handshakes in the log", func() bool {
+		return strings.Count(s.server.output(), "TLS handshake failed") >= 3
+	})
+
+	search("the metrics page", s.client.expectGet(t, s.baseURL+"/metrics", http.StatusOK))
+	searchFiles("while running", "cache.db-wal", "auth.db-wal")
+	s.stop()
+	searchFiles("after stopping", "cache.db", "auth.db")
+	search("the log", s.server.output())
+	if lines := strings.Count(s.server.output(), "level=TRACE"); lines < len(probes) {
+		t.Errorf("the log has %d trace lines for %d requests", lines, len(probes))
+	}
+}
+
+func TestPrivacySearchFindsPlantedMarkers(t *testing.T) {
+	t.Parallel()
+	folder := newSandbox(t)
+	for _, marker := range markers {
+		for _, before := range []string{"", "?", "??"} {
+			plain := []byte(before + marker + "?")
+			for _, planted := range []string{
+				string(plain), fmt.Sprintf("%x", plain), fmt.Sprintf("%X", plain),
+				base64.StdEncoding.EncodeToString(plain), base64.RawURLEncoding.EncodeToString(plain),
+			} {
+				path := folder.write("planted", []byte("\x00"+planted+"\xff"))
+				if !slices.Equal(findMarkers(folder.files()[path], marker, "NotPlantedAnywhere"), []string{marker}) {
+					t.Errorf("the search for %s fails on %s", marker, planted)
+				}
+			}
+		}
+	}
+	if findMarkers("\xcb\x00\x71\xb1", "203.0.113.177") == nil {
+		t.Error("the search misses an address in binary")
+	}
+}
+
+// findMarkers returns the markers that a text holds in any of their spellings.
+func findMarkers(text string, markers ...string) (found []string) {
+	for _, marker := range markers {
+		if slices.ContainsFunc(spellings(marker), func(s string) bool { return strings.Contains(text, s) }) {
+			found = append(found, marker)
+		}
+	}
+	return found
+}
+
+func spellings(marker string) []string {
+	inHex := hex.EncodeToString([]byte(marker))
+	all := []string{marker, strings.ToLower(marker), inHex, strings.ToUpper(inHex)}
+	// Inside longer base64, a marker's groups of three bytes can begin at any of three places.
+	for skip := range 3 {
+		groups := []byte(marker[skip : skip+(len(marker)-skip)/3*3])
+		all = append(all, base64.StdEncoding.EncodeToString(groups), base64.URLEncoding.EncodeToString(groups))
+	}
+	if addr, err := netip.ParseAddr(marker); err == nil {
+		all = append(all, string(addr.AsSlice()), hex.EncodeToString(addr.AsSlice()))
+	}
+	return all
+}
