@@ -116,7 +116,11 @@ func (b *Budgets) Push(v Visitor, endpoint topic.Name, wasRead bool) error {
 			return err
 		}
 	}
-	return b.endpointPushes.take(keyOf(endpoint), 1)
+	err := b.endpointPushes.take(keyOf(endpoint), 1)
+	if err != nil && !wasRead {
+		b.unreadPushes.refund(v.key) // or one full endpoint would starve the sender's others
+	}
+	return err
 }
 
 // ReadEndpoints pays for a read of endpoints, of which some are new to the

@@ -67,15 +67,13 @@ func (m *Manager) SetPassword(name string, hash PasswordHash) error {
 	})
 }
 
-// SetRole changes a user's role. As in ntfy, a new admin loses its rules.
+// SetRole changes a user's role.
 func (m *Manager) SetRole(name string, role Role) error {
 	return m.changeUser(name, func(u *User) error {
 		if err := cmp.Or(role.check(), u.checkEditable()); err != nil {
 			return err
 		}
-		if u.Role = role; role == RoleAdmin {
-			u.Rules = nil
-		}
+		u.setRole(role)
 		return nil
 	})
 }
@@ -102,7 +100,7 @@ func (m *Manager) SetRule(name string, pattern topic.Pattern, permission Permiss
 			return errAdminRule
 		case old.Declared && old.Permission != permission:
 			return errDeclaredRule
-		case len(u.Rules) >= maxRulesPerUser:
+		case old.Pattern == "" && len(u.Rules) >= maxRulesPerUser:
 			return errTooMany
 		}
 		u.setRule(Rule{Pattern: pattern, Permission: permission, Declared: old.Declared})

@@ -39,7 +39,8 @@ func (e *edit) declare(d *Declared) {
 			e.put(&User{Name: declared.Name})
 		}
 		user, _ := e.user(declared.Name)
-		user.Role, user.Hash, user.Declared = declared.Role, declared.Hash, declared.Declared
+		user.Hash, user.Declared = declared.Hash, declared.Declared
+		user.setRole(declared.Role)
 		for _, rule := range declared.Rules {
 			user.setRule(rule)
 		}

@@ -110,6 +110,13 @@ func (u *User) clone() *User {
 	return &c
 }
 
+// setRole takes an admin's rules away, as ntfy does, since none would apply.
+func (u *User) setRole(role Role) {
+	if u.Role = role; role == RoleAdmin {
+		u.Rules = nil
+	}
+}
+
 // rule returns the user's rule for exactly this pattern, or the zero Rule.
 func (u *User) rule(pattern topic.Pattern) Rule {
 	if i := slices.IndexFunc(u.Rules, func(r Rule) bool { return r.Pattern == pattern }); i >= 0 {
