@@ -43,10 +43,24 @@ func tidy(cmd *cli.Command) {
 	cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.FullName())
 	}
-	cmd.HideHelpCommand = cmd.Action != nil
+	if cmd.HideHelpCommand = cmd.Action != nil; cmd.Action == nil {
+		cmd.Action = noSubcommand
+	}
 	for _, sub := range cmd.Commands {
 		tidy(sub)
 	}
+}
+
+// noSubcommand is the action of a command that only groups others.
+func noSubcommand(_ context.Context, cmd *cli.Command) error {
+	switch {
+	case cmd.Args().Present():
+		nearest := cli.SuggestCommand(cmd.Commands, cmd.Args().First())
+		return fmt.Errorf("%[1]s has no such command%[2]s; see %[1]s --help", cmd.FullName(), when(nearest != "", " (the nearest is "+nearest+")"))
+	case cmd == cmd.Root():
+		return cli.ShowRootCommandHelp(cmd)
+	}
+	return cli.ShowSubcommandHelp(cmd)
 }
 
 func version() string {

@@ -58,7 +58,7 @@ func parseExpiry(text string, now time.Time) (time.Time, error) {
 	} else if wait, err := config.ParseDuration(text); err == nil {
 		at = now.Add(wait)
 	}
-	if !at.After(now) {
+	if !at.After(now) || at.Year() > 9999 { // probably milliseconds, and cannot be stored
 		return at, errors.New("--expires needs a duration such as 30d, or a future time in Unix seconds or RFC 3339")
 	}
 	return at, nil
