@@ -2,16 +2,14 @@ package config
 
 import (
 	"context"
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"net/netip"
 	"os"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/testcert"
 )
 
 func TestAllProblemsAreReportedAtOnce(t *testing.T) {
@@ -116,16 +114,9 @@ func TestNothingSecretIsQuoted(t *testing.T) {
 
 func writeKeyPair(t *testing.T, name string) {
 	t.Helper()
-	public, private, err := ed25519.GenerateKey(nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	template := new(x509.Certificate)
-	writePEM := func(path, kind string, der []byte) {
-		writeFile(t, path, string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
-	}
-	writePEM(name+".crt", "CERTIFICATE", must(x509.CreateCertificate(rand.Reader, template, template, public, private)))
-	writePEM(name+".key", "PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(private)))
+	files := must(testcert.Write(t.TempDir()))
+	writeFile(t, name+".crt", string(must(os.ReadFile(files.Cert))))
+	writeFile(t, name+".key", string(must(os.ReadFile(files.Key))))
 }
 
 func TestOnlyServingChecksListeners(t *testing.T) {

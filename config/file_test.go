@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/tacet-push/tacet/internal/property"
+
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -166,7 +168,7 @@ func TestAnyFileLoadsOrNamesALine(t *testing.T) {
 		"auth-access", "listen-http", "cache-file", "web-root", ": ", ":", "\n", "\n  - ", "\t", " ", "---", "...",
 		"*a", "&a ", "<<", "? ", "!!", "[", "]", "{", "}", ",", `"`, "'", "“", "|", "#", "%", "~", "\xff", "\x00", "x",
 	})
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		writeFile(t, "server.yml", strings.Join(rapid.SliceOfN(piece, 0, 20).Draw(rt, "pieces"), ""))
 		if _, err := Load(cmd); err != nil && !startsWithLine.MatchString(err.Error()) {
 			rt.Fatalf("no line in %q", err)

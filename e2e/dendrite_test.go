@@ -3,6 +3,8 @@ package e2e
 import (
 	"regexp"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/testcert"
 )
 
 // dendriteEdits keep a generated configuration off the network, and its log short.
@@ -39,11 +41,11 @@ func newDendrite(t *testing.T) *dendrite {
 }
 
 // start runs the homeserver and makes it trust the gateway's certificate.
-func (d *dendrite) start(gateway certificate) {
+func (d *dendrite) start(gateway testcert.Files) {
 	d.t.Helper()
 	address := freeAddress(d.t)
 	d.url = "http://" + address
-	d.setenv("SSL_CERT_FILE=" + gateway.caFile)
+	d.setenv("SSL_CERT_FILE=" + gateway.CA)
 	server := launch(d.t, d.command(d.program,
 		"-config", "dendrite.yaml", "-http-bind-address", address, "-really-enable-open-registration"))
 	probe := newClient(nil)

@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"syscall"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/testcert"
 )
 
 // An installation is tacet in an empty folder, with loopback ports that it keeps
@@ -12,7 +14,7 @@ import (
 type installation struct {
 	*sandbox
 	baseURL     string
-	certificate certificate // zero without enableHTTPS
+	certificate testcert.Files // zero without enableHTTPS
 	client      client
 	server      *process // the latest one started
 }
@@ -37,13 +39,15 @@ func (in *installation) enableHTTPS() {
 	in.t.Helper()
 	address := freeAddress(in.t)
 	in.baseURL = "https://" + address
-	in.certificate = newCertificate(in.t)
-	in.client = newClient(in.certificate.trust)
+	var err error
+	in.certificate, err = testcert.Write(in.t.TempDir())
+	must(in.t, err)
+	in.client = newClient(in.certificate.Trust)
 	in.setenv(
 		"NTFY_LISTEN_HTTPS="+address,
 		"NTFY_BASE_URL="+in.baseURL,
-		"NTFY_CERT_FILE="+in.certificate.certFile,
-		"NTFY_KEY_FILE="+in.certificate.keyFile,
+		"NTFY_CERT_FILE="+in.certificate.Cert,
+		"NTFY_KEY_FILE="+in.certificate.Key,
 	)
 }
 

@@ -51,7 +51,7 @@ type phone struct {
 // event. A phone that has no cursor yet gives "none" for since.
 func (in *installation) connectPhone(user account, topics, since string) *phone {
 	in.t.Helper()
-	dialer := websocket.Dialer{TLSClientConfig: in.certificate.trust, HandshakeTimeout: patience}
+	dialer := websocket.Dialer{TLSClientConfig: in.certificate.Trust, HandshakeTimeout: patience}
 	url := "ws" + strings.TrimPrefix(in.baseURL, "http") + "/" + topics + "/ws?since=" + since
 	socket, response, err := dialer.Dial(url, user.header())
 	if response == nil {

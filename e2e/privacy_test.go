@@ -245,8 +245,7 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 		search("the answer to "+p.request, s.send(p, true))
 	}
 	search("an answer to the source address", s.send(probe{status: 403, request: "GET /{topic}/json"}, false))
-	trusting := s.certificate.trust.Clone()
-	trusting.ServerName = "127.0.0.1"
+	trusting := s.certificate.Trust
 	for _, text := range brokenRequests {
 		search("the answer to "+text, s.sendRaw(text, trusting))
 	}

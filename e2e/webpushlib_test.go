@@ -84,7 +84,7 @@ func newWebPushApp(t *testing.T) *webPushApp {
 // register gives the app an endpoint. The library speaks only HTTPS.
 func (app *webPushApp) register(in *installation, topic string) {
 	app.subscription.Endpoint = in.endpoint(topic)
-	app.setenv("NODE_EXTRA_CA_CERTS=" + in.certificate.caFile)
+	app.setenv("NODE_EXTRA_CA_CERTS=" + in.certificate.CA)
 }
 
 // send encrypts a message, signs the request with VAPID and posts it.

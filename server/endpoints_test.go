@@ -133,3 +133,13 @@ func TestOwnershipExpires90DaysAfterTheLastRead(t *testing.T) {
 	must(t, f.server.Upkeep(t.Context(), time.Now().AddDate(0, 0, 92)))
 	f.as("bob").expectStored("upPhone", "all", "push")
 }
+
+func TestRefusedHandshakeIsNoRead(t *testing.T) {
+	t.Parallel()
+	f := newAppliance(t, "unifiedpush-ownership=true")
+	f.push("upA", "held")
+	bob := f.as("bob").with("Connection: Upgrade", "Upgrade: websocket")
+	bob.with("Sec-WebSocket-Version: 8", "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==").get("/upA/ws").expect(40016)
+	bob.with("Sec-WebSocket-Version: 13", "Sec-WebSocket-Key: short").get("/upA/ws").expect(40016)
+	f.as("alice").subscribe("/upA/json").expect("held")
+}

@@ -60,8 +60,7 @@ func newFixture(t *testing.T, settings ...string) *fixture {
 	f.stopBroker = func() { cancel(); running.Wait() }
 	t.Cleanup(f.stopBroker)
 
-	f.server, err = New(Parts{Config: c, Broker: b, Access: f.access, Metrics: metrics.New(), Log: log})
-	must(t, err)
+	f.server = New(Parts{Config: c, Broker: b, Access: f.access, Metrics: metrics.New(), Log: log})
 	t.Cleanup(f.server.Close)
 	site := httptest.NewServer(f.server)
 	t.Cleanup(site.Close)

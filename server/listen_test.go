@@ -2,67 +2,45 @@ package server
 
 import (
 	"context"
-	"crypto/ed25519"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
-)
 
-// selfSigned returns a certificate for 127.0.0.1 and its key, in PEM form.
-func selfSigned(t *testing.T) (cert, key []byte) {
-	t.Helper()
-	public, private, err := ed25519.GenerateKey(nil)
-	must(t, err)
-	template := &x509.Certificate{IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotAfter: time.Now().Add(time.Hour)}
-	cert, err = x509.CreateCertificate(rand.Reader, template, template, public, private)
-	must(t, err)
-	key, err = x509.MarshalPKCS8PrivateKey(private)
-	must(t, err)
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
-}
+	"github.com/tacet-push/tacet/internal/testcert"
+)
 
 func TestCertificateIsReloadedOnceItsFilesMakeAPair(t *testing.T) {
 	t.Parallel()
-	dir := t.TempDir()
-	install := func(name string, content []byte) string {
-		must(t, os.WriteFile(filepath.Join(dir, "new"), content, 0o600))
-		must(t, os.Rename(filepath.Join(dir, "new"), filepath.Join(dir, name)))
-		return filepath.Join(dir, name)
-	}
-	oldCert, oldKey := selfSigned(t)
-	newCert, newKey := selfSigned(t)
-	f := newFixture(t, "listen-http=-", "listen-https=127.0.0.1:0", "cert-file="+install("cert", oldCert), "key-file="+install("key", oldKey))
+	old, err := testcert.Write(t.TempDir())
+	must(t, err)
+	renewed, err := testcert.Write(t.TempDir())
+	must(t, err)
+	f := newFixture(t, "listen-http=-", "listen-https=127.0.0.1:0", "cert-file="+old.Cert, "key-file="+old.Key)
 	sites, err := f.server.Listen()
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() { served <- f.server.Serve(ctx, sites) }()
 	defer func() { stop(); must(t, <-served) }()
-	expectServed := func(cert []byte) {
+	expectServed := func(cert testcert.Files) {
 		t.Helper()
-		roots := x509.NewCertPool()
-		roots.AppendCertsFromPEM(cert)
-		conn, err := tls.Dial("tcp", sites[0].Listener.Addr().String(), &tls.Config{RootCAs: roots})
+		conn, err := tls.Dial("tcp", sites[0].Listener.Addr().String(), cert.Trust)
 		must(t, err)
 		conn.Close()
 	}
 
-	expectServed(oldCert)
-	install("cert", newCert)
-	expectServed(oldCert)
-	must(t, os.Remove(filepath.Join(dir, "key")))
-	expectServed(oldCert)
+	expectServed(old)
+	must(t, os.Rename(renewed.Cert, old.Cert))
+	expectServed(old)
+	must(t, os.Remove(old.Key))
+	expectServed(old)
 	equal(t, "warnings", len(f.logged("cert-file and key-file cannot be used")), 1)
-	install("key", newKey)
-	expectServed(newCert)
+	must(t, os.Rename(renewed.Key, old.Key))
+	expectServed(renewed)
 }
 
 func TestListenNamesTheSettingThatFailed(t *testing.T) {

@@ -41,26 +41,22 @@ type Server struct {
 }
 
 // New returns a server, which must be closed.
-func New(p Parts) (*Server, error) {
+func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		warnings: warnings{log: p.Log},
 	}
-	var err error
-	s.streams, err = stream.NewHub(s.broker, stream.Options[*reader]{
+	s.streams = stream.NewHub(s.broker, stream.Options[*reader]{
 		Keepalive:          s.config.KeepaliveInterval,
 		WebSocketKeepalive: s.config.WebSocketKeepaliveInterval,
 		Ended:              s.readEnded,
 	})
-	if err != nil {
-		return nil, err
-	}
 	s.gateway = newGateway(s.config, s.maxPush())
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.addGauges()
-	return s, nil
+	return s
 }
 
 // Close drops the open streams.

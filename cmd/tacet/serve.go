@@ -133,17 +133,14 @@ func (d *daemon) openAccess(ctx context.Context, key storage.Key) error {
 	return nil
 }
 
-func (d *daemon) openServer(context.Context) (err error) {
+func (d *daemon) openServer(context.Context) error {
 	b := broker.New(d.messages)
 	d.start(b.Run)
 
 	m := metrics.New()
 	m.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
 	m.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
-	d.server, err = server.New(server.Parts{Config: d.settings, Broker: b, Access: d.access, Metrics: m, Log: d.log})
-	if err != nil {
-		return err
-	}
+	d.server = server.New(server.Parts{Config: d.settings, Broker: b, Access: d.access, Metrics: m, Log: d.log})
 	d.onClose(func() error { d.server.Close(); return nil })
 	sites, err := d.server.Listen()
 	d.sites = append(d.sites, sites...)

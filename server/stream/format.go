@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"encoding/base64"
 	"net/http"
 	"strings"
 
@@ -23,7 +24,11 @@ const (
 // Check refuses a request that cannot be answered in this format, before it has
 // counted as a read.
 func (f Format) Check(r *http.Request) error {
-	if f == WebSocket && !websocket.IsWebSocketUpgrade(r) {
+	if f != WebSocket {
+		return nil
+	}
+	key, err := base64.StdEncoding.DecodeString(r.Header.Get("Sec-Websocket-Key"))
+	if err != nil || len(key) != 16 || r.Header.Get("Sec-Websocket-Version") != "13" || !websocket.IsWebSocketUpgrade(r) {
 		return ErrHandshake
 	}
 	return nil

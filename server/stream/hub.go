@@ -59,8 +59,8 @@ type Hub[G Grant] struct {
 }
 
 // NewHub returns a hub, which must be closed.
-func NewHub[G Grant](b *broker.Broker, options Options[G]) (*Hub[G], error) {
-	return &Hub[G]{broker: b, options: options, streams: make(map[*stream[G]]struct{})}, nil
+func NewHub[G Grant](b *broker.Broker, options Options[G]) *Hub[G] {
+	return &Hub[G]{broker: b, options: options, streams: make(map[*stream[G]]struct{})}
 }
 
 // Serve answers a read. It returns an error only while that can still be the

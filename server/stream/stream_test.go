@@ -63,7 +63,7 @@ func newFixture(t *testing.T) *fixture {
 	store, err := storage.OpenMessages("", storage.NewKey(), 1<<30, slog.Default())
 	ok(t, err)
 	f := &fixture{t: t, broker: broker.New(store), ends: make(chan metrics.End, 100)}
-	f.hub, _ = NewHub(f.broker, Options[*grant]{
+	f.hub = NewHub(f.broker, Options[*grant]{
 		Keepalive: keepalive, WebSocketKeepalive: wsKeepalive,
 		Ended: func(_ *grant, why metrics.End) { f.ends <- why },
 	})
