@@ -78,9 +78,10 @@ func TestBrokerAgreesWithTheModel(t *testing.T) {
 					p.TTL = rapid.SampledFrom([]time.Duration{0, time.Minute, time.Hour}).Draw(rt, "ttl")
 					r.key = rapid.SampledFrom([]string{"", "", "once", "replaces"}).Draw(rt, "key")
 					earlier := m.withKey(r.topic, r.key)
-					if r.key == "once" {
+					switch r.key {
+					case "once":
 						p.Once = "key"
-					} else if r.key == "replaces" {
+					case "replaces":
 						p.Replaces = "key"
 					}
 					r.id = f.publish(p)

@@ -161,7 +161,7 @@ func (f *fixture) get(target, protocol string) jsonClient {
 	conn := f.dial()
 	_, err := io.WriteString(conn, "GET "+target+" "+protocol+"\r\nHost: tacet\r\n\r\n")
 	ok(f.t, err)
-	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // it would wait for the stream to end
 	ok(f.t, err)
 	return jsonClient{f.t, conn, json.NewDecoder(response.Body)}
 }
@@ -182,7 +182,7 @@ func (c jsonClient) expect(kind string) (e event) {
 
 func (f *fixture) openWebSocket() *websocket.Conn {
 	dialer := websocket.Dialer{NetDialContext: func(context.Context, string, string) (net.Conn, error) { return f.dial(), nil }}
-	ws, _, err := dialer.Dial("ws://tacet/ws", nil)
+	ws, _, err := dialer.Dial("ws://tacet/ws", nil) //nolint:bodyclose // there is none
 	ok(f.t, err)
 	var e event
 	if ok(f.t, ws.ReadJSON(&e)); e.Event != "open" {

@@ -1,0 +1,101 @@
+//go:build linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/tacet-push/tacet/internal/testcert"
+)
+
+const idlePhones = 15000
+
+var (
+	idleWebSockets = workload{
+		name:    "idle-ws",
+		figures: []figure{{"15,000 idle WebSockets: resident memory each", "KiB", fraction(8)}},
+		run:     func(ctx context.Context, s *server) ([]float64, error) { return s.idleMemory(ctx, "ws") },
+	}
+	idleStreams = workload{
+		name:    "idle-json",
+		figures: []figure{{"15,000 idle JSON streams: resident memory each", "KiB", fraction(8)}},
+		run:     func(ctx context.Context, s *server) ([]float64, error) { return s.idleMemory(ctx, "json") },
+	}
+	idleTLS = workload{
+		name: "idle-tls", servers: withAccounts,
+		figures: []figure{{label: "15,000 idle WebSockets over TLS: resident memory each", unit: "KiB"}},
+		run: func(ctx context.Context, s *server) ([]float64, error) {
+			if err := s.enableTLS(ctx); err != nil {
+				return nil, err
+			}
+			return s.idleMemory(ctx, "ws")
+		},
+	}
+)
+
+// idleMemory is the growth in resident memory for each phone, once every one has
+// had a push and a keepalive. No collection is forced.
+func (s *server) idleMemory(ctx context.Context, format string) ([]float64, error) {
+	before := s.resident()
+	phones := &fleet{size: idlePhones, format: format}
+	if err := phones.connect(ctx, s); err != nil {
+		return nil, err
+	}
+	if err := s.flood(ctx, upTo(idlePhones), roundRobin(idlePhones)); err != nil {
+		return nil, err
+	}
+	err := cmp.Or(phones.await(ctx, idlePhones), sleep(ctx, keepalive+2*time.Second), phones.intact())
+	return []float64{(s.resident() - before) / idlePhones}, err
+}
+
+func (s *server) enableTLS(ctx context.Context) error {
+	files, err := testcert.Write(s.folder)
+	if err != nil {
+		return err
+	}
+	if s.secureAddress, err = freeAddress(); err != nil {
+		return err
+	}
+	s.trust = files.Trust
+	return s.restart(ctx, "NTFY_LISTEN_HTTPS="+s.secureAddress, "NTFY_CERT_FILE=cert.pem", "NTFY_KEY_FILE=key.pem")
+}
+
+// battery counts packets at the default keepalive interval, and with -ping for
+// WebSockets, which ntfy has no setting for.
+var battery = workload{
+	name: "battery", servers: []string{"tacet", "tuned"},
+	figures: []figure{
+		{label: "An idle JSON stream: packets both ways", unit: "per h"},
+		{label: "An idle WebSocket: packets both ways", unit: "per h"},
+	},
+	run: func(ctx context.Context, s *server) ([]float64, error) {
+		if err := s.restart(ctx, "NTFY_KEEPALIVE_INTERVAL=45s", "TACET_WEBSOCKET_KEEPALIVE_INTERVAL="+idlePings.String()); err != nil {
+			return nil, err
+		}
+		fleets := []*fleet{{size: 20, format: "json"}, {size: 20, format: "ws"}}
+		if err := cmp.Or(fleets[0].connect(ctx, s), fleets[1].connect(ctx, s), sleep(ctx, time.Second)); err != nil {
+			return nil, err
+		}
+		before := []float64{fleets[0].packets(), fleets[1].packets()}
+		err := cmp.Or(sleep(ctx, *idleWindow), fleets[0].intact(), fleets[1].intact())
+		return []float64{(fleets[0].packets() - before[0]) / idleWindow.Hours(), (fleets[1].packets() - before[1]) / idleWindow.Hours()}, err
+	},
+}
+
+// packets is the mean of the kernel's count of TCP segments, in and out.
+func (f *fleet) packets() (mean float64) {
+	for _, p := range f.phones {
+		raw, _ := p.conn.(*net.TCPConn).SyscallConn()
+		_ = raw.Control(func(fd uintptr) {
+			if info, err := unix.GetsockoptTCPInfo(int(fd), unix.IPPROTO_TCP, unix.TCP_INFO); err == nil {
+				mean += float64(info.Segs_in+info.Segs_out) / float64(f.size)
+			}
+		})
+	}
+	return mean
+}
