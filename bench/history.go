@@ -34,7 +34,7 @@ func history(stored int) workload {
 			if err := s.readEndpoints(ctx); err != nil {
 				return nil, err
 			}
-			expiry := time.Now().Unix() + 10 + int64(stored/9000)
+			expiry := time.Now().Unix() + 10 + int64(stored/7000)
 			err := s.flood(ctx, upTo(stored), func(h *homeserver, push int) error {
 				return h.webPush(endpoint(push%busyPhones), push, int(max(0, expiry-time.Now().Unix())))
 			})

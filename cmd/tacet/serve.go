@@ -61,6 +61,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 		}
 	}
 	d.start(func(ctx context.Context) { d.maintain(ctx, reload) })
+	d.start(paceCollector)
 	printQuickStart(cmd, d.settings, d.access)
 
 	defer d.log.Info("Stopping")
