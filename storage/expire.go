@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"time"
 
@@ -14,8 +13,9 @@ import (
 
 // Expiry works in small steps, and lets commits through between them.
 const (
-	entriesPerStep = 16384
+	entriesPerStep = 8192
 	rowsPerStep    = 256
+	pauseAfterStep = time.Millisecond
 )
 
 // Expire erases what has expired: messages, the aliases that no longer matter,
@@ -31,14 +31,17 @@ func (s *Messages) Expire(ctx context.Context, now time.Time) error {
 		func() (bool, error) { return true, s.forgetEndpoints(topic.OldestKept(now)) },
 		s.emptyLog,
 	} {
-		for done := false; !done && ctx.Err() == nil; runtime.Gosched() {
-			var err error
+		for ctx.Err() == nil {
 			s.writing.Lock()
-			done, err = step()
+			done, err := step()
 			s.writing.Unlock()
 			if err != nil {
 				return fmt.Errorf("erasing expired messages: %w", err)
 			}
+			if done {
+				break
+			}
+			time.Sleep(pauseAfterStep)
 		}
 	}
 	return nil
@@ -61,7 +64,7 @@ func (s *Messages) unindexExpired(now int64) {
 		if seen += len(list); seen >= entriesPerStep {
 			seen = 0
 			s.writing.Unlock()
-			runtime.Gosched()
+			time.Sleep(pauseAfterStep)
 			s.writing.Lock()
 		}
 	}

@@ -52,6 +52,7 @@ type Hub[G Grant] struct {
 	broker  *broker.Broker
 	options Options[G]
 	watcher readiness.Watcher
+	ready   readyQueue[G]
 	running sync.WaitGroup // every goroutine that works for a stream
 
 	mu      sync.Mutex

@@ -24,8 +24,9 @@ type stream[G Grant] struct {
 	subscription *broker.Subscription
 	wire
 
-	keepaliveDue time.Time // the pump's
-	partial      []byte    // the reader's: the start of a frame
+	nextReady    *stream[G] // the ready queue's
+	keepaliveDue time.Time  // the pump's
+	partial      []byte     // the reader's: the start of a frame
 
 	mu       sync.Mutex
 	timer    *time.Timer
@@ -94,7 +95,7 @@ func (s *stream[G]) Wake() {
 	s.pending = true
 	if !s.pumping && !s.ended {
 		s.pumping = true
-		s.hub.running.Go(s.pump)
+		s.hub.schedule(s)
 	}
 }
 
