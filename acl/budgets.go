@@ -21,15 +21,14 @@ const (
 type Budgets struct {
 	limits Limits
 
-	requests, newTopics          *buckets
+	messages, bandwidth          *daily
+	requests, newTopics, emails  *buckets
 	endpointPushes, unreadPushes *buckets
 	firstReads, refusedReads     *buckets
 
-	mu       sync.Mutex
-	today    time.Time
-	messages map[key]int // sent today, by visitor
-	open     map[key]int // subscriptions
-	topics   map[key]time.Time
+	mu     sync.Mutex
+	open   map[key]int // subscriptions
+	topics map[key]time.Time
 }
 
 // NewBudgets returns budgets of which nothing is spent.
@@ -51,7 +50,9 @@ func NewBudgets(limits Limits) *Budgets {
 		unreadPushes:   newBuckets(LimitUnreadPushes, limits.UnreadPushes),
 		firstReads:     newBuckets(LimitFirstReads, limits.FirstReads),
 		refusedReads:   newBuckets(LimitFirstReads, Rate{Burst: 60, Replenish: time.Second}),
-		messages:       make(map[key]int),
+		messages:       &daily{limit: LimitDailyMessages},
+		bandwidth:      &daily{limit: LimitBandwidth},
+		emails:         newBuckets(LimitEmails, limits.Emails),
 		open:           make(map[key]int),
 		topics:         make(map[key]time.Time),
 	}
@@ -70,21 +71,11 @@ func (b *Budgets) Message(v Visitor) error {
 	if v.exempt {
 		return nil
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if today := time.Now().Truncate(day); !today.Equal(b.today) {
-		b.today, b.messages = today, make(map[key]int)
-	}
-	sent := b.messages[v.key]
-	if sent >= b.limits.DailyMessages {
-		return &LimitError{Limit: LimitDailyMessages, RetryAfter: time.Until(b.today.Add(day))}
-	}
-	if sent == 0 {
-		makeRoom(b.messages, maxTracked)
-	}
-	b.messages[v.key] = sent + 1
-	return nil
+	return b.messages.spend(v.key, 1, int64(b.Quota(v.user).Messages))
 }
+
+// Email pays for one outgoing mail.
+func (b *Budgets) Email(v Visitor) error { return b.emails.take(v.key, 1) }
 
 // Topic notes the use of an ordinary topic, and pays for it if it is new.
 func (b *Budgets) Topic(v Visitor, name topic.Name) error {
@@ -174,7 +165,7 @@ func (b *Budgets) Unsubscribe(seat Seat) {
 
 // Sweep frees the memory of budgets that have recovered, and of idle topics.
 func (b *Budgets) Sweep(now time.Time) {
-	for _, table := range []*buckets{b.requests, b.newTopics, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads} {
+	for _, table := range []*buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads} {
 		table.sweep(now)
 	}
 	b.mu.Lock()

@@ -78,6 +78,14 @@ func (m *Manager) SetRole(name string, role Role) error {
 	})
 }
 
+// ChangeEmails replaces a user's verified mail addresses by what change makes of them.
+func (m *Manager) ChangeEmails(name string, change func([]string) ([]string, error)) error {
+	return m.changeUser(name, func(u *User) (err error) {
+		u.Emails, err = change(u.Emails)
+		return err
+	})
+}
+
 func (u *User) checkEditable() error {
 	switch {
 	case u.Name == Everyone:

@@ -23,6 +23,10 @@ type Limits struct {
 	Subscriptions int  // open at once, by a visitor
 	Topics        int  // in use on the server, endpoints aside
 
+	Emails        Rate // by a visitor
+	MessageExpiry time.Duration
+	Attachments   AttachmentQuota
+
 	EndpointPushes        Rate // to one endpoint
 	UnreadPushes          Rate // by one sender to endpoints never yet read
 	FirstReads            Rate // of endpoints, by one credential
@@ -39,6 +43,8 @@ const (
 	LimitSubscriptions  Limit = "open subscriptions"
 	LimitTopics         Limit = "topics on the server"
 	LimitNewTopics      Limit = "new topics"
+	LimitEmails         Limit = "mails"
+	LimitBandwidth      Limit = "bytes transferred today"
 	LimitLogins         Limit = "failed logins"
 	LimitEndpointPushes Limit = "pushes to this endpoint"
 	LimitUnreadPushes   Limit = "pushes to endpoints that were never read"

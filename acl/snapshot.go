@@ -26,6 +26,9 @@ func (c Caller) Name() string {
 	return c.user.Name
 }
 
+// User returns the caller's account as it was at login, or nil.
+func (c Caller) User() *User { return c.user }
+
 // Expires returns when the caller's token runs out, or the zero time.
 func (c Caller) Expires() time.Time {
 	if c.token == nil {

@@ -41,6 +41,7 @@ type User struct {
 	Declared bool // it comes from auth-users, and can be changed only there
 	Rules    []Rule
 	Tokens   []TokenRecord
+	Emails   []string // verified addresses
 }
 
 var userName = regexp.MustCompile(`^[-_.+@a-zA-Z0-9]{1,255}$`)
@@ -107,6 +108,7 @@ func (h PasswordHash) matches(password string) bool {
 func (u *User) clone() *User {
 	c := *u
 	c.Rules, c.Tokens = slices.Clone(u.Rules), slices.Clone(u.Tokens)
+	c.Emails = slices.Clone(u.Emails)
 	return &c
 }
 

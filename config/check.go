@@ -22,6 +22,7 @@ const (
 // deriveDefaults fills in the defaults that depend on other keys.
 func (d *draft) deriveDefaults() {
 	d.WebSocketKeepaliveInterval = cmp.Or(d.WebSocketKeepaliveInterval, d.KeepaliveInterval)
+	d.Limits.MessageExpiry = d.CacheDuration
 	if database := cmp.Or(d.Auth.File, d.CacheFile); database != "" && d.StorageKeyFile == "" {
 		d.StorageKeyFile = filepath.Join(filepath.Dir(database), storageKeyName)
 	}
@@ -50,8 +51,10 @@ func (d *draft) checkFilesDiffer() {
 	files := []struct{ key, path string }{
 		{"auth-file", d.Auth.File},
 		{"cache-file", d.CacheFile},
+		{"web-push-file", d.WebPush.File},
 		{"storage-key-file", d.StorageKeyFile},
 		{"log-file", d.Log.File},
+		{"ban-file", d.Ban.File},
 	}
 	for i, file := range files {
 		for _, earlier := range files[:i] {
@@ -91,6 +94,32 @@ func (d *draft) checkMessages() {
 	}
 	if d.CacheDuration > 0 && d.CacheDuration < d.ManagerInterval {
 		d.valueOf("cache-duration").warn("is below manager-interval, so expired messages wait longer than that to be erased; lower manager-interval")
+	}
+}
+
+// checkNeeds reports keys that cannot work without another. Where ntfy starts
+// regardless, it only warns.
+func (d *draft) checkNeeds() {
+	for _, n := range []struct {
+		on         bool
+		key, needs string
+		fatal      bool
+	}{
+		{d.Attachments.Dir != "", "attachment-cache-dir", "base-url", true},
+		{d.Mail.SenderAddr != "", "smtp-sender-addr", "base-url", true},
+		{d.Mail.SenderAddr != "", "smtp-sender-addr", "smtp-sender-from", true},
+		{d.Mail.Listen != "", "smtp-server-listen", "smtp-server-domain", true},
+		{d.Accounts.Signup, "enable-signup", "auth-file", false},
+		{d.Accounts.Login, "enable-login", "auth-file", false},
+		{d.Accounts.Reservations, "enable-reservations", "auth-file", false},
+	} {
+		switch {
+		case !n.on || !d.valueOf(n.needs).isEmpty():
+		case n.fatal:
+			d.valueOf(n.key).fail(fmt.Errorf("it needs %s; set that too", n.needs))
+		default:
+			d.valueOf(n.key).warn("does nothing without " + n.needs)
+		}
 	}
 }
 

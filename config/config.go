@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/ban"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -29,15 +30,22 @@ type Config struct {
 	WebSocketKeepaliveInterval time.Duration
 	ManagerInterval            time.Duration
 
-	StorageKeyFile   string // empty only when there is no database file
-	CacheFile        string
-	CacheDuration    time.Duration
-	CacheSizeLimit   int64
-	MessageSizeLimit int64
-	DisallowedTopics []topic.Name
+	StorageKeyFile    string // empty only when there is no database file
+	CacheFile         string
+	CacheDuration     time.Duration
+	CacheSizeLimit    int64
+	MessageSizeLimit  int64
+	MessageDelayLimit time.Duration
+	DisallowedTopics  []topic.Name
+	TemplateDir       string
+	Attachments       Attachments
 
 	Auth        Auth
+	Accounts    Accounts
 	Limits      acl.Limits
+	Ban         Ban
+	Mail        Mail
+	WebPush     WebPush
 	UnifiedPush UnifiedPush
 	Log         Log
 
@@ -67,6 +75,38 @@ type Auth struct {
 	DefaultAccess acl.Permission
 	BootstrapUser string
 	Declared      acl.Declared
+}
+
+// Accounts says what users may do for themselves.
+type Accounts struct {
+	Login, RequireLogin  bool // only reported to web clients
+	Signup, Reservations bool
+}
+
+// Attachments are accepted only when Dir is set.
+type Attachments struct {
+	Dir       string
+	TotalSize int64
+}
+
+// Ban says when an address is written to a file for fail2ban, if File is set.
+type Ban struct {
+	File      string
+	Window    time.Duration
+	Threshold int
+	Weights   []ban.Weight
+}
+
+// Mail is sent if SenderAddr is set, and received if Listen is.
+type Mail struct {
+	SenderAddr, From, User, Password string
+	Verify                           bool
+	Listen, Domain, Prefix           string
+}
+
+// WebPush is for notifications to browsers.
+type WebPush struct {
+	File string
 }
 
 // UnifiedPush says which topics are endpoints, and whether they have owners.

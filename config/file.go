@@ -10,6 +10,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tacet-push/tacet/internal/yamlfile"
 )
 
 // maxFileSize leaves room for some ten thousand declared users.
@@ -29,7 +31,7 @@ func (d *draft) readFile(cmd *cli.Command, keys []key) ([]value, error) {
 		return nil, fmt.Errorf("%s: %s: %w", source, path, err)
 	}
 	d.File = path
-	pairs, err := parseYAML(path, data)
+	pairs, err := yamlfile.Parse(path, data)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +90,7 @@ func (d *draft) matchKeys(keys []key, pairs []*yaml.Node) []value {
 		spelling, line := unquote(pair[0].Value), pair[0].Line
 		i := slices.IndexFunc(keys, func(k key) bool { return k.isSpelled(spelling) })
 		if i < 0 {
-			d.problems = append(d.problems, lineError(d.File, line, describeUnknown(keys, spelling)))
+			d.problems = append(d.problems, yamlfile.LineError(d.File, line, describeUnknown(keys, spelling)))
 			continue
 		}
 		node := *resolveAlias(pair[1])
@@ -114,8 +116,4 @@ func describeUnknown(keys []key, spelling string) string {
 		return fmt.Sprintf("unknown key %q; did you mean %s?", spelling, nearest)
 	}
 	return "unknown key; remove it, or correct it (the nearest is " + nearest + ")"
-}
-
-func lineError(path string, line int, problem string) error {
-	return fmt.Errorf("%s:%d: %s", path, line, problem)
 }

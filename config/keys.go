@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/ban"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -38,8 +39,18 @@ func (d *draft) sections() []section {
 			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, ParseDuration)},
 			{"cache-size-limit", "", "1G", "Room for all stored messages; when it is full, new ones are refused", one(&d.CacheSizeLimit, parseSize)},
 			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},
+			{"message-delay-limit", "", "3d", "How far ahead a message may be scheduled", one(&d.MessageDelayLimit, ParseDuration)},
+			{"template-dir", "", "/etc/ntfy/templates", "The folder of named templates, as NAME.yml", one(&d.TemplateDir, parseFolder)},
 			{"manager-interval", "m", "1m", "Time between removals of expired data; at least 5s", one(&d.ManagerInterval, parseInterval)},
 			{"disallowed-topics", "", "", "Names that may not be topics, besides the built-in ones", list(&d.DisallowedTopics, topic.Parse)},
+		}},
+		{"Attachments", []key{
+			{"attachment-cache-dir", "", "", "The folder for uploads, which also need base-url; unset turns them off", one(&d.Attachments.Dir, parseFolder)},
+			{"attachment-total-size-limit", "A", "5G", "Room for all uploads", one(&d.Attachments.TotalSize, ParseAllowance)},
+			{"attachment-file-size-limit", "Y", "15M", "The largest upload", one(&limits.Attachments.FileSize, ParseAllowance)},
+			{"attachment-expiry-duration", "X", "3h", "How long an upload is kept", one(&limits.Attachments.Expiry, ParseDuration)},
+			{"visitor-attachment-total-size-limit", "", "100M", "Room for one visitor's uploads", one(&limits.Attachments.TotalSize, ParseAllowance)},
+			{"visitor-attachment-daily-bandwidth-limit", "", "500M", "What one visitor's uploads, their downloads and its polls may transfer in a day", one(&limits.Attachments.Bandwidth, ParseAllowance)},
 		}},
 		{"Access", []key{
 			{"auth-file", "H", "", "The SQLite file for users and rules; without it there is no access control", one(&d.Auth.File, parseFilePath)},
@@ -48,6 +59,25 @@ func (d *draft) sections() []section {
 			{"auth-access", "", "", "Rules, each as name:pattern:permission", each(d.Auth.Declared.AddRule)},
 			{"auth-tokens", "", "", "Tokens, each as name:token or name:token:label", each(d.Auth.Declared.AddToken)},
 			{"auth-bootstrap-user", "", "", "An account that may read endpoints, made on the first start; its password goes to a file", one(&d.Auth.BootstrapUser, parseUserName)},
+		}},
+		{"Accounts", []key{
+			{"enable-login", "", "false", "Tell web clients to offer a login; the API takes credentials regardless", toggle(&d.Accounts.Login)},
+			{"require-login", "", "false", "Tell web clients to insist on a login; it is not an access rule", toggle(&d.Accounts.RequireLogin)},
+			{"enable-signup", "", "false", "Let anyone make an account", toggle(&d.Accounts.Signup)},
+			{"enable-reservations", "", "false", "Tell web clients to offer topic reservations", toggle(&d.Accounts.Reservations)},
+			{"web-push-file", "", "", "The SQLite file for browsers' subscriptions; they are imported, but not yet notified", one(&d.WebPush.File, parseFilePath)},
+		}},
+		{"Mail", []key{
+			{"smtp-sender-addr", "", "", "Host and port of the server that takes outgoing mail; unset turns it off", one(&d.Mail.SenderAddr, parseListenAddress)},
+			{"smtp-sender-from", "", "", "The sender's address on outgoing mail", one(&d.Mail.From, parseMailAddress)},
+			{"smtp-sender-user", "", "", "The login for that server", one(&d.Mail.User, verbatim)},
+			{"smtp-sender-pass", "", "", "Its password", one(&d.Mail.Password, verbatim)},
+			{"smtp-sender-verify", "", "false", "Send mail only to addresses that the publisher's account has verified", toggle(&d.Mail.Verify)},
+			{"smtp-server-listen", "", "", "An address for incoming mail; unset turns it off", one(&d.Mail.Listen, parseListenAddress)},
+			{"smtp-server-domain", "", "", "The domain of the topics' mail addresses", one(&d.Mail.Domain, verbatim)},
+			{"smtp-server-addr-prefix", "", "", "What comes before the topic in those addresses", one(&d.Mail.Prefix, verbatim)},
+			{"visitor-email-limit-burst", "", "16", "Mails by one visitor at once", one(&limits.Emails.Burst, parseCount)},
+			{"visitor-email-limit-replenish", "", "1h", "Time to earn one more mail; 0 for no limit", one(&limits.Emails.Replenish, ParseDuration)},
 		}},
 		{"Matrix and UnifiedPush", []key{
 			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full", one(&d.MatrixPayload, matrix.ParseMode)},
@@ -74,6 +104,12 @@ func (d *draft) sections() []section {
 			{"visitor-topic-creation-limit-replenish", "", "1m", "Time to earn one more new topic; 0 for no limit", one(&limits.NewTopics.Replenish, ParseDuration)},
 			{"visitor-prefix-bits-ipv4", "", "32", "Leading bits of an IPv4 address that tell visitors apart", one(&limits.PrefixBitsIPv4, prefixBits(32))},
 			{"visitor-prefix-bits-ipv6", "", "64", "Leading bits of an IPv6 address that tell visitors apart", one(&limits.PrefixBitsIPv6, prefixBits(128))},
+		}},
+		{"Banning", []key{
+			{"ban-file", "", "", "A file to which abusive addresses are added, in clear, for fail2ban; unset turns it off", one(&d.Ban.File, parseFilePath)},
+			{"ban-window", "", "10m", "The time over which an address's refusals are added up", one(&d.Ban.Window, ParseDuration)},
+			{"ban-threshold", "", "100", "The sum above which it is written to the file", one(&d.Ban.Threshold, parseCount)},
+			{"ban-weights", "", "42909:10", "What refusals count, each as code:weight; any other counts 1", list(&d.Ban.Weights, ban.ParseWeight)},
 		}},
 		{"Logs and metrics", []key{
 			{"log-level", "", "info", "The least severe lines to log: trace, debug, info, warn or error", one(&d.Log.Level, logging.ParseLevel)},
@@ -142,40 +178,13 @@ var idleKeys = []key{
 	idle("privacy-policy-url", "", noLegalPages),
 
 	{name: "web-root", meaning: noEffect, binding: ignoredUnless("disable", noEffect)},
-	idleToggle("enable-login", noEffect),
-	idleToggle("enable-signup", noEffect),
-	idleToggle("enable-reservations", noEffect),
-	idleToggle("require-login", noEffect),
 	idle("database-replica-urls", "", noEffect),
-	idle("message-delay-limit", "", noEffect),
-	idle("template-dir", "", noEffect),
-	idle("attachment-cache-dir", "", noEffect),
-	idle("attachment-total-size-limit", "A", noEffect),
-	idle("attachment-file-size-limit", "Y", noEffect),
-	idle("attachment-expiry-duration", "X", noEffect),
-	idle("visitor-attachment-total-size-limit", "", noEffect),
-	idle("visitor-attachment-daily-bandwidth-limit", "", noEffect),
 	idle("upstream-base-url", "", noEffect),
 	idle("upstream-access-token", "", noEffect),
 	idle("firebase-key-file", "F", noEffect),
 	idle("web-push-public-key", "", noEffect),
 	idle("web-push-private-key", "", noEffect),
-	idle("web-push-file", "", noEffect),
 	idle("web-push-email-address", "", noEffect),
 	idle("web-push-expiry-duration", "", noEffect),
 	idle("web-push-expiry-warning-duration", "", noEffect),
-	idle("smtp-sender-addr", "", noEffect),
-	idle("smtp-sender-from", "", noEffect),
-	idle("smtp-sender-user", "", noEffect),
-	idle("smtp-sender-pass", "", noEffect),
-	idleToggle("smtp-sender-verify", noEffect),
-	idle("smtp-server-listen", "", noEffect),
-	idle("smtp-server-domain", "", noEffect),
-	idle("smtp-server-addr-prefix", "", noEffect),
-	idle("visitor-email-limit-burst", "", noEffect),
-	idle("visitor-email-limit-replenish", "", noEffect),
-	idle("ban-file", "", noEffect),
-	idle("ban-window", "", noEffect),
-	idle("ban-threshold", "", noEffect),
-	idle("ban-weights", "", noEffect),
 }

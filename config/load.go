@@ -61,6 +61,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkAccess()
 	d.checkFilesDiffer()
 	d.checkMessages()
+	d.checkNeeds()
 	return d, nil
 }
 

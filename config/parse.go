@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"net"
+	"net/mail"
 	"net/netip"
 	"regexp"
 	"strconv"
@@ -49,12 +50,17 @@ var (
 	sizeUnits = map[string]int64{"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 )
 
-func parseSize(text string) (int64, error) {
+// ParseAllowance reads a size that may be 0, to allow nothing.
+func ParseAllowance(text string) (int64, error) {
 	parts := sizeText.FindStringSubmatch(strings.ToLower(text))
 	if parts == nil {
 		return 0, errors.New("not a size; write a whole number and K, M, G or T, like 512K or 15M")
 	}
-	size, err := scale(parts[1], sizeUnits[parts[2]])
+	return scale(parts[1], sizeUnits[parts[2]])
+}
+
+func parseSize(text string) (int64, error) {
+	size, err := ParseAllowance(text)
 	if err == nil && size == 0 {
 		return 0, errors.New("nothing would fit; write a size above 0")
 	}
@@ -113,9 +119,16 @@ func parseFileMode(text string) (fs.FileMode, error) {
 }
 
 func parseFilePath(text string) (string, error) {
-	switch {
-	case strings.HasSuffix(text, "/"):
+	if strings.HasSuffix(text, "/") {
 		return "", errors.New("a path that ends in / is a folder; add the file's name")
+	}
+	return parseFolder(text)
+}
+
+func parseFolder(text string) (string, error) {
+	switch {
+	case strings.HasPrefix(text, "s3://"):
+		return "", errors.New("this version cannot use S3; give a local path")
 	case strings.HasPrefix(text, "~/"):
 		return "", errors.New("only a shell expands ~; write the full path")
 	}
@@ -153,6 +166,15 @@ var headerName = regexp.MustCompile(`^[\w-]+$`)
 func parseHeaderName(text string) (string, error) {
 	if !headerName.MatchString(text) {
 		return "", errors.New("not a header's name; write the name alone, like X-Forwarded-For")
+	}
+	return text, nil
+}
+
+func verbatim(text string) (string, error) { return text, nil }
+
+func parseMailAddress(text string) (string, error) {
+	if _, err := mail.ParseAddress(text); err != nil {
+		return "", errors.New("not a mail address; write one like push@example.org")
 	}
 	return text, nil
 }

@@ -41,7 +41,7 @@ func OpenAccounts(path string, key Key) (*Accounts, error) {
 
 // Users implements acl.Store.
 func (s *Accounts) Users() (users []*acl.User, err error) {
-	err = s.db.eachRow(`SELECT name, sealed FROM users`, func(row *sql.Rows) error {
+	err = eachRow(s.db.readers, `SELECT name, sealed FROM users`, func(row *sql.Rows) error {
 		var name string
 		var sealed []byte
 		if err := row.Scan(&name, &sealed); err != nil {
@@ -90,7 +90,7 @@ func (s *Accounts) Tag(name topic.Name) topic.Tag { return s.key.topic(name).tag
 // Owners implements acl.Store.
 func (s *Accounts) Owners() (map[topic.Tag]acl.Ownership, error) {
 	owners := make(map[topic.Tag]acl.Ownership)
-	return owners, s.db.eachRow(`SELECT tag, user, last_read FROM owners`, func(row *sql.Rows) error {
+	return owners, eachRow(s.db.readers, `SELECT tag, user, last_read FROM owners`, func(row *sql.Rows) error {
 		var tag tagColumn
 		var owner acl.Ownership
 		err := row.Scan(&tag, &owner.User, &owner.LastRead)
@@ -150,6 +150,7 @@ type userRecord struct {
 	Declared bool             `json:"declared,omitempty"`
 	Rules    []ruleRecord     `json:"rules,omitempty"`
 	Tokens   []tokenRecord    `json:"tokens,omitempty"`
+	Emails   []string         `json:"emails,omitempty"`
 }
 
 type ruleRecord struct {
@@ -167,7 +168,7 @@ type tokenRecord struct {
 }
 
 func recordOf(user *acl.User) userRecord {
-	r := userRecord{Role: user.Role, Hash: user.Hash, Declared: user.Declared}
+	r := userRecord{Role: user.Role, Hash: user.Hash, Declared: user.Declared, Emails: user.Emails}
 	for _, rule := range user.Rules {
 		r.Rules = append(r.Rules, ruleRecord(rule))
 	}
@@ -178,7 +179,7 @@ func recordOf(user *acl.User) userRecord {
 }
 
 func (r userRecord) user(name string) *acl.User {
-	user := &acl.User{Name: name, Role: r.Role, Hash: r.Hash, Declared: r.Declared}
+	user := &acl.User{Name: name, Role: r.Role, Hash: r.Hash, Declared: r.Declared, Emails: r.Emails}
 	for _, rule := range r.Rules {
 		user.Rules = append(user.Rules, acl.Rule(rule))
 	}

@@ -1,4 +1,6 @@
-package config
+// Package yamlfile reads YAML as people and their editors save it, and names the
+// line and the likely slip when it cannot.
+package yamlfile
 
 import (
 	"errors"
@@ -13,14 +15,15 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// parseYAML returns the file's keys and values, in turn.
-func parseYAML(path string, data []byte) ([]*yaml.Node, error) {
+// Parse returns the keys and values of a file's one mapping, in turn. The path is
+// only for errors.
+func Parse(path string, data []byte) ([]*yaml.Node, error) {
 	text, err := plainText(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; save the file as UTF-8", path, err)
 	}
 	if before, _, found := strings.Cut(text, "\x00"); found {
-		return nil, lineError(path, 1+strings.Count(before, "\n"), "this looks like UTF-16 with no byte-order mark, or like no text at all; save the file as UTF-8")
+		return nil, LineError(path, 1+strings.Count(before, "\n"), "this looks like UTF-16 with no byte-order mark, or like no text at all; save the file as UTF-8")
 	}
 	documents, err := parseDocuments(text)
 	switch {
@@ -31,7 +34,7 @@ func parseYAML(path string, data []byte) ([]*yaml.Node, error) {
 	case documents[0].Kind != yaml.MappingNode:
 		return nil, explain(path, text, documents[0].Line, `expected "key: value"; put a # before a comment`)
 	case len(documents) > 1:
-		return nil, lineError(path, documents[1].Line, "this begins a second YAML document; remove the --- above it")
+		return nil, LineError(path, documents[1].Line, "this begins a second YAML document; remove the --- above it")
 	}
 	return documents[0].Content, nil
 }
@@ -66,7 +69,7 @@ func parseDocuments(text string) ([]*yaml.Node, error) {
 			return roots, nil
 		case err != nil:
 			return nil, err
-		case !isNull(document.Content[0]):
+		case document.Content[0].ShortTag() != "!!null":
 			roots = append(roots, document.Content[0])
 		}
 	}
@@ -115,13 +118,18 @@ func explain(path, text string, line int, problem string) error {
 	for i, content := range strings.Split(text, "\n") {
 		for _, slip := range slips {
 			if len(found) < mostSlips && slip.line.MatchString(content) {
-				found = append(found, lineError(path, i+1, slip.problem))
+				found = append(found, LineError(path, i+1, slip.problem))
 				break
 			}
 		}
 	}
 	if len(found) == 0 {
-		return lineError(path, line, problem)
+		return LineError(path, line, problem)
 	}
 	return errors.Join(found...)
+}
+
+// LineError is a problem at one line of a file.
+func LineError(path string, line int, problem string) error {
+	return fmt.Errorf("%s:%d: %s", path, line, problem)
 }
