@@ -34,10 +34,11 @@ type Broker struct {
 	interests map[topic.Name]*interest
 }
 
-// A request is a publication or a reading on its way through the writer.
+// A request is a publication, a reading or an erasure on its way through the writer.
 type request struct {
 	publication *Publication
 	reading     *Reading
+	erasure     topic.Name
 	done        chan error
 }
 
@@ -68,6 +69,14 @@ func (b *Broker) StillReading(ctx context.Context, endpoints []topic.Name) error
 	return b.submit(ctx, &request{reading: &Reading{Endpoints: endpoints}})
 }
 
+// Erase removes all of a topic's stored and scheduled messages.
+func (b *Broker) Erase(ctx context.Context, name topic.Name) error {
+	return b.submit(ctx, &request{erasure: name})
+}
+
+// Published counts the messages that have ever been given a place.
+func (b *Broker) Published() int64 { return b.store.Published() }
+
 // Waiting returns the number of requests queued for the writer.
 func (b *Broker) Waiting() int { return len(b.requests) }
 
@@ -95,34 +104,52 @@ func (b *Broker) submit(ctx context.Context, r *request) error {
 func (b *Broker) Run(ctx context.Context) {
 	defer close(b.stopped)
 	requests := make([]*request, 0, maxBatch)
-	for {
+	for healthy := true; ; {
+		requests = requests[:0]
 		select {
 		case <-ctx.Done():
 			return
 		case r := <-b.requests:
-			requests = append(requests[:0], r)
+			requests = append(requests, r)
+		case <-b.alarm(healthy):
 		}
 		for len(requests) < maxBatch && len(b.requests) > 0 {
 			requests = append(requests, <-b.requests)
 		}
-		b.commit(requests)
+		healthy = b.commit(requests) == nil
 		clear(requests)
 	}
 }
 
+// alarm rings when a scheduled message is due, or never if there is none. It
+// rings early rather than trust the clock not to jump.
+func (b *Broker) alarm(healthy bool) <-chan time.Time {
+	due := b.store.NextDue()
+	switch {
+	case due.IsZero():
+		return nil
+	case !healthy:
+		return time.After(time.Second)
+	}
+	return time.After(min(time.Until(due), 10*time.Second))
+}
+
 // commit stores, then fans out, then answers.
-func (b *Broker) commit(requests []*request) {
+func (b *Broker) commit(requests []*request) error {
 	batch := &Batch{Now: time.Now()}
 	for _, r := range requests {
-		if r.publication != nil {
+		switch {
+		case r.publication != nil:
 			batch.Publications = append(batch.Publications, r.publication)
-		} else {
+		case r.reading != nil:
 			batch.Readings = append(batch.Readings, r.reading)
+		default:
+			batch.Erasures = append(batch.Erasures, r.erasure)
 		}
 	}
 	err := b.store.Commit(batch)
 	if err == nil {
-		b.fanOut(batch.Publications)
+		b.fanOut(append(batch.Released, batch.Publications...))
 	} else {
 		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -133,6 +160,7 @@ func (b *Broker) commit(requests []*request) {
 			r.done <- err
 		}
 	}
+	return err
 }
 
 func (b *Broker) fanOut(publications []*Publication) {
@@ -140,7 +168,7 @@ func (b *Broker) fanOut(publications []*Publication) {
 	defer b.mu.Unlock()
 	b.head = b.store.Head()
 	for _, p := range publications {
-		if p.Err != nil || p.Repeat {
+		if p.Err != nil || p.Repeat || !p.Due.IsZero() {
 			continue
 		}
 		for i := b.interests[p.Message.Topic]; i != nil; i = i.next {

@@ -1,10 +1,9 @@
 package broker
 
 import (
-	"encoding/base64"
+	"cmp"
 	"encoding/json"
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -27,31 +26,6 @@ func ParseID(s string) (ID, bool) {
 		}
 	}
 	return ID(s), len(s) == IDLength
-}
-
-// An Event is the kind of a message.
-type Event string
-
-// The events. Streams make open and keepalive themselves.
-const (
-	EventMessage   Event = "message"
-	EventOpen      Event = "open"
-	EventKeepalive Event = "keepalive"
-)
-
-// Content is what a publisher says, under ntfy's field names.
-type Content struct {
-	Event    Event  `json:"event"` // first, for AppendJSON
-	Text     string `json:"message,omitempty"`
-	Encoding string `json:"encoding,omitempty"`
-}
-
-// Opaque returns content from which a distributor recovers exactly these bytes.
-func Opaque(body []byte) Content {
-	if utf8.Valid(body) {
-		return Content{Event: EventMessage, Text: string(body)}
-	}
-	return Content{Event: EventMessage, Text: base64.StdEncoding.EncodeToString(body), Encoding: "base64"}
 }
 
 // A Message is content with a place in the order. Once committed it is shared
@@ -79,6 +53,9 @@ func DecodeMessage(name topic.Name, encoded []byte) (*Message, error) {
 	m := &Message{Topic: name, encoded: encoded}
 	return m, json.Unmarshal(encoded, &m.Content)
 }
+
+// Sequence returns the ID of the sequence that the message begins or continues.
+func (m *Message) Sequence() string { return cmp.Or(m.SequenceID, string(m.ID)) }
 
 // Encoded returns the content in the form to store.
 func (m *Message) Encoded() []byte { return m.encoded }

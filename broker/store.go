@@ -28,27 +28,43 @@ type Store interface {
 	// once and in order. It holds no lock while the caller handles a message.
 	Replay(ranges []Range, through Seq, now time.Time) iter.Seq2[*Message, error]
 
+	// Scheduled yields a topic's messages that are not due yet, soonest first.
+	Scheduled(topic.Name) iter.Seq2[*Message, error]
+
+	// NextDue returns when a Commit next has something to release, or the zero time.
+	NextDue() time.Time
+
 	// Locate returns the place that an ID stands for, or 0 if it was never issued.
 	Locate(ID) (Seq, error)
 
 	// Mark returns a new ID for a place. It is never the ID of a message.
 	Mark(Seq) ID
 
+	// Published counts the messages that have ever been given a place.
+	Published() int64
+
 	// WasRead reports whether an endpoint has had its first read.
 	WasRead(topic.Name) bool
 }
 
-// A Batch is what one commit does: first the publications, then the readings.
+// A Batch is what one commit does. It releases the scheduled messages that are
+// due, and then takes the rest in the order of the fields.
 type Batch struct {
 	Now          time.Time
 	Publications []*Publication
+	Erasures     []topic.Name // topics that lose all their messages
 	Readings     []*Reading
+
+	Released []*Publication // set by Commit
 }
 
-// A Publication asks for a message to be given its ID and its place.
+// A Publication asks for a message to be given its place. It also gets an ID and
+// a time, unless it has them from an earlier life. If it is stored and continues
+// a sequence, whatever is still scheduled in that sequence is cancelled.
 type Publication struct {
 	Message *Message
 	TTL     time.Duration // how long it is stored; 0 is live delivery only
+	Due     time.Time     // if set, it takes its place only then
 
 	// At most one of these is set. Each looks at the topic's recent messages.
 	Once     string // do nothing if one of them has this key

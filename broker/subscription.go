@@ -28,6 +28,7 @@ type Query struct {
 	Topics    []topic.Name // without repeats
 	Endpoints []topic.Name // those of the topics whose pushes this reader gets
 	Since     Since
+	Scheduled bool // the replay ends with the messages that are not due yet
 }
 
 // A Replay yields the stored messages that come before live delivery.
@@ -68,7 +69,7 @@ func (b *Broker) Poll(ctx context.Context, q Query) (Replay, error) {
 	b.mu.Lock()
 	head := b.head
 	b.mu.Unlock()
-	return b.store.Replay(ranges, head, time.Now()), nil
+	return b.replay(q, ranges, head), nil
 }
 
 // Subscribe cuts the order in two at its head: the replay has what came before,
@@ -91,7 +92,31 @@ func (b *Broker) Subscribe(ctx context.Context, q Query, reader Reader) (*Subscr
 		b.interests[name] = i
 	}
 	b.mu.Unlock()
-	return s, b.store.Replay(ranges, head, time.Now()), nil
+	return s, b.replay(q, ranges, head), nil
+}
+
+func (b *Broker) replay(q Query, ranges []Range, head Seq) Replay {
+	parts := []Replay{b.store.Replay(ranges, head, time.Now())}
+	if !q.Scheduled || q.Since.kind != sinceID && q.Since.kind != sinceTime {
+		return parts[0]
+	}
+	for _, name := range q.Topics {
+		parts = append(parts, b.store.Scheduled(name))
+	}
+	return func(yield func(*Message, error) bool) {
+		for i, part := range parts {
+			for m, err := range part {
+				if err == nil && i > 0 {
+					if m.Seq = head + 1; m.Time < q.Since.time { // it will come after the head
+						continue
+					}
+				}
+				if !yield(m, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
 }
 
 // prepare returns the ranges to replay. Every reading goes through the writer,

@@ -14,7 +14,6 @@ import (
 const (
 	// Places are reserved in blocks, so that few commits touch the high-water mark.
 	reserveAhead = 4096
-	maxEndpoints = 4 << 20
 
 	insertMessage = `INSERT INTO messages (seq, tag, time, expires, push, label, sealed) VALUES (?, ?, ?, ?, ?, ?, ?)`
 )
@@ -29,6 +28,8 @@ type change struct {
 	stagedTopics   map[topic.Tag]entries
 	stagedReads    map[topic.Tag]topic.Day
 	added, removed entries
+	placed         int64 // messages
+	rescheduled    bool
 }
 
 // Commit implements broker.Store.
@@ -40,13 +41,26 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 		stagedTopics: make(map[topic.Tag]entries, len(batch.Publications)),
 		stagedReads:  make(map[topic.Tag]topic.Day),
 	}
+	var releaseErr error
+	batch.Released, releaseErr = c.releaseDue()
 	for _, p := range batch.Publications {
-		p.Err = c.publish(p)
+		if p.Due.IsZero() {
+			p.Err = c.place(p, ifThereIsRoom)
+		} else {
+			p.Err = c.schedule(p)
+		}
+	}
+	for _, name := range batch.Erasures {
+		c.erase(name)
 	}
 	for _, r := range batch.Readings {
 		r.Err = c.read(r)
 	}
-	if err := c.write(); err != nil {
+	err := releaseErr
+	if err == nil {
+		err = c.write()
+	}
+	if err != nil {
 		for _, e := range c.added {
 			s.usage.remove(e)
 		}
@@ -56,12 +70,22 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 	return nil
 }
 
-func (c *change) publish(p *broker.Publication) error {
+// An admission says whether a message still has to find room.
+type admission bool
+
+const (
+	ifThereIsRoom admission = false
+	granted       admission = true
+)
+
+// place puts a message at the head of the order.
+func (c *change) place(p *broker.Publication, room admission) error {
 	m, key := p.Message, c.key.topic(p.Message.Topic)
 	list := c.entriesOf(key.tag)
-	m.Time = c.now.Unix()
+	now := c.now.Unix()
+	m.Time = cmp.Or(m.Time, now)
 	e := entry{
-		time: seconds(m.Time), expires: seconds(m.Time + int64(p.TTL/time.Second)),
+		time: seconds(m.Time), expires: seconds(now + int64(p.TTL/time.Second)),
 		size: uint32(len(m.Encoded()) + sealOverhead), sender: p.Sender,
 		push: m.Push, held: m.Push && !c.wasRead(key.tag),
 	}
@@ -76,13 +100,15 @@ func (c *change) publish(p *broker.Publication) error {
 		e.label = key.label("replaces:", p.Replaces)
 		replaced = list.recent(e.label)
 	}
-	stored := !e.expired(m.Time)
-	if err := c.usage.admit(e); stored && err != nil {
+	stored := !e.expired(now)
+	if err := c.usage.admit(e); stored && room == ifThereIsRoom && err != nil {
 		return err
 	}
 
 	e.seq = c.nextPlace()
-	m.Seq, m.ID = e.seq, c.key.ids.message(e.seq)
+	c.placed++
+	earlierID := m.ID
+	m.Seq, m.ID, m.Expires = e.seq, cmp.Or(earlierID, c.key.ids.message(e.seq)), 0
 	if replaced >= 0 {
 		c.remove(list[replaced])
 		list = slices.Concat(list[:replaced], list[replaced+1:])
@@ -91,6 +117,11 @@ func (c *change) publish(p *broker.Publication) error {
 		m.Expires = int64(e.expires)
 		c.store(e, key.tag, key.sealer().seal(m.Encoded(), nil))
 		list = append(list, e)
+		if earlierID != "" {
+			c.alias(earlierID, e.seq, e.seq)
+		} else {
+			c.cancelScheduled(m, &key)
+		}
 	}
 	c.stagedTopics[key.tag] = list
 	return nil
@@ -107,69 +138,29 @@ func (c *change) store(e entry, tag topic.Tag, sealed []byte) {
 func (c *change) remove(e entry) {
 	c.removed = append(c.removed, e)
 	c.unswept = true
+	c.exec(`DELETE FROM messages WHERE seq = ?`, e.seq)
+}
+
+func (c *change) erase(name topic.Name) {
+	tag := c.key.topic(name).tag
+	for _, e := range c.entriesOf(tag) {
+		c.remove(e)
+	}
+	c.stagedTopics[tag] = nil
+	c.unschedule(`tag = ?`, tag[:])
+}
+
+// alias moves a row, which keeps the first ID that it was given, and makes that
+// ID stand for its new place.
+func (c *change) alias(id broker.ID, from, to broker.Seq) {
+	c.exec(`
+		UPDATE messages SET seq = ?1, id = coalesce(id, ?2) WHERE seq = ?3;
+		INSERT OR REPLACE INTO aliases SELECT id, seq FROM messages WHERE seq = ?1`, to, id, from)
+}
+
+func (c *change) exec(statement string, parameters ...any) {
 	c.statements = append(c.statements, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`DELETE FROM messages WHERE seq = ?`, e.seq)
-		return err
-	})
-}
-
-// A heldPush is a push on its way to the head of the order.
-type heldPush struct {
-	tag topic.Tag
-	entry
-}
-
-func (c *change) read(r *broker.Reading) error {
-	if len(c.endpoints) >= maxEndpoints && slices.ContainsFunc(r.Endpoints, func(name topic.Name) bool {
-		return !c.wasRead(c.key.topic(name).tag)
-	}) {
-		return broker.ErrFull
-	}
-	r.After = c.last
-	var held []heldPush
-	for _, name := range r.Endpoints {
-		tag := c.key.topic(name).tag
-		if !c.wasRead(tag) {
-			r.First = append(r.First, name)
-			pushes, rest := c.entriesOf(tag).split(func(e entry) bool { return e.push })
-			c.stagedTopics[tag] = rest
-			for _, e := range pushes {
-				held = append(held, heldPush{tag, e})
-			}
-		}
-		c.noteRead(tag)
-	}
-	slices.SortFunc(held, func(a, b heldPush) int { return cmp.Compare(a.seq, b.seq) })
-	for _, h := range held {
-		c.moveToHead(h.tag, h.entry)
-	}
-	return nil
-}
-
-func (c *change) noteRead(tag topic.Tag) {
-	today := topic.DayOf(c.now)
-	if day, read := c.endpoints[tag]; read && day == today {
-		return
-	}
-	c.stagedReads[tag] = today
-	c.statements = append(c.statements, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`INSERT OR REPLACE INTO endpoints (tag, last_read) VALUES (?, ?)`, tag[:], today)
-		return err
-	})
-}
-
-// moveToHead gives a message a new place. Its ID stays, as an alias for that place.
-func (c *change) moveToHead(tag topic.Tag, old entry) {
-	e := old
-	e.seq, e.held = c.nextPlace(), false
-	c.removed = append(c.removed, old)
-	c.add(e)
-	c.stagedTopics[tag] = append(c.stagedTopics[tag], e)
-	c.statements = append(c.statements, func(tx *sql.Tx) error {
-		_, err := tx.Exec(`
-			UPDATE messages SET seq = ?1, id = coalesce(id, ?2) WHERE seq = ?3;
-			INSERT OR REPLACE INTO aliases SELECT id, seq FROM messages WHERE seq = ?1`,
-			e.seq, c.key.ids.message(old.seq), old.seq)
+		_, err := tx.Exec(statement, parameters...)
 		return err
 	})
 }
@@ -199,15 +190,12 @@ func (c *change) wasRead(tag topic.Tag) bool {
 }
 
 func (c *change) write() error {
-	reserved := c.reserved
+	reserved, nextDue := c.reserved, c.nextDue.Load()
 	if c.last > reserved && c.last > c.Head() {
 		reserved = c.last + reserveAhead
-		c.statements = append(c.statements, func(tx *sql.Tx) error {
-			_, err := tx.Exec(`UPDATE high_water SET seq = ?`, reserved)
-			return err
-		})
+		c.exec(`UPDATE counters SET high_water = ?`, reserved)
 	}
-	if len(c.statements) == 0 {
+	if len(c.statements) == 0 && !c.rescheduled {
 		return nil
 	}
 	err := c.db.transact(func(tx *sql.Tx) error {
@@ -216,10 +204,14 @@ func (c *change) write() error {
 				return err
 			}
 		}
+		if c.rescheduled {
+			return tx.QueryRow(selectNextDue).Scan(&nextDue)
+		}
 		return nil
 	})
 	if err == nil {
 		c.reserved = reserved
+		c.nextDue.Store(nextDue)
 	}
 	return err
 }
@@ -235,6 +227,7 @@ func (c *change) apply() {
 	}
 	maps.Copy(c.endpoints, c.stagedReads)
 	c.head.Store(uint64(c.last))
+	c.published.Add(c.placed)
 }
 
 // setEntries needs both locks.

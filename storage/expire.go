@@ -29,6 +29,7 @@ func (s *Messages) Expire(ctx context.Context, now time.Time) error {
 		s.deleteMessages,
 		s.deleteAliases,
 		func() (bool, error) { return true, s.forgetEndpoints(topic.OldestKept(now)) },
+		func() (bool, error) { return true, s.savePublished() },
 		s.emptyLog,
 	} {
 		for ctx.Err() == nil {

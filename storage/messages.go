@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -30,8 +31,18 @@ var messagesFormat = format{
 		CREATE TABLE aliases (id TEXT PRIMARY KEY, seq INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 		CREATE INDEX aliases_by_seq ON aliases (seq);
 		CREATE TABLE endpoints (tag BLOB PRIMARY KEY, last_read INTEGER NOT NULL) STRICT, WITHOUT ROWID;
-		CREATE TABLE high_water (seq INTEGER NOT NULL) STRICT;
-		INSERT INTO high_water VALUES (0);`,
+		CREATE TABLE scheduled (
+			id       TEXT NOT NULL UNIQUE,
+			due      INTEGER NOT NULL,
+			tag      BLOB NOT NULL,
+			sequence INTEGER NOT NULL,
+			sealed   BLOB NOT NULL
+		) STRICT;
+		CREATE INDEX scheduled_by_due ON scheduled (due);
+		CREATE INDEX scheduled_by_topic ON scheduled (tag, due, id);
+		CREATE INDEX scheduled_by_sequence ON scheduled (tag, sequence);
+		CREATE TABLE counters (high_water INTEGER NOT NULL, published INTEGER NOT NULL) STRICT;
+		INSERT INTO counters VALUES (0, 0);`,
 	},
 }
 
@@ -46,13 +57,15 @@ type Messages struct {
 
 	insert, page, alias *sql.Stmt
 	head                atomic.Uint64
+	nextDue, published  atomic.Int64
 
 	// writing is held for each change. Its holder may read the index without mu.
-	writing  sync.Mutex
-	last     broker.Seq // the last place given out, committed or not
-	reserved broker.Seq // the durable high-water mark
-	usage    usage
-	unswept  bool // rows were deleted since the log was last emptied
+	writing        sync.Mutex
+	last           broker.Seq // the last place given out, committed or not
+	reserved       broker.Seq // the durable high-water mark
+	savedPublished int64
+	usage          usage
+	unswept        bool // rows were deleted since the log was last emptied
 
 	mu        sync.RWMutex
 	topics    map[topic.Tag]entries
@@ -98,11 +111,24 @@ func (s *Messages) prepare() (err error) {
 }
 
 func (s *Messages) load() error {
-	if err := s.db.readers.QueryRow(`SELECT seq FROM high_water`).Scan(&s.reserved); err != nil {
+	err := s.db.readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&s.reserved, &s.savedPublished)
+	var nextDue int64
+	if err := cmp.Or(err, s.db.readers.QueryRow(selectNextDue).Scan(&nextDue)); err != nil {
+		return err
+	}
+	s.nextDue.Store(nextDue)
+	s.published.Store(s.savedPublished)
+	err = eachRow(s.db.readers, `SELECT length(sealed) FROM scheduled`, func(row *sql.Rows) error {
+		var e entry
+		err := row.Scan(&e.size)
+		s.usage.add(e)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	var tag tagColumn
-	err := s.db.eachRow(`SELECT tag, last_read FROM endpoints`, func(row *sql.Rows) error {
+	err = eachRow(s.db.readers, `SELECT tag, last_read FROM endpoints`, func(row *sql.Rows) error {
 		var day topic.Day
 		err := row.Scan(&tag, &day)
 		s.endpoints[tag.Tag] = day
@@ -112,7 +138,7 @@ func (s *Messages) load() error {
 		return err
 	}
 	var seq, created, expires, push, label, size int64
-	return s.db.eachRow(`SELECT seq, tag, time, expires, push, label, length(sealed) FROM messages ORDER BY seq`, func(row *sql.Rows) error {
+	return eachRow(s.db.readers, `SELECT seq, tag, time, expires, push, label, length(sealed) FROM messages ORDER BY seq`, func(row *sql.Rows) error {
 		if err := row.Scan(&seq, &tag, &created, &expires, &push, &label, &size); err != nil {
 			return err
 		}
@@ -170,5 +196,22 @@ func (s *Messages) Len() int64 { return s.usage.messages.Load() + s.unerased.Loa
 // Size returns what the stored messages count against the size limit.
 func (s *Messages) Size() int64 { return s.usage.bytes.Load() }
 
+// Published returns the number of messages ever published. A crash loses the
+// count since the last expiry.
+func (s *Messages) Published() int64 { return s.published.Load() }
+
+// savePublished needs s.writing.
+func (s *Messages) savePublished() error {
+	published := s.published.Load()
+	if published == s.savedPublished {
+		return nil
+	}
+	_, err := s.db.writer.Exec(`UPDATE counters SET published = ?`, published)
+	if err == nil {
+		s.savedPublished = published
+	}
+	return err
+}
+
 // Close closes the database. Nothing else may be running.
-func (s *Messages) Close() error { return s.db.close() }
+func (s *Messages) Close() error { return errors.Join(s.savePublished(), s.db.close()) }

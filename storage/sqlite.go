@@ -185,9 +185,14 @@ func (d *database) scrub() error {
 	return err
 }
 
-// eachRow runs a query that has no parameters, and calls do for each row.
-func (d *database) eachRow(query string, do func(*sql.Rows) error) error {
-	rows, err := d.readers.Query(query)
+// A querier is a database or a transaction.
+type querier interface {
+	Query(query string, parameters ...any) (*sql.Rows, error)
+}
+
+// eachRow runs a query and calls do for each row.
+func eachRow(db querier, query string, do func(*sql.Rows) error, parameters ...any) error {
+	rows, err := db.Query(query, parameters...)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,10 @@
-// Package secretfile writes small files that only their owner may read.
+// Package secretfile writes files that only their owner may read.
 package secretfile
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +14,14 @@ import (
 // a crash the file is whole or absent. An existing file is left alone, and
 // gives an error that is fs.ErrExist.
 func Create(path string, data []byte) error {
+	return Write(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Write is Create for content that is written piece by piece.
+func Write(path string, write func(io.Writer) error) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -21,8 +31,10 @@ func Create(path string, data []byte) error {
 		return err
 	}
 	defer os.Remove(f.Name())
-	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+	if err = write(f); err == nil {
+		err = f.Sync()
+	}
+	if err := cmp.Or(err, f.Close()); err != nil {
 		return err
 	}
 	// Unlike a rename, a link never replaces. Not every file system has links.

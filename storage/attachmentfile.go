@@ -1,0 +1,75 @@
+package storage
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"os"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/upload"
+)
+
+// An attachment's file is the magic, the length of a sealed fileRecord in four
+// bytes, that record, and the chunks. Its name and its content's key both come
+// from its ID, which is stored only inside its message.
+const (
+	fileMagic     = "tacetF1\n"
+	filePrefix    = len(fileMagic) + 4
+	fileSuffix    = ".sealed"
+	maxFileRecord = 1 << 20
+)
+
+// A fileRecord is sealed under the master key alone, for expiry and quotas.
+type fileRecord struct {
+	Name    string    `json:"name"`
+	Type    string    `json:"type"`
+	Expires int64     `json:"expires"`
+	User    string    `json:"user,omitempty"`
+	Topic   topic.Tag `json:"topic"`
+}
+
+// file returns the name and the key of an attachment. The space keeps them
+// apart from any topic's.
+func (k Key) file(id upload.ID) (name string, s sealer) {
+	key := k.topic(topic.Name("file " + id))
+	return hex.EncodeToString(key.tag[:]) + fileSuffix, key.sealer()
+}
+
+func (k Key) fileHeader(name string, record fileRecord) []byte {
+	sealed := k.records.seal(must(json.Marshal(record)), []byte(name))
+	return append(binary.BigEndian.AppendUint32([]byte(fileMagic), uint32(len(sealed))), sealed...)
+}
+
+// readFile returns a file's record, and where its chunks are.
+func (k Key) readFile(f *os.File, name string) (record fileRecord, chunks *io.SectionReader, _ error) {
+	info, err := f.Stat()
+	if err != nil {
+		return record, nil, err
+	}
+	prefix := make([]byte, filePrefix)
+	_, err = io.ReadFull(f, prefix)
+	length := int64(binary.BigEndian.Uint32(prefix[len(fileMagic):]))
+	if err != nil || !bytes.HasPrefix(prefix, []byte(fileMagic)) || length > maxFileRecord {
+		return record, nil, errDamaged
+	}
+	sealed := make([]byte, length)
+	if _, err := io.ReadFull(f, sealed); err != nil {
+		return record, nil, errDamaged
+	}
+	if plain, err := k.records.open(sealed, []byte(name)); err != nil || json.Unmarshal(plain, &record) != nil {
+		return record, nil, errDamaged
+	}
+	start := int64(filePrefix) + length
+	return record, io.NewSectionReader(f, start, info.Size()-start), nil
+}
+
+func (r fileRecord) info(chunks *io.SectionReader) upload.Info {
+	return upload.Info{
+		Name: r.Name, Type: r.Type, Size: plainSize(chunks.Size()), Expires: time.Unix(r.Expires, 0), Payer: acl.Payer{User: r.User},
+	}
+}
