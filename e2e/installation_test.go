@@ -13,6 +13,7 @@ import (
 // across restarts. Nothing runs until start is called.
 type installation struct {
 	*sandbox
+	program     string // if it is not tacet
 	baseURL     string
 	certificate testcert.Files // zero without enableHTTPS
 	client      client
@@ -31,6 +32,15 @@ func newInstallation(t *testing.T) *installation {
 		// The race detector would otherwise linger for a second after each command.
 		"GORACE=atexit_sleep_ms=0",
 	)
+	return in
+}
+
+// newNtfy is an installation of the real ntfy. Its commands work only once it has
+// been started, and it has no orderly stop.
+func newNtfy(t *testing.T) *installation {
+	t.Helper()
+	in := newInstallation(t)
+	in.program = peerProgram(t, "ntfy")
 	return in
 }
 
@@ -54,6 +64,9 @@ func (in *installation) enableHTTPS() {
 // tacet prepares a command line for launch or outputOf.
 func (in *installation) tacet(args ...string) *exec.Cmd {
 	in.t.Helper()
+	if in.program != "" {
+		return in.command(in.program, args...)
+	}
 	return in.command(tacetBinary(in.t), args...)
 }
 
@@ -78,7 +91,7 @@ func (in *installation) start(flags ...string) {
 	// Every test ends in a shutdown, so that a panic or a race there is seen.
 	in.t.Cleanup(func() {
 		server.signal(syscall.SIGTERM)
-		if code := server.wait(); code > 0 {
+		if code := server.wait(); code > 0 && in.program == "" {
 			in.t.Errorf("%s ended with exit code %d", server, code)
 		}
 	})

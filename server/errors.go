@@ -25,20 +25,22 @@ type apiError struct {
 
 const codeSuccess = 20000
 
-// The codes are ntfy's, except for the last two digits from 90 up.
+// The codes are ntfy's, except for the last two digits from 90 up. Errors that
+// only one subject has are declared beside it.
 var (
 	errBadRequest      = apiError{code: 40000, text: "invalid request"}
+	errBodyCut         = apiError{code: 40000, text: "invalid request: the body was cut short"}
 	errSince           = apiError{code: 40008, text: "invalid since parameter"}
 	errTopicDisallowed = apiError{code: 40010, text: "invalid request: that topic name is reserved"}
-	errNoAttachments   = apiError{code: 40014, text: "invalid request: the body is too long for a message or is not UTF-8, and attachments are off"}
 	errHandshake       = apiError{code: 40016, text: "invalid request: this route needs a WebSocket handshake"}
 	errMatrixBody      = apiError{code: 40019, text: "invalid request: not a Matrix notification"}
+	errJSON            = apiError{code: 40024, text: "invalid request: the body must be valid JSON"}
 	errTooManyTopics   = apiError{code: 40061, text: "invalid request: more than 150 topics"}
 	errUnauthorized    = apiError{code: 40101, text: "unauthorized"}
 	errForbidden       = apiError{code: 40301, text: "forbidden"}
 	errNotFound        = apiError{code: 40401, text: "page not found"}
 	errMatrixTooLarge  = apiError{code: 41302, text: "the Matrix notification is larger than 512 KiB"}
-	errPushTooLarge    = apiError{code: 41390, text: "the push is too large; 4096 bytes always fit"}
+	errJSONTooLarge    = apiError{code: 41303, text: "the JSON body is too large"}
 	errTooManyHeld     = apiError{code: 42993, text: "limit reached: " + broker.ErrTooManyHeld.Error(), retryAfter: time.Minute}
 	errInternal        = apiError{code: 50001, text: "internal server error"}
 	errNoBaseURL       = apiError{code: 50003, text: "internal server error: this needs base-url to be set"}
@@ -48,6 +50,8 @@ var (
 
 var limitCodes = map[acl.Limit]int{
 	acl.LimitRequests:       42901,
+	acl.LimitEmails:         42902,
+	acl.LimitBandwidth:      42905,
 	acl.LimitSubscriptions:  42903,
 	acl.LimitTopics:         42904,
 	acl.LimitDailyMessages:  42908,

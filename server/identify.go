@@ -14,15 +14,15 @@ import (
 // identify works out who a request is from. Nothing is remembered about the
 // address: the next request from it may be someone else's.
 func (s *Server) identify(r *request) error {
-	addr := clientAddress(r.Request, s.config.Proxy)
+	r.address = clientAddress(r.Request, s.config.Proxy)
 	var caller acl.Caller
 	if credentials, given := r.credentials(); given {
 		var err error
-		if caller, err = s.access.Login(credentials, s.budgets.Network(addr)); err != nil {
+		if caller, err = s.access.Login(credentials, s.budgets.Network(r.address)); err != nil {
 			return err
 		}
 	}
-	r.visitor = s.budgets.Visitor(caller, addr)
+	r.visitor = s.budgets.Visitor(caller, r.address)
 	return nil
 }
 

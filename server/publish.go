@@ -1,12 +1,9 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"net/http"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
@@ -14,20 +11,12 @@ import (
 	"github.com/tacet-push/tacet/webpush"
 )
 
-var (
-	paramMessage     = newParam("x-message", "message", "m")
-	paramCache       = newParam("x-cache", "cache")
-	paramUnifiedPush = newParam("x-unifiedpush", "unifiedpush", "up")
-)
-
-// emptyText stands in for a message with no text, which the apps cannot show.
-const emptyText = "triggered"
-
 // A target is where a visitor wants to publish.
 type target struct {
 	visitor acl.Visitor
 	topic   topic.Name
 	opaque  bool // the message is for an app to read: Matrix, Web Push or up=1
+	delayed bool
 }
 
 // publish is the one path of every message. Only once the visitor is admitted
@@ -35,14 +24,16 @@ type target struct {
 func (s *Server) publish(ctx context.Context, to target, compose func() (*broker.Publication, error)) (p *broker.Publication, err error) {
 	defer func() { s.metrics.Published.Count(err) }()
 	push := to.opaque && s.isEndpoint(to.topic)
-	if err := s.admitWrite(to, push); err != nil {
+	// A delayed push takes up room for days, so its sender pays as for any message.
+	endpointPays := push && !to.delayed
+	if err := s.admitWrite(to, endpointPays); err != nil {
 		return nil, err
 	}
 	if p, err = compose(); err != nil {
 		return nil, err
 	}
-	if push {
-		p.Message.Push, p.Sender = true, broker.Sender(to.visitor.Sender())
+	if p.Message.Push = push; endpointPays {
+		p.Sender = broker.Sender(to.visitor.Sender())
 	} else if err := s.budgets.Message(to.visitor); err != nil {
 		return nil, err
 	}
@@ -82,62 +73,74 @@ func (s *Server) admitWrite(to target, push bool) error {
 	return s.budgets.Topic(to.visitor, to.topic)
 }
 
-// publishBody serves PUT and POST to a topic.
-func (s *Server) publishBody(r *request) error {
-	isWebPush := webpush.Recognise(r.Header)
-	to := target{visitor: r.visitor, topic: topic.Name(r.topicList), opaque: isWebPush || r.flag(paramUnifiedPush, false)}
-	p, err := s.publish(r.Context(), to, func() (*broker.Publication, error) {
-		if to.opaque {
-			return s.composeOpaque(r, to.topic)
-		}
-		return s.composeText(r, to.topic)
-	})
+// publishRequest serves the routes that take a message from parameters and the body.
+func (s *Server) publishRequest(r *request) error { return s.publishOrder(r, r.order()) }
+
+func (s *Server) publishJSON(r *request) error {
+	body, err := readJSON[jsonOrder](r, 2*s.config.MessageSizeLimit, false)
 	if err != nil {
 		return err
 	}
+	o := r.order()
+	if err := body.override(o); err != nil {
+		return err
+	}
+	return s.publishOrder(r, o)
+}
+
+func (s *Server) publishOrder(r *request, o *order) error {
+	d := &draft{order: o}
+	to := target{visitor: r.visitor, topic: o.topic, opaque: o.opaque && o.pollID == "", delayed: o.delay != ""}
+	p, err := s.publish(r.Context(), to, func() (*broker.Publication, error) {
+		if err := s.checkOrder(r, d); err != nil {
+			return nil, err
+		}
+		if err := s.readBody(r, d); err != nil {
+			return nil, err
+		}
+		return d.publication(), s.payForMail(r.visitor, d.mailTo)
+	})
+	if err != nil {
+		// After a failed commit the message may still arrive, and needs its file.
+		if d.upload != "" && publicError(err) != errUnavailable {
+			_ = s.uploads.Remove(d.upload) // or else it expires
+		}
+		return err
+	}
+	s.sendMail(d.mailTo, p.Message)
 	status := http.StatusOK
-	if isWebPush {
+	if webpush.Recognise(r.Header) {
 		status = http.StatusCreated
 		webpush.Accept(r.w.Header(), s.config.BaseURL.String()+"/v1/messages/"+string(p.Message.ID), p.TTL)
 	}
 	return r.reply(status, p.Message.AppendJSON(nil))
 }
 
-func (s *Server) composeOpaque(r *request, name topic.Name) (*broker.Publication, error) {
-	terms, err := webpush.ParseTerms(r.Header, s.retention(r))
-	if err != nil {
-		return nil, errBadRequest.because(err)
+// publishEvent serves the routes that clear or delete a sequence's notification.
+func (s *Server) publishEvent(event broker.Event) func(*request) error {
+	return func(r *request) error {
+		to := target{visitor: r.visitor, topic: topic.Name(r.topicList)}
+		p, err := s.publishContent(r.Context(), to, broker.Content{Event: event, SequenceID: r.name})
+		if err != nil {
+			return err
+		}
+		return r.reply(http.StatusOK, p.Message.AppendJSON(nil))
 	}
-	body, err := r.body(s.maxPush(), errPushTooLarge)
-	if err != nil {
-		return nil, err
-	}
-	if len(body) == 0 {
-		body = []byte(cmp.Or(r.param(paramMessage), emptyText))
-	}
-	return &broker.Publication{Message: broker.NewMessage(name, broker.Opaque(body)), TTL: terms.TTL, Replaces: terms.Topic}, nil
 }
 
-func (s *Server) maxPush() int64 { return max(webpush.MaxBody, s.config.MessageSizeLimit) }
-
-func (s *Server) composeText(r *request, name topic.Name) (*broker.Publication, error) {
-	body, err := r.body(s.config.MessageSizeLimit-1, errNoAttachments)
-	if err != nil {
-		return nil, err
-	}
-	text := cmp.Or(strings.TrimSpace(string(body)), strings.ReplaceAll(r.param(paramMessage), `\n`, "\n"), emptyText)
-	if !utf8.ValidString(text) || int64(len(text)) > s.config.MessageSizeLimit {
-		return nil, errNoAttachments
-	}
-	content := broker.Content{Event: broker.EventMessage, Text: text}
-	return &broker.Publication{Message: broker.NewMessage(name, content), TTL: s.retention(r)}, nil
+// publishContent is publish for content that is ready, and is kept for the usual time.
+func (s *Server) publishContent(ctx context.Context, to target, content broker.Content) (*broker.Publication, error) {
+	return s.publish(ctx, to, func() (*broker.Publication, error) {
+		return &broker.Publication{Message: broker.NewMessage(to.topic, content), TTL: s.budgets.Quota(to.visitor.User()).MessageExpiry}, nil
+	})
 }
 
-func (s *Server) retention(r *request) time.Duration {
-	if !r.flag(paramCache, true) {
-		return 0
+// eraseTopic removes a topic's messages and uploads.
+func (s *Server) eraseTopic(ctx context.Context, name topic.Name) error {
+	if err := s.broker.Erase(ctx, name); err != nil || s.uploads == nil {
+		return err
 	}
-	return s.config.CacheDuration
+	return s.uploads.Erase(name)
 }
 
 func unifiedPushDiscovery(r *request) error {

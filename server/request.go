@@ -1,16 +1,18 @@
 package server
 
 import (
-	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // A request is an HTTP request with what the server has found out about it.
@@ -19,56 +21,10 @@ type request struct {
 	w http.ResponseWriter
 
 	topicList string      // the {topic} or {topics} of its path
+	name      string      // its {name}
+	address   netip.Addr  // of the client; zero on a public route
 	visitor   acl.Visitor // zero on a public route
 	query     url.Values  // parsed on first use
-}
-
-// A param is a parameter's aliases, in the order in which they are looked up.
-type param struct{ headers, keys []string }
-
-func newParam(aliases ...string) param {
-	p := param{keys: aliases}
-	for _, alias := range aliases {
-		p.headers = append(p.headers, http.CanonicalHeaderKey(alias))
-	}
-	return p
-}
-
-// param returns the first value that is not blank: from a header, or else from the query.
-func (r *request) param(p param) string {
-	for _, name := range p.headers {
-		if values := r.Header[name]; len(values) > 0 && values[0] != "" {
-			return values[0]
-		}
-	}
-	return r.queryValue(p.keys...)
-}
-
-func (r *request) queryValue(keys ...string) string {
-	if r.URL.RawQuery == "" {
-		return ""
-	}
-	if r.query == nil {
-		r.query = r.URL.Query()
-	}
-	for _, key := range keys {
-		if value := strings.TrimSpace(r.query.Get(key)); value != "" {
-			return value
-		}
-	}
-	return ""
-}
-
-// flag returns a parameter as a boolean, or the fallback if it is absent.
-func (r *request) flag(p param, fallback bool) bool {
-	if value := r.param(p); value != "" {
-		return isTrue(value)
-	}
-	return fallback
-}
-
-func isTrue(value string) bool {
-	return value == "1" || strings.EqualFold(value, "yes") || strings.EqualFold(value, "true")
 }
 
 const maxTopicsPerRead = 150
@@ -97,20 +53,44 @@ func (s *Server) topics(list string) ([]topic.Name, error) {
 	return names, nil
 }
 
+// A requestBody reports a failed read as the client's fault.
+type requestBody struct{ io.Reader }
+
+func (b requestBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = errBodyCut
+	}
+	return n, err
+}
+
 // body reads a body of at most limit bytes, and otherwise returns tooLarge.
 func (r *request) body(limit int64, tooLarge error) ([]byte, error) {
 	if r.ContentLength > limit {
 		return nil, tooLarge
 	}
-	var body bytes.Buffer
-	body.Grow(int(min(max(r.ContentLength, 0), 4096)) + bytes.MinRead) // the length is only a claim
-	if _, err := body.ReadFrom(io.LimitReader(r.Body, limit+1)); err != nil {
-		return nil, errBadRequest.because(errors.New("the body was cut short"))
-	}
-	if int64(body.Len()) > limit {
+	return readAtMost(requestBody{r.Body}, limit, tooLarge)
+}
+
+func readAtMost(body io.Reader, limit int64, tooLarge error) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(body, limit+1))
+	if err == nil && int64(len(data)) > limit {
 		return nil, tooLarge
 	}
-	return body.Bytes(), nil
+	return data, err
+}
+
+// readJSON reads a body of less than limit bytes. An empty one is an error
+// unless it is optional.
+func readJSON[T any](r *request, limit int64, optional bool) (value T, _ error) {
+	body, err := r.body(limit-1, errJSONTooLarge)
+	if err != nil {
+		return value, err
+	}
+	if err := typed.JSON(body, &value); err != nil && (!optional || !errors.Is(err, typed.ErrEmpty)) {
+		return value, errJSON.because(err)
+	}
+	return value, nil
 }
 
 var jsonType = []string{"application/json"}
@@ -124,3 +104,13 @@ func (r *request) reply(status int, object []byte) error {
 }
 
 func (r *request) replyText(object string) error { return r.reply(http.StatusOK, []byte(object)) }
+
+func (r *request) replySuccess() error { return r.replyText(`{"success":true}`) }
+
+func replyJSON[T any](r *request, value T) error {
+	object, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return r.reply(http.StatusOK, object)
+}

@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/stream"
 )
 
-// A route's path is made of literal segments, {topic}, and {topics} for a list.
+// A route's path is made of literal segments, {topic}, {topics} for a list,
+// {name} for a sequence ID or the like, and {file}.
 type route struct {
 	methods []string
 	path    string
@@ -21,26 +23,44 @@ type route struct {
 	segments []string
 }
 
+var (
+	get      = []string{http.MethodGet}
+	post     = []string{http.MethodPost}
+	put      = []string{http.MethodPut}
+	patch    = []string{http.MethodPatch}
+	remove   = []string{http.MethodDelete}
+	write    = []string{http.MethodPut, http.MethodPost}
+	getOrPut = []string{http.MethodGet, http.MethodPut}
+)
+
 // table lists the routes. The first that matches is taken.
 func (s *Server) table() []route {
-	var (
-		get   = []string{http.MethodGet}
-		post  = []string{http.MethodPost}
-		write = []string{http.MethodPut, http.MethodPost}
-	)
 	routes := []route{
 		{methods: post, path: "/_matrix/push/v1/notify", handle: s.matrixNotify},
 		{methods: get, path: "/_matrix/push/v1/notify", handle: matrixDiscovery, public: true},
 		{methods: get, path: "/v1/health", handle: health, public: true},
 		{methods: get, path: "/metrics", handle: s.serveMetrics, public: true},
-		{methods: write, path: "/{topic}", handle: s.publishBody},
+		{methods: get, path: "/v1/stats", handle: s.stats},
+		{methods: []string{http.MethodGet, http.MethodHead}, path: "/file/{file}", handle: s.download},
+	}
+	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), []route{
+		{methods: write, path: "/", handle: s.publishJSON},
+		{methods: write, path: "/{topic}", handle: s.publishRequest},
+		{methods: write, path: "/{topic}/{name}", handle: s.publishRequest},
+		{methods: get, path: "/{topic}/publish", handle: s.publishRequest},
+		{methods: get, path: "/{topic}/send", handle: s.publishRequest},
+		{methods: get, path: "/{topic}/trigger", handle: s.publishRequest},
+		{methods: getOrPut, path: "/{topic}/{name}/clear", handle: s.publishEvent(broker.EventClear)},
+		{methods: getOrPut, path: "/{topic}/{name}/read", handle: s.publishEvent(broker.EventClear)},
+		{methods: get, path: "/{topic}/{name}/delete", handle: s.publishEvent(broker.EventDelete)},
+		{methods: remove, path: "/{topic}/{name}", handle: s.publishEvent(broker.EventDelete)},
 		{methods: get, path: "/{topic}", handle: unifiedPushDiscovery, public: true},
 		{methods: get, path: "/{topics}/ws", handle: s.subscribe(stream.WebSocket)},
 		{methods: get, path: "/{topics}/json", handle: s.subscribe(stream.JSON)},
 		{methods: get, path: "/{topics}/sse", handle: s.subscribe(stream.SSE)},
 		{methods: get, path: "/{topics}/raw", handle: s.subscribe(stream.Raw)},
 		{methods: get, path: "/{topics}/auth", handle: s.checkAccess},
-	}
+	})
 	for i := range routes {
 		routes[i].segments = strings.Split(routes[i].path, "/")
 	}
@@ -71,11 +91,18 @@ func (s *Server) find(r *request) *route {
 }
 
 func (rt *route) match(segments []string, r *request) bool {
+	r.topicList, r.name = "", ""
 	return slices.EqualFunc(rt.segments, segments, func(pattern, segment string) bool {
 		switch pattern {
 		case "{topic}":
 			r.topicList = segment
 			return isTopic(segment)
+		case "{name}":
+			r.name = segment
+			return isTopic(segment)
+		case "{file}":
+			r.name = segment
+			return strings.Contains(segment, ".") || len(segment) >= broker.IDLength // not /file/json
 		case "{topics}":
 			r.topicList = segment
 			for name := range strings.SplitSeq(segment, ",") {

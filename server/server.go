@@ -4,6 +4,7 @@ package server
 import (
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
@@ -11,6 +12,7 @@ import (
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/stream"
 )
@@ -20,6 +22,9 @@ type Parts struct {
 	Config  *config.Config
 	Broker  *broker.Broker
 	Access  *acl.Manager
+	Uploads upload.Store // nil without attachment-cache-dir
+	Mailer  Mailer       // nil without smtp-sender-addr
+	Version string
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
 }
@@ -29,6 +34,9 @@ type Server struct {
 	config  *config.Config
 	broker  *broker.Broker
 	access  *acl.Manager
+	uploads upload.Store
+	mail    mailState
+	version string
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
@@ -37,6 +45,7 @@ type Server struct {
 	gateway  *matrix.Gateway
 	routes   []route
 	warnings warnings
+	history  history
 	renewed  topic.Day // when Upkeep last did its daily work
 }
 
@@ -44,6 +53,7 @@ type Server struct {
 func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
+		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, version: p.Version,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		warnings: warnings{log: p.Log},
 	}
@@ -53,6 +63,7 @@ func New(p Parts) *Server {
 		Ended:              s.readEnded,
 	})
 	s.gateway = newGateway(s.config, s.maxPush())
+	s.history.add(sample{time.Now(), s.broker.Published()})
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.addGauges()

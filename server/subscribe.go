@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -13,17 +14,13 @@ import (
 	"github.com/tacet-push/tacet/server/stream"
 )
 
-var (
-	paramPoll  = newParam("x-poll", "poll", "po")
-	paramSince = newParam("x-since", "since", "si")
-)
-
 // A reader is one admitted stream or poll.
 type reader struct {
 	server *Server
 	caller acl.Caller
 	list   string
 	topics []topic.Name
+	filter *filter
 	seat   acl.Seat
 }
 
@@ -36,7 +33,9 @@ func (rd *reader) Holds() bool {
 
 // Wants asks about the owner each time, since an endpoint can get one while an
 // anonymous stream is open on it.
-func (rd *reader) Wants(m *broker.Message) bool { return !m.Push || rd.receives(m.Topic) }
+func (rd *reader) Wants(m *broker.Message) bool {
+	return rd.filter.passes(m) && (!m.Push || rd.receives(m.Topic))
+}
 
 func (rd *reader) receives(endpoint topic.Name) bool {
 	return !rd.server.config.UnifiedPush.Ownership || rd.server.access.Receives(rd.caller, endpoint)
@@ -80,7 +79,7 @@ func (s *Server) checkAccess(r *request) error {
 	if _, err := s.admitRead(r); err != nil {
 		return err
 	}
-	return r.replyText(`{"success":true}`)
+	return r.replySuccess()
 }
 
 func (s *Server) subscribe(format stream.Format) func(*request) error {
@@ -92,6 +91,14 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 		req := stream.Request[*reader]{Format: format, Poll: r.flag(paramPoll, false), Grant: rd}
 		if req.Query.Since, err = r.since(req.Poll); err != nil {
 			return err
+		}
+		if rd.filter, err = r.filter(); err != nil {
+			return err
+		}
+		if req.Poll && !rd.isPhone() && !r.visitor.Exempt() {
+			if req.Meter, err = s.pollMeter(r.visitor); err != nil {
+				return err
+			}
 		}
 		if err := format.Check(r.Request); err != nil {
 			return err
@@ -110,6 +117,7 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 		if err := s.claim(rd); err != nil {
 			return err
 		}
+		req.Query.Scheduled = r.flag(paramScheduled, false)
 		req.Query.Topics, req.Query.Endpoints = rd.topics, rd.endpoints()
 		return s.streams.Serve(r.w, r.Request, req)
 	}
@@ -125,6 +133,16 @@ func (r *request) since(poll bool) (since broker.Since, err error) {
 		since = broker.SinceAll
 	}
 	return since, nil
+}
+
+// pollMeter charges a poll to the visitor's bandwidth. A poll that has begun is
+// sent whole, and may overdraw it.
+func (s *Server) pollMeter(v acl.Visitor) (func(bytes int), error) {
+	pay := func(bytes int) { _ = s.budgets.Transfer(v.Payer(), int64(bytes), math.MaxInt64) }
+	if bandwidth := s.budgets.Quota(v.User()).Attachments.Bandwidth; bandwidth > 0 { // 0 only forbids uploads
+		return pay, s.budgets.CanTransfer(v.Payer(), 1, bandwidth)
+	}
+	return nil, nil
 }
 
 // payForTopics charges another's endpoint like one that was never read, so that

@@ -16,6 +16,7 @@ const endpointsPerRenewal = 256
 // expire. Calls must not overlap.
 func (s *Server) Upkeep(ctx context.Context, now time.Time) error {
 	s.budgets.Sweep(now)
+	s.history.add(sample{now, s.broker.Published()})
 	today := topic.DayOf(now)
 	if today == s.renewed {
 		return nil

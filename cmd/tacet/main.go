@@ -23,11 +23,14 @@ func main() {
 
 func newRoot() *cli.Command {
 	root := &cli.Command{
-		Name:     "tacet",
-		Usage:    "A push broker that loses nothing and leaks nothing",
-		Version:  version(),
-		Flags:    config.LogFlags(),
-		Commands: []*cli.Command{serveCommand(), checkCommand(), userCommand(), accessCommand(), tokenCommand()},
+		Name:    "tacet",
+		Usage:   "A push broker that loses nothing and leaks nothing",
+		Version: version(),
+		Flags:   config.LogFlags(),
+		Commands: []*cli.Command{
+			serveCommand(), checkCommand(), importCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
+			webPushCommand(), publishCommand(), subscribeCommand(),
+		},
 
 		EnableShellCompletion: true,
 		Suggest:               true,

@@ -37,11 +37,13 @@ type daemon struct {
 	log      *slog.Logger
 	levels   *logging.Levels
 
-	access   *acl.Manager
-	messages *storage.Messages
-	server   *server.Server
-	sites    []server.Site
-	closers  []func() error
+	access      *acl.Manager
+	messages    *storage.Messages
+	attachments *storage.Attachments // nil if they are off
+	metrics     *metrics.Metrics
+	server      *server.Server
+	sites       []server.Site
+	closers     []func() error
 }
 
 func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
@@ -55,7 +57,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.close()) }()
-	for _, open := range []func(context.Context) error{d.openLog, d.openStores, d.openServer} {
+	for _, open := range []func(context.Context) error{d.openLog, d.openStores, d.openServer, d.openMailReceiver} {
 		if err := open(ctx); err != nil {
 			return err
 		}
@@ -98,7 +100,10 @@ func (d *daemon) openStores(ctx context.Context) error {
 		return err
 	}
 	d.onClose(d.messages.Close)
-	return nil
+	if files := d.settings.Attachments; files.Dir != "" {
+		d.attachments, err = storage.OpenAttachments(files.Dir, key, files.TotalSize, d.log)
+	}
+	return err
 }
 
 func (d *daemon) openAccess(ctx context.Context, key storage.Key) error {
@@ -138,10 +143,16 @@ func (d *daemon) openServer(context.Context) error {
 	b := broker.New(d.messages)
 	d.start(b.Run)
 
-	m := metrics.New()
-	m.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
-	m.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
-	d.server = server.New(server.Parts{Config: d.settings, Broker: b, Access: d.access, Metrics: m, Log: d.log})
+	d.metrics = metrics.New()
+	d.metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
+	d.metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
+	parts := server.Parts{Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(), Version: version(), Metrics: d.metrics, Log: d.log}
+	uploaded := func() int64 { return 0 }
+	if d.attachments != nil {
+		parts.Uploads, uploaded = d.attachments, d.attachments.Size
+	}
+	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
+	d.server = server.New(parts)
 	d.onClose(func() error { d.server.Close(); return nil })
 	sites, err := d.server.Listen()
 	d.sites = append(d.sites, sites...)
@@ -159,11 +170,18 @@ func (d *daemon) maintain(ctx context.Context, reload <-chan os.Signal) {
 		case <-reload:
 			d.reloadLogLevel()
 		case now := <-ticker.C:
-			if err := errors.Join(d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now)); err != nil && ctx.Err() == nil {
+			if err := d.upkeep(ctx, now); err != nil && ctx.Err() == nil {
 				d.log.Warn("Upkeep failed, and will be tried again", "tag", "manager", "error", err)
 			}
 		}
 	}
+}
+
+func (d *daemon) upkeep(ctx context.Context, now time.Time) (err error) {
+	if d.attachments != nil {
+		err = d.attachments.Expire(now)
+	}
+	return errors.Join(err, d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now))
 }
 
 func (d *daemon) reloadLogLevel() {

@@ -54,10 +54,11 @@ func (o Outcome) Count(err error) {
 
 // Metrics is one server's registry.
 type Metrics struct {
-	Published, Matrix Outcome
-	UnifiedPush       prometheus.Counter
-	LastPublish       prometheus.Gauge
-	PublishSeconds    prometheus.Histogram
+	Published, Matrix      Outcome
+	MailSent, MailReceived Outcome
+	UnifiedPush            prometheus.Counter
+	LastPublish            prometheus.Gauge
+	PublishSeconds         prometheus.Histogram
 
 	// Handler serves the registry to Prometheus.
 	Handler http.Handler
@@ -83,6 +84,10 @@ func New() *Metrics {
 	}
 	m.Published = outcome("ntfy_messages_published", "Publications")
 	m.Matrix = outcome("ntfy_matrix_published", "Matrix notifications")
+	m.MailSent = outcome("ntfy_emails_sent", "Outgoing mails")
+	m.MailReceived = outcome("ntfy_emails_received", "Incoming mails")
+	outcome("ntfy_firebase_published", "Firebase messages") // none are sent, but dashboards ask
+	outcome("ntfy_calls_made", "Phone calls")
 	m.UnifiedPush = counter("ntfy_unifiedpush_published_success", "UnifiedPush messages published.")
 	m.LastPublish = with.NewGauge(prometheus.GaugeOpts{Name: "ntfy_message_publish_duration_ms", Help: "Time that the last publication took."})
 	m.PublishSeconds = with.NewHistogram(prometheus.HistogramOpts{

@@ -42,7 +42,7 @@ func (f Format) appendEvent(b []byte, m *broker.Message) []byte {
 	switch f {
 	case SSE:
 		// KUnifiedPush takes every unnamed event for a push, and no named one.
-		if m.Event != broker.EventMessage {
+		if !m.Event.IsContent() {
 			b = append(append(append(b, "event: "...), m.Event...), '\n')
 		}
 		return append(m.AppendJSON(append(b, "data: "...)), "\n\n"...)

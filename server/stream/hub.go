@@ -36,6 +36,7 @@ type Request[G Grant] struct {
 	Query  broker.Query
 	Poll   bool
 	Grant  G
+	Meter  func(bytes int) // if set, it is told what a poll over HTTP sends
 }
 
 // Options are the same for all streams.

@@ -14,7 +14,12 @@ func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) er
 		return err
 	}
 	control := http.NewResponseController(w)
-	send := func(events *[]byte) error { return writePieces(w, control.SetWriteDeadline, *events) }
+	send := func(events *[]byte) error {
+		if req.Meter != nil {
+			req.Meter(len(*events))
+		}
+		return writePieces(w, control.SetWriteDeadline, *events)
+	}
 	if req.Format == WebSocket {
 		c, err := takeOver(w, r, WebSocket)
 		if err != nil {

@@ -1,0 +1,79 @@
+// Package typed reads text and JSON as people's tools really send them.
+package typed
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrEmpty means that there is no JSON at all.
+var ErrEmpty = errors.New("the body is empty")
+
+// Text returns UTF-8. Anything else is taken as Latin-1, in its Windows form.
+func Text(s string) string {
+	if !utf8.ValidString(s) {
+		s, _ = charmap.Windows1252.NewDecoder().String(s) // every byte decodes
+	}
+	return s
+}
+
+// Document returns UTF-8 with no byte-order mark, and also reads UTF-16 that has one.
+func Document(data []byte) []byte {
+	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		data = decoded
+	}
+	return []byte(Text(string(data)))
+}
+
+// JSON decodes one value. Its error gives the line and the cause, and quotes nothing.
+func JSON[T any](data []byte, into *T) error {
+	data = bytes.TrimRight(Document(data), "\x00 \t\r\n")
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(into)
+	at := func(offset int64, problem string) error {
+		return fmt.Errorf("line %d: %s", 1+bytes.Count(data[:min(int(offset), len(data))], []byte("\n")), problem)
+	}
+	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return at(e.Offset-1, "this is not JSON; look for a curly or single quote, a stray comma, a comment or a line break in a string")
+	}
+	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		// A field's path holds the names that the program declares, and no map keys.
+		return at(e.Offset, fmt.Sprintf("%s must be of type %s", cmp.Or(e.Field, "the body"), kindOf(e.Type)))
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return ErrEmpty
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return at(int64(len(data)), "the JSON stops before its end")
+	case err != nil:
+		return at(decoder.InputOffset(), "a value is not one of those allowed")
+	case int(decoder.InputOffset()) < len(data):
+		return at(decoder.InputOffset(), "something follows the JSON; send one object at a time")
+	}
+	return nil
+}
+
+func kindOf(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "string"
+	case reflect.Bool:
+		return "boolean"
+	case reflect.Slice:
+		return "array"
+	case reflect.Struct, reflect.Map:
+		return "object"
+	default:
+		return "whole number"
+	}
+}

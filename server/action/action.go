@@ -1,0 +1,70 @@
+// Package action reads the buttons of a notification, in JSON or in ntfy's
+// short syntax. Its errors quote nothing of the message.
+package action
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/tacet-push/tacet/broker"
+)
+
+const (
+	maxActions = 3
+	idLength   = 10
+)
+
+var errTooMany = fmt.Errorf("a message has at most %d actions", maxActions)
+
+// Parse reads either syntax, checks the actions and gives them IDs.
+func Parse(text string) (actions []broker.Action, err error) {
+	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "[") {
+		actions, err = parseShort(text)
+	} else if json.Unmarshal([]byte(text), &actions) != nil {
+		err = errors.New("they begin with [ but are not a JSON array of actions")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(actions) > maxActions {
+		return nil, errTooMany
+	}
+	for i := range actions {
+		a := &actions[i]
+		a.ID, a.Action, a.Method = rand.Text()[:idLength], strings.ToLower(a.Action), strings.ToUpper(a.Method)
+		if err := check(a); err != nil {
+			return nil, fmt.Errorf("action %d: %w", i+1, err)
+		}
+	}
+	return actions, nil
+}
+
+func check(a *broker.Action) error {
+	subject, name := subjectOf(a)
+	switch {
+	case subject == nil && a.Action != "broadcast":
+		return errors.New("its kind must be view, http, broadcast or copy")
+	case a.Label == "":
+		return errors.New("it needs a label")
+	case subject != nil && *subject == "":
+		return fmt.Errorf("it needs a %s", name)
+	case a.Action == "http" && a.Body != "" && (a.Method == http.MethodGet || a.Method == http.MethodHead):
+		return errors.New("a GET or HEAD request has no body")
+	}
+	return nil
+}
+
+// subjectOf returns the field that an action of this kind cannot do without.
+func subjectOf(a *broker.Action) (field *string, name string) {
+	switch strings.ToLower(a.Action) {
+	case "view", "http":
+		return &a.URL, "url"
+	case "copy":
+		return &a.Value, "value"
+	}
+	return nil, ""
+}

@@ -1,0 +1,159 @@
+package server
+
+import (
+	"bufio"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/gabriel-vasile/mimetype"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/upload"
+)
+
+// A transfer has requestTimeout for each step of this size, however long it is.
+const (
+	transferStep = 64 << 10
+	sniffSize    = 3072
+)
+
+var (
+	errNoAttachments      = apiError{code: 40014, text: "invalid request: the body is too long for a message or is not UTF-8, and attachments are off"}
+	errAttachmentExpiry   = apiError{code: 40015, text: "invalid request: the attachment would expire before the message is due"}
+	errAttachmentTooLarge = apiError{code: 41301, text: "the attachment is too large"}
+)
+
+// saveUpload stores a body as the attachment of a message that is due at a time
+// and is kept for a while. The file's ID is not the message's, which an upstream
+// relay gets to see.
+func (s *Server) saveUpload(r *request, d *draft, body *bufio.Reader) error {
+	if s.uploads == nil {
+		return errNoAttachments
+	}
+	quota := s.budgets.Quota(r.visitor.User()).Attachments
+	now := time.Now()
+	info := upload.Info{Expires: now.Add(quota.Expiry), Payer: r.visitor.Payer()}
+	if gone := cmp.Or(d.due, now).Add(d.ttl); d.ttl > 0 && gone.Before(info.Expires) {
+		info.Expires = gone
+	}
+	if d.due.After(info.Expires) {
+		return errAttachmentExpiry
+	}
+	if r.ContentLength > quota.FileSize {
+		return errAttachmentTooLarge.because(upload.ErrTooLarge)
+	}
+	start, _ := body.Peek(min(sniffSize, body.Size()))
+	var extension string
+	info.Type, extension = sniff(start, d.filename)
+	info.Name = cmp.Or(d.filename, "attachment"+extension)
+
+	id := newFileID()
+	size, err := s.uploads.Save(id, d.topic, info, s.metered(r, body, info.Payer, quota), quota)
+	if _, spent := errors.AsType[*acl.LimitError](err); spent || errors.Is(err, upload.ErrTooLarge) || errors.Is(err, upload.ErrNoRoom) {
+		return errAttachmentTooLarge.because(err)
+	} else if err != nil {
+		return err
+	}
+	d.upload = id
+	d.Attachment = &broker.Attachment{
+		Name: info.Name, Type: info.Type, Size: size, Expires: info.Expires.Unix(),
+		URL: s.config.BaseURL.String() + "/file/" + string(id) + extension,
+	}
+	return nil
+}
+
+func newFileID() upload.ID { return upload.ID(rand.Text()) }
+
+func sniff(start []byte, name string) (mediaType, extension string) {
+	if strings.HasSuffix(strings.ToLower(name), ".apk") { // it looks like any other ZIP file
+		return "application/vnd.android.package-archive", ".apk"
+	}
+	detected := mimetype.Detect(start)
+	return detected.String(), cmp.Or(detected.Extension(), ".bin")
+}
+
+// download needs no login: the ID is the permission.
+func (s *Server) download(r *request) error {
+	if err := s.budgets.Request(r.visitor); err != nil {
+		return err
+	}
+	if s.uploads == nil {
+		return errNotFound
+	}
+	id, _, _ := strings.Cut(r.name, ".")
+	file, info, err := s.uploads.Open(upload.ID(id))
+	if errors.Is(err, upload.ErrNotFound) {
+		return errNotFound
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	// The uploader pays, and a download that cannot be finished is not begun.
+	quota := s.budgets.Quota(s.access.Snapshot().User(info.Payer.User)).Attachments
+	needed := info.Size
+	if r.Header.Get("Range") != "" {
+		needed = 1
+	}
+	if r.Method == http.MethodGet {
+		if err := s.budgets.CanTransfer(info.Payer, needed, quota.Bandwidth); err != nil {
+			return err
+		}
+	}
+	header := r.w.Header()
+	header.Set("Content-Type", harmless(info.Type))
+	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": info.Name}))
+	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Etag", `"1"`) // a file never changes, so a download can always resume
+	http.ServeContent(r.w, r.Request, "", time.Time{}, struct {
+		io.Reader
+		io.Seeker
+	}{s.metered(r, file, info.Payer, quota), file})
+	return nil
+}
+
+// harmless turns every type that a browser would run or render into text.
+func harmless(mediaType string) string {
+	bare, _, _ := strings.Cut(mediaType, ";")
+	for _, active := range []string{"html", "/xml", "+xml", "script"} {
+		if strings.HasSuffix(bare, active) {
+			return "text/plain; charset=utf-8"
+		}
+	}
+	return cmp.Or(mediaType, "application/octet-stream")
+}
+
+// A meter charges for what is read, and gives the connection more time as it goes.
+type meter struct {
+	source  io.Reader
+	pay     func(bytes int64) error
+	control *http.ResponseController
+	untimed int
+}
+
+func (s *Server) metered(r *request, source io.Reader, payer acl.Payer, quota acl.AttachmentQuota) io.Reader {
+	return &meter{
+		source: source, control: http.NewResponseController(r.w),
+		pay: func(bytes int64) error { return s.budgets.Transfer(payer, bytes, quota.Bandwidth) },
+	}
+}
+
+func (m *meter) Read(p []byte) (int, error) {
+	n, err := m.source.Read(p)
+	if m.untimed += n; m.untimed >= transferStep {
+		deadline := time.Now().Add(requestTimeout)
+		_, _, m.untimed = m.control.SetReadDeadline(deadline), m.control.SetWriteDeadline(deadline), 0
+	}
+	if refusal := m.pay(int64(n)); refusal != nil {
+		return 0, refusal
+	}
+	return n, err
+}

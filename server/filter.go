@@ -1,0 +1,46 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tacet-push/tacet/broker"
+)
+
+const defaultPriority = 3
+
+// A filter lets through the messages that match all that it names.
+type filter struct {
+	id, text, title string
+	priorities      []int // any of them
+	tags            []string
+}
+
+// filter returns nil if the request names nothing, as a phone's does not.
+func (r *request) filter() (*filter, error) {
+	// Copies, so that an open stream keeps nothing else of the request.
+	value := func(p param) string { return strings.Clone(r.param(p)) }
+	f := filter{id: value(paramID), text: value(paramMessage), title: value(paramTitle), tags: splitList(value(paramTags))}
+	for _, item := range splitList(r.param(paramPriority)) {
+		priority, err := parsePriority(item)
+		if err != nil {
+			return nil, err
+		}
+		f.priorities = append(f.priorities, priority)
+	}
+	if f.id+f.text+f.title == "" && f.priorities == nil && f.tags == nil {
+		return nil, nil
+	}
+	return &f, nil
+}
+
+func (f *filter) passes(m *broker.Message) bool {
+	if f == nil || !m.Event.IsContent() {
+		return true
+	}
+	matches := func(wanted, have string) bool { return wanted == "" || wanted == have }
+	return matches(f.id, string(m.ID)) && matches(f.text, m.Text) && matches(f.title, m.Title) &&
+		(f.priorities == nil || slices.Contains(f.priorities, cmp.Or(m.Priority, defaultPriority))) &&
+		!slices.ContainsFunc(f.tags, func(tag string) bool { return !slices.Contains(m.Tags, tag) })
+}
