@@ -43,7 +43,7 @@ type Config struct {
 	Auth        Auth
 	Accounts    Accounts
 	Limits      acl.Limits
-	Ban         Ban
+	Ban         ban.Settings
 	Mail        Mail
 	WebPush     WebPush
 	UnifiedPush UnifiedPush
@@ -87,14 +87,6 @@ type Accounts struct {
 type Attachments struct {
 	Dir       string
 	TotalSize int64
-}
-
-// Ban says when an address is written to a file for fail2ban, if File is set.
-type Ban struct {
-	File      string
-	Window    time.Duration
-	Threshold int
-	Weights   []ban.Weight
 }
 
 // Mail is sent if SenderAddr is set, and received if Listen is.

@@ -63,6 +63,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	want := defaults()
 	want.File, want.Proxy.Behind, want.CacheDuration, want.CacheSizeLimit = "server.yml", true, 2*time.Hour, 15<<20
+	want.Limits.MessageExpiry = want.CacheDuration
 	want.UnifiedPush.Topics = topic.Patterns{"up*", "*_push"}
 
 	for name, file := range map[string]string{

@@ -107,9 +107,9 @@ func (d *draft) sections() []section {
 		}},
 		{"Banning", []key{
 			{"ban-file", "", "", "A file to which abusive addresses are added, in clear, for fail2ban; unset turns it off", one(&d.Ban.File, parseFilePath)},
-			{"ban-window", "", "10m", "The time over which an address's refusals are added up", one(&d.Ban.Window, ParseDuration)},
+			{"ban-window", "", "10m", "The period in which an address's refusals are added up", one(&d.Ban.Window, ParseDuration)},
 			{"ban-threshold", "", "100", "The sum above which it is written to the file", one(&d.Ban.Threshold, parseCount)},
-			{"ban-weights", "", "42909:10", "What refusals count, each as code:weight; any other counts 1", list(&d.Ban.Weights, ban.ParseWeight)},
+			{"ban-weights", "", "42909:10", "What refusals count, each as code:weight, where 403 or 4* covers many codes; any other counts 1", list(&d.Ban.Weights, ban.ParseWeight)},
 		}},
 		{"Logs and metrics", []key{
 			{"log-level", "", "info", "The least severe lines to log: trace, debug, info, warn or error", one(&d.Log.Level, logging.ParseLevel)},

@@ -15,6 +15,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/ban"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -143,8 +144,15 @@ func defaults() *Config {
 		CacheDuration:              12 * time.Hour,
 		CacheSizeLimit:             1 << 30,
 		MessageSizeLimit:           4096,
+		MessageDelayLimit:          72 * time.Hour,
+		TemplateDir:                "/etc/ntfy/templates",
+		Attachments:                Attachments{TotalSize: 5 << 30},
+		Ban:                        ban.Settings{Window: 10 * time.Minute, Threshold: 100, Weights: []ban.Weight{{Prefix: "42909", Count: 10}}},
 		Auth:                       Auth{DefaultAccess: acl.ReadWrite},
 		Limits: acl.Limits{
+			Emails:                acl.Rate{Burst: 16, Replenish: time.Hour},
+			MessageExpiry:         12 * time.Hour,
+			Attachments:           acl.AttachmentQuota{FileSize: 15 << 20, TotalSize: 100 << 20, Bandwidth: 500 << 20, Expiry: 3 * time.Hour},
 			PrefixBitsIPv4:        32,
 			PrefixBitsIPv6:        64,
 			Requests:              acl.Rate{Burst: 60, Replenish: 5 * time.Second},
@@ -209,6 +217,15 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"log-level", "WARN"}, {"log-level-overrides", "tag=matrix -> debug"},
 		{"log-format", "json"}, {"no-log-dates", "true"}, {"log-file", "tacet.log"},
 		{"enable-metrics", "true"}, {"metrics-listen-http", ":9090"}, {"profile-listen-http", "localhost:6060"},
+		{"message-delay-limit", "11s"}, {"template-dir", "templates/"}, {"web-push-file", "browsers.db"},
+		{"attachment-cache-dir", "files"}, {"attachment-total-size-limit", "12"}, {"attachment-file-size-limit", "13"},
+		{"attachment-expiry-duration", "14s"}, {"visitor-attachment-total-size-limit", "0"},
+		{"visitor-attachment-daily-bandwidth-limit", "15"}, {"enable-login", "true"}, {"enable-signup", "true"},
+		{"smtp-sender-addr", "mail.example.org:587"}, {"smtp-sender-from", "push@example.org"},
+		{"smtp-sender-user", "push"}, {"smtp-sender-pass", "secret"}, {"smtp-sender-verify", "true"},
+		{"smtp-server-listen", ":25"}, {"smtp-server-domain", "example.org"}, {"smtp-server-addr-prefix", "to-"},
+		{"visitor-email-limit-burst", "16"}, {"visitor-email-limit-replenish", "16s"},
+		{"ban-file", "ban.log"}, {"ban-window", "17s"}, {"ban-threshold", "17"}, {"ban-weights", "4*:2"},
 	}
 	want := &Config{
 		BaseURL:        must(origin.Parse("https://push.example.org")),
@@ -221,8 +238,17 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		KeepaliveInterval: 20 * time.Second, WebSocketKeepaliveInterval: 4 * time.Minute, ManagerInterval: 30 * time.Second,
 		StorageKeyFile: "keys/master", CacheFile: "cache.db", CacheDuration: 72 * time.Hour,
 		CacheSizeLimit: 2 << 30, MessageSizeLimit: 3072, DisallowedTopics: []topic.Name{"one", "two"},
-		Auth: Auth{File: "auth.db", DefaultAccess: acl.Read, BootstrapUser: "phone"},
+		Auth:              Auth{File: "auth.db", DefaultAccess: acl.Read, BootstrapUser: "phone"},
+		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: WebPush{File: "browsers.db"},
+		Attachments: Attachments{Dir: "files", TotalSize: 12}, Accounts: Accounts{Login: true, Signup: true},
+		Mail: Mail{
+			SenderAddr: "mail.example.org:587", From: "push@example.org", User: "push", Password: "secret", Verify: true,
+			Listen: ":25", Domain: "example.org", Prefix: "to-",
+		},
+		Ban: ban.Settings{File: "ban.log", Window: 17 * time.Second, Threshold: 17, Weights: []ban.Weight{{Prefix: "4", Count: 2}}},
 		Limits: acl.Limits{
+			Emails: acl.Rate{Burst: 16, Replenish: 16 * time.Second}, MessageExpiry: 72 * time.Hour,
+			Attachments:           acl.AttachmentQuota{FileSize: 13, Bandwidth: 15, Expiry: 14 * time.Second},
 			EndpointPushes:        acl.Rate{Burst: 1},
 			UnreadPushes:          acl.Rate{Burst: 2, Replenish: 2 * time.Second},
 			FirstReads:            acl.Rate{Burst: 3, Replenish: 3 * time.Second},
@@ -300,6 +326,7 @@ func TestAccessFlagsGoBeforeOrAfterTheSubcommand(t *testing.T) {
 	for _, args := range []string{"user -c other.yml -p deny add ann", "user add -c other.yml -p deny ann", "user -p deny add ann -c other.yml"} {
 		want := defaults()
 		want.File, want.StorageKeyFile, want.CacheDuration = "other.yml", "a/tacet.key", 2*time.Hour
+		want.Limits.MessageExpiry = want.CacheDuration
 		want.Auth = Auth{File: "a/auth.db", DefaultAccess: acl.Deny}
 		wantConfig(t, mustLoad(t, parseArgs(t, strings.Fields(args)...)), want)
 	}

@@ -60,7 +60,12 @@ func newFixture(t *testing.T, settings ...string) *fixture {
 	f.stopBroker = func() { cancel(); running.Wait() }
 	t.Cleanup(f.stopBroker)
 
-	f.server = New(Parts{Config: c, Broker: b, Access: f.access, Metrics: metrics.New(), Log: log})
+	parts := Parts{Config: c, Broker: b, Access: f.access, Metrics: metrics.New(), Log: log}
+	if c.Attachments.Dir != "" {
+		parts.Uploads, err = storage.OpenAttachments(c.Attachments.Dir, key, c.Attachments.TotalSize, log)
+		must(t, err)
+	}
+	f.server = New(parts)
 	t.Cleanup(f.server.Close)
 	site := httptest.NewServer(f.server)
 	t.Cleanup(site.Close)

@@ -9,6 +9,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/ban"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -44,6 +45,7 @@ type Server struct {
 	streams  *stream.Hub[*reader]
 	gateway  *matrix.Gateway
 	routes   []route
+	bans     *ban.Feed
 	warnings warnings
 	history  history
 	renewed  topic.Day // when Upkeep last did its daily work
@@ -55,6 +57,7 @@ func New(p Parts) *Server {
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
 		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, version: p.Version,
 		budgets:  acl.NewBudgets(p.Config.Limits),
+		bans:     ban.New(p.Config.Ban),
 		warnings: warnings{log: p.Log},
 	}
 	s.streams = stream.NewHub(s.broker, stream.Options[*reader]{
@@ -81,6 +84,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	code := codeSuccess
 	if err := s.serve(route, r); err != nil {
 		code = s.refuse(r, err)
+		s.countTowardsBan(r.address, code)
 	}
 	method := knownMethod(r.Method)
 	s.metrics.Request(method, code)

@@ -1,0 +1,101 @@
+package broker_test
+
+import (
+	"path/filepath"
+	"strconv"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+func delayed(name topic.Name, text string, delay time.Duration) *broker.Publication {
+	p := draft(name, text)
+	p.Due = time.Now().Add(delay)
+	return p
+}
+
+func inSequence(sequence string, event broker.Event, p *broker.Publication) *broker.Publication {
+	p.Message = broker.NewMessage(p.Message.Topic, broker.Content{Event: event, SequenceID: sequence, Text: p.Message.Text})
+	return p
+}
+
+func (f *fixture) pollScheduled(since string, topics ...topic.Name) []*broker.Message {
+	q := f.query(since, topics...)
+	q.Scheduled = true
+	replay, err := f.Poll(f.t.Context(), q)
+	f.must(err)
+	return f.drain(replay)
+}
+
+func TestScheduledMessageTakesItsPlaceWhenReleased(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := start(t, filepath.Join(t.TempDir(), "cache.db"))
+		due := time.Now().Add(time.Minute)
+		id := f.publish(delayed("a", "later", time.Minute))
+		cursor := f.publish(draft("a", "now"))
+		f.restart()
+		s, replay, rung := f.subscribe("all", "a")
+		f.expect(replay, "now")
+		f.expect(f.pollScheduled("all", "a", "b"), "now", "later")
+
+		<-rung
+		released := f.take(s)
+		if f.expect(released, "later"); string(released[0].ID) != id || released[0].Time != due.Unix() || !time.Now().Equal(due) {
+			t.Errorf("%s with the time %d came %s late", released[0].ID, released[0].Time, time.Since(due))
+		}
+		f.publish(draft("a", "last"))
+		f.restart()
+		f.expect(f.pollScheduled(cursor, "a"), "later", "last")
+		f.expect(f.poll(id, "a"), "last")
+	})
+}
+
+func TestMessagesThatFellDueWhileStoppedAllArrive(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := start(t, filepath.Join(t.TempDir(), "cache.db"))
+		var want []string
+		for i := range 300 {
+			want = append(want, strconv.Itoa(i))
+			f.publish(delayed("a", want[i], time.Minute+time.Duration(i)*time.Second))
+		}
+		f.expect(f.pollScheduled("all", "a"), want...)
+		f.stop()
+		time.Sleep(24 * time.Hour) // far beyond their time to live
+		f.open()
+		time.Sleep(time.Second)
+		f.expect(f.poll("all", "a"), want...)
+		if n := f.store.Len(); n != 300 {
+			t.Errorf("%d messages are counted", n)
+		}
+	})
+}
+
+func TestSequenceCancelsWhatIsScheduledInIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := start(t, "")
+		f.publish(inSequence("watchdog", broker.EventMessage, delayed("a", "postponed", time.Minute)))
+		f.publish(inSequence("watchdog", broker.EventMessage, delayed("a", "alarm", 2*time.Minute)))
+		f.publish(inSequence("watchdog", broker.EventClear, draft("a", "cleared")))
+		f.publish(inSequence("watchdog", broker.EventDelete, draft("b", "in another topic")))
+		id := f.publish(delayed("a", "withdrawn", time.Minute))
+		f.publish(inSequence(id, broker.EventDelete, draft("a", "deleted")))
+		time.Sleep(3 * time.Minute)
+		f.expect(f.poll("all", "a"), "cleared", "deleted", "alarm")
+	})
+}
+
+func TestEraseEmptiesOneTopic(t *testing.T) {
+	f := start(t, filepath.Join(t.TempDir(), "cache.db"))
+	f.publish(draft("a", "stored"))
+	f.publish(delayed("a", "scheduled", time.Hour))
+	f.publish(draft("b", "kept"))
+	f.must(f.Erase(t.Context(), "a"))
+	before := f.store.Size()
+	f.restart()
+	if f.expect(f.pollScheduled("all", "a", "b"), "kept"); f.store.Size() != before || f.Published() != 2 {
+		t.Errorf("%d bytes became %d; %d published", before, f.store.Size(), f.Published())
+	}
+}

@@ -1,0 +1,24 @@
+package server
+
+import (
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"slices"
+)
+
+// countTowardsBan leaves out what is the server's own fault, and exempt hosts.
+func (s *Server) countTowardsBan(addr netip.Addr, code int) {
+	limits := &s.config.Limits
+	if !addr.IsValid() || addr.IsUnspecified() || code/100 >= http.StatusInternalServerError ||
+		slices.ContainsFunc(limits.Exempt, func(p netip.Prefix) bool { return p.Contains(addr) }) {
+		return
+	}
+	bits := limits.PrefixBitsIPv6
+	if addr.Is4() {
+		bits = limits.PrefixBitsIPv4
+	}
+	if err := s.bans.Refused(addr, netip.PrefixFrom(addr, bits).Masked(), code); err != nil {
+		s.warnings.warn("ban-file cannot be written", slog.Any("error", err))
+	}
+}
