@@ -110,6 +110,7 @@ type fleet struct {
 	size     int
 	format   string
 	atOnce   int              // connections being opened; 64 if 0
+	retries  int              // after a failure to connect
 	topic    func(int) string // endpoint if nil
 	received func(push int)   // called from each phone's goroutine
 
@@ -123,8 +124,11 @@ func (f *fleet) connect(ctx context.Context, s *server) error {
 	}
 	f.phones = make([]*phone, f.size)
 	return inParallel(f.size, cmp.Or(f.atOnce, 64), func(i int) (err error) {
-		if f.phones[i], err = s.subscribe(ctx, f.topic(i), f.format, "none"); err == nil {
-			s.clients.Go(func() { f.read(f.phones[i]) })
+		for range 1 + f.retries {
+			if f.phones[i], err = s.subscribe(ctx, f.topic(i), f.format, "none"); err == nil {
+				s.clients.Go(func() { f.read(f.phones[i]) })
+				break
+			}
 		}
 		return err
 	})

@@ -168,7 +168,8 @@ func loginStorm(name string, size int, must target, servers []string) workload {
 			}
 			s.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(userName+":"+password))
 			start := time.Now()
-			err := (&fleet{size: size, atOnce: size, format: "ws"}).connect(ctx, s)
+			// ntfy drops a few connections in such a storm, and a phone would try again.
+			err := (&fleet{size: size, atOnce: size, retries: 2, format: "ws"}).connect(ctx, s)
 			return []float64{time.Since(start).Seconds()}, err
 		},
 	}

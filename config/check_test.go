@@ -73,13 +73,13 @@ func TestWarnings(t *testing.T) {
 		"cache-startup-queries: |\n  a;\n  b = c;": "cache-startup-queries is not needed",
 		"auth-access-cache: true":                  "auth-access-cache is not needed",
 		"stripe-secret-key: x":                     "stripe-secret-key is not offered",
-		"ban-weights:\n  - 42909:10":               "ban-weights has no effect in this version",
+		"database-replica-urls:\n  - x":            "database-replica-urls has no effect in this version",
 		"web-root: /app":                           "web-root has no effect in this version",
 	} {
 		wantLines(t, mustLoad(t, invocation{file: file}.command(t)).Warnings, "server.yml:1: "+want)
 	}
 	for _, file := range []string{
-		"web-root: disable", "enable-login: false", "upstream-base-url: ''", "ban-weights: []",
+		"web-root: disable", "enable-login: false", "upstream-base-url: ''", "database-replica-urls: []",
 		"keepalive-interval: 76s", "websocket-keepalive-interval: 10m", "cache-duration: 0",
 	} {
 		wantLines(t, mustLoad(t, invocation{file: file}.command(t)).Warnings)
