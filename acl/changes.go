@@ -21,12 +21,12 @@ var (
 
 	errNoToken       = errors.New("the user has no such token")
 	errHintAmbiguous = errors.New("several tokens begin that way: give the whole token")
-	errEveryone      = errors.New("the anonymous user has rules, but no account")
+	ErrEveryone      = errors.New("the anonymous user has rules, but no account")
 	errAdminRule     = errors.New("no rule applies to an admin")
 	errDeclaredUser  = errors.New("that user is listed in auth-users: change it there and restart")
 	errDeclaredRule  = errors.New("that rule is listed in auth-access: change it there and restart")
 	errDeclaredToken = errors.New("that token is listed in auth-tokens: change it there and restart")
-	errTooMany       = errors.New("a user can have 10,000 rules and 10,000 tokens at most")
+	ErrTooMany       = errors.New("a user can have 10,000 rules, 10,000 tokens and 1,000 subscriptions at most")
 )
 
 // AddUser makes an account, with any first rules.
@@ -38,7 +38,7 @@ func (m *Manager) AddUser(name string, role Role, hash PasswordHash, rules ...Ru
 		if e.users[name] != nil {
 			return ErrUserExists
 		}
-		user := &User{Name: name, Role: role, Hash: hash}
+		user := &User{Name: name, Role: role, Hash: hash, SyncTopic: newSyncTopic()}
 		for _, rule := range rules {
 			user.setRule(rule)
 		}
@@ -89,7 +89,7 @@ func (m *Manager) ChangeEmails(name string, change func([]string) ([]string, err
 func (u *User) checkEditable() error {
 	switch {
 	case u.Name == Everyone:
-		return errEveryone
+		return ErrEveryone
 	case u.Declared:
 		return errDeclaredUser
 	}
@@ -109,23 +109,25 @@ func (m *Manager) SetRule(name string, pattern topic.Pattern, permission Permiss
 		case old.Declared && old.Permission != permission:
 			return errDeclaredRule
 		case old.Pattern == "" && len(u.Rules) >= maxRulesPerUser:
-			return errTooMany
+			return ErrTooMany
 		}
 		u.setRule(Rule{Pattern: pattern, Permission: permission, Declared: old.Declared})
 		return nil
 	})
 }
 
-// ResetRules removes a user's rule for a pattern. An empty pattern or name
-// stands for all of them. Declared rules stay.
+// ResetRules removes a user's rule or reservation for a pattern. An empty
+// pattern or name stands for all of them. Declared rules stay.
 func (m *Manager) ResetRules(name string, pattern topic.Pattern) error {
+	named := func(p topic.Pattern) bool { return pattern == "" || p == pattern }
 	reset := func(u *User) error {
 		if u.rule(pattern).Declared {
 			return errDeclaredRule
 		}
 		u.Rules = slices.DeleteFunc(u.Rules, func(r Rule) bool {
-			return !r.Declared && (pattern == "" || r.Pattern == pattern)
+			return !r.Declared && named(r.Pattern)
 		})
+		u.Reservations = slices.DeleteFunc(u.Reservations, func(r Reservation) bool { return named(topic.Pattern(r.Topic)) })
 		return nil
 	}
 	if name != "" {
@@ -150,11 +152,11 @@ func (m *Manager) AddToken(name, label string, expires time.Time) (Token, error)
 		u.Tokens = slices.DeleteFunc(u.Tokens, func(t TokenRecord) bool { return t.expired(now) })
 		switch {
 		case name == Everyone:
-			return errEveryone
+			return ErrEveryone
 		case len(u.Tokens) >= maxTokensPerUser:
-			return errTooMany
+			return ErrTooMany
 		}
-		u.Tokens = append(u.Tokens, token.record(label, expires))
+		u.Tokens = append(u.Tokens, token.Record(label, expires))
 		return nil
 	})
 }

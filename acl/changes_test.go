@@ -25,7 +25,7 @@ func TestChangesSurviveReopening(t *testing.T) {
 	f.reopen()
 	equal(t, f.Snapshot().Users(), before)
 	equal(t, len(before), 3)
-	equal(t, *before[0], acl.User{Name: "cat", Role: acl.RoleAdmin, Hash: otherHash})
+	equal(t, *before[0], acl.User{Name: "cat", Role: acl.RoleAdmin, Hash: otherHash, SyncTopic: before[0].SyncTopic})
 	equal(t, before[1].Rules, []acl.Rule{{Pattern: "news", Permission: acl.ReadWrite}, {Pattern: "up*", Permission: acl.Read}})
 	equal(t, f.byToken(kept).Expires().Year(), 2100)
 	f.refusesToken(removed)

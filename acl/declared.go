@@ -76,7 +76,7 @@ func (d *Declared) AddToken(item string) error {
 	if err != nil {
 		return err
 	}
-	record := token.record(strings.Join(fields[2:], ":"), time.Time{})
+	record := token.Record(strings.Join(fields[2:], ":"), time.Time{})
 	record.Declared = true
 	if slices.ContainsFunc(d.users, func(u *User) bool { return u.tokenIndex(record.Hash) >= 0 }) {
 		return errors.New("that token is listed twice")

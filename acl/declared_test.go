@@ -87,7 +87,7 @@ func TestDeclarationTakesOver(t *testing.T) {
 	equal(t, f.byToken(token).Name(), "ann")
 	equal(t, len(f.Snapshot().User("bob").Tokens), 0)
 	// A rule left on an admin would be listed as if it applied.
-	equal(t, *f.Snapshot().User("cat"), acl.User{Name: "cat", Role: acl.RoleAdmin, Hash: someHash, Declared: true})
+	equal(t, *f.Snapshot().User("cat"), acl.User{Name: "cat", Role: acl.RoleAdmin, Hash: someHash, Declared: true, SyncTopic: f.Snapshot().User("cat").SyncTopic})
 }
 
 func TestDeclareRemovesNothing(t *testing.T) {

@@ -9,10 +9,14 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// A Store keeps users and owners. Each change is atomic, and durable on return.
+// A Store keeps users, tiers and owners. Each change is atomic, and durable on return.
 type Store interface {
+	Tiers() ([]*Tier, error)
+	SaveTiers(changed []*Tier, removed []string) error
+
 	Users() ([]*User, error)
 	// SaveUsers writes whole users, and removes others with their ownerships.
+	// Of a user's tier it keeps only the code, so that is saved first.
 	SaveUsers(changed []*User, removed []string) error
 
 	// Tag returns what stands for an endpoint in its ownership record.
@@ -37,23 +41,41 @@ type Manager struct {
 // Unrestricted returns a manager that ignores credentials and allows everything.
 func Unrestricted() *Manager {
 	m := &Manager{}
-	m.snapshot.Store(newSnapshot(ReadWrite, make(map[string]*User)))
+	m.snapshot.Store(newSnapshot(ReadWrite, make(map[string]*User), nil))
 	return m
 }
 
 // NewManager loads a store. The fallback holds where no rule matches.
 func NewManager(store Store, fallback Permission) (*Manager, error) {
+	storedTiers, err := store.Tiers()
+	if err != nil {
+		return nil, err
+	}
+	tiers := make(map[string]*Tier, len(storedTiers))
+	for _, tier := range storedTiers {
+		tiers[tier.Code] = tier
+	}
 	stored, err := store.Users()
 	if err != nil {
 		return nil, err
 	}
 	users := make(map[string]*User, len(stored))
+	var completed []*User
 	for _, user := range stored {
+		if user.SyncTopic == "" && user.Name != Everyone {
+			user.SyncTopic = newSyncTopic()
+			completed = append(completed, user)
+		}
 		slices.SortFunc(user.Rules, byPrecedence)
 		users[user.Name] = user
 	}
+	if len(completed) > 0 {
+		if err := store.SaveUsers(completed, nil); err != nil {
+			return nil, err
+		}
+	}
 	m := &Manager{store: store, passwords: newPasswords()}
-	m.snapshot.Store(newSnapshot(fallback, users))
+	m.snapshot.Store(newSnapshot(fallback, users, tiers))
 	m.owners, err = store.Owners()
 	return m, err
 }
@@ -71,6 +93,7 @@ func (m *Manager) Watch(notify func()) {
 
 // An edit is the next snapshot in the making.
 type edit struct {
+	tiers   map[string]*Tier
 	users   map[string]*User
 	changed map[string]*User
 	removed []string
@@ -95,19 +118,24 @@ func (e *edit) remove(name string) {
 	e.removed = append(e.removed, name)
 }
 
-// change makes an edit durable, and then puts it in force.
+// change commits an edit of users.
 func (m *Manager) change(do func(*edit) error) error {
+	return m.commit(do, func(e *edit) error { return m.store.SaveUsers(slices.Collect(maps.Values(e.changed)), e.removed) })
+}
+
+// commit makes an edit durable, and then puts it in force.
+func (m *Manager) commit(do, save func(*edit) error) error {
 	m.changing.Lock()
 	defer m.changing.Unlock()
 	old := m.Snapshot()
-	e := &edit{users: maps.Clone(old.users), changed: make(map[string]*User)}
+	e := &edit{tiers: maps.Clone(old.tiers), users: maps.Clone(old.users), changed: make(map[string]*User)}
 	if err := do(e); err != nil {
 		return err
 	}
-	if err := m.store.SaveUsers(slices.Collect(maps.Values(e.changed)), e.removed); err != nil {
+	if err := save(e); err != nil {
 		return err
 	}
-	m.snapshot.Store(newSnapshot(old.fallback, e.users))
+	m.snapshot.Store(newSnapshot(old.fallback, e.users, e.tiers))
 	for _, name := range e.removed {
 		m.passwords.forget(name)
 		m.applyOwners(nil, m.owned(func(o Ownership) bool { return o.User == name }))

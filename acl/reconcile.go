@@ -36,7 +36,7 @@ func (m *Manager) Declare(d *Declared) error {
 func (e *edit) declare(d *Declared) {
 	for _, declared := range d.users {
 		if e.users[declared.Name] == nil {
-			e.put(&User{Name: declared.Name})
+			e.put(&User{Name: declared.Name, SyncTopic: newSyncTopic()})
 		}
 		user, _ := e.user(declared.Name)
 		user.Hash, user.Declared = declared.Hash, declared.Declared

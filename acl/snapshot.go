@@ -37,21 +37,37 @@ func (c Caller) Expires() time.Time {
 	return c.token.Expires
 }
 
-// A Snapshot is all users, rules and tokens at one moment. It never changes.
+// Limited reports whether the caller's token has a scope. Such a caller may use
+// topics, but not its account.
+func (c Caller) Limited() bool { return c.scope() != nil }
+
+func (c Caller) scope() *Scope {
+	if c.token == nil {
+		return nil
+	}
+	return c.token.Scope
+}
+
+// A Snapshot is all users, rules, tokens and tiers at one moment. It never changes.
 type Snapshot struct {
 	fallback Permission
 	users    map[string]*User // always has Everyone
+	tiers    map[string]*Tier
 	tokens   map[TokenHash]Caller
+	reserved map[topic.Name]holding
 }
 
-func newSnapshot(fallback Permission, users map[string]*User) *Snapshot {
+func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*Tier) *Snapshot {
 	if users[Everyone] == nil {
 		users[Everyone] = &User{Name: Everyone, Role: RoleAnonymous}
 	}
-	s := &Snapshot{fallback: fallback, users: users, tokens: make(map[TokenHash]Caller)}
+	s := &Snapshot{fallback: fallback, users: users, tiers: tiers, tokens: make(map[TokenHash]Caller), reserved: make(map[topic.Name]holding)}
 	for _, user := range users {
 		for i := range user.Tokens {
 			s.tokens[user.Tokens[i].Hash] = Caller{user, &user.Tokens[i]}
+		}
+		for _, r := range user.Reservations {
+			s.reserved[r.Topic] = holding{r, user.Name}
 		}
 	}
 	return s
@@ -75,35 +91,62 @@ func (s *Snapshot) Decide(userName string, name topic.Name) Decision {
 	if user.Role == RoleAdmin {
 		return Decision{Permission: ReadWrite, Admin: true}
 	}
+	if name == user.SyncTopic {
+		return Decision{Permission: ReadWrite, RuleOf: user.Name, Pattern: topic.Pattern(name)}
+	}
 	for _, owner := range [...]*User{user, s.users[Everyone]} {
-		for _, rule := range owner.Rules {
-			if rule.Pattern.Matches(name) {
-				return Decision{Permission: rule.Permission, RuleOf: owner.Name, Pattern: rule.Pattern}
-			}
+		if rule, ok := s.decidingRule(owner, name); ok {
+			return Decision{Permission: rule.Permission, RuleOf: owner.Name, Pattern: rule.Pattern}
 		}
 	}
 	return Decision{Permission: s.fallback}
 }
 
+// decidingRule is firstMatch with the rule that a reservation may add. On a tie
+// the operator's rule wins.
+func (s *Snapshot) decidingRule(u *User, name topic.Name) (Rule, bool) {
+	rule, found := u.firstMatch(name)
+	if held, ok := s.reserved[name]; ok {
+		if reserved, ok := held.ruleOf(u.Name); ok && reserved.length() > rule.length() {
+			return reserved, true
+		}
+	}
+	return rule, found
+}
+
+// Rules lists a user's rules with those of reservations, in order of precedence.
+func (s *Snapshot) Rules(u *User) []Rule {
+	rules := slices.Clone(u.Rules)
+	for _, held := range s.reserved {
+		if rule, ok := held.ruleOf(u.Name); ok && u.rule(rule.Pattern).Pattern == "" {
+			rules = append(rules, rule)
+		}
+	}
+	slices.SortFunc(rules, byPrecedence)
+	return rules
+}
+
 // Allows is the one authorisation check: the caller's credential still holds,
-// and it has the permission on every one of the topics.
+// and both it and its user have the permission on every one of the topics.
 func (s *Snapshot) Allows(c Caller, want Permission, topics ...topic.Name) bool {
 	return s.recognises(c) && !slices.ContainsFunc(topics, func(name topic.Name) bool {
-		return !s.Decide(c.Name(), name).Permission.Allows(want)
+		return !c.scope().covers(want, name) || !s.Decide(c.Name(), name).Permission.Allows(want)
 	})
 }
 
 func (s *Snapshot) recognises(c Caller) bool {
 	if c.token != nil {
-		return s.tokens[c.token.Hash].Name() == c.user.Name
+		// A caller remembers its expiry, so one whose token was cut short must log in again.
+		now := s.tokens[c.token.Hash]
+		return now.Name() == c.user.Name && !now.token.endsBefore(c.token)
 	}
 	user := s.users[c.Name()]
 	return user != nil && (c.user == nil || user.Hash == c.user.Hash)
 }
 
-// IsAdmin reports whether the caller has the admin role now.
+// IsAdmin reports whether the caller has the admin role now, and may use it.
 func (s *Snapshot) IsAdmin(c Caller) bool {
-	return s.recognises(c) && s.users[c.Name()].Role == RoleAdmin
+	return s.recognises(c) && !c.Limited() && s.users[c.Name()].Role == RoleAdmin
 }
 
 // Default returns the permission that holds where no rule matches.

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
 )
 
 const (
@@ -50,17 +52,34 @@ func (t Token) hash() TokenHash { return sha256.Sum256([]byte(t)) }
 
 // A TokenRecord describes a token without holding it.
 type TokenRecord struct {
-	Hash     TokenHash
-	Hint     string // "tk_" and the next four characters, to tell tokens apart
-	Label    string
-	Expires  time.Time // zero for never
-	Declared bool      // it comes from auth-tokens
+	Hash       TokenHash
+	Hint       string // "tk_" and the next four characters, to tell tokens apart
+	Label      string
+	Expires    time.Time // zero for never
+	Declared   bool      // it comes from auth-tokens
+	Scope      *Scope    // nil for all that its user may do
+	LastAccess time.Time // when it was made or last changed; its uses are not recorded
 }
 
-func (t Token) record(label string, expires time.Time) TokenRecord {
+// A Scope limits a token to a part of what its user may do to topics.
+type Scope struct {
+	Topics     topic.Patterns `json:"topics"`
+	Permission Permission     `json:"permission"`
+}
+
+func (s *Scope) covers(want Permission, name topic.Name) bool {
+	return s == nil || s.Permission.Allows(want) && s.Topics.Matches(name)
+}
+
+// Record returns what is kept of a well-formed token.
+func (t Token) Record(label string, expires time.Time) TokenRecord {
 	return TokenRecord{Hash: t.hash(), Hint: string(t[:tokenHintLength]), Label: label, Expires: expires}
 }
 
-func (r TokenRecord) expired(now time.Time) bool {
+func (r *TokenRecord) expired(now time.Time) bool {
 	return !r.Expires.IsZero() && !now.Before(r.Expires)
+}
+
+func (r *TokenRecord) endsBefore(other *TokenRecord) bool {
+	return !r.Expires.IsZero() && (other.Expires.IsZero() || r.Expires.Before(other.Expires))
 }

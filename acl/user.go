@@ -42,6 +42,11 @@ type User struct {
 	Rules    []Rule
 	Tokens   []TokenRecord
 	Emails   []string // verified addresses
+
+	Tier         *Tier // nil for the server's limits
+	Reservations []Reservation
+	Settings     Settings
+	SyncTopic    topic.Name // tells the user's apps of changes; the manager fills in an empty one
 }
 
 var userName = regexp.MustCompile(`^[-_.+@a-zA-Z0-9]{1,255}$`)
@@ -108,7 +113,8 @@ func (h PasswordHash) matches(password string) bool {
 func (u *User) clone() *User {
 	c := *u
 	c.Rules, c.Tokens = slices.Clone(u.Rules), slices.Clone(u.Tokens)
-	c.Emails = slices.Clone(u.Emails)
+	c.Emails, c.Reservations = slices.Clone(u.Emails), slices.Clone(u.Reservations)
+	c.Settings.Subscriptions = slices.Clone(u.Settings.Subscriptions)
 	return &c
 }
 
@@ -125,6 +131,16 @@ func (u *User) rule(pattern topic.Pattern) Rule {
 		return u.Rules[i]
 	}
 	return Rule{}
+}
+
+// firstMatch returns the one of the user's rules that decides about a topic.
+func (u *User) firstMatch(name topic.Name) (Rule, bool) {
+	for _, rule := range u.Rules {
+		if rule.Pattern.Matches(name) {
+			return rule, true
+		}
+	}
+	return Rule{}, false
 }
 
 // setRule adds the rule in its place, or replaces the one with its pattern.

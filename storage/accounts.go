@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"time"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -20,7 +19,8 @@ var accountsFormat = format{
 			user      TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
 			last_read INTEGER NOT NULL
 		) STRICT, WITHOUT ROWID;
-		CREATE TABLE done (step TEXT PRIMARY KEY) STRICT;`,
+		CREATE TABLE done (step TEXT PRIMARY KEY) STRICT;`, `
+		CREATE TABLE tiers (code TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;`,
 	},
 }
 
@@ -41,6 +41,10 @@ func OpenAccounts(path string, key Key) (*Accounts, error) {
 
 // Users implements acl.Store.
 func (s *Accounts) Users() (users []*acl.User, err error) {
+	tiers, err := s.Tiers()
+	if err != nil {
+		return nil, err
+	}
 	err = eachRow(s.db.readers, `SELECT name, sealed FROM users`, func(row *sql.Rows) error {
 		var name string
 		var sealed []byte
@@ -52,7 +56,7 @@ func (s *Accounts) Users() (users []*acl.User, err error) {
 		if err != nil || json.Unmarshal(plain, &record) != nil {
 			return fmt.Errorf("user %s: %w", name, errDamaged)
 		}
-		users = append(users, record.user(name))
+		users = append(users, record.user(name, tiers))
 		return nil
 	})
 	return users, err
@@ -77,6 +81,45 @@ func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
 		}
 		for _, name := range removed {
 			if _, err := tx.Exec(`DELETE FROM users WHERE name = ?`, name); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Tiers implements acl.Store.
+func (s *Accounts) Tiers() (tiers []*acl.Tier, err error) {
+	err = eachRow(s.db.readers, `SELECT code, record FROM tiers`, func(row *sql.Rows) error {
+		var code string
+		var text []byte
+		if err := row.Scan(&code, &text); err != nil {
+			return err
+		}
+		var record tierRecord
+		if json.Unmarshal(text, &record) != nil {
+			return fmt.Errorf("tier %s: %w", code, errDamaged)
+		}
+		tiers = append(tiers, record.tier(code))
+		return nil
+	})
+	return tiers, err
+}
+
+// SaveTiers implements acl.Store.
+func (s *Accounts) SaveTiers(changed []*acl.Tier, removed []string) error {
+	return s.change(false, func(tx *sql.Tx) error {
+		for _, tier := range changed {
+			text, err := json.Marshal(tierRecordOf(tier))
+			if err != nil {
+				return err
+			}
+			if _, err := tx.Exec(`INSERT OR REPLACE INTO tiers VALUES (?, ?)`, tier.Code, string(text)); err != nil {
+				return err
+			}
+		}
+		for _, code := range removed {
+			if _, err := tx.Exec(`DELETE FROM tiers WHERE code = ?`, code); err != nil {
 				return err
 			}
 		}
@@ -142,49 +185,3 @@ func (s *Accounts) change(erases bool, do func(*sql.Tx) error) error {
 
 // Close closes the database. Nothing else may be running.
 func (s *Accounts) Close() error { return s.db.close() }
-
-// A userRecord is the stored form of a user. Fields may be added, never renamed.
-type userRecord struct {
-	Role     acl.Role         `json:"role"`
-	Hash     acl.PasswordHash `json:"hash,omitempty"`
-	Declared bool             `json:"declared,omitempty"`
-	Rules    []ruleRecord     `json:"rules,omitempty"`
-	Tokens   []tokenRecord    `json:"tokens,omitempty"`
-	Emails   []string         `json:"emails,omitempty"`
-}
-
-type ruleRecord struct {
-	Pattern    topic.Pattern  `json:"pattern"`
-	Permission acl.Permission `json:"permission"`
-	Declared   bool           `json:"declared,omitempty"`
-}
-
-type tokenRecord struct {
-	Hash     acl.TokenHash `json:"hash"`
-	Hint     string        `json:"hint"`
-	Label    string        `json:"label,omitempty"`
-	Expires  time.Time     `json:"expires,omitzero"`
-	Declared bool          `json:"declared,omitempty"`
-}
-
-func recordOf(user *acl.User) userRecord {
-	r := userRecord{Role: user.Role, Hash: user.Hash, Declared: user.Declared, Emails: user.Emails}
-	for _, rule := range user.Rules {
-		r.Rules = append(r.Rules, ruleRecord(rule))
-	}
-	for _, token := range user.Tokens {
-		r.Tokens = append(r.Tokens, tokenRecord(token))
-	}
-	return r
-}
-
-func (r userRecord) user(name string) *acl.User {
-	user := &acl.User{Name: name, Role: r.Role, Hash: r.Hash, Declared: r.Declared, Emails: r.Emails}
-	for _, rule := range r.Rules {
-		user.Rules = append(user.Rules, acl.Rule(rule))
-	}
-	for _, token := range r.Tokens {
-		user.Tokens = append(user.Tokens, acl.TokenRecord(token))
-	}
-	return user
-}

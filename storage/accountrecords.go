@@ -1,0 +1,116 @@
+package storage
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// A userRecord is the stored form of a user. In all records, fields may be
+// added, never renamed.
+type userRecord struct {
+	Role         acl.Role            `json:"role"`
+	Hash         acl.PasswordHash    `json:"hash,omitempty"`
+	Declared     bool                `json:"declared,omitempty"`
+	Rules        []ruleRecord        `json:"rules,omitempty"`
+	Tokens       []tokenRecord       `json:"tokens,omitempty"`
+	Emails       []string            `json:"emails,omitempty"`
+	Tier         string              `json:"tier,omitempty"`
+	Reservations []reservationRecord `json:"reservations,omitempty"`
+	Settings     acl.Settings        `json:"settings,omitzero"`
+	SyncTopic    topic.Name          `json:"sync_topic,omitempty"`
+}
+
+type ruleRecord struct {
+	Pattern    topic.Pattern  `json:"pattern"`
+	Permission acl.Permission `json:"permission"`
+	Declared   bool           `json:"declared,omitempty"`
+}
+
+type tokenRecord struct {
+	Hash       acl.TokenHash `json:"hash"`
+	Hint       string        `json:"hint"`
+	Label      string        `json:"label,omitempty"`
+	Expires    time.Time     `json:"expires,omitzero"`
+	Declared   bool          `json:"declared,omitempty"`
+	Scope      *acl.Scope    `json:"scope,omitempty"`
+	LastAccess time.Time     `json:"last_access,omitzero"`
+}
+
+type reservationRecord struct {
+	Topic    topic.Name     `json:"topic"`
+	Everyone acl.Permission `json:"everyone"`
+}
+
+func recordOf(user *acl.User) userRecord {
+	r := userRecord{
+		Role: user.Role, Hash: user.Hash, Declared: user.Declared,
+		Emails: user.Emails, Settings: user.Settings, SyncTopic: user.SyncTopic,
+	}
+	if user.Tier != nil {
+		r.Tier = user.Tier.Code
+	}
+	for _, rule := range user.Rules {
+		r.Rules = append(r.Rules, ruleRecord(rule))
+	}
+	for _, token := range user.Tokens {
+		r.Tokens = append(r.Tokens, tokenRecord(token))
+	}
+	for _, reservation := range user.Reservations {
+		r.Reservations = append(r.Reservations, reservationRecord(reservation))
+	}
+	return r
+}
+
+func (r userRecord) user(name string, tiers []*acl.Tier) *acl.User {
+	user := &acl.User{
+		Name: name, Role: r.Role, Hash: r.Hash, Declared: r.Declared,
+		Emails: r.Emails, Settings: r.Settings, SyncTopic: r.SyncTopic,
+	}
+	if i := slices.IndexFunc(tiers, func(t *acl.Tier) bool { return t.Code == r.Tier }); i >= 0 {
+		user.Tier = tiers[i]
+	}
+	for _, rule := range r.Rules {
+		user.Rules = append(user.Rules, acl.Rule(rule))
+	}
+	for _, token := range r.Tokens {
+		user.Tokens = append(user.Tokens, acl.TokenRecord(token))
+	}
+	for _, reservation := range r.Reservations {
+		user.Reservations = append(user.Reservations, acl.Reservation(reservation))
+	}
+	return user
+}
+
+type tierRecord struct {
+	Name          string                `json:"name"`
+	Messages      int                   `json:"messages"`
+	Emails        int                   `json:"emails"`
+	Calls         int                   `json:"calls"`
+	Reservations  int                   `json:"reservations"`
+	MessageExpiry time.Duration         `json:"message_expiry"`
+	Attachments   attachmentQuotaRecord `json:"attachments"`
+}
+
+type attachmentQuotaRecord struct {
+	FileSize  int64         `json:"file_size"`
+	TotalSize int64         `json:"total_size"`
+	Bandwidth int64         `json:"bandwidth"`
+	Expiry    time.Duration `json:"expiry"`
+}
+
+func tierRecordOf(t *acl.Tier) tierRecord {
+	return tierRecord{
+		Name: t.Name, Messages: t.Messages, Emails: t.Emails, Calls: t.Calls, Reservations: t.Reservations,
+		MessageExpiry: t.MessageExpiry, Attachments: attachmentQuotaRecord(t.Attachments),
+	}
+}
+
+func (r tierRecord) tier(code string) *acl.Tier {
+	return &acl.Tier{Code: code, Name: r.Name, Quota: acl.Quota{
+		Messages: r.Messages, Emails: r.Emails, Calls: r.Calls, Reservations: r.Reservations,
+		MessageExpiry: r.MessageExpiry, Attachments: acl.AttachmentQuota(r.Attachments),
+	}}
+}
