@@ -2,10 +2,42 @@ package main
 
 import (
 	"context"
+	"fmt"
+	"net"
 
+	"github.com/tacet-push/tacet/mail"
 	"github.com/tacet-push/tacet/server"
 )
 
-func (d *daemon) openMailSender() server.Mailer { return nil }
+// openMailSender returns nil if outgoing mail is off.
+func (d *daemon) openMailSender() server.Mailer {
+	if d.settings.Mail.SenderAddr == "" {
+		return nil
+	}
+	sender := mail.NewSender(d.settings.Mail, d.metrics.MailSent, d.log)
+	d.metrics.Gauge("tacet_mail_queue_length", "Outgoing mails that wait for a try.", sender.Len)
+	d.start(sender.Run)
+	return sender
+}
 
-func (d *daemon) openMailReceiver(context.Context) error { return nil }
+func (d *daemon) openMailReceiver(context.Context) error {
+	settings := d.settings.Mail
+	if settings.Listen == "" {
+		return nil
+	}
+	listener, err := net.Listen("tcp", settings.Listen)
+	if err != nil {
+		return fmt.Errorf("smtp-server-listen: %w", err)
+	}
+	d.log.Info("Listening", "smtp-server-listen", listener.Addr().String())
+	receiver := &mail.Receiver{
+		Domain: settings.Domain, Prefix: settings.Prefix, TextLimit: int(d.settings.MessageSizeLimit),
+		Publish: d.server.PublishMail, Received: d.metrics.MailReceived, Log: d.log,
+	}
+	d.start(func(ctx context.Context) {
+		if err := receiver.Serve(ctx, listener); err != nil {
+			d.log.Error("Incoming mail has stopped", "tag", "smtp", "error", err)
+		}
+	})
+	return nil
+}

@@ -1,0 +1,70 @@
+package mail
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	codeLength   = 6
+	codeLifetime = 10 * time.Minute
+	maxGuesses   = 5
+	maxCodes     = 4096
+)
+
+// A Claim is a user's word that an address is theirs.
+type Claim struct{ User, Address string }
+
+// Codes are the secrets that prove claims. The zero value is ready for use.
+type Codes struct {
+	mu      sync.Mutex
+	pending map[Claim]*code
+}
+
+type code struct {
+	text    string
+	expires time.Time
+	guesses int
+}
+
+// Issue replaces a claim's code, and returns the letter that holds the new one.
+// It fails if too many claims are open.
+func (c *Codes) Issue(claim Claim, now time.Time) (_ Letter, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pending == nil {
+		c.pending = make(map[Claim]*code)
+	}
+	maps.DeleteFunc(c.pending, func(open Claim, k *code) bool { return open == claim || now.After(k.expires) })
+	if len(c.pending) >= maxCodes {
+		return Letter{}, false
+	}
+	text := rand.Text()[:codeLength]
+	c.pending[claim] = &code{text: text, expires: now.Add(codeLifetime)}
+	return Letter{
+		To: claim.Address, SenderName: "tacet", Subject: "Confirm your address",
+		Body: fmt.Sprintf("Your code is: %s\n\nEnter it within %.0f minutes to get notifications at this address.\n"+
+			"If you did not ask for it, there is nothing to do.", text, codeLifetime.Minutes()),
+	}, true
+}
+
+// Redeem reports whether guess is the claim's code. A code works once, and not
+// after a few wrong guesses.
+func (c *Codes) Redeem(claim Claim, guess string, now time.Time) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	k := c.pending[claim]
+	if k == nil || now.After(k.expires) {
+		return false
+	}
+	right := subtle.ConstantTimeCompare([]byte(strings.ToUpper(guess)), []byte(k.text)) == 1
+	if k.guesses++; right || k.guesses == maxGuesses {
+		delete(c.pending, claim)
+	}
+	return right
+}

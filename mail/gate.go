@@ -1,0 +1,117 @@
+package mail
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"regexp"
+	"sync"
+	"time"
+)
+
+const (
+	maxConnections = 64
+	maxPerNetwork  = 16
+	idleTimeout    = 10 * time.Second
+	maxLifetime    = 2 * time.Minute
+)
+
+// A gate is a listener whose connections are bounded in number and in time.
+type gate struct {
+	net.Listener
+	ctx context.Context // its end is the end of every read
+
+	mu        sync.Mutex
+	open      int
+	byNetwork map[netip.Prefix]int
+}
+
+func newGate(ctx context.Context, l net.Listener) *gate {
+	return &gate{Listener: l, ctx: ctx, byNetwork: make(map[netip.Prefix]int)}
+}
+
+func (g *gate) Accept() (net.Conn, error) {
+	for {
+		conn, err := g.Listener.Accept()
+		if err != nil {
+			return nil, err
+		}
+		client := peerOf(conn)
+		network, _ := client.Prefix(min(client.BitLen(), 64))
+		if g.enter(network) {
+			ctx, cancel := context.WithTimeout(g.ctx, maxLifetime)
+			context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })
+			return &connection{Conn: conn, ctx: ctx, release: sync.OnceFunc(func() { cancel(); g.leave(network) })}, nil
+		}
+		_, _ = io.WriteString(conn, "421 4.3.2 Too many connections\r\n") // a new socket has room for it
+		_ = conn.Close()
+	}
+}
+
+func (g *gate) enter(network netip.Prefix) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.open == maxConnections || g.byNetwork[network] == maxPerNetwork {
+		return false
+	}
+	g.open++
+	g.byNetwork[network]++
+	return true
+}
+
+func (g *gate) leave(network netip.Prefix) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.open--
+	if g.byNetwork[network]--; g.byNetwork[network] == 0 {
+		delete(g.byNetwork, network)
+	}
+}
+
+func peerOf(conn net.Conn) netip.Addr {
+	peer, _ := netip.ParseAddrPort(conn.RemoteAddr().String())
+	return peer.Addr().Unmap().WithZone("")
+}
+
+// A connection has passed the gate.
+type connection struct {
+	net.Conn
+	ctx     context.Context
+	release func()
+	line    []byte // the start of a reply
+}
+
+func (c *connection) Read(p []byte) (int, error) {
+	// In this order, so that the new deadline cannot undo the one that ctx sets.
+	if err := c.SetReadDeadline(time.Now().Add(idleTimeout)); err != nil {
+		return 0, err
+	}
+	if c.ctx.Err() != nil {
+		return 0, os.ErrDeadlineExceeded
+	}
+	return c.Conn.Read(p)
+}
+
+// echoes matches the replies in which go-smtp repeats a client's name, a sender
+// or a recipient. It has no setting for their words.
+var echoes = regexp.MustCompile(`(?m)^(250-|250 2\.0\.0 )(?:Hello |[^<\n]*<).*\r$`)
+
+// Write sends whole lines, without their echoes.
+func (c *connection) Write(p []byte) (int, error) {
+	if c.line = append(c.line, p...); !bytes.HasSuffix(c.line, []byte("\n")) {
+		return len(p), nil
+	}
+	_, err := c.Conn.Write(echoes.ReplaceAll(c.line, []byte("${1}OK\r")))
+	if c.line = nil; err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (c *connection) Close() error {
+	c.release()
+	return c.Conn.Close()
+}

@@ -1,0 +1,82 @@
+package mail
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+const (
+	testLimit = 40
+	plainPart = "Content-Type: text/plain\n\nplain"
+	htmlPart  = "Content-Type: text/html\n\n<b>rich</b>"
+)
+
+func multipart(boundary string, parts ...string) string {
+	return fmt.Sprintf("Content-Type: multipart/mixed; boundary=%[1]s\n\n--%[1]s\n%[2]s\n--%[1]s--", boundary, strings.Join(parts, "\n--"+boundary+"\n"))
+}
+
+func nested(depth int) string {
+	if depth == 0 {
+		return plainPart
+	}
+	return multipart(fmt.Sprint("b", depth), nested(depth-1))
+}
+
+func crlf(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "\r\n")) }
+
+var samples = []struct {
+	name, raw, title, text string
+	refused                bool
+}{
+	{name: "simple", raw: "Subject: Disk\n  full\n\n one\ntwo \n", title: "Disk full", text: "one\r\ntwo"},
+	{name: "subject alone", raw: "Subject: Disk full\n\n\n", text: "Disk full"},
+	{name: "empty", raw: "To: x\n\n"},
+	{name: "encoded subject", raw: "Subject: =?koi8-r?B?8NLJ18XU?= =?utf-8?q?_=E2=9C=93=0A?=\n\nx", title: "Привет ✓", text: "x"},
+	{name: "base64", raw: "Content-Transfer-Encoding: BASE64\n\nR3LD\nvMOfZQ==\n", text: "Grüße"},
+	{name: "quoted Latin-1", raw: "Content-Type: text/plain; charset=iso-8859-1\nContent-Transfer-Encoding: quoted-printable\n\nGr=FC=\n=DFe", text: "Grüße"},
+	{name: "Shift JIS", raw: "Content-Type: text/plain; charset=Shift_JIS\n\n\x93\xfa\x96\x7b", text: "日本"},
+	{name: "undeclared charset", raw: "Subject: 5\x80\n\n20\xb0C", title: "5€", text: "20°C"},
+	{name: "unknown charset", raw: "Content-Type: text/plain; charset=nonesuch\n\nhi", text: "hi"},
+	{name: "broken UTF-8", raw: "Content-Type: text/plain; charset=UTF-8\n\nü\xff\x00!", text: "ü\uFFFD!"},
+	{name: "broken parameter", raw: "Content-Type: Text/Plain; charset\n\nhi", text: "hi"},
+	{name: "cut", raw: "Subject: " + strings.Repeat("€", 400) + "\n\n" + strings.Repeat("€", 20), title: strings.Repeat("€", 341), text: strings.Repeat("€", 13)},
+	{name: "HTML", raw: "Content-Type: text/html\n\n<title>t</title><style>p{}</style><p>a &amp;\n <i>b</i>c</p><p>d<br/>e<!-- f --><pre>g\nh</pre>", text: "a & bc\n\nd\ne\ng\nh"},
+	{name: "plain wins", raw: multipart("b", htmlPart, plainPart), text: "plain"},
+	{name: "blank plain loses", raw: multipart("b", "\n ", htmlPart), text: "rich"},
+	{name: "attachment", raw: multipart("b", "Content-Disposition: attachment; filename=log.txt\n"+plainPart, htmlPart), text: "rich"},
+	{name: "picture alone", raw: "Subject: Motion\n" + multipart("b", "Content-Type: image/png\n\nPNG"), text: "Motion"},
+	{name: "no last boundary", raw: strings.TrimSuffix(multipart("b", plainPart), "--b--"), text: "plain"},
+	{name: "deep", raw: nested(maxDepth), text: "plain"},
+	{name: "too deep", raw: nested(maxDepth + 1), refused: true},
+	{name: "broken base64", raw: "Content-Transfer-Encoding: base64\n\n!!!!", refused: true},
+	{name: "no header", raw: "just some words\n", refused: true},
+}
+
+func TestParse(t *testing.T) {
+	for _, s := range samples {
+		title, text, err := parse(crlf(s.raw), testLimit)
+		equal(t, s.name+": title", title, s.title)
+		equal(t, s.name+": text", text, s.text)
+		equal(t, s.name+": refused", err != nil, s.refused)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, s := range samples {
+		f.Add(crlf(s.raw))
+	}
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		title, text, err := parse(raw, testLimit)
+		if err != nil {
+			equal(t, "error", err, error(errUnreadable))
+		}
+		if !utf8.ValidString(title) || len(title) > maxTitle || strings.ContainsAny(title, "\r\n") {
+			t.Errorf("bad title %q", title)
+		}
+		if !utf8.ValidString(text) || len(text) > testLimit || text == "" && title != "" {
+			t.Errorf("bad text %q", text)
+		}
+	})
+}

@@ -1,0 +1,178 @@
+package mail
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log"
+	"log/slog"
+	"net"
+	"net/netip"
+	"strings"
+
+	"github.com/emersion/go-sasl"
+	"github.com/emersion/go-smtp"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+const maxMailSize = 1 << 20
+
+// An Arrival is a mail that has been read, and asks to be published.
+type Arrival struct {
+	Client      netip.Addr
+	Credentials *acl.Credentials // nil if none were given; not yet checked
+	Topic       topic.Name
+	Title, Text string
+}
+
+// A Refusal is why a mail is not taken, in words that its sender may see.
+type Refusal struct {
+	Reason    string
+	Temporary bool // the sender should try again later
+}
+
+func (r *Refusal) Error() string { return r.Reason }
+
+var (
+	errNoSuchAddress = &Refusal{Reason: "that is not the address of a topic"}
+	errTryLater      = &Refusal{Reason: "the mail was not taken; try again later", Temporary: true}
+)
+
+// A Receiver takes mail to [Prefix]TOPIC[+TOKEN]@Domain.
+type Receiver struct {
+	Domain, Prefix string
+	TextLimit      int // in bytes
+	// Publish returns nil once the message is committed. Any error but a
+	// *Refusal counts as temporary.
+	Publish  func(context.Context, Arrival) error
+	Received metrics.Outcome
+	Log      *slog.Logger
+}
+
+// Serve answers on a TCP listener until ctx is done or the listener fails, and
+// closes it. A mail that has arrived in full by then still gets its answer.
+func (r *Receiver) Serve(ctx context.Context, l net.Listener) error {
+	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
+		return &session{Receiver: r, client: peerOf(c.Conn())}, nil
+	}))
+	server.Domain = r.Domain
+	server.MaxRecipients = 1
+	server.MaxMessageBytes = maxMailSize
+	server.MaxLineLength = maxMailSize // devices write a whole page on one line
+	server.WriteTimeout = idleTimeout
+	server.AllowInsecureAuth = true
+	server.ErrorLog = log.New(libraryErrors{r.Log}, "", 0)
+
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(ctx, func() { _ = l.Close() })
+	err := server.Serve(newGate(ctx, l))
+	cancel()
+	_ = server.Shutdown(context.Background()) // only waits: cancel has ended every read
+	if errors.Is(err, net.ErrClosed) {
+		return nil
+	}
+	return err
+}
+
+// libraryErrors takes go-smtp's own log lines, which quote clients, and passes
+// on only their kind.
+type libraryErrors struct{ log *slog.Logger }
+
+func (e libraryErrors) Write(line []byte) (int, error) {
+	if strings.HasPrefix(string(line), "panic") {
+		e.log.Error("An SMTP connection ended in a panic", "tag", "smtp")
+	} else {
+		e.log.Debug("An SMTP connection failed", "tag", "smtp")
+	}
+	return len(line), nil
+}
+
+// A session is one client's conversation.
+type session struct {
+	*Receiver
+	client netip.Addr
+	login  *acl.Credentials
+	topic  topic.Name
+	token  acl.Token // from the address
+}
+
+func (*session) AuthMechanisms() []string { return []string{sasl.Plain} }
+
+// Auth only notes the login, since a token in the address may yet replace it.
+func (s *session) Auth(mechanism string) (sasl.Server, error) {
+	if mechanism != sasl.Plain {
+		return nil, smtp.ErrAuthUnknownMechanism
+	}
+	return sasl.NewPlainServer(func(_, user, password string) error {
+		if s.login = (&acl.Credentials{User: user, Password: password}); user == "" {
+			s.login = &acl.Credentials{Token: acl.Token(password)}
+		}
+		return nil
+	}), nil
+}
+
+func (*session) Mail(string, *smtp.MailOptions) error { return nil }
+
+func (s *session) Rcpt(address string, _ *smtp.RcptOptions) error {
+	mailbox, domain, _ := strings.Cut(address, "@")
+	mailbox, prefixed := strings.CutPrefix(mailbox, s.Prefix)
+	text, token, _ := strings.Cut(mailbox, "+")
+	name, err := topic.Parse(text)
+	if err != nil || !prefixed || !strings.EqualFold(domain, s.Domain) {
+		return s.conclude(errNoSuchAddress)
+	}
+	s.topic, s.token = name, acl.Token(token)
+	return nil
+}
+
+func (s *session) Data(data io.Reader) error { return s.conclude(s.receive(data)) }
+
+func (s *session) receive(data io.Reader) error {
+	raw, err := io.ReadAll(data)
+	if err != nil {
+		return err
+	}
+	a := Arrival{Client: s.client, Credentials: s.login, Topic: s.topic}
+	if s.token != "" {
+		a.Credentials = &acl.Credentials{Token: s.token}
+	}
+	if a.Title, a.Text, err = parse(raw, s.TextLimit); err != nil {
+		return err
+	}
+	// A stop must not cancel the commit, or the sender would repeat a stored mail.
+	return s.Publish(context.Background(), a)
+}
+
+// conclude counts a mail's outcome, and returns the reply to it.
+func (s *session) conclude(err error) error {
+	s.Received.Count(err)
+	if err == nil {
+		s.Log.Debug("A mail was published", "tag", "smtp")
+		return nil
+	}
+	reply := replyTo(err)
+	s.Log.Debug("A mail was refused", "tag", "smtp", "code", reply.Code, "reason", reply.Message)
+	return reply
+}
+
+func replyTo(err error) *smtp.SMTPError {
+	if errors.Is(err, smtp.ErrDataTooLarge) || errors.Is(err, smtp.ErrTooLongLine) {
+		return smtp.ErrDataTooLarge
+	}
+	refusal, ok := errors.AsType[*Refusal](err)
+	if !ok {
+		refusal = errTryLater
+	}
+	if refusal.Temporary {
+		return &smtp.SMTPError{Code: 451, Message: refusal.Reason}
+	}
+	return &smtp.SMTPError{Code: 550, Message: refusal.Reason}
+}
+
+// Reset has nothing to forget: no mail is taken before Rcpt has replaced the address.
+func (*session) Reset() {}
+
+func (*session) Logout() error { return nil }

@@ -1,0 +1,133 @@
+package mail
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"log/slog"
+	"net"
+	"net/netip"
+	"net/textproto"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/metrics"
+)
+
+// startReceiver returns a receiver's address, and the means to ask it to stop.
+func startReceiver(t *testing.T, publish func(Arrival) error) (address string, stop func()) {
+	t.Helper()
+	r := &Receiver{
+		Domain: "push.test", Prefix: "to-", TextLimit: testLimit, Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
+		Publish: func(_ context.Context, a Arrival) error { return publish(a) },
+	}
+	l, ended := listen(t), make(chan error)
+	ctx, stop := context.WithCancel(context.Background())
+	go func() { ended <- r.Serve(ctx, l) }()
+	t.Cleanup(func() { stop(); must(t, next(t, ended)) })
+	return l.Addr().String(), stop
+}
+
+// A dialogue is an SMTP client that fails the test if a reply holds "secret".
+type dialogue struct {
+	t *testing.T
+	*textproto.Conn
+}
+
+func dial(t *testing.T, address string) dialogue {
+	t.Helper()
+	conn, err := net.Dial("tcp", address)
+	must(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	must(t, conn.SetDeadline(time.Now().Add(patience)))
+	return dialogue{t, textproto.NewConn(conn)}
+}
+
+func greet(t *testing.T, address string) dialogue {
+	t.Helper()
+	return dial(t, address).expect(220).say("EHLO secret", 250)
+}
+
+func (d dialogue) expect(code int) dialogue {
+	d.t.Helper()
+	_, text, err := d.ReadResponse(code)
+	must(d.t, err)
+	if strings.Contains(text, "secret") {
+		d.t.Errorf("a reply repeats the client: %.100q", text)
+	}
+	return d
+}
+
+func (d dialogue) say(line string, code int) dialogue {
+	d.t.Helper()
+	must(d.t, d.PrintfLine("%s", line))
+	return d.expect(code)
+}
+
+func (d dialogue) begin(to string) dialogue {
+	d.t.Helper()
+	return d.say("MAIL FROM:<secret@example.org>", 250).say("RCPT TO:<"+to+">", 250)
+}
+
+func (d dialogue) mail(to, body string, code int) {
+	d.t.Helper()
+	d.begin(to).say("DATA", 354).say("Subject: hi\r\n\r\n"+body+"\r\n.", code)
+}
+
+func TestReceiverReadsAddressAndLogin(t *testing.T) {
+	arrivals := make(chan Arrival, 1)
+	address, _ := startReceiver(t, func(a Arrival) error { arrivals <- a; return nil })
+	d := greet(t, address).say("HELO secret", 250)
+	d.mail("to-secret@PUSH.test", "..dot", 250)
+	equal(t, "arrival", next(t, arrivals), Arrival{Client: netip.MustParseAddr("127.0.0.1"), Topic: "secret", Title: "hi", Text: ".dot"})
+
+	d.say("AUTH PLAIN "+base64.StdEncoding.EncodeToString([]byte("\x00ann\x00pw")), 235)
+	d.mail("to-a+tk_secret@push.test", "x", 250)
+	equal(t, "with a token", *next(t, arrivals).Credentials, acl.Credentials{Token: "tk_secret"})
+	d.begin("to-a@push.test").say("BDAT 5 LAST\r\n\r\nx", 250)
+	equal(t, "without", *next(t, arrivals).Credentials, acl.Credentials{User: "ann", Password: "pw"})
+
+	d.say("MAIL FROM:<"+strings.Repeat("secret", 2000)+"@example.org>", 250)
+	for _, to := range []string{"secret@push.test", "to-secret@other.test", "to-secret@a.push.test", "to-se.cret@push.test", "to-+secret@push.test"} {
+		d.say("RCPT TO:<"+to+">", 550)
+	}
+	d.say("RCPT TO:<to-a@push.test>", 250).say("RCPT TO:<to-b@push.test>", 452)
+}
+
+func TestReceiverTellsPassingFromLastingRefusals(t *testing.T) {
+	outcomes := map[string]error{"busy": &Refusal{"busy", true}, "denied": &Refusal{"denied", false}, "odd": errors.New("secret")}
+	address, _ := startReceiver(t, func(a Arrival) error { return outcomes[a.Text] })
+	d := greet(t, address)
+	for body, code := range map[string]int{"busy": 451, "denied": 550, "odd": 451, strings.Repeat("long\r\n", maxMailSize/6): 552, strings.Repeat("x", 9000): 250} {
+		d.mail("to-a@push.test", body, code)
+	}
+}
+
+func TestReceiverBoundsConnections(t *testing.T) {
+	address, _ := startReceiver(t, nil)
+	first := greet(t, address)
+	for range maxPerNetwork - 1 {
+		greet(t, address)
+	}
+	dial(t, address).expect(421)
+	if _, err := first.say("QUIT", 221).ReadLine(); err == nil {
+		t.Fatal("the connection is still open")
+	}
+	greet(t, address)
+}
+
+func TestReceiverFinishesACommitWhenStopped(t *testing.T) {
+	entered, commit := make(chan struct{}), make(chan struct{})
+	address, stop := startReceiver(t, func(Arrival) error { close(entered); <-commit; return nil })
+	idle, half, whole := greet(t, address), greet(t, address), greet(t, address)
+	half.begin("to-a@push.test").say("DATA", 354)
+	must(t, whole.begin("to-a@push.test").say("DATA", 354).PrintfLine("\r\nx\r\n."))
+	next(t, entered)
+	stop()
+	idle.expect(421)
+	half.expect(451)
+	close(commit)
+	whole.expect(250).expect(421)
+}

@@ -1,0 +1,159 @@
+package mail
+
+import (
+	"context"
+	"log/slog"
+	"net/mail"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/metrics"
+)
+
+const (
+	maxQueued    = 256
+	drainTimeout = 3 * time.Second
+)
+
+// A Sender queues letters in memory, and delivers them one at a time.
+type Sender struct {
+	relay  relay
+	from   mail.Address
+	pauses []time.Duration // before each retry
+	sent   metrics.Outcome
+	log    *slog.Logger
+	wake   chan struct{}
+
+	mu    sync.Mutex
+	queue []parcel // by due time
+}
+
+// A parcel is a letter that waits for its next try.
+type parcel struct {
+	to       string
+	wire     []byte
+	due      time.Time
+	failures int
+}
+
+// NewSender returns a sender, for settings that config has checked. Nothing is
+// delivered until Run is called.
+func NewSender(settings config.Mail, sent metrics.Outcome, log *slog.Logger) *Sender {
+	from, _ := mail.ParseAddress(settings.From)
+	return &Sender{
+		relay:  newRelay(settings.SenderAddr, settings.User, settings.Password),
+		from:   *from,
+		pauses: []time.Duration{10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute},
+		sent:   sent,
+		log:    log.With("tag", "email"),
+		wake:   make(chan struct{}, 1),
+	}
+}
+
+// Len returns the number of letters that wait.
+func (s *Sender) Len() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return int64(len(s.queue))
+}
+
+// Full reports whether no more letters should be promised.
+func (s *Sender) Full() bool { return s.Len() >= maxQueued }
+
+// Send queues a letter that was promised while the queue was not full. It never
+// refuses, so the queue can overshoot by the requests that were under way.
+func (s *Sender) Send(l Letter) {
+	now := time.Now()
+	s.put(parcel{to: l.To, wire: l.encode(s.from, now), due: now})
+}
+
+// Run delivers until ctx is done. What still waits then has a few seconds for
+// one last try.
+func (s *Sender) Run(ctx context.Context) {
+	grace, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTimeout, cancel) })()
+
+	for ctx.Err() == nil {
+		if p, ok := s.take(time.Now()); ok {
+			s.try(grace, p)
+		} else {
+			s.wait(ctx)
+		}
+	}
+	s.drain(grace)
+}
+
+func (s *Sender) try(ctx context.Context, p parcel) {
+	err := s.relay.deliver(ctx, s.from.Address, p.to, p.wire)
+	if err == nil || lasting(err) || p.failures == len(s.pauses) {
+		s.conclude(err)
+		return
+	}
+	s.log.Info("A mail will be tried again", "error", err)
+	p.due = time.Now().Add(s.pauses[p.failures])
+	p.failures++
+	s.put(p)
+}
+
+func (s *Sender) drain(ctx context.Context) {
+	s.mu.Lock()
+	left := s.queue
+	s.queue = nil
+	s.mu.Unlock()
+	for _, p := range left {
+		s.conclude(s.relay.deliver(ctx, s.from.Address, p.to, p.wire))
+	}
+}
+
+func (s *Sender) conclude(err error) {
+	s.sent.Count(err)
+	if err != nil {
+		s.log.Warn("A mail was not sent", "error", err)
+	} else {
+		s.log.Debug("A mail was sent")
+	}
+}
+
+func (s *Sender) put(p parcel) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	at := len(s.queue)
+	for at > 0 && s.queue[at-1].due.After(p.due) {
+		at--
+	}
+	s.queue = slices.Insert(s.queue, at, p)
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// take removes the first parcel if it is due.
+func (s *Sender) take(now time.Time) (p parcel, ok bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.queue) == 0 || s.queue[0].due.After(now) {
+		return p, false
+	}
+	p = s.queue[0]
+	s.queue = slices.Delete(s.queue, 0, 1)
+	return p, true
+}
+
+// wait returns when a parcel may be due, or ctx is done.
+func (s *Sender) wait(ctx context.Context) {
+	var due <-chan time.Time
+	s.mu.Lock()
+	if len(s.queue) > 0 {
+		due = time.After(time.Until(s.queue[0].due))
+	}
+	s.mu.Unlock()
+	select {
+	case <-due:
+	case <-s.wake:
+	case <-ctx.Done():
+	}
+}

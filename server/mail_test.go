@@ -1,0 +1,95 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/mail"
+)
+
+type outbox struct {
+	letters chan mail.Letter
+	full    atomic.Bool
+}
+
+func (o *outbox) Full() bool         { return o.full.Load() }
+func (o *outbox) Send(l mail.Letter) { o.letters <- l }
+
+func (f *fixture) openOutbox() *outbox {
+	o := &outbox{letters: make(chan mail.Letter, 16)}
+	f.server.mail.mailer = o
+	return o
+}
+
+func TestMailParameter(t *testing.T) {
+	f := newFixture(t, "visitor-email-limit-burst=1")
+	f.post("/news?email=a@b", "off").expect(40001)
+	out := f.openOutbox()
+	f.post("/news?email=a@b,c@d", "two").expect(40050)
+	f.post("/news?email=yes", "whose").expect(40050)
+	f.post("/news?email=a@b&delay=1h", "later").expect(40003)
+	out.full.Store(true)
+	f.post("/news?email=a@b", "full").expect(50391)
+	out.full.Store(false)
+	f.publish("news?email=a@b", "sent")
+	f.post("/news?email=a@b", "over").expect(42902)
+	f.expectStored("news", "", "sent")
+	equal(t, "letters", len(out.letters), 1)
+	equal(t, "subject", (<-out.letters).Subject, "sent")
+}
+
+func TestMailVerification(t *testing.T) {
+	const path = "/v1/account/email"
+	f := newAppliance(t, "smtp-sender-verify=true", "visitor-email-limit-burst=3")
+	alice, bob := f.as("alice"), f.as("bob")
+	claim := func(address, code string) *strings.Reader {
+		return strings.NewReader(`{"email":"` + address + `","code":"` + code + `"}`)
+	}
+	alice.do(http.MethodPut, path+"/verify", claim("a@b", "")).expect(40401)
+	out := f.openOutbox()
+	f.post("/up1?email=a@b", "").expect(40053)
+	alice.post("/news?email=yes", "").expect(40052)
+	f.do(http.MethodPut, path+"/verify", claim("a@b", "")).expect(40101)
+	alice.do(http.MethodPut, path+"/verify", claim("a", "")).expect(40050)
+
+	alice.do(http.MethodPut, path+"/verify", claim("a@b", "")).expectJSON(`{"success":true}`)
+	code := strings.Fields((<-out.letters).Body)[3]
+	bob.do(http.MethodPut, path, claim("a@b", code)).expect(40051)
+	alice.do(http.MethodPut, path, claim("a@b", code)).expect(http.StatusOK)
+	alice.do(http.MethodPut, path+"/verify", claim("a@b", "")).expect(40907)
+
+	for _, asked := range []string{"yes", "a@b"} {
+		alice.publish("news?email="+asked, "")
+		equal(t, "recipient", (<-out.letters).To, "a@b")
+	}
+	alice.post("/news?email=c@d", "").expect(40052)
+	alice.do(http.MethodPut, path+"/verify", claim("c@d", "")).expect(42902)
+	alice.do(http.MethodDelete, path, claim("a@b", "")).expect(http.StatusOK)
+	alice.post("/news?email=a@b", "").expect(40052)
+}
+
+func TestMailTakesThePublishPath(t *testing.T) {
+	f := newAppliance(t, "visitor-message-daily-limit=1")
+	send := func(c *acl.Credentials) mail.Refusal {
+		err := f.server.PublishMail(t.Context(), mail.Arrival{Client: netip.MustParseAddr("127.0.0.1"), Credentials: c, Topic: "news"})
+		if refusal, ok := errors.AsType[*mail.Refusal](err); ok {
+			return *refusal
+		}
+		must(t, err)
+		return mail.Refusal{}
+	}
+	alice := &acl.Credentials{User: "alice", Password: password}
+	equal(t, "anonymous", send(nil), mail.Refusal{Reason: "forbidden (40301)"})
+	equal(t, "wrong token", send(&acl.Credentials{Token: "tk_wrong"}), mail.Refusal{Reason: "unauthorized (40101)"})
+	equal(t, "alice", send(alice), mail.Refusal{})
+	equal(t, "alice again", send(alice), mail.Refusal{Reason: "limit reached: too many daily messages (42908)", Temporary: true})
+	f.as("alice").post("/news", "the same budget").expect(42908)
+	f.as("bob").expectStored("news", "", "triggered")
+	f.stopBroker()
+	equal(t, "no store", send(&acl.Credentials{Token: acl.Token(f.token("bob"))}).Temporary, true)
+}
