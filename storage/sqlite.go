@@ -17,6 +17,12 @@ import (
 // ErrInUse means that another tacet process has a database open.
 var ErrInUse = errors.New("in use by another tacet process")
 
+// Why a file cannot be opened before an import has finished.
+var (
+	errNtfy      = errors.New(`belongs to ntfy and is left untouched: stop ntfy, and run "tacet import" with these settings`)
+	errImporting = errors.New(`is being imported: if that was interrupted, run "tacet import" again with these settings`)
+)
+
 // A format is one kind of database file, and how it came to be as it is.
 type format struct {
 	setting       string // the key that names such a file
@@ -63,14 +69,9 @@ func openDatabase(path string, f format, key Key) (_ *database, err error) {
 // claimFile takes the file's lock, checks what it holds, and makes it if it is
 // missing. SQLite would make it readable by all.
 func claimFile(path string, f format, key Key) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("making the folder of %s: %w", f.setting, err)
-	}
-	lock := flock.New(path + ".lock")
-	if free, err := lock.TryLock(); err != nil {
-		return lock, fmt.Errorf("locking %s: %w", f.setting, err)
-	} else if !free {
-		return lock, fmt.Errorf("%s is %w", path, ErrInUse)
+	lock, err := lockFile(path, f)
+	if err != nil {
+		return nil, err
 	}
 	found, err := inspect(path)
 	if err != nil {
@@ -84,6 +85,19 @@ func claimFile(path string, f format, key Key) (*flock.Flock, error) {
 		return lock, fmt.Errorf("making %s: %w", f.setting, err)
 	}
 	return lock, file.Close()
+}
+
+func lockFile(path string, f format) (*flock.Flock, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, fmt.Errorf("making the folder of %s: %w", f.setting, err)
+	}
+	lock := flock.New(path + ".lock")
+	if free, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", f.setting, err)
+	} else if !free {
+		return nil, fmt.Errorf("%s is %w", path, ErrInUse)
+	}
+	return lock, nil
 }
 
 func connect(path string, connections int, options string) *sql.DB {
@@ -106,19 +120,27 @@ type header struct {
 
 // inspect reads a file's header without writing to it.
 func inspect(path string) (h header, err error) {
+	file := newHandover(path)
+	if path != "" && exists(file.workshop()) {
+		return h, fmt.Errorf("%s %w", path, errImporting)
+	}
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return h, nil
 	}
-	db := connect(path, 1, "mode=ro")
+	options := "mode=ro"
+	if !exists(file.path + "-wal") {
+		options += "&immutable=1" // or SQLite would make a log, and stop at the journal that a crash left
+	}
+	db := connect(path, 1, options)
 	defer db.Close()
 	var tables int
 	var ours, ntfys bool
 	err = db.QueryRow(`SELECT count(*), total(name = 'master_key') > 0, total(name = 'schemaVersion') > 0 FROM sqlite_schema`).
 		Scan(&tables, &ours, &ntfys)
 	switch {
+	case ntfys, err != nil && exists(file.path+"-journal"): // killed in a commit, and tacet keeps no journal
+		return h, fmt.Errorf("%s %w", path, errNtfy)
 	case err != nil:
-	case ntfys:
-		return h, fmt.Errorf("%s belongs to ntfy and is left untouched: give tacet a file of its own", path)
 	case ours:
 		err = db.QueryRow(`SELECT application_id, user_version, key_check FROM pragma_application_id, pragma_user_version, master_key`).
 			Scan(&h.applicationID, &h.version, &h.keyCheck)

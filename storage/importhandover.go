@@ -1,0 +1,182 @@
+package storage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/tacet-push/tacet/storage/ntfy"
+)
+
+// A handover passes one file name from ntfy to tacet. The new database is built
+// in a workshop beside the original, and tacet opens no file that has one. A
+// single rename commits: whatever a killed import did before it is undone, since
+// ntfy may have run again, and after it only the workshop is left to remove.
+type handover struct {
+	setting string // the path as configured
+	path    string // with links followed, as SQLite does
+	lock    *flock.Flock
+	claimed string // the original's fingerprint
+}
+
+func newHandover(path string) *handover {
+	h := &handover{setting: path, path: path}
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		target, _ := filepath.EvalSymlinks(path) // a link to nothing is a missing file
+		h.path = cmp.Or(target, path)
+	}
+	return h
+}
+
+func (h *handover) workshop() string { return h.path + ".importing" }
+func (h *handover) built() string    { return filepath.Join(h.workshop(), "tacet.db") }
+func (h *handover) aside() string    { return h.path + ".ntfy" }
+
+// A holder is the program whose data is in a file.
+type holder int
+
+const (
+	heldByNobody holder = iota
+	heldByNtfy
+	heldByTacet
+)
+
+// claim says whose the file is, and locks it only if there is work to do on it.
+func (h *handover) claim(f format) (holder, error) {
+	found, err := inspect(h.path)
+	if errors.Is(err, errNtfy) || errors.Is(err, errImporting) {
+		if h.lock, err = lockFile(h.setting, f); err != nil {
+			return heldByNobody, err
+		}
+		if err := checkClosed(h.path); err != nil {
+			return heldByNobody, err
+		}
+		if err := h.tidy(); err != nil {
+			return heldByNobody, err
+		}
+		found, err = inspect(h.path)
+	}
+	switch {
+	case errors.Is(err, errNtfy):
+		h.claimed = h.fingerprint()
+		return heldByNtfy, h.checkRoomAside()
+	case err != nil || found.version == 0:
+		return heldByNobody, err
+	}
+	return heldByTacet, nil
+}
+
+func (h *handover) checkRoomAside() error {
+	for _, suffix := range ntfy.Parts {
+		if exists(h.aside() + suffix) {
+			return fmt.Errorf("%s is where ntfy's file would be kept: move it away first", h.aside()+suffix)
+		}
+	}
+	return nil
+}
+
+func (h *handover) fingerprint() (text string) {
+	for _, suffix := range ntfy.Parts {
+		if info, err := os.Stat(h.path + suffix); err == nil {
+			text += fmt.Sprintln(suffix, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	return text
+}
+
+// untouched also catches an ntfy that cannot be seen, such as one in another container.
+func (h *handover) untouched() error {
+	if h.fingerprint() != h.claimed {
+		return fmt.Errorf("%s changed during the import: stop ntfy, and run the import again", h.path)
+	}
+	return checkClosed(h.path)
+}
+
+// steps put the new database in place. The original gets its second name first,
+// so that the file is never missing, and its log must leave before the new
+// database comes, or SQLite would apply it to that.
+func (h *handover) steps() []func() error {
+	steps := []func() error{func() error {
+		if os.Link(h.path, h.aside()) != nil { // not every file system has links
+			return os.Rename(h.path, h.aside())
+		}
+		return nil
+	}}
+	for _, suffix := range companions {
+		steps = append(steps, func() error { return moveIfThere(h.path+suffix, h.aside()+suffix) })
+	}
+	sync := func() error { return syncFolderOf(h.path) }
+	return append(steps, sync, func() error { return os.Rename(h.built(), h.path) }, sync)
+}
+
+// companions are the suffixes of the files that SQLite keeps beside a database.
+var companions = []string{"-wal", "-journal", "-shm"}
+
+// tidy undoes a handover that was not committed, and removes the workshop.
+func (h *handover) tidy() error {
+	if exists(h.built()) && exists(h.aside()) {
+		if err := h.undo(); err != nil {
+			return fmt.Errorf("putting ntfy's files back from %s: %w", h.aside(), err)
+		}
+	}
+	return os.RemoveAll(h.workshop())
+}
+
+func (h *handover) undo() error {
+	for _, suffix := range companions {
+		if exists(h.aside()+suffix) && exists(h.path+suffix) {
+			return fmt.Errorf("ntfy has run since and made another %s: keep only one of the two", h.path+suffix)
+		}
+		if err := moveIfThere(h.aside()+suffix, h.path+suffix); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !exists(h.path):
+		return cmp.Or(os.Rename(h.aside(), h.path), syncFolderOf(h.path))
+	case sameFile(h.path, h.aside()):
+		return cmp.Or(os.Remove(h.aside()), syncFolderOf(h.path))
+	}
+	return fmt.Errorf("%s has been replaced since: keep only one of the two", h.path)
+}
+
+func (h *handover) release() (err error) {
+	if h.lock == nil {
+		return nil
+	}
+	if h.claimed != "" {
+		err = h.tidy()
+	}
+	return errors.Join(err, h.lock.Close())
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func sameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}
+
+func moveIfThere(from, to string) error {
+	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+func syncFolderOf(path string) error {
+	folder, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}
