@@ -35,8 +35,11 @@ func newBuckets(limit Limit, r Rate) *buckets {
 }
 
 // take spends n tokens, or none and returns a *LimitError.
-func (b *buckets) take(k key, n int) error {
-	if n == 0 || b.rate.Replenish == 0 {
+func (b *buckets) take(k key, n int) error { return b.takeAt(b.rate, k, n) }
+
+// takeAt is take for a key that always has another rate than the table's.
+func (b *buckets) takeAt(r Rate, k key, n int) error {
+	if n == 0 || r.Replenish == 0 {
 		return nil
 	}
 	b.mu.Lock()
@@ -45,19 +48,19 @@ func (b *buckets) take(k key, n int) error {
 	bucket := b.byKey[k]
 	if bucket == nil {
 		b.makeRoom(now)
-		bucket = rate.NewLimiter(rate.Every(b.rate.Replenish), b.rate.Burst)
+		bucket = rate.NewLimiter(rate.Every(r.Replenish), r.Burst)
 		b.byKey[k] = bucket
 	}
 	if bucket.AllowN(now, n) {
 		return nil
 	}
-	return b.refusal(float64(n) - bucket.TokensAt(now))
+	return b.refusal(r, float64(n)-bucket.TokensAt(now))
 }
 
 // check is take of one token without spending it.
 func (b *buckets) check(k key) error {
 	if missing := 1 - b.tokens(k); missing > 0 {
-		return b.refusal(missing)
+		return b.refusal(b.rate, missing)
 	}
 	return nil
 }
@@ -75,8 +78,8 @@ func (b *buckets) tokens(k key) float64 {
 	return float64(b.rate.Burst)
 }
 
-func (b *buckets) refusal(missing float64) error {
-	return &LimitError{Limit: b.limit, RetryAfter: time.Duration(missing * float64(b.rate.Replenish))}
+func (b *buckets) refusal(r Rate, missing float64) error {
+	return &LimitError{Limit: b.limit, RetryAfter: time.Duration(missing * float64(r.Replenish))}
 }
 
 // makeRoom forgets the fullest of a few buckets, if the table is at its bound.
@@ -102,7 +105,7 @@ func (b *buckets) sweep(now time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	maps.DeleteFunc(b.byKey, func(_ key, bucket *rate.Limiter) bool {
-		return bucket.TokensAt(now) >= float64(b.rate.Burst)
+		return bucket.TokensAt(now) >= float64(bucket.Burst())
 	})
 }
 

@@ -21,10 +21,11 @@ const (
 type Budgets struct {
 	limits Limits
 
-	messages, bandwidth          *daily
+	messages, mailed, bandwidth  *daily
 	requests, newTopics, emails  *buckets
 	endpointPushes, unreadPushes *buckets
 	firstReads, refusedReads     *buckets
+	signUps                      *buckets
 
 	mu     sync.Mutex
 	open   map[key]int // subscriptions
@@ -37,10 +38,7 @@ func NewBudgets(limits Limits) *Budgets {
 		limits.NewTopics = Rate{}
 	}
 	if limits.DailyMessages == 0 {
-		limits.DailyMessages = math.MaxInt
-		if replenish := limits.Requests.Replenish; replenish > 0 {
-			limits.DailyMessages = int(min(max(1, day/replenish), math.MaxInt32))
-		}
+		limits.DailyMessages = max(1, limits.Requests.perDay())
 	}
 	return &Budgets{
 		limits:         limits,
@@ -51,6 +49,8 @@ func NewBudgets(limits Limits) *Budgets {
 		firstReads:     newBuckets(LimitFirstReads, limits.FirstReads),
 		refusedReads:   newBuckets(LimitFirstReads, Rate{Burst: 60, Replenish: time.Second}),
 		messages:       &daily{limit: LimitDailyMessages},
+		mailed:         &daily{limit: LimitEmails},
+		signUps:        newBuckets(LimitSignUps, Rate{Burst: 3, Replenish: day}),
 		bandwidth:      &daily{limit: LimitBandwidth},
 		emails:         newBuckets(LimitEmails, limits.Emails),
 		open:           make(map[key]int),
@@ -63,6 +63,10 @@ func (b *Budgets) Request(v Visitor) error {
 	if v.exempt {
 		return nil
 	}
+	if tier := v.tier(); tier != nil {
+		r := tier.requestRate(b.limits.Requests)
+		return b.requests.takeAt(r, keyOf([2]key{v.key, keyOf(r)}), 1) // a new rate starts a new bucket
+	}
 	return b.requests.take(v.key, 1)
 }
 
@@ -74,8 +78,33 @@ func (b *Budgets) Message(v Visitor) error {
 	return b.messages.spend(v.key, 1, int64(b.Quota(v.user).Messages))
 }
 
-// Email pays for one outgoing mail.
-func (b *Budgets) Email(v Visitor) error { return b.emails.take(v.key, 1) }
+// Email pays for one outgoing mail: out of a tier's daily quota, or else at the server's rate.
+func (b *Budgets) Email(v Visitor) error {
+	if tier := v.tier(); tier != nil {
+		return b.mailed.spend(v.key, 1, int64(tier.Emails))
+	}
+	if err := b.emails.take(v.key, 1); err != nil {
+		return err
+	}
+	return b.mailed.spend(v.key, 1, math.MaxInt64)
+}
+
+// SentToday returns the messages and mails that the visitor has paid for since midnight UTC.
+func (b *Budgets) SentToday(v Visitor) (messages, emails int) {
+	return int(b.messages.spent(v.key)), int(b.mailed.spent(v.key))
+}
+
+// SignUp pays for a new account, unless create fails.
+func (b *Budgets) SignUp(v Visitor, create func() error) error {
+	if err := b.signUps.take(v.key, 1); err != nil {
+		return err
+	}
+	err := create()
+	if err != nil {
+		b.signUps.refund(v.key)
+	}
+	return err
+}
 
 // Topic notes the use of an ordinary topic, and pays for it if it is new.
 func (b *Budgets) Topic(v Visitor, name topic.Name) error {
@@ -165,7 +194,7 @@ func (b *Budgets) Unsubscribe(seat Seat) {
 
 // Sweep frees the memory of budgets that have recovered, and of idle topics.
 func (b *Budgets) Sweep(now time.Time) {
-	for _, table := range []*buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads} {
+	for _, table := range []*buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads, b.signUps} {
 		table.sweep(now)
 	}
 	b.mu.Lock()

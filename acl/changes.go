@@ -4,29 +4,24 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
 const (
 	maxRulesPerUser  = 10000
-	maxTokensPerUser = 10000
+	maxEmailsPerUser = 100
 )
 
 // Why a change was refused.
 var (
-	ErrNoUser     = errors.New("no such user")
-	ErrUserExists = errors.New("that user already exists")
-
-	errNoToken       = errors.New("the user has no such token")
-	errHintAmbiguous = errors.New("several tokens begin that way: give the whole token")
-	ErrEveryone      = errors.New("the anonymous user has rules, but no account")
-	errAdminRule     = errors.New("no rule applies to an admin")
-	errDeclaredUser  = errors.New("that user is listed in auth-users: change it there and restart")
-	errDeclaredRule  = errors.New("that rule is listed in auth-access: change it there and restart")
-	errDeclaredToken = errors.New("that token is listed in auth-tokens: change it there and restart")
-	ErrTooMany       = errors.New("a user can have 10,000 rules, 10,000 tokens and 1,000 subscriptions at most")
+	ErrNoUser       = errors.New("no such user")
+	ErrUserExists   = errors.New("that user already exists")
+	ErrEveryone     = errors.New("the anonymous user has rules, but no account")
+	ErrAdminRule    = errors.New("no rule applies to an admin")
+	ErrDeclaredUser = errors.New("that user is listed in auth-users: change it there and restart")
+	ErrDeclaredRule = errors.New("that rule is listed in auth-access: change it there and restart")
+	ErrTooMany      = errors.New("a user can have 10,000 rules, 10,000 tokens, 100 mail addresses, and 1,000 subscriptions in 256,000 bytes at most")
 )
 
 // AddUser makes an account, with any first rules.
@@ -81,7 +76,10 @@ func (m *Manager) SetRole(name string, role Role) error {
 // ChangeEmails replaces a user's verified mail addresses by what change makes of them.
 func (m *Manager) ChangeEmails(name string, change func([]string) ([]string, error)) error {
 	return m.changeUser(name, func(u *User) (err error) {
-		u.Emails, err = change(u.Emails)
+		limit := max(maxEmailsPerUser, len(u.Emails))
+		if u.Emails, err = change(u.Emails); len(u.Emails) > limit {
+			return ErrTooMany
+		}
 		return err
 	})
 }
@@ -91,7 +89,7 @@ func (u *User) checkEditable() error {
 	case u.Name == Everyone:
 		return ErrEveryone
 	case u.Declared:
-		return errDeclaredUser
+		return ErrDeclaredUser
 	}
 	return nil
 }
@@ -105,9 +103,9 @@ func (m *Manager) SetRule(name string, pattern topic.Pattern, permission Permiss
 		old := u.rule(pattern)
 		switch {
 		case u.Role == RoleAdmin:
-			return errAdminRule
+			return ErrAdminRule
 		case old.Declared && old.Permission != permission:
-			return errDeclaredRule
+			return ErrDeclaredRule
 		case old.Pattern == "" && len(u.Rules) >= maxRulesPerUser:
 			return ErrTooMany
 		}
@@ -122,7 +120,7 @@ func (m *Manager) ResetRules(name string, pattern topic.Pattern) error {
 	named := func(p topic.Pattern) bool { return pattern == "" || p == pattern }
 	reset := func(u *User) error {
 		if u.rule(pattern).Declared {
-			return errDeclaredRule
+			return ErrDeclaredRule
 		}
 		u.Rules = slices.DeleteFunc(u.Rules, func(r Rule) bool {
 			return !r.Declared && named(r.Pattern)
@@ -140,42 +138,6 @@ func (m *Manager) ResetRules(name string, pattern topic.Pattern) error {
 				return err
 			}
 		}
-		return nil
-	})
-}
-
-// AddToken makes a token. It cannot be shown again, since only its hash is kept.
-func (m *Manager) AddToken(name, label string, expires time.Time) (Token, error) {
-	token := NewToken()
-	return token, m.changeUser(name, func(u *User) error {
-		now := time.Now()
-		u.Tokens = slices.DeleteFunc(u.Tokens, func(t TokenRecord) bool { return t.expired(now) })
-		switch {
-		case name == Everyone:
-			return ErrEveryone
-		case len(u.Tokens) >= maxTokensPerUser:
-			return ErrTooMany
-		}
-		u.Tokens = append(u.Tokens, token.Record(label, expires))
-		return nil
-	})
-}
-
-// RemoveToken removes a token, given whole or by its hint.
-func (m *Manager) RemoveToken(name string, token Token) error {
-	hash := token.hash()
-	named := func(t TokenRecord) bool { return t.Hash == hash || t.Hint == string(token) }
-	return m.changeUser(name, func(u *User) error {
-		i := slices.IndexFunc(u.Tokens, named)
-		switch {
-		case i < 0:
-			return errNoToken
-		case slices.ContainsFunc(u.Tokens[i+1:], named):
-			return errHintAmbiguous
-		case u.Tokens[i].Declared:
-			return errDeclaredToken
-		}
-		u.Tokens = slices.Delete(u.Tokens, i, i+1)
 		return nil
 	})
 }

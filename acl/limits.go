@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"math"
 	"net/netip"
 	"time"
 )
@@ -9,6 +10,14 @@ import (
 type Rate struct {
 	Burst     int
 	Replenish time.Duration
+}
+
+// perDay returns how many uses a day earns.
+func (r Rate) perDay() int {
+	if r.Replenish == 0 {
+		return math.MaxInt
+	}
+	return int(min(day/r.Replenish, math.MaxInt32))
 }
 
 // Limits are the operator's budgets.
@@ -45,6 +54,7 @@ const (
 	LimitNewTopics      Limit = "new topics"
 	LimitEmails         Limit = "mails"
 	LimitBandwidth      Limit = "bytes transferred today"
+	LimitSignUps        Limit = "new accounts"
 	LimitLogins         Limit = "failed logins"
 	LimitEndpointPushes Limit = "pushes to this endpoint"
 	LimitUnreadPushes   Limit = "pushes to endpoints that were never read"

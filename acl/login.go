@@ -39,3 +39,14 @@ func (m *Manager) Login(c Credentials, from Network) (Caller, error) {
 	}
 	return Caller{user: user}, nil
 }
+
+// NewPassword is HashPassword for a client: it waits its turn among the logins,
+// so that hashing cannot use up the processor.
+func (m *Manager) NewPassword(password string, from Network) (PasswordHash, error) {
+	release, err := m.passwords.takeTurn(from)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	return HashPassword(password)
+}

@@ -47,7 +47,7 @@ func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
 	defer m.ownersMu.RUnlock()
 	for _, claim := range claims {
 		c := claim.Caller
-		if !c.LoggedIn() || !snapshot.recognises(c) || snapshot.IsAdmin(c) {
+		if !c.LoggedIn() || !snapshot.Recognises(c) || snapshot.IsAdmin(c) {
 			continue
 		}
 		tag := m.store.Tag(claim.Endpoint)

@@ -21,8 +21,18 @@ type AttachmentQuota struct {
 }
 
 // Quota returns what a user may use. The user may be nil.
-func (b *Budgets) Quota(*User) Quota {
-	return Quota{Messages: b.limits.DailyMessages, MessageExpiry: b.limits.MessageExpiry, Attachments: b.limits.Attachments}
+func (b *Budgets) Quota(u *User) Quota {
+	if u != nil && u.Tier != nil {
+		quota := u.Tier.Quota
+		if b.limits.MessageExpiry == 0 {
+			quota.MessageExpiry = 0 // a server that keeps no messages keeps none for anyone
+		}
+		return quota
+	}
+	return Quota{
+		Messages: b.limits.DailyMessages, Emails: b.limits.Emails.perDay(),
+		MessageExpiry: b.limits.MessageExpiry, Attachments: b.limits.Attachments,
+	}
 }
 
 // A Payer answers for attachments: an account or, without one, a network.

@@ -10,7 +10,7 @@ import (
 
 const (
 	maxSubscriptions = 1000
-	maxTextBytes     = 256 // of a label or a setting
+	maxSettingsBytes = 256_000
 )
 
 // Settings are what a user's web apps keep on the server. Their JSON is that of
@@ -39,12 +39,12 @@ type Subscription struct {
 // pointers lead to is shared with snapshots: replace it, never write to it.
 func (m *Manager) ChangeSettings(name string, change func(*Settings) error) error {
 	return m.changeUser(name, func(u *User) error {
-		before := u.Settings.size()
+		limit := max(maxSettingsBytes, u.Settings.size()) // imported ones may be larger
+		count := max(maxSubscriptions, len(u.Settings.Subscriptions))
 		if err := change(&u.Settings); err != nil {
 			return err
 		}
-		// Imported settings may be past the bounds, and must be able to shrink.
-		if after := u.Settings.size(); after > before && (after > maxSubscriptions*maxTextBytes || len(u.Settings.Subscriptions) > maxSubscriptions) {
+		if u.Settings.size() > limit || len(u.Settings.Subscriptions) > count {
 			return ErrTooMany
 		}
 		return nil
@@ -59,7 +59,7 @@ func (s *Settings) size() int {
 		}
 		return len(*text)
 	}
-	n := len(s.Language) + len(s.Subscriptions)
+	n := len(s.Language)
 	if s.Notification != nil {
 		n += length(s.Notification.Sound)
 	}

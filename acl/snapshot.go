@@ -41,6 +41,13 @@ func (c Caller) Expires() time.Time {
 // topics, but not its account.
 func (c Caller) Limited() bool { return c.scope() != nil }
 
+func (c Caller) tier() *Tier {
+	if c.user == nil {
+		return nil
+	}
+	return c.user.Tier
+}
+
 func (c Caller) scope() *Scope {
 	if c.token == nil {
 		return nil
@@ -129,12 +136,13 @@ func (s *Snapshot) Rules(u *User) []Rule {
 // Allows is the one authorisation check: the caller's credential still holds,
 // and both it and its user have the permission on every one of the topics.
 func (s *Snapshot) Allows(c Caller, want Permission, topics ...topic.Name) bool {
-	return s.recognises(c) && !slices.ContainsFunc(topics, func(name topic.Name) bool {
+	return s.Recognises(c) && !slices.ContainsFunc(topics, func(name topic.Name) bool {
 		return !c.scope().covers(want, name) || !s.Decide(c.Name(), name).Permission.Allows(want)
 	})
 }
 
-func (s *Snapshot) recognises(c Caller) bool {
+// Recognises reports whether the credential that the caller proved still holds.
+func (s *Snapshot) Recognises(c Caller) bool {
 	if c.token != nil {
 		// A caller remembers its expiry, so one whose token was cut short must log in again.
 		now := s.tokens[c.token.Hash]
@@ -146,7 +154,7 @@ func (s *Snapshot) recognises(c Caller) bool {
 
 // IsAdmin reports whether the caller has the admin role now, and may use it.
 func (s *Snapshot) IsAdmin(c Caller) bool {
-	return s.recognises(c) && !c.Limited() && s.users[c.Name()].Role == RoleAdmin
+	return s.Recognises(c) && !c.Limited() && s.users[c.Name()].Role == RoleAdmin
 }
 
 // Default returns the permission that holds where no rule matches.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -20,6 +21,8 @@ var (
 
 // NoTier is the code that stands for having none.
 const NoTier = "-"
+
+const maxTierBurst = 1000
 
 // A Tier is a quota that its users have in place of the server's. Tiers in a
 // snapshot are never changed.
@@ -38,6 +41,18 @@ func (t *Tier) check() error {
 		return ErrTierLimit
 	}
 	return nil
+}
+
+// requestRate raises the server's rate, as ntfy does, so that the tier's messages
+// can be sent: a twentieth of them at once, and twice their number in a day.
+func (t *Tier) requestRate(server Rate) Rate {
+	if t.Messages == 0 {
+		return server
+	}
+	return Rate{
+		Burst:     max(server.Burst, min(t.Messages/20, maxTierBurst)),
+		Replenish: min(server.Replenish, day/2/time.Duration(t.Messages)),
+	}
 }
 
 // Tier returns a tier, or nil.

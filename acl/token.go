@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"strings"
 	"time"
-
-	"github.com/tacet-push/tacet/internal/topic"
 )
 
 const (
@@ -50,6 +48,8 @@ type TokenHash [sha256.Size]byte
 
 func (t Token) hash() TokenHash { return sha256.Sum256([]byte(t)) }
 
+func (t Token) hint() string { return string(t[:tokenHintLength]) }
+
 // A TokenRecord describes a token without holding it.
 type TokenRecord struct {
 	Hash       TokenHash
@@ -61,19 +61,9 @@ type TokenRecord struct {
 	LastAccess time.Time // when it was made or last changed; its uses are not recorded
 }
 
-// A Scope limits a token to a part of what its user may do to topics.
-type Scope struct {
-	Topics     topic.Patterns `json:"topics"`
-	Permission Permission     `json:"permission"`
-}
-
-func (s *Scope) covers(want Permission, name topic.Name) bool {
-	return s == nil || s.Permission.Allows(want) && s.Topics.Matches(name)
-}
-
 // Record returns what is kept of a well-formed token.
 func (t Token) Record(label string, expires time.Time) TokenRecord {
-	return TokenRecord{Hash: t.hash(), Hint: string(t[:tokenHintLength]), Label: label, Expires: expires}
+	return TokenRecord{Hash: t.hash(), Hint: t.hint(), Label: label, Expires: expires}
 }
 
 func (r *TokenRecord) expired(now time.Time) bool {

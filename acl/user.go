@@ -80,10 +80,13 @@ const (
 
 var bcryptText = regexp.MustCompile(`^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$`)
 
+// ErrPassword says what a password may be.
+var ErrPassword = errors.New("a password is 1 to 72 bytes long")
+
 // HashPassword hashes a new password.
 func HashPassword(password string) (PasswordHash, error) {
 	if password == "" || len(password) > maxPasswordBytes {
-		return "", errors.New("a password is 1 to 72 bytes long")
+		return "", ErrPassword
 	}
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcryptCost)
 	return PasswordHash(hash), err

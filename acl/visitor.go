@@ -29,6 +29,7 @@ func (b *Budgets) Network(addr netip.Addr) Network {
 
 // A Visitor is who pays for a request: one user, or nobody, at one network.
 // So clients that share an address but not a login never affect each other.
+// A user with a tier is one visitor at all networks.
 type Visitor struct {
 	Caller
 	key    key
@@ -37,9 +38,13 @@ type Visitor struct {
 
 // Visitor returns who pays for what a caller does from an address.
 func (b *Budgets) Visitor(c Caller, addr netip.Addr) Visitor {
+	var at Network
+	if c.tier() == nil {
+		at = b.Network(addr)
+	}
 	return Visitor{
 		Caller: c,
-		key:    b.Network(addr).of(c.Name()),
+		key:    at.of(c.Name()),
 		exempt: slices.ContainsFunc(b.limits.Exempt, func(p netip.Prefix) bool { return p.Contains(addr) }),
 	}
 }

@@ -1,3 +1,119 @@
 package server
 
-func (s *Server) accountRoutes() []route { return nil }
+import (
+	"errors"
+
+	"github.com/tacet-push/tacet/acl"
+)
+
+const codeTooManySignUps = 42906
+
+var (
+	errNoSignUp     = apiError{code: 40022, text: "invalid request: sign-up is off"}
+	errConfirmation = apiError{code: 40026, text: "invalid request: the password is wrong"}
+	errUserName     = apiError{code: 40046, text: "invalid request: not a user name"}
+)
+
+func (s *Server) signUp(r *request) error {
+	create := func() error { return s.createAccount(r) }
+	switch {
+	case s.isAdmin(r):
+		return r.conclude(create())
+	case !s.config.Accounts.Signup:
+		return errNoSignUp
+	case r.visitor.LoggedIn():
+		return errUnauthorized
+	}
+	if err := s.budgets.Request(r.visitor); err != nil {
+		return err
+	}
+	err := s.budgets.SignUp(r.visitor, create)
+	if e, ok := errors.AsType[*acl.LimitError](err); ok && e.Limit == acl.LimitSignUps {
+		return apiError{code: codeTooManySignUps, text: "limit reached: " + e.Error(), retryAfter: e.RetryAfter}
+	}
+	return r.conclude(err)
+}
+
+func (s *Server) createAccount(r *request) error {
+	body, err := readChange[struct {
+		Username string `json:"username"`
+		Password string `json:"password"`
+	}](s, r, false)
+	if err != nil {
+		return err
+	}
+	if s.access.Snapshot().User(body.Username) != nil {
+		return acl.ErrUserExists // before the work of hashing
+	}
+	if err := acl.CheckUserName(body.Username); err != nil {
+		return errUserName.because(err)
+	}
+	hash, err := s.newPassword(r, body.Password)
+	if err != nil {
+		return err
+	}
+	return s.access.AddUser(body.Username, acl.RoleUser, hash)
+}
+
+func (s *Server) newPassword(r *request, password string) (acl.PasswordHash, error) {
+	return s.access.NewPassword(password, s.budgets.Network(r.address))
+}
+
+// confirm is a login, so that a stolen token cannot guess its user's password any faster.
+func (s *Server) confirm(r *request, password string) error {
+	if password == "" {
+		return errBadRequest
+	}
+	_, err := s.access.Login(acl.Credentials{User: r.visitor.Name(), Password: password}, s.budgets.Network(r.address))
+	if errors.Is(err, acl.ErrLogin) {
+		return errConfirmation
+	}
+	return err
+}
+
+func (s *Server) changePassword(r *request) error {
+	body, err := readChange[struct {
+		Password string `json:"password"`
+		New      string `json:"new_password"`
+	}](s, r, false)
+	if err != nil {
+		return err
+	}
+	if body.New == "" {
+		return acl.ErrPassword
+	}
+	if err := s.confirm(r, body.Password); err != nil {
+		return err
+	}
+	hash, err := s.newPassword(r, body.New)
+	if err != nil {
+		return err
+	}
+	return r.conclude(s.access.SetPassword(r.visitor.Name(), hash))
+}
+
+// closeAccount erases the reserved topics first, while nobody else can read them.
+func (s *Server) closeAccount(r *request) error {
+	body, err := readChange[struct {
+		Password string `json:"password"`
+	}](s, r, false)
+	if err != nil {
+		return err
+	}
+	if err := s.confirm(r, body.Password); err != nil {
+		return err
+	}
+	user := s.access.Snapshot().User(r.visitor.Name())
+	switch {
+	case user == nil:
+		return errUnauthorized
+	case user.Declared:
+		return acl.ErrDeclaredUser
+	}
+	for _, reservation := range user.Reservations {
+		if err := s.eraseTopic(r.Context(), reservation.Topic); err != nil {
+			return err
+		}
+	}
+	return r.conclude(s.access.RemoveUser(user.Name))
+}

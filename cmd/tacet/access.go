@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/urfave/cli/v3"
 
@@ -89,7 +90,11 @@ func showAccess(ctx context.Context, cmd *cli.Command, args []string) error {
 		return err
 	}
 	for _, user := range directory.Users {
-		say(cmd, "user %s (role: %s, tier: none%s)", user.Name, user.Role, when(user.Declared, ", server config"))
+		tier := "none"
+		if user.Tier != nil {
+			tier = printable(user.Tier.Name)
+		}
+		say(cmd, "user %s (role: %s, tier: %s%s)", user.Name, user.Role, tier, when(user.Declared, ", server config"))
 		for _, rule := range user.Rules {
 			say(cmd, "- %s access to topic %s%s", describe(rule.Permission), rule.Pattern, when(rule.Declared, " (server config)"))
 		}
@@ -134,6 +139,12 @@ func describe(p acl.Permission) string {
 		return "no"
 	}
 	return p.String()
+}
+
+// printable keeps a text that came through the API from steering the terminal.
+func printable(text string) string {
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
 }
 
 func when(condition bool, text string) string {

@@ -3,13 +3,14 @@ package main
 import (
 	"context"
 	"errors"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/future"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
@@ -20,8 +21,10 @@ func tokenCommand() *cli.Command {
 			{
 				Name: "add", Aliases: []string{"a"}, Usage: "Make a token, and show it this once", ArgsUsage: "NAME",
 				Flags: []cli.Flag{
-					&cli.StringFlag{Name: "expires", Aliases: []string{"e"}, Usage: "A duration such as 30d, or a time", DefaultText: "never"},
+					&cli.StringFlag{Name: "expires", Aliases: []string{"e"}, Usage: "A duration such as 30d, a time or a phrase", DefaultText: "never"},
 					&cli.StringFlag{Name: "label", Aliases: []string{"l"}, Usage: "What the token is for"},
+					&cli.StringSliceFlag{Name: "topics", Usage: "Limit the token to these topic patterns"},
+					&cli.StringFlag{Name: "permission", Usage: "Limit the token to read-only or write-only"},
 				},
 				Action: taking(1, 1, addToken),
 			},
@@ -40,26 +43,47 @@ func addToken(ctx context.Context, cmd *cli.Command, args []string) (err error) 
 	if order.Expires, err = parseExpiry(cmd.String("expires"), time.Now()); err != nil {
 		return err
 	}
+	if order.Scope, err = tokenScope(cmd); err != nil {
+		return err
+	}
 	token, err := call(ctx, cmd, admin.AddToken, order)
 	if err != nil {
 		return about(args[0], err)
 	}
-	say(cmd, "token %s created for user %s, %s", string(token), args[0], expiry(order.Expires, time.UnixDate))
+	say(cmd, "token %s created for user %s, %s%s", string(token), args[0], expiry(order.Expires, time.UnixDate), limitation(order.Scope))
 	return nil
+}
+
+// tokenScope refuses an empty flag: an unset shell variable must not lift a limit.
+func tokenScope(cmd *cli.Command) (*acl.Scope, error) {
+	var patterns []string
+	if cmd.IsSet("topics") {
+		patterns = append([]string{}, cmd.StringSlice("topics")...)
+	}
+	if cmd.IsSet("permission") && cmd.String("permission") == "" {
+		return nil, acl.ErrScope
+	}
+	return acl.NewScope(patterns, cmd.String("permission"))
+}
+
+func limitation(scope *acl.Scope) string {
+	if scope == nil {
+		return ""
+	}
+	var patterns []string
+	for _, pattern := range scope.Topics {
+		patterns = append(patterns, string(pattern))
+	}
+	return ", limited to " + scope.Permission.String() + " access to " + strings.Join(patterns, ",")
 }
 
 func parseExpiry(text string, now time.Time) (time.Time, error) {
 	if text == "" || text == "0" || text == "never" {
 		return time.Time{}, nil
 	}
-	at, _ := time.Parse(time.RFC3339, text)
-	if seconds, err := strconv.ParseInt(text, 10, 64); err == nil {
-		at = time.Unix(seconds, 0)
-	} else if wait, err := config.ParseDuration(text); err == nil {
-		at = now.Add(wait)
-	}
-	if !at.After(now) || at.Year() > 9999 { // probably milliseconds, and cannot be stored
-		return at, errors.New("--expires needs a duration such as 30d, or a future time in Unix seconds or RFC 3339")
+	at, err := future.Parse(text, now)
+	if err != nil || !at.After(now) || at.Year() > 9999 { // probably milliseconds, and cannot be stored
+		return at, errors.New("--expires needs a duration such as 30d, a future time in Unix seconds or RFC 3339, or a phrase such as \"next friday\"")
 	}
 	return at, nil
 }
@@ -91,9 +115,8 @@ func listTokens(ctx context.Context, cmd *cli.Command, args []string) error {
 			say(cmd, "user %s", user.Name)
 		}
 		for _, t := range user.Tokens {
-			label := strconv.Quote(t.Label) // a label must not steer the terminal
-			say(cmd, "- %s%s, %s%s", t.Hint, when(t.Label != "", " ("+label[1:len(label)-1]+")"),
-				expiry(t.Expires, time.RFC822), when(t.Declared, " (server config)"))
+			say(cmd, "- %s%s, %s%s%s", t.Hint, when(t.Label != "", " ("+printable(t.Label)+")"),
+				expiry(t.Expires, time.RFC822), limitation(t.Scope), when(t.Declared, " (server config)"))
 		}
 	}
 	if !found && len(args) > 0 {

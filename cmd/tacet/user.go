@@ -34,6 +34,10 @@ func userCommand() *cli.Command {
 				Description: passwordHelp, Action: taking(1, 1, changePassword),
 			},
 			{Name: "change-role", Aliases: []string{"chr"}, Usage: "Change a user's role", ArgsUsage: "NAME ROLE", Action: taking(2, 2, changeRole)},
+			{
+				Name: "change-tier", Aliases: []string{"cht"}, Usage: "Change a user's tier; - removes it", ArgsUsage: "NAME TIER",
+				Action: taking(2, 2, changeUserTier),
+			},
 			{Name: "release", Usage: "Free a user's endpoints for their next readers", ArgsUsage: "NAME", Action: taking(1, 1, releaseEndpoints)},
 			{Name: "hash", Usage: "Print a password's hash, for auth-users", Description: passwordHelp, Action: taking(0, 0, printHash)},
 		},
@@ -108,6 +112,18 @@ func changeRole(ctx context.Context, cmd *cli.Command, args []string) error {
 		return err
 	}
 	say(cmd, "changed role for user %s to %s", args[0], args[1])
+	return nil
+}
+
+func changeUserTier(ctx context.Context, cmd *cli.Command, args []string) error {
+	if err := change(ctx, cmd, args[0], admin.SetTier, admin.Account{Name: acl.ResolveName(args[0]), Tier: args[1]}); err != nil {
+		return err
+	}
+	if args[1] == acl.NoTier {
+		say(cmd, "removed tier from user %s", args[0])
+	} else {
+		say(cmd, "changed tier for user %s to %s", args[0], args[1])
+	}
 	return nil
 }
 

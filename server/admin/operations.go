@@ -22,12 +22,19 @@ var (
 	Explain    = Op[Question, acl.Decision]{"explain", explain}
 
 	AddToken = Op[TokenOrder, acl.Token]{"add-token", func(m *acl.Manager, t TokenOrder) (acl.Token, error) {
-		return m.AddToken(t.User, t.Label, t.Expires)
+		return m.AddScopedToken(t.User, t.Label, t.Expires, t.Scope)
 	}}
 	RemoveToken = change("remove-token", func(m *acl.Manager, t TokenOrder) error { return m.RemoveToken(t.User, t.Token) })
 
+	ListTiers   = Op[None, []*acl.Tier]{"list-tiers", func(m *acl.Manager, _ None) ([]*acl.Tier, error) { return m.Snapshot().Tiers(), nil }}
+	AddTier     = change("add-tier", (*acl.Manager).AddTier)
+	ReplaceTier = change("replace-tier", (*acl.Manager).ReplaceTier)
+	RemoveTier  = change("remove-tier", (*acl.Manager).RemoveTier)
+	SetTier     = change("set-tier", func(m *acl.Manager, a Account) error { return m.SetTier(a.Name, a.Tier) })
+
 	operations = []operation{
 		ListUsers, AddUser, SetHash, SetRole, RemoveUser, ReleaseEndpoints, SetRule, ResetRules, Explain, AddToken, RemoveToken,
+		ListTiers, AddTier, ReplaceTier, RemoveTier, SetTier,
 	}
 )
 
@@ -40,6 +47,7 @@ type Account struct {
 	Name string
 	Role acl.Role
 	Hash acl.PasswordHash
+	Tier string
 }
 
 // A Grant names a rule.
@@ -59,6 +67,7 @@ type Question struct {
 type TokenOrder struct {
 	User, Label string
 	Expires     time.Time
+	Scope       *acl.Scope
 	Token       acl.Token
 }
 
@@ -73,6 +82,7 @@ type User struct {
 	Name     string
 	Role     acl.Role
 	Declared bool
+	Tier     *acl.Tier
 	Rules    []acl.Rule // in order of precedence
 	Tokens   []Token
 }
@@ -81,6 +91,7 @@ type User struct {
 type Token struct {
 	Hint, Label string
 	Expires     time.Time
+	Scope       *acl.Scope
 	Declared    bool
 }
 
@@ -88,9 +99,9 @@ func listUsers(m *acl.Manager, _ None) (Directory, error) {
 	snapshot := m.Snapshot()
 	directory := Directory{Default: snapshot.Default()}
 	for _, u := range snapshot.Users() {
-		user := User{Name: u.Name, Role: u.Role, Declared: u.Declared, Rules: u.Rules}
+		user := User{Name: u.Name, Role: u.Role, Declared: u.Declared, Tier: u.Tier, Rules: snapshot.Rules(u)}
 		for _, t := range u.Tokens {
-			user.Tokens = append(user.Tokens, Token{Hint: t.Hint, Label: t.Label, Expires: t.Expires, Declared: t.Declared})
+			user.Tokens = append(user.Tokens, Token{Hint: t.Hint, Label: t.Label, Expires: t.Expires, Scope: t.Scope, Declared: t.Declared})
 		}
 		directory.Users = append(directory.Users, user)
 	}

@@ -1,0 +1,78 @@
+package server
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+func (s *Server) showVersion(r *request) error {
+	return replyJSON(r, struct {
+		Version string `json:"version"`
+		Commit  string `json:"commit"`
+		Date    string `json:"date"`
+	}{s.version, buildSetting("vcs.revision"), buildSetting("vcs.time")})
+}
+
+func buildSetting(key string) string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == key {
+				return setting.Value
+			}
+		}
+	}
+	return "unknown"
+}
+
+// A webConfig is what a web app asks before it draws itself.
+type webConfig struct {
+	BaseURL            string       `json:"base_url"` // empty for the page's own origin
+	AppRoot            string       `json:"app_root"`
+	EnableLogin        bool         `json:"enable_login"`
+	RequireLogin       bool         `json:"require_login"`
+	EnableSignup       bool         `json:"enable_signup"`
+	EnablePayments     bool         `json:"enable_payments"`
+	EnableCalls        bool         `json:"enable_calls"`
+	EnableEmails       bool         `json:"enable_emails"`
+	EnableEmailVerify  bool         `json:"enable_email_verify"`
+	EnableReservations bool         `json:"enable_reservations"`
+	EnableWebPush      bool         `json:"enable_web_push"`
+	BillingContact     string       `json:"billing_contact"`
+	WebPushPublicKey   string       `json:"web_push_public_key"`
+	DisallowedTopics   []topic.Name `json:"disallowed_topics"`
+	Hash               string       `json:"config_hash"` // of the rest, so that an open page notices a change
+}
+
+func (s *Server) webConfig() webConfig {
+	accounts, mail := s.config.Accounts, s.config.Mail
+	c := webConfig{
+		AppRoot: "/", EnableLogin: accounts.Login, RequireLogin: accounts.RequireLogin,
+		EnableSignup: accounts.Signup, EnableReservations: accounts.Reservations,
+		EnableEmails: mail.SenderAddr != "", EnableEmailVerify: mail.Verify,
+		DisallowedTopics: slices.Concat(reservedTopics, s.config.DisallowedTopics),
+	}
+	object, _ := json.Marshal(c)
+	c.Hash = fmt.Sprintf("%x", sha256.Sum256(object))
+	return c
+}
+
+func (s *Server) showConfig(r *request) error {
+	r.w.Header().Set("Cache-Control", "no-cache")
+	return replyJSON(r, s.webConfig())
+}
+
+func (s *Server) showConfigScript(r *request) error {
+	object, err := json.MarshalIndent(s.webConfig(), "", "  ")
+	if err != nil {
+		return err
+	}
+	r.w.Header().Set("Content-Type", "text/javascript")
+	r.w.Header().Set("Cache-Control", "no-cache")
+	fmt.Fprintf(r.w, "// Generated server configuration\nvar config = %s;\n", object)
+	return nil
+}

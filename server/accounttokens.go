@@ -1,0 +1,136 @@
+package server
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+)
+
+const (
+	tokenLifetime = 72 * time.Hour
+	lastExpiry    = 253402300799 // the end of the year 9999; more is probably milliseconds
+)
+
+var (
+	errNoTokenGiven = apiError{code: 40023, text: "invalid request: no token was given"}
+	errExpiry       = apiError{code: 40000, text: "invalid request: expires is a time in Unix seconds, or 0 for never"}
+
+	paramToken = newParam("x-token", "token")
+)
+
+type tokenJSON struct {
+	Token       string `json:"token"` // the hint, unless the client has the token or is being given it
+	Label       string `json:"label,omitempty"`
+	LastAccess  int64  `json:"last_access,omitempty"`
+	Expires     int64  `json:"expires,omitempty"`
+	Provisioned bool   `json:"provisioned,omitempty"`
+	*acl.Scope
+}
+
+func describeToken(shown string, t acl.TokenRecord) tokenJSON {
+	return tokenJSON{
+		Token: shown, Label: t.Label, Provisioned: t.Declared, Scope: t.Scope,
+		LastAccess: max(0, t.LastAccess.Unix()), Expires: max(0, t.Expires.Unix()), // the zero time is before 1970
+	}
+}
+
+func tokensOf(user *acl.User) []tokenJSON {
+	tokens := make([]tokenJSON, len(user.Tokens))
+	for i, t := range user.Tokens {
+		tokens[i] = describeToken(t.Hint, t)
+	}
+	return tokens
+}
+
+// A tokenOrder is the body of a request for a new token.
+type tokenOrder struct {
+	Label      string   `json:"label"`
+	Expires    *int64   `json:"expires"`
+	Topics     []string `json:"topics"`
+	Permission string   `json:"permission"`
+}
+
+// tokenExpiry reads Unix seconds, of which 0 means never and none the usual lifetime.
+func tokenExpiry(seconds *int64) (time.Time, error) {
+	switch {
+	case seconds == nil:
+		return time.Now().Add(tokenLifetime), nil
+	case *seconds == 0:
+		return time.Time{}, nil
+	case *seconds < 0 || *seconds > lastExpiry:
+		return time.Time{}, errExpiry
+	}
+	return time.Unix(*seconds, 0).UTC(), nil
+}
+
+func (s *Server) issueToken(r *request, user string, order tokenOrder) error {
+	expires, expiryErr := tokenExpiry(order.Expires)
+	scope, scopeErr := acl.NewScope(order.Topics, order.Permission)
+	if err := cmp.Or(expiryErr, scopeErr); err != nil {
+		return err
+	}
+	token, err := s.access.AddScopedToken(user, order.Label, expires, scope)
+	if err != nil {
+		return err
+	}
+	return replyJSON(r, describeToken(string(token), acl.TokenRecord{Label: order.Label, Expires: expires, Scope: scope, LastAccess: time.Now()}))
+}
+
+func (s *Server) logIn(r *request) error {
+	token, err := s.access.AddToken(r.visitor.Name(), "", time.Now().Add(tokenLifetime))
+	if err != nil {
+		return err
+	}
+	return replyJSON(r, map[string]string{"token": string(token), "username": r.visitor.Name()})
+}
+
+func (s *Server) addOwnToken(r *request) error {
+	order, err := readChange[tokenOrder](s, r, true)
+	if err != nil {
+		return err
+	}
+	return s.issueToken(r, r.visitor.Name(), order)
+}
+
+// tokenOrOwn returns the token that a request names, or else the one that it came with.
+func (r *request) tokenOrOwn(named string) (acl.Token, error) {
+	credentials, _ := r.credentials()
+	if token := cmp.Or(acl.Token(named), credentials.Token); token != "" {
+		return token, nil
+	}
+	return "", errNoTokenGiven
+}
+
+func (s *Server) changeOwnToken(r *request) error {
+	body, err := readChange[struct {
+		Token   string  `json:"token"`
+		Label   *string `json:"label"`
+		Expires *int64  `json:"expires"`
+	}](s, r, true)
+	if err != nil {
+		return err
+	}
+	token, tokenErr := r.tokenOrOwn(body.Token)
+	at, expiryErr := tokenExpiry(body.Expires)
+	if err := cmp.Or(tokenErr, expiryErr); err != nil {
+		return err
+	}
+	expires := &at
+	if body.Expires == nil && body.Label != nil {
+		expires = nil // a new label alone extends nothing
+	}
+	changed, err := s.access.ChangeToken(r.visitor.Name(), token, body.Label, expires)
+	if err != nil {
+		return err
+	}
+	return replyJSON(r, describeToken(string(token), changed))
+}
+
+func (s *Server) removeOwnToken(r *request) error {
+	token, err := r.tokenOrOwn(r.param(paramToken))
+	if err != nil {
+		return err
+	}
+	return r.conclude(s.access.RemoveToken(r.visitor.Name(), token))
+}
