@@ -1,0 +1,107 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/client"
+)
+
+const (
+	fallbackHost = "http://127.0.0.1:2586"
+
+	topicHelp = `TOPIC is a name, HOST/NAME for HTTPS, or a URL. A name alone is on the default-host
+of client.yml, or else on this machine's server.`
+)
+
+// clientFlags returns what publish and subscribe share, and then their own.
+func clientFlags(own ...cli.Flag) []cli.Flag {
+	file := textFlag("config", "The client's settings, in place of tacet/client.yml or ntfy/client.yml", "c")
+	file.TakesFile = true
+	return append([]cli.Flag{
+		file,
+		textFlag("user", "NAME:PASSWORD, or NAME to be asked for the password", "u"),
+		textFlag("token", "An access token", "k"),
+	}, own...)
+}
+
+// textFlag returns a flag that is also a variable, and is also spelt with underscores.
+func textFlag(name, usage string, aliases ...string) *cli.StringFlag {
+	return &cli.StringFlag{Name: name, Aliases: withUnderscores(name, aliases), Usage: usage, Sources: variables(name)}
+}
+
+// toggleFlag is textFlag for a flag with no value.
+func toggleFlag(name, usage string, aliases ...string) *cli.BoolFlag {
+	return &cli.BoolFlag{Name: name, Aliases: withUnderscores(name, aliases), Usage: usage, Sources: variables(name), HideDefault: true}
+}
+
+func withUnderscores(name string, aliases []string) []string {
+	if strings.Contains(name, "-") {
+		return append(aliases, strings.ReplaceAll(name, "-", "_"))
+	}
+	return aliases
+}
+
+func variableName(flag string) string { return strings.ToUpper(strings.ReplaceAll(flag, "-", "_")) }
+
+func variables(flag string) cli.ValueSourceChain {
+	return cli.EnvVars("TACET_"+variableName(flag), "NTFY_"+variableName(flag))
+}
+
+func loadClientConfig(cmd *cli.Command) (*client.Config, error) {
+	settings, err := client.LoadConfig(cmd.String("config"))
+	if err == nil && settings.Host.IsZero() {
+		settings.Host, err = localHost(cmd)
+	}
+	return settings, err
+}
+
+// localHost finds this machine's server from its settings, if they can be read.
+func localHost(cmd *cli.Command) (client.Host, error) {
+	settings, err := config.Load(cmd.Root()) // which does not take the client's --config for its own
+	switch {
+	case err != nil, settings.File == "" && variable("LISTEN_HTTP") == "":
+	case len(settings.Listen.HTTP) > 0:
+		return client.ParseHost("http://" + dialable(settings.Listen.HTTP[0]))
+	case settings.Listen.Unix != "":
+		return client.UnixHost(settings.Listen.Unix), nil
+	case !settings.BaseURL.IsZero(): // the name that the certificate is for
+		return client.ParseHost(settings.BaseURL.String())
+	}
+	return client.ParseHost(fallbackHost)
+}
+
+// dialable turns a listener's "any address" into loopback.
+func dialable(address string) string {
+	host, port, _ := net.SplitHostPort(address) // config has checked it
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return net.JoinHostPort(host, port)
+}
+
+// flagLogin returns the login that --user or --token gives, if any.
+func flagLogin(cmd *cli.Command) (client.Login, error) {
+	user, token := cmd.String("user"), cmd.String("token")
+	switch name, password, complete := strings.Cut(user, ":"); {
+	case user != "" && token != "":
+		return "", errors.New("cannot set both --user and --token")
+	case token != "":
+		return client.Token(token), nil
+	case user == "":
+		return "", nil
+	case complete:
+		return client.Password(name, password), nil
+	}
+	password, err := passwordPrompt()("password: ")
+	if errors.Is(err, io.EOF) {
+		return "", fmt.Errorf("no password was given: type one, or set TACET_USER to %s:PASSWORD", user)
+	}
+	return client.Password(user, password), err
+}
