@@ -138,7 +138,7 @@ func inspect(path string) (h header, err error) {
 	err = db.QueryRow(`SELECT count(*), total(name = 'master_key') > 0, total(name = 'schemaVersion') > 0 FROM sqlite_schema`).
 		Scan(&tables, &ours, &ntfys)
 	switch {
-	case ntfys, err != nil && exists(file.path+"-journal"): // killed in a commit, and tacet keeps no journal
+	case ntfys && !ours, err != nil && exists(file.path+"-journal"): // killed in a commit, and tacet keeps no journal
 		return h, fmt.Errorf("%s %w", path, errNtfy)
 	case err != nil:
 	case ours:
@@ -165,13 +165,17 @@ func (f format) accepts(path string, h header, key Key) error {
 	return nil
 }
 
+// keepNtfyOut stops an ntfy that is started by mistake after an import. It would
+// otherwise take the file for a very old one of its own, and migrate it.
+const keepNtfyOut = `CREATE VIEW schemaVersion (id, version, min_version) AS VALUES (1, 1000000, 1000000);`
+
 func (f format) migrate(tx *sql.Tx, key Key) error {
 	var version int
 	if err := tx.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil || version == len(f.migrations) {
 		return err
 	}
 	if version == 0 {
-		_, err := tx.Exec(`CREATE TABLE master_key (key_check BLOB NOT NULL) STRICT; INSERT INTO master_key VALUES (?)`, key.check)
+		_, err := tx.Exec(keepNtfyOut+`CREATE TABLE master_key (key_check BLOB NOT NULL) STRICT; INSERT INTO master_key VALUES (?)`, key.check)
 		if err != nil {
 			return err
 		}
