@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -143,7 +144,7 @@ func TestASlowBodyDoesNotOutliveItsToken(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t)
 	token := f.token("alice")
-	request := httptest.NewRequest("POST", "/v1/account/token", readHook(func() { must(t, f.access.RemoveToken("alice", acl.Token(token))) }))
+	request := httptest.NewRequest(http.MethodPost, "/v1/account/token", readHook(func() { must(t, f.access.RemoveToken("alice", acl.Token(token))) }))
 	request.Header.Set("Authorization", "Bearer "+token)
 	response := httptest.NewRecorder()
 	f.server.ServeHTTP(response, request)
