@@ -138,13 +138,35 @@ func isWebURL(text string) bool {
 
 func lastSegment(link string) string {
 	u, err := url.Parse(link)
-	if err != nil || strings.Trim(u.Path, "/") == "" {
+	if err != nil {
 		return ""
 	}
-	return path.Base(u.Path)
+	if name := path.Base(u.Path); name != "." && name != "/" {
+		return name
+	}
+	return ""
+}
+
+// dropNULs removes what would cut a text short in a shell or a C program. A push is not text.
+func (d *draft) dropNULs() {
+	drop := func(text *string) { *text = strings.ReplaceAll(*text, "\x00", "") }
+	if !d.opaque {
+		drop(&d.Text)
+	}
+	drop(&d.Title)
+	drop(&d.Click)
+	drop(&d.Icon)
+	for i := range d.Tags {
+		drop(&d.Tags[i])
+	}
+	if d.Attachment != nil {
+		drop(&d.Attachment.Name)
+		drop(&d.Attachment.URL)
+	}
 }
 
 func (d *draft) publication() *broker.Publication {
+	d.dropNULs()
 	if d.Text == "" {
 		d.Text = emptyText
 		if d.Attachment != nil && !d.opaque {

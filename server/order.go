@@ -69,6 +69,7 @@ type jsonOrder struct {
 var errTopic = apiError{code: 40009, text: "invalid request: " + topic.ErrName.Error()}
 
 // override puts the fields that are given in place of the request's parameters.
+// ntfy turns them into headers, and so they may hold encoded words.
 func (j *jsonOrder) override(o *order) (err error) {
 	if o.topic, err = topic.Parse(j.Topic); err != nil {
 		return errTopic
@@ -78,13 +79,13 @@ func (j *jsonOrder) override(o *order) (err error) {
 		&o.title: j.Title, &o.click: j.Click, &o.icon: j.Icon, &o.attach: j.Attach, &o.filename: j.Filename,
 		&o.email: j.Email, &o.call: j.Call, &o.delay: j.Delay, &o.timezone: j.Timezone, &o.sequence: j.SequenceID,
 	} {
-		*field = cmp.Or(strings.TrimSpace(given), *field)
+		*field = cmp.Or(decodeHeader(given), *field)
 	}
 	if j.Priority != 0 {
 		o.priority = strconv.Itoa(j.Priority)
 	}
 	if len(j.Tags) > 0 {
-		o.tags = splitList(strings.Join(j.Tags, ","))
+		o.tags = splitList(decodeHeader(strings.Join(j.Tags, ",")))
 	}
 	if len(j.Actions) > 0 {
 		actions, _ := json.Marshal(j.Actions)

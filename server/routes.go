@@ -41,6 +41,7 @@ func (s *Server) table() []route {
 		{methods: get, path: "/v1/health", handle: health, public: true},
 		{methods: get, path: "/metrics", handle: s.serveMetrics, public: true},
 		{methods: get, path: "/v1/stats", handle: s.stats},
+		{methods: slices.Concat(post, remove), path: "/v1/webpush", handle: notFound}, // not a sequence of the topic v1
 		{methods: []string{http.MethodGet, http.MethodHead}, path: "/file/{file}", handle: s.download},
 	}
 	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), []route{
@@ -70,7 +71,7 @@ func (s *Server) table() []route {
 var (
 	preflightRoute = route{path: "(any)", handle: preflight, public: true}
 	uncleanRoute   = route{path: "(unclean)", handle: redirectToClean, public: true}
-	unknownRoute   = route{path: "(unknown)", handle: func(*request) error { return errNotFound }}
+	unknownRoute   = route{path: "(unknown)", handle: notFound}
 )
 
 // find returns the request's route, and fills in its topics.
@@ -135,6 +136,8 @@ func redirectToClean(r *request) error {
 	r.w.WriteHeader(http.StatusTemporaryRedirect)
 	return nil
 }
+
+func notFound(*request) error { return errNotFound }
 
 func health(r *request) error { return r.replyText(`{"healthy":true}`) }
 

@@ -10,9 +10,10 @@ import (
 )
 
 // field matches one field of the short syntax and what ends it: an optional key,
-// then a value in either kind of quotes, or a bare one.
+// then a value in either kind of quotes, or a bare one. A quote that follows a
+// backslash never closes a value.
 var field = regexp.MustCompile(`^\s*(?:([-.\w]+)\s*=\s*)?` +
-	`(?:"((?:\\"|[^"])*)"\s*|'((?:\\'|[^'])*)'\s*|([^,;]*))([,;]|$)`)
+	`(?:"((?:\\+[^\\]|[^"\\])*)"\s*|'((?:\\+[^\\]|[^'\\])*)'\s*|([^,;]*))([,;]|$)`)
 
 // parseShort reads actions that are separated by semicolons, and their fields by commas.
 func parseShort(text string) (actions []broker.Action, _ error) {
