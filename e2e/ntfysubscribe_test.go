@@ -1,0 +1,106 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestNtfyPolls(t *testing.T) {
+	d := newDuet(t, 159)
+	first := d.same("POST /a", "one", "Title: First", "Tags: x,y").alias("id")
+	other := d.same("POST /b", "two", "Priority: 5").alias("id")
+	middle := d.same("POST /a", "three\nlines\r\nlong", "Priority: 4", "Tags: y", "Markdown: 1").alias("id")
+	d.same("POST /a?up=1", "\xff\x00")
+	uncached := d.same("POST /a", "uncached", "Cache: no").alias("id")
+	last := d.same("POST /a", "one", "Priority: min", "Actions: view, A, u", "Attach: https://example.org/a.png").alias("id")
+
+	now := time.Now().Unix()
+	for _, query := range []string{
+		"", "since=all", "since=none", "since=latest", "since=" + first, "since=" + other, "si=" + middle, "x-since=" + last, "since=abcdefghijkl",
+		"since=0", "since=2", "since=-1", fmt.Sprint("since=", now-600), fmt.Sprint("since=", now+600), "since=10m", "since=1h30m", "since=-1h",
+		"since=soon", "since=1.5",
+		"id=" + middle, "x-id=unknown", "m=one", "message=One", "title=First", "t=Fir", "p=3", "prio=high,max,min", "priority=4,", "p=9", "p=1,+,4",
+		"tags=y", "tag=y,x", "ta=x,z", "tags=X", "tags=y,", "tags=y&p=4", "m=one&since=" + first, "since=latest&p=4", "up=1",
+	} {
+		for _, form := range []string{"json", "sse", "raw"} {
+			d.same("GET /a/"+form+"?poll=1&"+query, "")
+		}
+	}
+	for _, header := range []string{
+		"X-Since: " + first, "Since: latest", "X-ID: " + last, "Message: one", "Title: =?UTF-8?Q?First?=", "Priority: u=1, i", "X-Priority: 4", "Tags: y",
+		"Last-Event-ID: " + middle,
+	} {
+		d.same("GET /a/sse", "", "Poll: yes", header)
+	}
+	for _, target := range []string{"/a/json?po=true", "/a/json?x-poll=1", "/empty/json?poll=1", "/empty/sse?poll=1", "/empty,b/raw?poll=1", "/A/json?poll=1"} {
+		d.same("GET "+target, "")
+	}
+	for _, query := range []string{"", "since=latest", "since=" + first, "since=" + other, "p=4,5"} {
+		d.sameInAnyOrder("GET /a,b/json?poll=1&" + query)
+	}
+	d.same("POST /c/job", "started", "Tags: y")
+	d.same("POST /c/job", "done")
+	d.same("DELETE /c/job", "")
+	for _, query := range []string{"", "since=" + middle, "since=latest", "tags=y", "since=none", "since=soon", "p=9"} {
+		d.same("WS /c/ws?poll=1&"+query, "")
+	}
+
+	d.differs(`"priority":5,"sequence_id"`, `"priority":5,"time"`, "WS /b/ws?poll=1", "")
+	d.differs("status 200", "two", "GET /b/raw?poll=1&since=1", "")
+	d.differs("First", last, "GET /a/json?poll=1&since="+uncached, "")
+	d.differs("two\ntwo\n", "two\n", "GET /b,b/raw?poll=1", "")
+	var many []string
+	for i := range 151 {
+		many = append(many, fmt.Sprint("t", i))
+	}
+	d.same("GET /"+strings.Join(many[:150], ",")+"/json?poll=1", "")
+	d.differs("status 200", "40061", "GET /"+strings.Join(many, ",")+"/json?poll=1", "")
+}
+
+func TestNtfyRoutes(t *testing.T) {
+	d := newDuet(t, 200, "NTFY_DISALLOWED_TOPICS=secret")
+	d.same("GET /v1/stats", "")
+	for _, path := range []string{
+		"/", "/news", "/news/", "/news/auth", "/a,b/auth", "/news/publish", "/a,b", "/a,b/publish", "/news/ws", "/news/a/b/c", "/a.b", "/caf%C3%A9", "/%6Eews",
+		"/" + strings.Repeat("t", 64), "/" + strings.Repeat("t", 65), "/docs", "/secret", "/secret/trigger", "/v1/health", "/v1/unknown", "/metrics", "/file",
+		"/v1/account/token", "/v1/webpush", "/v1/tiers",
+	} {
+		for _, method := range []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} {
+			d.same(method+" "+path, "", "Origin: https://example.org")
+		}
+	}
+	for _, topics := range []string{"news,", ",news", "a,,b", "a.b", strings.Repeat("t", 65)} {
+		d.same("GET /"+topics+"/json?poll=1", "")
+		d.same("GET /"+topics+"/auth", "")
+	}
+	for _, topics := range []string{"secret", "news,secret", "v1", "file"} {
+		d.differs("40009", "40010", "GET /"+topics+"/json?poll=1", "")
+		d.differs("status 200", "40010", "GET /"+topics+"/auth", "")
+	}
+	d.differs("40401", "40010", "GET /docs/json?poll=1", "")
+	d.differs(`"messages":1`, `"messages":0`, "GET /v1/stats", "")
+	const gateway = "\n" + `{"unifiedpush":{"gateway":"matrix"}}`
+	d.differs("json"+gateway, "Origin: *"+gateway, "GET /_matrix/push/v1/notify", "")
+	d.differs("307 | Location: /news?t=a\n", "307 | Location: /news?t=a | Access-Control", "POST //news?t=a", "text")
+	d.refused(40019, "POST /_matrix/push/v1/notify", "{}")
+	d.differs("40401", "unifiedpush", "GET /news?up=1", "")
+}
+
+func TestNtfyLimits(t *testing.T) {
+	const counted = "NTFY_VISITOR_REQUEST_LIMIT_EXEMPT_HOSTS="
+	for code, settings := range map[int][]string{
+		42901: {counted, "NTFY_VISITOR_REQUEST_LIMIT_BURST=3", "NTFY_VISITOR_REQUEST_LIMIT_REPLENISH=1h"},
+		42904: {counted, "NTFY_GLOBAL_TOPIC_LIMIT=3"},
+		42908: {counted, "NTFY_VISITOR_MESSAGE_DAILY_LIMIT=3"},
+	} {
+		t.Run(fmt.Sprint(code), func(t *testing.T) {
+			d := newDuet(t, 4, settings...)
+			for _, topic := range []string{"a", "b", "c"} {
+				d.same("POST /"+topic, "")
+			}
+			d.refused(code, "POST /d", "")
+		})
+	}
+}
