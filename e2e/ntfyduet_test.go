@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -95,10 +96,14 @@ func (d *duet) sameInAnyOrder(line string, headers ...string) {
 	d.expectEqual(a, ntfy, tacet)
 }
 
+// tokenDetails are two differences that many answers have, and that TestNtfyTokens
+// states: tacet keeps no address with a token, and lists only its beginning.
+var tokenDetails = regexp.MustCompile(`"last_origin":"127.0.0.1",|"token":"[^"]+"}]`)
+
 func (d *duet) expectEqual(a ask, ntfy, tacet outcome) {
 	d.t.Helper()
 	near := func(a, b time.Time) bool { return a.Sub(b).Abs() <= d.slowest+time.Second }
-	if ntfy.String() != tacet.String() {
+	if tokenDetails.ReplaceAllString(ntfy.String(), "") != tokenDetails.ReplaceAllString(tacet.String(), "") {
 		d.t.Errorf("%s\nntfy:  %.900s\ntacet: %.900s", a, ntfy, tacet)
 	} else if !slices.EqualFunc(ntfy.times(), tacet.times(), near) {
 		d.t.Errorf("%s\nntfy's times:  %v\ntacet's times: %v", a, ntfy.times(), tacet.times())
@@ -143,7 +148,9 @@ func (v *voice) send(a ask, number int) outcome {
 	must(v.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	must(v.t, err)
+	if response.StatusCode != http.StatusTooManyRequests { // ntfy refuses a download with the file's Content-Length
+		must(v.t, err)
+	}
 	return v.outcome(response.StatusCode, response.Header, string(body), number)
 }
 

@@ -30,11 +30,12 @@ type outcomeLine struct {
 }
 
 func (o outcome) String() string {
-	text := o.head + "\n"
+	var text strings.Builder
+	text.WriteString(o.head + "\n")
 	for _, line := range o.lines {
-		text += line.text
+		text.WriteString(line.text)
 	}
-	return text
+	return text.String()
 }
 
 func (o outcome) has(part string) bool { return strings.Contains(o.String(), part) }
@@ -112,9 +113,10 @@ func (n *normaliser) line(text string) outcomeLine {
 // randomValues has the shape of each kind of random value, under the keys that
 // hold it. A value of another shape stays as it is, and so shows as a mismatch.
 var randomValues = map[string]*regexp.Regexp{
-	"id":         regexp.MustCompile(`^([[:alnum:]]{10}|[[:alnum:]]{12})$`),
-	"token":      regexp.MustCompile(`^tk_[a-z0-9]{29}$`),
-	"sync_topic": regexp.MustCompile(`^st_[-\w]+$`),
+	"id":          regexp.MustCompile(`^([[:alnum:]]{10}|[[:alnum:]]{12})$`),
+	"token":       regexp.MustCompile(`^tk_[a-z0-9]{29}$`),
+	"config_hash": regexp.MustCompile(`^[[:xdigit:]]{64}$`),
+	"sync_topic":  regexp.MustCompile(`^st_[-\w]+$`),
 }
 
 var uploadPath = regexp.MustCompile(`^/file/([[:alnum:]]+)(\.\w+)$`)

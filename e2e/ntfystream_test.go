@@ -20,7 +20,7 @@ func (d *duet) follow(target, end string) (compareNext func()) {
 
 func (v *voice) follow(target, end string) (next func(number int) outcome) {
 	v.t.Helper()
-	response, err := v.client.http.Get(v.baseURL + target) //nolint:bodyclose // closed with the test
+	response, err := v.client.http.Get(v.baseURL + target)
 	must(v.t, err)
 	v.t.Cleanup(func() { response.Body.Close() })
 	lines := bufio.NewReader(response.Body)
