@@ -11,7 +11,7 @@ import (
 
 const manualURL = "http://127.0.0.1:2586"
 
-var manualPages = []string{"publish.md", "subscribe.md", "accounts.md"}
+var manualPages = []string{"publish.md", "subscribe.md", "templates.md", "accounts.md"}
 
 var (
 	consoleBlock  = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")

@@ -27,7 +27,7 @@ func TestNtfyRoutes(t *testing.T) {
 	}
 	d.differs("40010", "40401", "POST /v1/tiers", "{}") // a route of later releases, which needs users
 	d.differs("40401", "40010", "GET /docs/json?poll=1", "")
-	d.differs(`"messages":1`, `"messages":0`, "GET /v1/stats", "")
+	d.differs(`"messages":16`, `"messages":0`, "GET /v1/stats", "")
 	const gateway = "\n" + `{"unifiedpush":{"gateway":"matrix"}}`
 	d.differs("json"+gateway, "Origin: *"+gateway, "GET /_matrix/push/v1/notify", "")
 	d.differs("307 | Location: /news?t=a\n", "307 | Location: /news?t=a | Access-Control", "POST //news?t=a", "text")
