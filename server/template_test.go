@@ -1,0 +1,77 @@
+package server
+
+import (
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+type templated struct {
+	Title, Message string
+	Priority       int
+}
+
+func (r reply) expectTemplated(want templated) {
+	r.t.Helper()
+	var got templated
+	must(r.t, json.Unmarshal([]byte(r.expect(http.StatusOK).body), &got))
+	equal(r.t, "message", got, want)
+}
+
+func TestInlineTemplate(t *testing.T) {
+	c := newFixture(t).with("Template: yes")
+	c.with(`Title: {{upper .host}}`, `Message: {{.host}} is\n{{.state}}`, `Priority: {{if eq .state "down"}}urgent{{end}}`).
+		post("/news", `{"host":"nas","state":"down"}`).expectTemplated(templated{"NAS", "nas is\ndown", 5})
+	c.post("/news", `{}`).expectTemplated(templated{Message: emptyText})
+
+	largest := `"` + strings.Repeat("x", maxTemplateData-3) + `"`
+	c.with("Message: {{len .}}").post("/news", largest).expectTemplated(templated{Message: "131069"})
+	c.post("/news", largest+" ").expect(41303)
+	c.post("/news", "text").expect(40042)
+	for header, code := range map[string]int{
+		`Message: {{repeat 4096 "x"}}`:         http.StatusOK,
+		`Message: {{repeat 4097 "x"}}`:         40041,
+		`Title: {{repeat 4097 "x"}}`:           40041,
+		`Title: {{repeat 1025 "x"}}`:           40057,
+		`Priority: {{.missing}}`:               40007,
+		`Message: {{`:                          40043,
+		`Message: {{call .}}`:                  40044,
+		`Message: {{range 1000000000}}{{end}}`: 40055,
+	} {
+		equal(t, header, c.with(header).post("/news", `{}`).code(), code)
+	}
+	equal(t, "error", c.with("Title: {{fail .}}").post("/news", `"secret"`).body,
+		`{"code":40045,"http":400,"error":"invalid request: the template failed: line 1: it called fail (in the title)"}`+"\n")
+}
+
+func TestNamedTemplate(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "templates")
+	must(t, os.MkdirAll(filepath.Join(dir, "folder.yml"), 0o700))
+	f := newFixture(t, "template-dir="+dir)
+	c := f.with("Title: as {{given}}", "Priority: 1")
+	c.post("/news?tpl=grafana", `{"message":"Hot"}`).expectTemplated(templated{"🔔 Grafana", "Hot", 0})
+
+	for name, content := range map[string]string{
+		"grafana":    "message: '{{.message}}!'\ntitle:\npriority: 4\nunknown: [key]",
+		"../outside": "message: out",
+		"empty":      "",
+		"unquoted":   "message: {{.secret}}",
+		"broken":     "message: 'secret",
+		"huge":       strings.Repeat("#", 200_000),
+		"long":       "message: " + strings.Repeat("x", 40_000),
+	} {
+		must(t, os.WriteFile(filepath.Join(dir, name+".yml"), []byte(content), 0o600))
+	}
+	c.post("/news?tpl=grafana", `{"message":"Hot"}`).expectTemplated(templated{"as {{given}}", "Hot!", 4})
+	for name, code := range map[string]int{
+		"missing": 40047, "../outside": 40047, "empty": 40047, "folder": 40047,
+		"unquoted": 40048, "broken": 40048, "huge": 40048, "long": 40056,
+	} {
+		answer := c.post("/news?tpl="+name, `{}`)
+		equal(t, name, answer.code(), code)
+		equal(t, name+" is quoted or located", strings.Contains(answer.body, "secret") || strings.Contains(answer.body, dir), false)
+	}
+}
