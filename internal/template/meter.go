@@ -126,7 +126,7 @@ func (m *meter) bind(function any) any {
 	var hidden []reflect.Value
 	var in []reflect.Type
 	for parameter := range f.Type().Ins() {
-		if parameter == reflect.TypeOf(m) {
+		if parameter == reflect.TypeFor[*meter]() {
 			hidden = append(hidden, reflect.ValueOf(m))
 		} else {
 			in = append(in, parameter)
