@@ -1,0 +1,69 @@
+// Package wgsocket is WireGuard's UDP socket on one address. The library's own
+// listens on every interface, and keeps 128 buffers of 64 KiB for each address family.
+package wgsocket
+
+import (
+	"net"
+	"net/netip"
+	"sync/atomic"
+
+	"golang.zx2c4.com/wireguard/conn"
+)
+
+// receiveBuffer holds the handshakes of many phones that return at once.
+const receiveBuffer = 4 << 20
+
+type socket struct {
+	address string
+	udp     atomic.Pointer[net.UDPConn] // nil while closed
+}
+
+// New returns a socket that binds a host and port when its device comes up.
+func New(address string) conn.Bind { return &socket{address: address} }
+
+func (s *socket) Open(uint16) ([]conn.ReceiveFunc, uint16, error) {
+	opened, err := net.ListenPacket("udp", s.address)
+	if err != nil {
+		return nil, 0, err
+	}
+	udp := opened.(*net.UDPConn)
+	_ = udp.SetReadBuffer(receiveBuffer) // the system may allow less
+	s.udp.Store(udp)
+	receive := func(packets [][]byte, sizes []int, from []conn.Endpoint) (int, error) {
+		n, sender, err := udp.ReadFromUDPAddrPort(packets[0])
+		if err != nil {
+			return 0, err
+		}
+		sizes[0], from[0] = n, &conn.StdNetEndpoint{AddrPort: netip.AddrPortFrom(sender.Addr().Unmap(), sender.Port())}
+		return 1, nil
+	}
+	return []conn.ReceiveFunc{receive}, udp.LocalAddr().(*net.UDPAddr).AddrPort().Port(), nil
+}
+
+func (s *socket) Send(packets [][]byte, to conn.Endpoint) error {
+	udp := s.udp.Load()
+	if udp == nil {
+		return net.ErrClosed
+	}
+	for _, packet := range packets {
+		if _, err := udp.WriteToUDPAddrPort(packet, to.(*conn.StdNetEndpoint).AddrPort); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *socket) Close() error {
+	if udp := s.udp.Swap(nil); udp != nil {
+		return udp.Close()
+	}
+	return nil
+}
+
+func (*socket) ParseEndpoint(text string) (conn.Endpoint, error) {
+	address, err := netip.ParseAddrPort(text)
+	return &conn.StdNetEndpoint{AddrPort: address}, err
+}
+
+func (*socket) SetMark(uint32) error { return nil }
+func (*socket) BatchSize() int       { return 1 }

@@ -1,0 +1,89 @@
+package tunnel
+
+import (
+	"crypto/tls"
+	"net"
+	"net/netip"
+)
+
+const maxConnectionsPerPeer = 256
+
+// Listen accepts the peers' connections to a TCP port of the tunnel's address.
+func (t *Tunnel) Listen(port uint16) (net.Listener, error) {
+	l, err := t.stack.ListenTCPAddrPort(netip.AddrPortFrom(t.address, port))
+	if err != nil {
+		return nil, err
+	}
+	return &listener{l, t}, nil
+}
+
+type listener struct {
+	net.Listener
+	tunnel *Tunnel
+}
+
+func (l *listener) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if err != nil {
+			return nil, err
+		}
+		// The address is missing if the connection has been reset already.
+		if from, ok := conn.RemoteAddr().(*net.TCPAddr); ok {
+			c := &peerConn{Conn: conn, from: from, peer: (*l.tunnel.peers.Load())[from.AddrPort().Addr().Unmap()]}
+			if c.peer != nil && c.peer.admit(c) {
+				return c, nil
+			}
+		}
+		_ = conn.Close()
+	}
+}
+
+func (p *peer) admit(c *peerConn) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.removed || len(p.conns) >= maxConnectionsPerPeer {
+		return false
+	}
+	if p.conns == nil {
+		p.conns = make(map[*peerConn]struct{})
+	}
+	p.conns[c] = struct{}{}
+	return true
+}
+
+type peerConn struct {
+	net.Conn
+	from net.Addr
+	peer *peer
+}
+
+func (c *peerConn) RemoteAddr() net.Addr { return c.from }
+
+func (c *peerConn) Write(b []byte) (int, error) {
+	if len(b) > 0 {
+		c.peer.unanswered.CompareAndSwap(0, 1)
+	}
+	return c.Conn.Write(b)
+}
+
+func (c *peerConn) CloseWrite() error { return c.Conn.(halfCloser).CloseWrite() }
+
+func (c *peerConn) Close() error {
+	c.peer.mu.Lock()
+	delete(c.peer.conns, c)
+	c.peer.mu.Unlock()
+	return c.Conn.Close()
+}
+
+// PeerOf returns the name of the peer that a connection, with or without TLS,
+// came from. It is empty for a connection from outside the tunnel.
+func PeerOf(conn net.Conn) string {
+	if secure, ok := conn.(*tls.Conn); ok {
+		conn = secure.NetConn()
+	}
+	if c, ok := conn.(*peerConn); ok {
+		return c.peer.Name
+	}
+	return ""
+}

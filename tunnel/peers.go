@@ -1,0 +1,98 @@
+package tunnel
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/wgkey"
+)
+
+// farewell is the time for the ends of a removed peer's connections to be sent.
+const farewell = 100 * time.Millisecond
+
+// A Peer is a device that may connect, from its one address inside the tunnel.
+type Peer struct {
+	Name    string
+	Key     wgkey.Public
+	Address netip.Addr
+}
+
+// WireGuard lets a packet through only from its key's own address, so the
+// address tells whose a connection is. A table is never changed.
+type peerTable map[netip.Addr]*peer
+
+type peer struct {
+	Peer
+	heard      atomic.Int64 // when its last packet came, in Unix seconds
+	unanswered atomic.Int32 // checks since the first write that nothing has followed; 0 for none
+
+	mu      sync.Mutex
+	conns   map[*peerConn]struct{}
+	removed bool
+}
+
+// SetPeers makes these the peers. Any other's connections are closed when it returns.
+func (t *Tunnel) SetPeers(wanted []Peer) error {
+	t.changing.Lock()
+	defer t.changing.Unlock()
+	old, table := *t.peers.Load(), make(peerTable, len(wanted))
+	var removals, additions strings.Builder
+	for _, p := range wanted {
+		if table[p.Address] = old[p.Address]; table[p.Address] == nil || table[p.Address].Peer != p {
+			table[p.Address] = &peer{Peer: p}
+			fmt.Fprintf(&additions, "public_key=%x\nreplace_allowed_ips=true\nallowed_ip=%s/%d\n", p.Key[:], p.Address, p.Address.BitLen())
+		}
+	}
+	closed := 0
+	for address, p := range old {
+		if table[address] != p {
+			closed += p.closeAll(true)
+			fmt.Fprintf(&removals, "public_key=%x\nremove=true\n", p.Key[:])
+		}
+	}
+	if closed > 0 {
+		time.Sleep(farewell)
+	}
+	// In this order, an address that passes to a new key is never both's.
+	if err := t.device.IpcSet(removals.String()); err != nil {
+		return err
+	}
+	t.peers.Store(&table)
+	return t.device.IpcSet(additions.String())
+}
+
+func (p *peer) closeAll(forGood bool) int {
+	p.mu.Lock()
+	conns := p.conns
+	p.conns, p.removed = nil, p.removed || forGood
+	p.mu.Unlock()
+	for c := range conns {
+		_ = c.Conn.Close()
+	}
+	return len(conns)
+}
+
+// A Presence is what the tunnel knows of a peer since the server started.
+type Presence struct {
+	LastHeard   time.Time // zero for never
+	Connections int
+}
+
+// Presence returns each peer's presence, by name.
+func (t *Tunnel) Presence() map[string]Presence {
+	all := make(map[string]Presence)
+	for _, p := range *t.peers.Load() {
+		p.mu.Lock()
+		presence := Presence{Connections: len(p.conns)}
+		p.mu.Unlock()
+		if heard := p.heard.Load(); heard != 0 {
+			presence.LastHeard = time.Unix(heard, 0)
+		}
+		all[p.Name] = presence
+	}
+	return all
+}

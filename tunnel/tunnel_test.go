@@ -1,0 +1,163 @@
+package tunnel
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/wgkey"
+	"github.com/tacet-push/tacet/internal/wgpeer"
+)
+
+func ok(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A scene is a tunnel that listens on port 80, and its phones ann and bob.
+type scene struct {
+	*Tunnel
+	t        *testing.T
+	listener net.Listener
+	list     []Peer
+	ann, bob *wgpeer.Peer
+}
+
+func newScene(t *testing.T, server, first string) *scene {
+	probe, err := net.ListenPacket("udp", "127.0.0.1:0")
+	ok(t, err)
+	ok(t, probe.Close())
+	key := wgkey.NewPrivate()
+	profile := Profile{MTU: 1280, ServerKey: key.Public(), ServerAddress: netip.MustParseAddr(server), Endpoint: probe.LocalAddr().String()}
+	s := &scene{t: t}
+	s.Tunnel, err = Open(Options{Listen: profile.Endpoint, Key: key, Address: profile.ServerAddress, MTU: 1280, Log: slog.Default()})
+	ok(t, err)
+	t.Cleanup(func() { ok(t, s.Close()) })
+	s.listener, err = s.Listen(80)
+	ok(t, err)
+
+	profile.Address = netip.MustParseAddr(first)
+	phone := func(name string) *wgpeer.Peer {
+		key := wgkey.NewPrivate()
+		profile.Address = profile.Address.Next()
+		s.list = append(s.list, Peer{name, key.Public(), profile.Address})
+		ok(t, s.SetPeers(s.list))
+		p, err := wgpeer.Up(profile.File(key.Text()))
+		ok(t, err)
+		t.Cleanup(p.Close)
+		return p
+	}
+	s.ann, s.bob = phone("ann"), phone("bob")
+	return s
+}
+
+func (s *scene) dial(phone *wgpeer.Peer, port uint16) (net.Conn, error) {
+	conn, err := phone.DialContext(s.t.Context(), "tcp", netip.AddrPortFrom(s.address, port).String())
+	if err == nil {
+		err = conn.SetDeadline(time.Now().Add(time.Minute))
+	}
+	return conn, err
+}
+
+func (s *scene) connect(phone *wgpeer.Peer) (client, server net.Conn) {
+	client, err := s.dial(phone, 80)
+	ok(s.t, err)
+	server, err = s.listener.Accept()
+	ok(s.t, err)
+	return client, server
+}
+
+func (s *scene) expectCarries(from, to net.Conn) {
+	s.t.Helper()
+	text := strings.Repeat("several packets ", 500)
+	_, err := io.WriteString(from, text)
+	ok(s.t, err)
+	got := make([]byte, len(text))
+	if _, err := io.ReadFull(to, got); string(got) != text {
+		s.t.Fatalf("the text did not arrive: %v", err)
+	}
+}
+
+func TestConnectionsAreTheirPeers(t *testing.T) {
+	for server, first := range map[string]string{"192.0.2.1": "10.213.0.0", "2001:db8::1": "fd00::"} {
+		s := newScene(t, server, first)
+		client, fromAnn := s.connect(s.ann)
+		_, fromBob := s.connect(s.bob)
+		s.expectCarries(fromAnn, client)
+		if PeerOf(fromAnn) != "ann" || PeerOf(fromBob) != "bob" || PeerOf(client) != "" {
+			t.Errorf("the peers are %q, %q and %q", PeerOf(fromAnn), PeerOf(fromBob), PeerOf(client))
+		}
+		if _, err := s.dial(s.ann, 22); err == nil {
+			t.Error("a port that nothing listens on took a connection")
+		}
+	}
+}
+
+func TestRemovalCutsOnlyThatPeer(t *testing.T) {
+	s := newScene(t, "192.0.2.1", "10.213.0.0")
+	ann, fromAnn := s.connect(s.ann)
+	bob, fromBob := s.connect(s.bob)
+	ok(t, s.SetPeers(s.list[1:]))
+	if _, err := fromAnn.Write([]byte("x")); err == nil {
+		t.Error("the server can still write to the removed peer")
+	}
+	if _, err := ann.Read(make([]byte, 1)); err != io.EOF {
+		t.Errorf("the removed peer read %v", err)
+	}
+	s.expectCarries(fromBob, bob)
+}
+
+func TestLostPeerIsDropped(t *testing.T) {
+	s := newScene(t, "192.0.2.1", "10.213.0.0")
+	_, fromAnn := s.connect(s.ann)
+	bob, fromBob := s.connect(s.bob)
+	s.ann.Vanish()
+	_, err := fromAnn.Write([]byte("keepalive"))
+	ok(t, err)
+	s.expectCarries(fromBob, bob)
+	s.expectCarries(bob, fromBob)
+
+	for range lostAfter {
+		s.checkPeers()
+	}
+	if n := s.Presence()["ann"].Connections; n != 1 {
+		t.Errorf("ann has %d connections before her time is up", n)
+	}
+	s.checkPeers()
+	if _, err := fromAnn.Read(make([]byte, 1)); err == nil || s.Presence()["ann"].Connections != 0 {
+		t.Errorf("the lost peer's connection gives %v", err)
+	}
+	s.expectCarries(fromBob, bob)
+}
+
+func TestForwardKeepsAHalfClosedConnection(t *testing.T) {
+	s := newScene(t, "192.0.2.1", "10.213.0.0")
+	target, err := net.Listen("tcp", "127.0.0.1:0")
+	ok(t, err)
+	defer target.Close()
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { Forward(ctx, s.listener, target.Addr().String(), func(err error) { t.Error(err) }) })
+	defer running.Wait()
+	defer stop()
+
+	client, err := s.dial(s.ann, 80)
+	ok(t, err)
+	host, err := target.Accept()
+	ok(t, err)
+	defer host.Close()
+	s.expectCarries(client, host)
+	ok(t, client.(halfCloser).CloseWrite())
+	if _, err := host.Read(make([]byte, 1)); err != io.EOF {
+		t.Errorf("the host read %v", err)
+	}
+	s.expectCarries(host, client)
+}
