@@ -21,6 +21,12 @@ func (m *Manager) Login(c Credentials, from Network) (Caller, error) {
 		return Caller{}, nil
 	}
 	snapshot := m.Snapshot()
+	if user := snapshot.User(c.User); user != nil && user.Device != nil {
+		// The apps have no field for a token, so a device's goes in as its password.
+		if token := Token(c.Password); user.tokenIndex(token.hash()) >= 0 {
+			c = Credentials{Token: token}
+		}
+	}
 	if c.User == "" {
 		// A token cannot be guessed, so no budget stands in its way.
 		caller := snapshot.tokens[c.Token.hash()]

@@ -138,7 +138,7 @@ func (m *Manager) commit(do, save func(*edit) error) error {
 	m.snapshot.Store(newSnapshot(old.fallback, e.users, e.tiers))
 	for _, name := range e.removed {
 		m.passwords.forget(name)
-		m.applyOwners(nil, m.owned(func(o Ownership) bool { return o.User == name }))
+		m.applyOwners(nil, m.owned(ownedBy(name)))
 	}
 	for _, notify := range m.watchers {
 		notify()

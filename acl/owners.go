@@ -16,11 +16,31 @@ type Ownership struct {
 // Receives reports whether an endpoint's pushes may go to the caller: it is the
 // owner or an admin, or there is no owner yet.
 func (m *Manager) Receives(c Caller, endpoint topic.Name) bool {
+	owner, owned := m.ownerOf(endpoint)
+	return !owned || owner.User == c.Owner() || m.Snapshot().IsAdmin(c)
+}
+
+func (m *Manager) ownerOf(endpoint topic.Name) (owner Ownership, owned bool) {
 	tag := m.store.Tag(endpoint)
 	m.ownersMu.RLock()
-	owner, owned := m.owners[tag]
-	m.ownersMu.RUnlock()
-	return !owned || owner.User == c.Name() || m.Snapshot().IsAdmin(c)
+	defer m.ownersMu.RUnlock()
+	owner, owned = m.owners[tag]
+	return owner, owned
+}
+
+// CountOwned returns how many endpoints each user or device owns.
+func (m *Manager) CountOwned() map[string]int {
+	m.ownersMu.RLock()
+	defer m.ownersMu.RUnlock()
+	counts := make(map[string]int)
+	for _, owner := range m.owners {
+		counts[owner.User]++
+	}
+	return counts
+}
+
+func ownedBy(name string) func(Ownership) bool {
+	return func(o Ownership) bool { return o.User == name }
 }
 
 // A Claim is a caller's read of an endpoint.
@@ -51,8 +71,8 @@ func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
 			continue
 		}
 		tag := m.store.Tag(claim.Endpoint)
-		if owner, owned := m.owners[tag]; !owned || owner.User == c.Name() && owner.LastRead != today {
-			changed[tag] = Ownership{User: c.Name(), LastRead: today}
+		if owner, owned := m.owners[tag]; !owned || owner.User == c.Owner() && owner.LastRead != today {
+			changed[tag] = Ownership{User: c.Owner(), LastRead: today}
 		}
 	}
 	return changed
@@ -63,7 +83,7 @@ func (m *Manager) Release(name string) (int, error) {
 	if m.Snapshot().User(name) == nil {
 		return 0, ErrNoUser
 	}
-	return m.release(func(o Ownership) bool { return o.User == name })
+	return m.release(ownedBy(name))
 }
 
 // ExpireOwners frees the endpoints that their owners have long stopped reading.

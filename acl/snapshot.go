@@ -11,8 +11,9 @@ import (
 
 // A Caller is who made one request. The zero value is anonymous.
 type Caller struct {
-	user  *User        // as it was at login
-	token *TokenRecord // nil for a password
+	user   *User        // as it was at login
+	token  *TokenRecord // nil for a password
+	device string       // empty outside the tunnel
 }
 
 // LoggedIn reports whether the caller proved a name.
@@ -62,6 +63,8 @@ type Snapshot struct {
 	tiers    map[string]*Tier
 	tokens   map[TokenHash]Caller
 	reserved map[topic.Name]holding
+
+	hasRemoved bool // devices
 }
 
 func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*Tier) *Snapshot {
@@ -70,8 +73,9 @@ func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*
 	}
 	s := &Snapshot{fallback: fallback, users: users, tiers: tiers, tokens: make(map[TokenHash]Caller), reserved: make(map[topic.Name]holding)}
 	for _, user := range users {
+		s.hasRemoved = s.hasRemoved || user.removed()
 		for i := range user.Tokens {
-			s.tokens[user.Tokens[i].Hash] = Caller{user, &user.Tokens[i]}
+			s.tokens[user.Tokens[i].Hash] = Caller{user: user, token: &user.Tokens[i]}
 		}
 		for _, r := range user.Reservations {
 			s.reserved[r.Topic] = holding{r, user.Name}
@@ -141,8 +145,11 @@ func (s *Snapshot) Allows(c Caller, want Permission, topics ...topic.Name) bool 
 	})
 }
 
-// Recognises reports whether the credential that the caller proved still holds.
+// Recognises reports whether the credential that the caller proved, and its device, still hold.
 func (s *Snapshot) Recognises(c Caller) bool {
+	if owner := s.users[c.Owner()]; owner == nil || owner.removed() {
+		return false
+	}
 	if c.token != nil {
 		// A caller remembers its expiry, so one whose token was cut short must log in again.
 		now := s.tokens[c.token.Hash]

@@ -41,6 +41,7 @@ type User struct {
 	Declared bool // it comes from auth-users, and can be changed only there
 	Rules    []Rule
 	Tokens   []TokenRecord
+	Device   *Device  // nil unless it is one
 	Emails   []string // verified addresses
 
 	Tier         *Tier // nil for the server's limits

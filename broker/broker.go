@@ -77,6 +77,16 @@ func (b *Broker) Erase(ctx context.Context, name topic.Name) error {
 // Published counts the messages that have ever been given a place.
 func (b *Broker) Published() int64 { return b.store.Published() }
 
+// Subscribers counts a topic's subscriptions, one by one.
+func (b *Broker) Subscribers(name topic.Name) (n int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for i := b.interests[name]; i != nil; i = i.next {
+		n++
+	}
+	return n
+}
+
 // Waiting returns the number of requests queued for the writer.
 func (b *Broker) Waiting() int { return len(b.requests) }
 

@@ -25,6 +25,8 @@ type Config struct {
 	BaseURLAliases []origin.Origin
 	Listen         Listen
 	Proxy          Proxy
+	Private        Private
+	Tunnel         Tunnel
 
 	KeepaliveInterval          time.Duration
 	WebSocketKeepaliveInterval time.Duration

@@ -33,6 +33,16 @@ func (d *draft) sections() []section {
 			{"keepalive-interval", "k", "45s", "Time between keepalives on a stream; at least 5s, and under 77s for Android's JSON stream", one(&d.KeepaliveInterval, parseInterval)},
 			{"websocket-keepalive-interval", "", "", "The same for WebSockets alone; unset follows keepalive-interval", one(&d.WebSocketKeepaliveInterval, parseInterval)},
 		}},
+		{"Private access", []key{
+			{"private-networks", "", "", "Hosts that may read and administer, as the tunnel's devices may", d.hosts(&d.Private.Networks)},
+			{"public-access", "", "", "What all others may do: pushes, publish or all; unset means publish with a tunnel or private-networks, else all", one(&d.Private.Public, parseReach)},
+			{"wireguard-listen", "", "", "The UDP address of the built-in WireGuard endpoint; unset turns it off", one(&d.Tunnel.Listen, parseListenAddress)},
+			{"wireguard-endpoint", "", "", "The host and port under which devices reach that address", one(&d.Tunnel.Endpoint, parseRemoteAddress)},
+			{"wireguard-address", "", "", "The server's address inside the tunnel: the one that base-url resolves to; unset takes it from base-url, if that has one", one(&d.Tunnel.Address, parseTunnelAddress)},
+			{"wireguard-network", "", "", "The range of the devices' addresses; unset means 10.213.0.0/16, or fd74:6163:6574::/64", one(&d.Tunnel.Network, parseDeviceNetwork)},
+			{"wireguard-forward", "", "", "Ports of the tunnel that lead to other hosts, each as port:host:port", list(&d.Tunnel.Forwards, parseForward)},
+			{"wireguard-mtu", "", "1280", "The largest packet inside the tunnel; more can hang on mobile networks", one(&d.Tunnel.MTU, parseMTU)},
+		}},
 		{"Messages", []key{
 			{"cache-file", "C", "", "The SQLite file for messages; unset keeps them in memory", one(&d.CacheFile, parseFilePath)},
 			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file", one(&d.StorageKeyFile, parseFilePath)},

@@ -62,6 +62,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkFilesDiffer()
 	d.checkMessages()
 	d.checkNeeds()
+	d.checkPrivate()
 	return d, nil
 }
 

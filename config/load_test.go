@@ -146,6 +146,8 @@ func defaults() *Config {
 		MessageSizeLimit:           4096,
 		MessageDelayLimit:          72 * time.Hour,
 		TemplateDir:                "/etc/ntfy/templates",
+		Private:                    Private{Public: ReachAll},
+		Tunnel:                     Tunnel{MTU: 1280},
 		Attachments:                Attachments{TotalSize: 5 << 30},
 		Ban:                        ban.Settings{Window: 10 * time.Minute, Threshold: 100, Weights: []ban.Weight{{Prefix: "42909", Count: 10}}},
 		Auth:                       Auth{DefaultAccess: acl.ReadWrite},
@@ -225,6 +227,9 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"smtp-sender-user", "push"}, {"smtp-sender-pass", "secret"}, {"smtp-sender-verify", "true"},
 		{"smtp-server-listen", ":25"}, {"smtp-server-domain", "example.org"}, {"smtp-server-addr-prefix", "to-"},
 		{"visitor-email-limit-burst", "16"}, {"visitor-email-limit-replenish", "16s"},
+		{"private-networks", "10.8.0.0/24"}, {"public-access", "pushes"}, {"wireguard-listen", ":51820"},
+		{"wireguard-endpoint", "vpn.example.org:51821"}, {"wireguard-address", "192.0.2.7"}, {"wireguard-network", "10.9.0.1/24"},
+		{"wireguard-forward", "8448:[::1]:8008"}, {"wireguard-mtu", "1300"},
 		{"ban-file", "ban.log"}, {"ban-window", "17s"}, {"ban-threshold", "17"}, {"ban-weights", "4*:2"},
 	}
 	want := &Config{
@@ -241,6 +246,11 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		Auth:              Auth{File: "auth.db", DefaultAccess: acl.Read, BootstrapUser: "phone"},
 		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: WebPush{File: "browsers.db"},
 		Attachments: Attachments{Dir: "files", TotalSize: 12}, Accounts: Accounts{Login: true, Signup: true},
+		Private: Private{Networks: networks("10.8.0.0/24"), Public: ReachPushes},
+		Tunnel: Tunnel{
+			Listen: ":51820", Endpoint: "vpn.example.org:51821", Address: netip.MustParseAddr("192.0.2.7"),
+			Network: networks("10.9.0.0/24")[0], MTU: 1300, Forwards: []Forward{{8448, "[::1]:8008"}},
+		},
 		Mail: Mail{
 			SenderAddr: "mail.example.org:587", From: "push@example.org", User: "push", Password: "secret", Verify: true,
 			Listen: ":25", Domain: "example.org", Prefix: "to-",

@@ -49,6 +49,7 @@ type Delivery struct {
 	Verdict Verdict
 	PushKey string
 	Origin  origin.Origin // of the push key; zero if it is not a URL
+	Meant   topic.Name    // by its path, whatever its origin; only for diagnosis
 
 	Topic   topic.Name
 	Payload []byte
@@ -115,13 +116,14 @@ func (g *Gateway) address(pushKey string) Delivery {
 	if err != nil {
 		return d
 	}
-	if d.Origin, err = origin.Of(u); err != nil || !slices.Contains(g.Origins, d.Origin) {
-		return d
-	}
-	d.Verdict = Deliver
 	// An app that was given the server's URL with a trailing slash doubles it.
-	if d.Topic, err = topic.Parse(strings.Trim(u.Path, "/")); err != nil {
+	d.Meant, _ = topic.Parse(strings.Trim(u.Path, "/"))
+	switch d.Origin, err = origin.Of(u); {
+	case err != nil || !slices.Contains(g.Origins, d.Origin):
+	case d.Meant == "":
 		d.Verdict = Dead
+	default:
+		d.Verdict, d.Topic = Deliver, d.Meant
 	}
 	return d
 }

@@ -4,14 +4,13 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
-	"slices"
 )
 
 // countTowardsBan leaves out what is the server's own fault, and exempt hosts.
 func (s *Server) countTowardsBan(addr netip.Addr, code int) {
 	limits := &s.config.Limits
 	if !addr.IsValid() || addr.IsUnspecified() || code/100 >= http.StatusInternalServerError ||
-		slices.ContainsFunc(limits.Exempt, func(p netip.Prefix) bool { return p.Contains(addr) }) {
+		within(limits.Exempt, addr) {
 		return
 	}
 	bits := limits.PrefixBitsIPv6

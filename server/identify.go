@@ -14,7 +14,6 @@ import (
 // identify works out who a request is from. Nothing is remembered about the
 // address: the next request from it may be someone else's.
 func (s *Server) identify(r *request) error {
-	r.address = clientAddress(r.Request, s.config.Proxy)
 	var caller acl.Caller
 	if credentials, given := r.credentials(); given {
 		var err error
@@ -22,7 +21,7 @@ func (s *Server) identify(r *request) error {
 			return err
 		}
 	}
-	r.visitor = s.budgets.Visitor(caller, r.address)
+	r.visitor = s.budgets.Visitor(caller.On(r.device), r.address)
 	return nil
 }
 
@@ -66,23 +65,15 @@ func decodeBase64(text string) (string, bool) {
 	return string(decoded), true
 }
 
-// clientAddress returns the peer's address or, behind a proxy, the last one in
-// the forwarding header that is not a trusted proxy's. Those further left are
-// the client's own claims.
-func clientAddress(r *http.Request, proxy config.Proxy) netip.Addr {
-	if proxy.Behind {
-		hops := strings.Split(strings.Join(r.Header.Values(proxy.Header), ","), ",")
-		for _, hop := range slices.Backward(hops) {
-			addr := parseHop(hop)
-			if addr.IsValid() && !slices.ContainsFunc(proxy.Trusted, func(p netip.Prefix) bool { return p.Contains(addr) }) {
-				return addr
-			}
+// forwardedAddress returns the last address in the forwarding header that is not
+// a trusted proxy's, if any. Those further left are the client's own claims.
+func forwardedAddress(header http.Header, proxy config.Proxy) netip.Addr {
+	for _, hop := range slices.Backward(strings.Split(strings.Join(header.Values(proxy.Header), ","), ",")) {
+		if addr := parseHop(hop); addr.IsValid() && !within(proxy.Trusted, addr) {
+			return addr
 		}
 	}
-	if peer, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
-		return plain(peer.Addr())
-	}
-	return netip.IPv4Unspecified() // a Unix socket
+	return netip.Addr{}
 }
 
 // parseHop reads an address, with or without a port, or an element of RFC 7239.

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/unixsocket"
 )
 
@@ -54,14 +55,13 @@ func (s *Server) Listen() (sites []Site, err error) {
 	for _, address := range c.HTTP {
 		add("listen-http", s, tcp(address, nil))
 	}
-	certificate := &certificate{certFile: c.CertFile, keyFile: c.KeyFile, warnings: &s.warnings}
 	for _, address := range c.HTTPS {
 		add("listen-https", s, func() (net.Listener, error) {
-			if _, err := certificate.get(nil); err != nil {
+			secure, err := s.tlsConfig()
+			if err != nil {
 				return nil, err
 			}
-			// No HTTP/2: a stream is cheap only if it can take over its connection.
-			return tcp(address, &tls.Config{GetCertificate: certificate.get, NextProtos: []string{"http/1.1"}})()
+			return tcp(address, secure)()
 		})
 	}
 	if c.Unix != "" {
@@ -82,6 +82,24 @@ func (s *Server) Listen() (sites []Site, err error) {
 	return sites, nil
 }
 
+// Site serves the API on a listener from elsewhere, with the certificate if it is to be secure.
+func (s *Server) Site(l net.Listener, secure bool) (Site, error) {
+	if secure {
+		settings, err := s.tlsConfig()
+		if err != nil {
+			return Site{}, err
+		}
+		l = tls.NewListener(l, settings)
+	}
+	return Site{l, s}, nil
+}
+
+// tlsConfig offers no HTTP/2: a stream is cheap only if it can take over its connection.
+func (s *Server) tlsConfig() (*tls.Config, error) {
+	_, err := s.certificate.get(nil)
+	return &tls.Config{GetCertificate: s.certificate.get, NextProtos: []string{"http/1.1"}}, err
+}
+
 func tcp(address string, secure *tls.Config) func() (net.Listener, error) {
 	return func() (net.Listener, error) {
 		// Streams have their own keepalive; TCP's would wake phones' radios on top.
@@ -95,7 +113,7 @@ func tcp(address string, secure *tls.Config) func() (net.Listener, error) {
 
 func (s *Server) warnIfOpen(addr net.Addr) {
 	tcp, ok := addr.(*net.TCPAddr)
-	if ok && !tcp.IP.IsLoopback() && !tcp.IP.IsPrivate() && s.access.Snapshot().Default() != acl.Deny {
+	if ok && s.config.Private.Public != config.ReachPushes && !tcp.IP.IsLoopback() && !tcp.IP.IsPrivate() && s.access.Snapshot().Default() != acl.Deny {
 		s.log.Warn("This server is OPEN on a public address: anyone who reaches it can use any topic. "+
 			"To close it, set auth-file and auth-default-access: deny-all", "default-access", s.access.Snapshot().Default().String())
 	}

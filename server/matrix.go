@@ -12,6 +12,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/matrix"
 )
 
@@ -83,18 +84,24 @@ func (s *Server) deliver(r *request, d matrix.Delivery) (metrics.Drop, error) {
 			"If phones know this server by that origin, add it to base-url-aliases",
 			slog.String("origin", fmt.Sprintf("%.100s", cmp.Or(d.Origin.String(), "(not a URL)"))),
 			slog.String("base-url", s.config.BaseURL.String()))
+		s.tracer.Note(d.Meant, trace.Refused, "a Matrix notification was dropped: its push key is under "+d.Origin.String()+", not base-url")
 		return metrics.DropForeignOrigin, nil
 	default:
 	}
-	p, err := s.publish(r.Context(), target{visitor: r.visitor, topic: d.Topic, opaque: true}, func() (*broker.Publication, error) {
+	p, err := s.publish(r.Context(), r.target(d.Topic, true), func() (*broker.Publication, error) {
 		return &broker.Publication{Message: broker.NewMessage(d.Topic, broker.Opaque(d.Payload)), TTL: s.config.CacheDuration, Once: d.Once}, nil
 	})
+	if err != nil {
+		s.tracer.Note(d.Topic, trace.Refused, "a Matrix notification: "+reason(err))
+	}
 	switch {
+	case errors.Is(err, errGone):
+		return metrics.DropDeadKey, nil
 	case err == nil && p.Repeat:
 		return metrics.DropRepeat, nil
 	case err == nil:
 		return "", nil
-	case errors.Is(err, errForbidden), errors.Is(err, errTopicDisallowed):
+	case errors.Is(err, errForbidden), errors.Is(err, errTopicDisallowed), errors.Is(err, errOutside):
 		s.warnings.warn("Matrix pushes are being DROPPED: the homeserver may not write to their topic. " +
 			"The usual cure is: tacet access '*' 'up*' write-only")
 		return metrics.DropForbidden, nil

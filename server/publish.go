@@ -7,6 +7,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/webpush"
 )
@@ -17,7 +18,14 @@ type target struct {
 	topic   topic.Name
 	opaque  bool // the message is for an app to read: Matrix, Web Push or up=1
 	delayed bool
+	reach   config.Reach // unset for a message that did not come over HTTP
 }
+
+func (r *request) target(name topic.Name, opaque bool) target {
+	return target{visitor: r.visitor, topic: name, opaque: opaque, reach: r.reach}
+}
+
+var errGone = apiError{code: 41002, text: "the device that had this endpoint was removed"}
 
 // publish is the one path of every message. Only once the visitor is admitted
 // does it call compose, which may read a body.
@@ -38,11 +46,13 @@ func (s *Server) publish(ctx context.Context, to target, compose func() (*broker
 		return nil, err
 	}
 
+	s.traceAcceptance(to, p)
 	start := time.Now()
 	if err := s.broker.Publish(ctx, p); err != nil {
 		return nil, err
 	}
 	took := time.Since(start)
+	s.traceCommit(p)
 	s.metrics.PublishSeconds.Observe(took.Seconds())
 	s.metrics.LastPublish.Set(float64(took.Milliseconds()))
 	if to.opaque {
@@ -60,12 +70,18 @@ func (s *Server) admitWrite(to target, push bool) error {
 		return errTopicDisallowed
 	}
 	if !push {
+		if to.reach == config.ReachPushes {
+			return errOutside
+		}
 		if err := s.budgets.Request(to.visitor); err != nil {
 			return err
 		}
 	}
 	if !s.access.Snapshot().Allows(to.visitor.Caller, acl.Write, to.topic) {
 		return errForbidden
+	}
+	if push && s.config.UnifiedPush.Ownership && s.access.Gone(to.topic) {
+		return errGone
 	}
 	if push {
 		return s.budgets.Push(to.visitor, to.topic, s.broker.WasRead(to.topic))
@@ -90,7 +106,8 @@ func (s *Server) publishJSON(r *request) error {
 
 func (s *Server) publishOrder(r *request, o *order) error {
 	d := &draft{order: o}
-	to := target{visitor: r.visitor, topic: o.topic, opaque: o.opaque && o.pollID == "", delayed: o.delay != ""}
+	to := r.target(o.topic, o.opaque && o.pollID == "")
+	to.delayed = o.delay != ""
 	p, err := s.publish(r.Context(), to, func() (*broker.Publication, error) {
 		if err := s.checkOrder(r, d); err != nil {
 			return nil, err
@@ -119,7 +136,7 @@ func (s *Server) publishOrder(r *request, o *order) error {
 // publishEvent serves the routes that clear or delete a sequence's notification.
 func (s *Server) publishEvent(event broker.Event) func(*request) error {
 	return func(r *request) error {
-		to := target{visitor: r.visitor, topic: topic.Name(r.topicList)}
+		to := r.target(topic.Name(r.topicList), false)
 		p, err := s.publishContent(r.Context(), to, broker.Content{Event: event, SequenceID: r.name})
 		if err != nil {
 			return err

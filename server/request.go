@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/typed"
 )
@@ -20,9 +21,11 @@ type request struct {
 	*http.Request
 	w http.ResponseWriter
 
-	topicList string      // the {topic} or {topics} of its path
-	name      string      // its {name}
-	address   netip.Addr  // of the client; zero on a public route
+	topicList string     // the {topic} or {topics} of its path
+	name      string     // its {name}
+	address   netip.Addr // of the client
+	device    string     // empty outside the tunnel
+	reach     config.Reach
 	visitor   acl.Visitor // zero on a public route
 	query     url.Values  // parsed on first use
 }

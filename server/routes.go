@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/stream"
 )
@@ -18,7 +19,8 @@ type route struct {
 	methods []string
 	path    string
 	handle  func(*request) error
-	public  bool // credentials are not even looked at
+	reach   config.Reach // that a client needs; unset is all
+	public  bool         // credentials are not even looked at
 
 	segments []string
 }
@@ -36,26 +38,26 @@ var (
 // table lists the routes. The first that matches is taken.
 func (s *Server) table() []route {
 	routes := []route{
-		{methods: post, path: "/_matrix/push/v1/notify", handle: s.matrixNotify},
-		{methods: get, path: "/_matrix/push/v1/notify", handle: matrixDiscovery, public: true},
-		{methods: get, path: "/v1/health", handle: health, public: true},
+		{methods: post, path: "/_matrix/push/v1/notify", handle: s.matrixNotify, reach: config.ReachPushes},
+		{methods: get, path: "/_matrix/push/v1/notify", handle: matrixDiscovery, public: true, reach: config.ReachPushes},
+		{methods: get, path: "/v1/health", handle: health, public: true, reach: config.ReachPushes},
 		{methods: get, path: "/metrics", handle: s.serveMetrics, public: true},
 		{methods: get, path: "/v1/stats", handle: s.stats},
 		{methods: slices.Concat(post, remove), path: "/v1/webpush", handle: notFound}, // not a sequence of the topic v1
 		{methods: []string{http.MethodGet, http.MethodHead}, path: "/file/{file}", handle: s.download},
 	}
-	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), []route{
-		{methods: write, path: "/", handle: s.publishJSON},
-		{methods: write, path: "/{topic}", handle: s.publishRequest},
-		{methods: write, path: "/{topic}/{name}", handle: s.publishRequest},
-		{methods: get, path: "/{topic}/publish", handle: s.publishRequest},
-		{methods: get, path: "/{topic}/send", handle: s.publishRequest},
-		{methods: get, path: "/{topic}/trigger", handle: s.publishRequest},
-		{methods: getOrPut, path: "/{topic}/{name}/clear", handle: s.publishEvent(broker.EventClear)},
-		{methods: getOrPut, path: "/{topic}/{name}/read", handle: s.publishEvent(broker.EventClear)},
-		{methods: get, path: "/{topic}/{name}/delete", handle: s.publishEvent(broker.EventDelete)},
-		{methods: remove, path: "/{topic}/{name}", handle: s.publishEvent(broker.EventDelete)},
-		{methods: get, path: "/{topic}", handle: unifiedPushDiscovery, public: true},
+	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), s.probeRoutes(), []route{
+		{methods: write, path: "/", handle: s.publishJSON, reach: config.ReachPublish},
+		{methods: write, path: "/{topic}", handle: s.publishRequest, reach: config.ReachPushes},
+		{methods: write, path: "/{topic}/{name}", handle: s.publishRequest, reach: config.ReachPublish},
+		{methods: get, path: "/{topic}/publish", handle: s.publishRequest, reach: config.ReachPublish},
+		{methods: get, path: "/{topic}/send", handle: s.publishRequest, reach: config.ReachPublish},
+		{methods: get, path: "/{topic}/trigger", handle: s.publishRequest, reach: config.ReachPublish},
+		{methods: getOrPut, path: "/{topic}/{name}/clear", handle: s.publishEvent(broker.EventClear), reach: config.ReachPublish},
+		{methods: getOrPut, path: "/{topic}/{name}/read", handle: s.publishEvent(broker.EventClear), reach: config.ReachPublish},
+		{methods: get, path: "/{topic}/{name}/delete", handle: s.publishEvent(broker.EventDelete), reach: config.ReachPublish},
+		{methods: remove, path: "/{topic}/{name}", handle: s.publishEvent(broker.EventDelete), reach: config.ReachPublish},
+		{methods: get, path: "/{topic}", handle: unifiedPushDiscovery, public: true, reach: config.ReachPushes},
 		{methods: get, path: "/{topics}/ws", handle: s.subscribe(stream.WebSocket)},
 		{methods: get, path: "/{topics}/json", handle: s.subscribe(stream.JSON)},
 		{methods: get, path: "/{topics}/sse", handle: s.subscribe(stream.SSE)},
@@ -69,8 +71,8 @@ func (s *Server) table() []route {
 }
 
 var (
-	preflightRoute = route{path: "(any)", handle: preflight, public: true}
-	uncleanRoute   = route{path: "(unclean)", handle: redirectToClean, public: true}
+	preflightRoute = route{path: "(any)", handle: preflight, public: true, reach: config.ReachPushes}
+	uncleanRoute   = route{path: "(unclean)", handle: redirectToClean, public: true, reach: config.ReachPushes}
 	unknownRoute   = route{path: "(unknown)", handle: notFound}
 )
 

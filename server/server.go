@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/stream"
@@ -41,14 +43,16 @@ type Server struct {
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
-	budgets  *acl.Budgets
-	streams  *stream.Hub[*reader]
-	gateway  *matrix.Gateway
-	routes   []route
-	bans     *ban.Feed
-	warnings warnings
-	history  history
-	renewed  topic.Day // when Upkeep last did its daily work
+	budgets     *acl.Budgets
+	streams     *stream.Hub[*reader]
+	gateway     *matrix.Gateway
+	routes      []route
+	bans        *ban.Feed
+	warnings    warnings
+	history     history
+	tracer      trace.Tracer
+	certificate certificate
+	renewed     topic.Day // when Upkeep last did its daily work
 }
 
 // New returns a server, which must be closed.
@@ -67,6 +71,7 @@ func New(p Parts) *Server {
 	})
 	s.gateway = newGateway(s.config, s.maxPush())
 	s.history.add(sample{time.Now(), s.broker.Published()})
+	s.certificate = certificate{certFile: s.config.Listen.CertFile, keyFile: s.config.Listen.KeyFile, warnings: &s.warnings}
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.addGauges()
@@ -76,6 +81,9 @@ func New(p Parts) *Server {
 // Close drops the open streams.
 func (s *Server) Close() { s.streams.Close() }
 
+// Streams returns the number of open streams.
+func (s *Server) Streams() int { return s.streams.Len() }
+
 // ServeHTTP implements http.Handler.
 func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	w.Header()["Access-Control-Allow-Origin"] = anyOrigin
@@ -84,6 +92,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	code := codeSuccess
 	if err := s.serve(route, r); err != nil {
 		code = s.refuse(r, err)
+		s.traceRefusal(r, route, err)
 		s.countTowardsBan(r.address, code)
 	}
 	method := knownMethod(r.Method)
@@ -96,6 +105,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 var anyOrigin = []string{"*"}
 
 func (s *Server) serve(route *route, r *request) error {
+	if s.locate(r); r.reach < cmp.Or(route.reach, config.ReachAll) {
+		return errOutside
+	}
 	if !route.public {
 		if err := s.identify(r); err != nil {
 			return err

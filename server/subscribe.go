@@ -11,6 +11,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/server/stream"
 )
 
@@ -34,7 +35,16 @@ func (rd *reader) Holds() bool {
 // Wants asks about the owner each time, since an endpoint can get one while an
 // anonymous stream is open on it.
 func (rd *reader) Wants(m *broker.Message) bool {
-	return rd.filter.passes(m) && (!m.Push || rd.receives(m.Topic))
+	step, how := trace.Sent, " to"
+	if !rd.filter.passes(m) {
+		step, how = trace.Withheld, " by a filter from"
+	} else if m.Push && !rd.receives(m.Topic) {
+		step, how = trace.Withheld, " since the endpoint has another owner, from"
+	}
+	if rd.server.tracer.Active() {
+		rd.trace(m.Topic, step, string(m.ID)+how)
+	}
+	return step == trace.Sent
 }
 
 func (rd *reader) receives(endpoint topic.Name) bool {
@@ -119,6 +129,7 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 		}
 		req.Query.Scheduled = r.flag(paramScheduled, false)
 		req.Query.Topics, req.Query.Endpoints = rd.topics, rd.endpoints()
+		rd.traceAll("a read began, by")
 		return s.streams.Serve(r.w, r.Request, req)
 	}
 }
@@ -184,6 +195,7 @@ func (s *Server) claim(readers ...*reader) error {
 func (s *Server) readEnded(rd *reader, why metrics.End) {
 	s.budgets.Unsubscribe(rd.seat)
 	if why != "" {
+		rd.traceAll("a stream ended (" + string(why) + "), of")
 		s.metrics.Ended(why)
 		s.log.Debug("A stream ended", "tag", "subscribe", "reason", string(why))
 	}

@@ -21,6 +21,7 @@ type userRecord struct {
 	Reservations []reservationRecord `json:"reservations,omitempty"`
 	Settings     acl.Settings        `json:"settings,omitzero"`
 	SyncTopic    topic.Name          `json:"sync_topic,omitempty"`
+	Device       *acl.Device         `json:"device,omitempty"`
 }
 
 type ruleRecord struct {
@@ -47,7 +48,7 @@ type reservationRecord struct {
 func recordOf(user *acl.User) userRecord {
 	r := userRecord{
 		Role: user.Role, Hash: user.Hash, Declared: user.Declared,
-		Emails: user.Emails, Settings: user.Settings, SyncTopic: user.SyncTopic,
+		Emails: user.Emails, Settings: user.Settings, SyncTopic: user.SyncTopic, Device: user.Device,
 	}
 	if user.Tier != nil {
 		r.Tier = user.Tier.Code
@@ -67,7 +68,7 @@ func recordOf(user *acl.User) userRecord {
 func (r userRecord) user(name string, tiers []*acl.Tier) *acl.User {
 	user := &acl.User{
 		Name: name, Role: r.Role, Hash: r.Hash, Declared: r.Declared,
-		Emails: r.Emails, Settings: r.Settings, SyncTopic: r.SyncTopic,
+		Emails: r.Emails, Settings: r.Settings, SyncTopic: r.SyncTopic, Device: r.Device,
 	}
 	if i := slices.IndexFunc(tiers, func(t *acl.Tier) bool { return t.Code == r.Tier }); i >= 0 {
 		user.Tier = tiers[i]

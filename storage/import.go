@@ -71,7 +71,7 @@ func (im Import) Run() (_ ImportSummary, err error) {
 	var pending, earlier []conversion
 	for _, c := range r.conversions() {
 		defer func() { err = errors.Join(err, c.release()) }()
-		switch found, err := c.claim(c.format); {
+		switch found, err := c.claim(); {
 		case err != nil:
 			return r.ImportSummary, err
 		case found == heldByNtfy:

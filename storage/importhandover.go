@@ -47,10 +47,10 @@ const (
 )
 
 // claim says whose the file is, and locks it only if there is work to do on it.
-func (h *handover) claim(f format) (holder, error) {
+func (h *handover) claim() (holder, error) {
 	found, err := inspect(h.path)
 	if errors.Is(err, errNtfy) || errors.Is(err, errImporting) {
-		if h.lock, err = lockFile(h.setting, f); err != nil {
+		if h.lock, err = lockFile(h.setting); err != nil {
 			return heldByNobody, err
 		}
 		if err := checkClosed(h.path); err != nil {

@@ -70,10 +70,10 @@ const rowOverhead = 64
 // tenth of it for each sender and half in all, so that pushes to made-up
 // endpoints leave room for real ones.
 type usage struct {
-	limit           int64
-	messages, bytes atomic.Int64
-	held            int64
-	heldBy          map[broker.Sender]int64
+	limit                         int64
+	messages, bytes, heldMessages atomic.Int64
+	held                          int64
+	heldBy                        map[broker.Sender]int64
 }
 
 func (e entry) cost() int64 { return int64(e.size) + rowOverhead }
@@ -95,6 +95,7 @@ func (u *usage) count(e entry, sign int64) {
 	u.messages.Add(sign)
 	u.bytes.Add(sign * e.cost())
 	if e.held {
+		u.heldMessages.Add(sign)
 		u.held += sign * e.cost()
 		u.heldBy[e.sender] += sign * e.cost()
 	}

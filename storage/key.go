@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/chacha20poly1305"
 
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 const keySize = 32
@@ -26,6 +27,7 @@ type subkeys struct {
 	check   []byte // stored in each database, to recognise the wrong key
 	topics  [keySize]byte
 	ids     *idCipher
+	tunnel  [keySize]byte
 	records sealer // for what is needed with no topic name in hand
 }
 
@@ -46,9 +48,13 @@ func deriveKey(master []byte) Key {
 		check:   derive("check"),
 		topics:  [keySize]byte(derive("topics")),
 		ids:     newIDCipher(derive("ids")),
+		tunnel:  [keySize]byte(derive("wireguard")),
 		records: newSealer(derive("records")),
 	}}
 }
+
+// Tunnel returns the server's WireGuard key, so that there is no second file to keep.
+func (k Key) Tunnel() wgkey.Private { return wgkey.PrivateFrom(k.tunnel) }
 
 // A topicKey can be had only from the master key and a topic's name together.
 type topicKey struct {

@@ -196,6 +196,16 @@ func (s *Messages) Len() int64 { return s.usage.messages.Load() + s.unerased.Loa
 // Size returns what the stored messages count against the size limit.
 func (s *Messages) Size() int64 { return s.usage.bytes.Load() }
 
+// Held returns the number of pushes that wait for their endpoint's first read.
+func (s *Messages) Held() int64 { return s.usage.heldMessages.Load() }
+
+// Endpoints returns the number of endpoints that have been read.
+func (s *Messages) Endpoints() int64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return int64(len(s.endpoints))
+}
+
 // Published returns the number of messages ever published. A crash loses the
 // count since the last expiry.
 func (s *Messages) Published() int64 { return s.published.Load() }

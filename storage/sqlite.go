@@ -69,7 +69,7 @@ func openDatabase(path string, f format, key Key) (_ *database, err error) {
 // claimFile takes the file's lock, checks what it holds, and makes it if it is
 // missing. SQLite would make it readable by all.
 func claimFile(path string, f format, key Key) (*flock.Flock, error) {
-	lock, err := lockFile(path, f)
+	lock, err := lockFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -87,13 +87,13 @@ func claimFile(path string, f format, key Key) (*flock.Flock, error) {
 	return lock, file.Close()
 }
 
-func lockFile(path string, f format) (*flock.Flock, error) {
+func lockFile(path string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, fmt.Errorf("making the folder of %s: %w", f.setting, err)
+		return nil, fmt.Errorf("making the folder of %s: %w", path, err)
 	}
 	lock := flock.New(path + ".lock")
 	if free, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("locking %s: %w", f.setting, err)
+		return nil, fmt.Errorf("locking %s: %w", path, err)
 	} else if !free {
 		return nil, fmt.Errorf("%s is %w", path, ErrInUse)
 	}
@@ -202,7 +202,12 @@ func (d *database) transact(do func(*sql.Tx) error) error {
 }
 
 // scrub empties the write-ahead log, where deleted rows would otherwise linger.
+// It does not wait out a long read, such as a backup's, since commits wait for it.
 func (d *database) scrub() error {
+	if _, err := d.writer.Exec(`PRAGMA busy_timeout = 100`); err != nil {
+		return err
+	}
+	defer func() { _, _ = d.writer.Exec(`PRAGMA busy_timeout = 5000`) }()
 	var busy, frames, moved int
 	err := d.writer.QueryRow(`PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
 	if err == nil && busy != 0 {

@@ -1,7 +1,6 @@
 package tunnel
 
 import (
-	"crypto/tls"
 	"net"
 	"net/netip"
 )
@@ -76,14 +75,14 @@ func (c *peerConn) Close() error {
 	return c.Conn.Close()
 }
 
-// PeerOf returns the name of the peer that a connection, with or without TLS,
-// came from. It is empty for a connection from outside the tunnel.
-func PeerOf(conn net.Conn) string {
-	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
-	}
-	if c, ok := conn.(*peerConn); ok {
-		return c.peer.Name
-	}
-	return ""
+// LocalAddr also tells which peer the connection is from, since net/http hands
+// this address, and not the connection, to a request.
+func (c *peerConn) LocalAddr() net.Addr { return localAddr{c.Conn.LocalAddr(), c.peer.Name} }
+
+type localAddr struct {
+	net.Addr
+	peer string
 }
+
+// Peer returns the peer's name.
+func (a localAddr) Peer() string { return a.peer }

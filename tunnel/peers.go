@@ -76,23 +76,15 @@ func (p *peer) closeAll(forGood bool) int {
 	return len(conns)
 }
 
-// A Presence is what the tunnel knows of a peer since the server started.
-type Presence struct {
-	LastHeard   time.Time // zero for never
-	Connections int
-}
-
-// Presence returns each peer's presence, by name.
-func (t *Tunnel) Presence() map[string]Presence {
-	all := make(map[string]Presence)
+// LastHeard returns when each peer, by name, last sent something into the
+// tunnel: the zero time if it has not since the server started.
+func (t *Tunnel) LastHeard() map[string]time.Time {
+	all := make(map[string]time.Time)
 	for _, p := range *t.peers.Load() {
-		p.mu.Lock()
-		presence := Presence{Connections: len(p.conns)}
-		p.mu.Unlock()
+		all[p.Name] = time.Time{}
 		if heard := p.heard.Load(); heard != 0 {
-			presence.LastHeard = time.Unix(heard, 0)
+			all[p.Name] = time.Unix(heard, 0)
 		}
-		all[p.Name] = presence
 	}
 	return all
 }

@@ -92,8 +92,8 @@ func TestConnectionsAreTheirPeers(t *testing.T) {
 		client, fromAnn := s.connect(s.ann)
 		_, fromBob := s.connect(s.bob)
 		s.expectCarries(fromAnn, client)
-		if PeerOf(fromAnn) != "ann" || PeerOf(fromBob) != "bob" || PeerOf(client) != "" {
-			t.Errorf("the peers are %q, %q and %q", PeerOf(fromAnn), PeerOf(fromBob), PeerOf(client))
+		if a, b := fromAnn.LocalAddr().(localAddr).Peer(), fromBob.LocalAddr().(localAddr).Peer(); a != "ann" || b != "bob" {
+			t.Errorf("the peers are %q and %q", a, b)
 		}
 		if _, err := s.dial(s.ann, 22); err == nil {
 			t.Error("a port that nothing listens on took a connection")
@@ -128,11 +128,10 @@ func TestLostPeerIsDropped(t *testing.T) {
 	for range lostAfter {
 		s.checkPeers()
 	}
-	if n := s.Presence()["ann"].Connections; n != 1 {
-		t.Errorf("ann has %d connections before her time is up", n)
-	}
+	_, err = fromAnn.Write([]byte("her time is not up yet"))
+	ok(t, err)
 	s.checkPeers()
-	if _, err := fromAnn.Read(make([]byte, 1)); err == nil || s.Presence()["ann"].Connections != 0 {
+	if _, err := fromAnn.Read(make([]byte, 1)); err == nil || s.LastHeard()["ann"].IsZero() {
 		t.Errorf("the lost peer's connection gives %v", err)
 	}
 	s.expectCarries(fromBob, bob)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,21 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 	return out, err
 }
 
+// ask runs an operation that needs a running server.
+func ask[In, Out any](ctx context.Context, cmd *cli.Command, op admin.LiveOp[In, Out], in In) (out Out, err error) {
+	settings, err := config.Load(cmd)
+	if err != nil {
+		return out, err
+	}
+	if settings.StorageKeyFile == "" {
+		return out, errors.New("a server has a socket for commands only with auth-file or cache-file: give its settings with --config")
+	}
+	if !serverAnswers(ctx, settings) {
+		return out, admin.ErrNotRunning
+	}
+	return op.Call(ctx, admin.Remote(adminSocket(settings)), in)
+}
+
 // change is call for an operation on one user that has no result.
 func change[In any](ctx context.Context, cmd *cli.Command, user string, op admin.Op[In, admin.None], in In) error {
 	_, err := call(ctx, cmd, op, in)
@@ -64,7 +80,7 @@ func about(user string, err error) error {
 // whileInUse tries again while another command, or a server that is starting or
 // stopping, has the database.
 func whileInUse(ctx context.Context, try func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	for {
 		err := try()
@@ -81,7 +97,7 @@ func whileInUse(ctx context.Context, try func() error) error {
 
 // adminSocket is beside the key file, and named after the database that it serves.
 func adminSocket(settings *config.Config) string {
-	return filepath.Join(filepath.Dir(settings.StorageKeyFile), filepath.Base(settings.Auth.File)+".sock")
+	return filepath.Join(filepath.Dir(settings.StorageKeyFile), filepath.Base(cmp.Or(settings.Auth.File, settings.CacheFile, "tacet"))+".sock")
 }
 
 func serverAnswers(ctx context.Context, settings *config.Config) bool {

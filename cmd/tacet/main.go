@@ -29,6 +29,7 @@ func newRoot() *cli.Command {
 		Flags:   config.LogFlags(),
 		Commands: []*cli.Command{
 			serveCommand(), checkCommand(), importCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
+			deviceCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(),
 			webPushCommand(), publishCommand(), subscribeCommand(),
 		},
 

@@ -23,6 +23,7 @@ import (
 	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/storage"
+	"github.com/tacet-push/tacet/tunnel"
 )
 
 func serveCommand() *cli.Command {
@@ -37,6 +38,9 @@ type daemon struct {
 	log      *slog.Logger
 	levels   *logging.Levels
 
+	started     time.Time
+	key         storage.Key
+	tunnel      *tunnel.Tunnel // nil if it is off
 	access      *acl.Manager
 	messages    *storage.Messages
 	attachments *storage.Attachments // nil if they are off
@@ -52,12 +56,12 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 
-	d := &daemon{cmd: cmd}
+	d := &daemon{cmd: cmd, started: time.Now()}
 	if d.settings, err = config.LoadForServing(cmd); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.close()) }()
-	for _, open := range []func(context.Context) error{d.openLog, d.openStores, d.openServer, d.openMailReceiver} {
+	for _, open := range []func(context.Context) error{d.openLog, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver} {
 		if err := open(ctx); err != nil {
 			return err
 		}
@@ -66,6 +70,8 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 	d.start(paceCollector)
 	printQuickStart(cmd, d.settings, d.access)
 
+	d.notify("READY=1")
+	defer d.notify("STOPPING=1")
 	defer d.log.Info("Stopping")
 	return d.server.Serve(ctx, d.sites)
 }
@@ -88,25 +94,24 @@ func (d *daemon) openLog(context.Context) error {
 	return nil
 }
 
-func (d *daemon) openStores(ctx context.Context) error {
-	key, err := loadKey(d.settings)
-	if err != nil {
+func (d *daemon) openStores(ctx context.Context) (err error) {
+	if d.key, err = loadKey(d.settings); err != nil {
 		return err
 	}
-	if err := d.openAccess(ctx, key); err != nil {
+	if err := d.openAccess(ctx); err != nil {
 		return err
 	}
-	if d.messages, err = storage.OpenMessages(d.settings.CacheFile, key, d.settings.CacheSizeLimit, d.log); err != nil {
+	if d.messages, err = storage.OpenMessages(d.settings.CacheFile, d.key, d.settings.CacheSizeLimit, d.log); err != nil {
 		return err
 	}
 	d.onClose(d.messages.Close)
 	if files := d.settings.Attachments; files.Dir != "" {
-		d.attachments, err = storage.OpenAttachments(files.Dir, key, files.TotalSize, d.log)
+		d.attachments, err = storage.OpenAttachments(files.Dir, d.key, files.TotalSize, d.log)
 	}
 	return err
 }
 
-func (d *daemon) openAccess(ctx context.Context, key storage.Key) error {
+func (d *daemon) openAccess(ctx context.Context) error {
 	auth := &d.settings.Auth
 	if auth.File == "" {
 		d.access = acl.Unrestricted()
@@ -117,7 +122,7 @@ func (d *daemon) openAccess(ctx context.Context, key storage.Key) error {
 		if serverAnswers(ctx, d.settings) {
 			return fmt.Errorf("another tacet server is running on %s", auth.File)
 		}
-		accounts, d.access, err = openAccounts(d.settings, key)
+		accounts, d.access, err = openAccounts(d.settings, d.key)
 		return err
 	})
 	if err != nil {
@@ -130,12 +135,24 @@ func (d *daemon) openAccess(ctx context.Context, key storage.Key) error {
 	if err := bootstrap(d.settings, accounts, d.access); err != nil {
 		return fmt.Errorf("auth-bootstrap-user: %w", err)
 	}
+	return nil
+}
+
+// openAdminSocket comes after the databases' locks, so no other server has the socket.
+func (d *daemon) openAdminSocket(context.Context) error {
+	if d.settings.StorageKeyFile == "" {
+		return nil
+	}
 	socket, err := unixsocket.Listen(adminSocket(d.settings), 0o600)
 	if err != nil {
 		return fmt.Errorf("opening the socket for commands: %w", err)
 	}
 	d.onClose(func() error { _ = socket.Close(); return nil }) // Serve has usually closed it
-	d.sites = append(d.sites, server.Site{Listener: socket, Handler: admin.Handler(d.access)})
+	access := d.access
+	if d.settings.Auth.File == "" {
+		access = nil
+	}
+	d.sites = append(d.sites, server.Site{Listener: socket, Handler: admin.Handler(access, running{d.server, d})})
 	return nil
 }
 

@@ -53,6 +53,15 @@ func Of(u *url.URL) (Origin, error) {
 // IsZero reports whether no origin is set.
 func (o Origin) IsZero() bool { return o == Origin{} }
 
+// Host returns the host as a URL has it: an IPv6 address is in brackets.
+func (o Origin) Host() string { return o.host }
+
+// Port returns the port, also where it is the default.
+func (o Origin) Port() uint16 { return o.port }
+
+// Secure reports whether the scheme is https.
+func (o Origin) Secure() bool { return o.scheme == "https" }
+
 // String returns the URL with no trailing slash and no default port.
 func (o Origin) String() string {
 	switch {

@@ -12,6 +12,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,27 +36,50 @@ type Op[In, Out any] struct {
 // None is the argument or the result of an operation that has none.
 type None struct{}
 
-// Handler serves every operation. Whoever can reach it is an admin.
-func Handler(m *acl.Manager) http.Handler {
+// A LiveOp is an operation that only a running server can do.
+type LiveOp[In, Out any] struct {
+	name string
+	run  func(context.Context, Running, In) (Out, error)
+}
+
+func live[In, Out any](name string, run func(context.Context, Running, In) (Out, error)) LiveOp[In, Out] {
+	return LiveOp[In, Out]{name, run}
+}
+
+// Handler serves every operation. Whoever can reach it is an admin. Without
+// access control there is no manager, and only the live ones are there.
+func Handler(m *acl.Manager, s Running) http.Handler {
 	mux := http.NewServeMux()
-	for _, op := range operations {
-		op.register(mux, m)
+	all := slices.Concat(liveOperations, doctorOperations)
+	if m != nil {
+		all = slices.Concat(all, operations, deviceOperations)
+	}
+	for _, op := range all {
+		op.register(mux, m, s)
 	}
 	return mux
 }
 
 type operation interface {
-	register(*http.ServeMux, *acl.Manager)
+	register(*http.ServeMux, *acl.Manager, Running)
 }
 
-func (op Op[In, Out]) register(mux *http.ServeMux, m *acl.Manager) {
-	mux.HandleFunc("POST "+pathPrefix+op.name, func(w http.ResponseWriter, r *http.Request) {
+func (op Op[In, Out]) register(mux *http.ServeMux, m *acl.Manager, _ Running) {
+	handle(mux, op.name, func(_ context.Context, in In) (Out, error) { return op.run(m, in) })
+}
+
+func (op LiveOp[In, Out]) register(mux *http.ServeMux, _ *acl.Manager, s Running) {
+	handle(mux, op.name, func(ctx context.Context, in In) (Out, error) { return op.run(ctx, s, in) })
+}
+
+func handle[In, Out any](mux *http.ServeMux, name string, run func(context.Context, In) (Out, error)) {
+	mux.HandleFunc("POST "+pathPrefix+name, func(w http.ResponseWriter, r *http.Request) {
 		var in In
 		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&in); err != nil {
 			http.Error(w, "the argument is not valid JSON", http.StatusBadRequest)
 			return
 		}
-		out, err := op.run(m, in)
+		out, err := run(r.Context(), in)
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 			return
@@ -90,11 +114,20 @@ func (op Op[In, Out]) Call(ctx context.Context, c Client, in In) (out Out, err e
 	if c.local != nil {
 		return op.run(c.local, in)
 	}
+	return post[In, Out](ctx, c, op.name, in)
+}
+
+// Call needs a remote client.
+func (op LiveOp[In, Out]) Call(ctx context.Context, c Client, in In) (Out, error) {
+	return post[In, Out](ctx, c, op.name, in)
+}
+
+func post[In, Out any](ctx context.Context, c Client, name string, in In) (out Out, err error) {
 	body, err := json.Marshal(in)
 	if err != nil {
 		return out, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://tacet"+pathPrefix+op.name, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://tacet"+pathPrefix+name, bytes.NewReader(body))
 	if err != nil {
 		return out, err
 	}

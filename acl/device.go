@@ -1,0 +1,131 @@
+package acl
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/wgkey"
+)
+
+// A Device is the part of a user that is one phone. The user has no password,
+// and a token in place of one.
+type Device struct {
+	Key     wgkey.Public `json:"key,omitzero"`
+	Address netip.Addr   `json:"address,omitzero"` // inside the tunnel; zero if it is no peer
+
+	// A removed device is kept while it owns endpoints, so that they can be told dead.
+	Removed bool `json:"removed,omitempty"`
+}
+
+var errNoDevice = errors.New("no such device")
+
+// A DeviceOrder describes a new device.
+type DeviceOrder struct {
+	Name      string
+	Endpoints topic.Patterns // which it may read
+
+	// If Network is set, the device is a peer, with an address in it other than Server.
+	Network netip.Prefix
+	Server  netip.Addr
+	Key     wgkey.Public `json:",omitzero"`
+}
+
+// AddDevice returns the new device, and the token that is its password.
+func (m *Manager) AddDevice(o DeviceOrder) (Device, Token, error) {
+	token := NewToken()
+	credential := token.Record("device", time.Time{})
+	credential.Scope = &Scope{Topics: topic.Patterns{"*"}, Permission: ReadWrite} // a phone has no say in its account
+	user := &User{Name: o.Name, Role: RoleUser, SyncTopic: newSyncTopic(), Device: &Device{}, Tokens: []TokenRecord{credential}}
+	for _, pattern := range o.Endpoints {
+		user.setRule(Rule{Pattern: pattern, Permission: Read})
+	}
+	err := m.change(func(e *edit) (err error) {
+		switch old := e.users[o.Name]; {
+		case CheckUserName(o.Name) != nil:
+			return CheckUserName(o.Name)
+		case old.removed():
+			return errors.New("a removed device of that name still has endpoints: release them first")
+		case old != nil:
+			return errors.New("a device or a user has that name already")
+		case o.Network.IsValid():
+			user.Device.Key = o.Key
+			user.Device.Address, err = e.freeAddress(o)
+		}
+		e.put(user)
+		return err
+	})
+	return *user.Device, token, err
+}
+
+func (e *edit) freeAddress(o DeviceOrder) (netip.Addr, error) {
+	taken := map[netip.Addr]bool{o.Server: true}
+	for name, user := range e.users {
+		if d := user.Device; d != nil && d.Address.IsValid() {
+			if d.Key == o.Key {
+				return netip.Addr{}, fmt.Errorf("device %s has that key already", name)
+			}
+			taken[d.Address] = true
+		}
+	}
+	// The range's first and last addresses are left out.
+	for addr := o.Network.Addr().Next(); o.Network.Contains(addr.Next()); addr = addr.Next() {
+		if !taken[addr] {
+			return addr, nil
+		}
+	}
+	return netip.Addr{}, errors.New("wireguard-network has no address left")
+}
+
+// RemoveDevice takes away a device's credential and its place in the tunnel.
+func (m *Manager) RemoveDevice(name string) error {
+	return m.change(func(e *edit) error {
+		switch user := e.users[name]; {
+		case user == nil || user.Device == nil || user.removed():
+			return errNoDevice
+		case len(m.owned(ownedBy(name))) == 0:
+			e.remove(name)
+		default:
+			e.put(&User{Name: name, Role: RoleUser, SyncTopic: user.SyncTopic, Device: &Device{Removed: true}})
+		}
+		return nil
+	})
+}
+
+// ReleaseDevice frees a device's endpoints and counts them. That is the last of a removed device.
+func (m *Manager) ReleaseDevice(name string) (int, error) {
+	user := m.Snapshot().User(name)
+	if user == nil || user.Device == nil {
+		return 0, errNoDevice
+	}
+	released, err := m.Release(name)
+	if err == nil && user.removed() {
+		err = m.RemoveUser(name)
+	}
+	return released, err
+}
+
+// Gone reports whether an endpoint belonged to a device that has been removed.
+func (m *Manager) Gone(endpoint topic.Name) bool {
+	snapshot := m.Snapshot()
+	if !snapshot.hasRemoved {
+		return false
+	}
+	owner, _ := m.ownerOf(endpoint)
+	return snapshot.users[owner.User].removed()
+}
+
+func (u *User) removed() bool { return u != nil && u.Device != nil && u.Device.Removed }
+
+// On returns the caller as it acts on a device that the tunnel vouches for. The
+// endpoints that it reads are then the device's, whatever account it uses.
+func (c Caller) On(device string) Caller {
+	c.device = device
+	return c
+}
+
+// Owner returns the name under which the caller owns endpoints.
+func (c Caller) Owner() string { return cmp.Or(c.device, c.Name()) }

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/netip"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/skip2/go-qrcode"
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/wgkey"
+	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/tunnel"
+)
+
+func deviceCommand() *cli.Command {
+	return &cli.Command{
+		Name: "device", Usage: "Manage phones", Flags: config.AccessFlags(),
+		Commands: []*cli.Command{
+			{
+				Name: "add", Aliases: []string{"a"}, Usage: "Give a phone its login and its place in the tunnel", ArgsUsage: "NAME",
+				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "Write the WireGuard configuration to this new `FILE`, not as a QR code", TakesFile: true},
+					&cli.StringFlag{Name: "public-key", Usage: "The `KEY` of a pair that the phone has made itself"},
+				},
+				Action: taking(1, 1, addDevice),
+			},
+			{Name: "list", Aliases: []string{"l"}, Usage: "List the devices", Action: taking(0, 0, listDevices)},
+			{Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Cut a device off at once", ArgsUsage: "NAME", Action: taking(1, 1, removeDevice)},
+			{Name: "release", Usage: "Free a device's endpoints for the phone that replaces it", ArgsUsage: "NAME", Action: taking(1, 1, releaseDevice)},
+		},
+	}
+}
+
+func addDevice(ctx context.Context, cmd *cli.Command, args []string) error {
+	settings, err := config.Load(cmd)
+	if err != nil {
+		return err
+	}
+	order := acl.DeviceOrder{Name: args[0], Endpoints: settings.UnifiedPush.Topics}
+	privateKey, err := choosePeer(cmd, &settings.Tunnel, &order)
+	if err != nil {
+		return err
+	}
+	device, err := call(ctx, cmd, admin.AddDevice, order)
+	if err != nil {
+		return err
+	}
+	if device.Address.IsValid() {
+		if err := showProfile(cmd, settings, device.Address, privateKey); err != nil {
+			// Nobody has its key, so it could never connect.
+			return errors.Join(err, change(ctx, cmd, order.Name, admin.RemoveDevice, order.Name))
+		}
+	}
+	say(cmd, "device %s added. Log in with its push app, as this is shown only once:", order.Name)
+	say(cmd, "  server    %s\n  user      %s\n  password  %s", settings.BaseURL, order.Name, string(device.Password))
+	return nil
+}
+
+// choosePeer fills in the tunnel's part of an order, and returns the private key
+// if it makes one. That key goes to no other process, and is never stored.
+func choosePeer(cmd *cli.Command, t *config.Tunnel, order *acl.DeviceOrder) (privateKey string, err error) {
+	if t.Listen == "" {
+		if cmd.IsSet("output") || cmd.IsSet("public-key") {
+			return "", errors.New("wireguard-listen is not set, so a device gets only a login")
+		}
+		return "", nil
+	}
+	order.Network, order.Server = t.Network, t.Address
+	if cmd.IsSet("public-key") {
+		order.Key, err = wgkey.ParsePublic(cmd.String("public-key"))
+		return "", err
+	}
+	key := wgkey.NewPrivate()
+	order.Key = key.Public()
+	return key.Text(), nil
+}
+
+func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, privateKey string) error {
+	key, err := loadKey(settings)
+	if err != nil {
+		return err
+	}
+	t := &settings.Tunnel
+	profile := tunnel.Profile{Address: address, MTU: t.MTU, ServerKey: key.Tunnel().Public(), ServerAddress: t.Address, Endpoint: t.Endpoint}
+	file := profile.File(cmp.Or(privateKey, "(the phone's own)"))
+	switch path := cmd.String("output"); {
+	case path != "":
+		if err := secretfile.Create(path, []byte(file)); errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s exists already", path)
+		} else if err != nil {
+			return err
+		}
+		say(cmd, "wrote %s%s", path, when(privateKey != "", ", which holds the private key: delete it once it is on the phone"))
+	case privateKey == "":
+		say(cmd, "%s", file)
+	default:
+		return showQRCode(cmd, file)
+	}
+	return nil
+}
+
+// showQRCode sets its own colours, since a scanner wants dark on light in any terminal.
+func showQRCode(cmd *cli.Command, text string) error {
+	code, err := qrcode.New(text, qrcode.Low)
+	if err != nil {
+		return err
+	}
+	say(cmd, "Scan this with the WireGuard app:")
+	for line := range strings.Lines(code.ToSmallString(false)) {
+		say(cmd, "\x1b[97;40m%s\x1b[0m", strings.TrimSuffix(line, "\n"))
+	}
+	return nil
+}
+
+func listDevices(ctx context.Context, cmd *cli.Command, _ []string) error {
+	devices, err := call(ctx, cmd, admin.ListDevices, admin.None{})
+	if err != nil {
+		return err
+	}
+	status, err := ask(ctx, cmd, admin.GetStatus, admin.None{})
+	if err != nil && !errors.Is(err, admin.ErrNotRunning) {
+		return err
+	}
+	table := tabwriter.NewWriter(cmd.Root().Writer, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "NAME\tADDRESS\tENDPOINTS\tSTATE")
+	for _, d := range devices {
+		address, state := "-", "-"
+		if d.Address.IsValid() {
+			address = d.Address.String()
+		}
+		switch heard, isPeer := status.Heard[d.Name]; {
+		case d.Removed:
+			state = "removed"
+		case !heard.IsZero():
+			state = fmt.Sprintf("heard %s ago", time.Since(heard).Truncate(time.Second))
+		case isPeer:
+			state = "not heard since the start"
+		}
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", d.Name, address, d.Endpoints, state)
+	}
+	return table.Flush()
+}
+
+func removeDevice(ctx context.Context, cmd *cli.Command, args []string) error {
+	if err := change(ctx, cmd, "", admin.RemoveDevice, args[0]); err != nil {
+		return err
+	}
+	say(cmd, "device %s removed", args[0])
+	return nil
+}
+
+func releaseDevice(ctx context.Context, cmd *cli.Command, args []string) error {
+	released, err := call(ctx, cmd, admin.ReleaseDevice, args[0])
+	if err != nil {
+		return err
+	}
+	say(cmd, "endpoints released from device %s: %d", args[0], released)
+	return nil
+}

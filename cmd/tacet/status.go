@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"text/tabwriter"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/server"
+	"github.com/tacet-push/tacet/server/admin"
+)
+
+// connectedWithin is longer than any sensible keepalive, which a device with an
+// open stream acknowledges.
+const connectedWithin = 6 * time.Minute
+
+func statusCommand() *cli.Command {
+	return &cli.Command{Name: "status", Usage: "Show a running server's totals", Flags: config.AccessFlags(), Action: taking(0, 0, showStatus)}
+}
+
+func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
+	s, err := ask(ctx, cmd, admin.GetStatus, admin.None{})
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(cmd.Root().Writer, 0, 0, 2, ' ', 0)
+	row := func(label, format string, args ...any) {
+		fmt.Fprintf(table, "%s\t%s\n", label, fmt.Sprintf(format, args...))
+	}
+	row("version", "%s, up for %s", s.Version, time.Since(s.Started).Round(time.Second))
+	row("open streams", "%d", s.Streams)
+	row("endpoints", "%d", s.Endpoints)
+	row("messages published", "%d", s.Published)
+	row("messages stored", "%d, taking %.1f%% of cache-size-limit", s.Stored, 100*float64(s.StoredBytes)/float64(s.SizeLimit))
+	row("pushes held for a first read", "%d", s.Held)
+	if s.Heard != nil {
+		connected := 0
+		for _, heard := range s.Heard {
+			if time.Since(heard) < connectedWithin {
+				connected++
+			}
+		}
+		row("devices heard lately", "%d of %d", connected, len(s.Heard))
+	}
+	for _, c := range s.Counters {
+		row(c.What, "%d", c.Count)
+	}
+	return table.Flush()
+}
+
+// running is the daemon as the live operations see it.
+type running struct {
+	*server.Server
+	daemon *daemon
+}
+
+func (r running) Status() admin.Status {
+	d := r.daemon
+	s := admin.Status{
+		Version: version(), Started: d.started,
+		Streams: int64(d.server.Streams()), Published: d.messages.Published(), Endpoints: d.messages.Endpoints(),
+		Stored: d.messages.Len(), Held: d.messages.Held(), StoredBytes: d.messages.Size(), SizeLimit: d.settings.CacheSizeLimit,
+	}
+	for what, count := range d.metrics.Troubles() {
+		s.Counters = append(s.Counters, admin.Counter{What: what, Count: count})
+	}
+	if d.tunnel != nil {
+		s.Heard = d.tunnel.LastHeard()
+	}
+	return s
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/tacet-push/tacet/tunnel"
+)
+
+// openTunnel serves base-url's port inside the tunnel, and keeps its peers in
+// step with the devices.
+func (d *daemon) openTunnel(context.Context) (err error) {
+	settings := &d.settings.Tunnel
+	if settings.Listen == "" {
+		return nil
+	}
+	d.tunnel, err = tunnel.Open(tunnel.Options{
+		Listen: settings.Listen, Key: d.key.Tunnel(), Address: settings.Address, MTU: settings.MTU, Log: d.log,
+	})
+	if err != nil {
+		return fmt.Errorf("wireguard-listen: %w", err)
+	}
+	d.onClose(d.tunnel.Close)
+	d.access.Watch(d.syncPeers)
+	d.syncPeers()
+
+	inside, err := d.tunnel.Listen(d.settings.BaseURL.Port())
+	if err != nil {
+		return fmt.Errorf("listening inside the tunnel: %w", err)
+	}
+	site, err := d.server.Site(inside, d.settings.BaseURL.Secure())
+	if err != nil {
+		return fmt.Errorf("wireguard-listen: %w", err)
+	}
+	d.sites = append(d.sites, site)
+	for _, f := range settings.Forwards {
+		l, err := d.tunnel.Listen(f.Port)
+		if err != nil {
+			return fmt.Errorf("wireguard-forward: %w", err)
+		}
+		often := rate.Sometimes{Interval: time.Minute}
+		d.start(func(ctx context.Context) {
+			tunnel.Forward(ctx, l, f.Target, func(err error) {
+				often.Do(func() { d.log.Warn("A host of wireguard-forward cannot be reached", "port", f.Port, "error", err) })
+			})
+		})
+	}
+	d.log.Info("Listening", "wireguard-listen", settings.Listen, "wireguard-address", settings.Address.String())
+	return nil
+}
+
+func (d *daemon) syncPeers() {
+	var peers []tunnel.Peer
+	for _, user := range d.access.Snapshot().Users() {
+		if device := user.Device; device != nil && device.Address.IsValid() {
+			peers = append(peers, tunnel.Peer{Name: user.Name, Key: device.Key, Address: device.Address})
+		}
+	}
+	if err := d.tunnel.SetPeers(peers); err != nil {
+		d.log.Error("The tunnel's peers could not be changed", "error", err)
+	}
+}

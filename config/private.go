@@ -1,0 +1,140 @@
+package config
+
+import (
+	"errors"
+	"net/netip"
+	"strconv"
+	"strings"
+)
+
+// A Reach is how much a client may ask for. Each includes those before it.
+type Reach uint8
+
+// The values of public-access.
+const (
+	ReachUnset   Reach = iota
+	ReachPushes        // pushes to endpoints, and discovery
+	ReachPublish       // any publishing
+	ReachAll           // reading and administration too
+)
+
+// Private says who counts as inside, and what is left for everyone else.
+type Private struct {
+	Networks []netip.Prefix
+	Public   Reach
+}
+
+// Tunnel is the WireGuard endpoint, which runs if Listen is set.
+type Tunnel struct {
+	Listen, Endpoint string
+	Address          netip.Addr
+	Network          netip.Prefix // the devices' addresses
+	MTU              int
+	Forwards         []Forward
+}
+
+// A Forward passes one port of the tunnel to a fixed host and port.
+type Forward struct {
+	Port   uint16
+	Target string
+}
+
+func parseReach(text string) (Reach, error) {
+	switch strings.ToLower(text) {
+	case "pushes":
+		return ReachPushes, nil
+	case "publish":
+		return ReachPublish, nil
+	case "all":
+		return ReachAll, nil
+	}
+	return ReachUnset, errors.New("the choices are pushes, publish and all")
+}
+
+func parseForward(text string) (Forward, error) {
+	first, target, _ := strings.Cut(text, ":")
+	port, err := strconv.ParseUint(first, 10, 16)
+	if _, targetErr := parseRemoteAddress(target); err != nil || port == 0 || targetErr != nil {
+		return Forward{}, errors.New(`write the tunnel's port, then the host and port behind it, like "8448:127.0.0.1:8448"`)
+	}
+	return Forward{uint16(port), target}, nil
+}
+
+func parseRemoteAddress(text string) (string, error) {
+	if address, err := parseListenAddress(text); err != nil || address == "" || address[0] == ':' {
+		return "", errors.New(`not an address; write a host and a port, like "example.org:51820"`)
+	}
+	return text, nil
+}
+
+func parseTunnelAddress(text string) (netip.Addr, error) {
+	addr, err := netip.ParseAddr(strings.Trim(text, "[]"))
+	if err != nil || !addr.IsGlobalUnicast() {
+		return netip.Addr{}, errors.New("write the one IP address that base-url leads phones to; it cannot be a loopback address")
+	}
+	return addr.Unmap(), nil
+}
+
+func parseDeviceNetwork(text string) (netip.Prefix, error) {
+	network, err := netip.ParsePrefix(text)
+	if err != nil || !network.Addr().IsGlobalUnicast() || network.Bits() > network.Addr().BitLen()-2 {
+		return netip.Prefix{}, errors.New("write a range of four addresses or more, like 10.213.0.0/16")
+	}
+	return network.Masked(), nil
+}
+
+func parseMTU(text string) (int, error) {
+	mtu, err := strconv.Atoi(text)
+	if err != nil || mtu < 576 || mtu > 9000 {
+		return 0, errors.New("write a number of bytes from 576 to 9000")
+	}
+	return mtu, nil
+}
+
+// checkPrivate fails closed: naming an inside shuts readers on the outside out.
+func (d *draft) checkPrivate() {
+	networks := d.valueOf("private-networks")
+	hasInside := !networks.isEmpty() || d.Tunnel.Listen != ""
+	switch {
+	case d.Private.Public == ReachUnset && hasInside:
+		d.Private.Public = ReachPublish
+	case d.Private.Public == ReachUnset:
+		d.Private.Public = ReachAll
+	case d.Private.Public != ReachAll && !hasInside:
+		d.valueOf("public-access").fail(errors.New("nobody could read; set private-networks or wireguard-listen too"))
+	}
+	if !networks.isEmpty() && d.Proxy.Behind && d.valueOf("proxy-trusted-hosts").isEmpty() && d.Listen.Unix == "" {
+		networks.fail(errors.New("behind a proxy it needs the proxy's address in proxy-trusted-hosts, since anyone can send a forwarding header"))
+	}
+	if d.Tunnel.Listen != "" && !d.BaseURL.IsZero() {
+		d.checkTunnel()
+	}
+}
+
+func (d *draft) checkTunnel() {
+	t, listen := &d.Tunnel, d.valueOf("wireguard-listen")
+	if d.valueOf("wireguard-address").isEmpty() {
+		var err error
+		if t.Address, err = parseTunnelAddress(d.BaseURL.Host()); err != nil {
+			listen.fail(errors.New("it needs wireguard-address: the IP address, not on loopback, that base-url leads phones to"))
+		}
+	}
+	if !t.Network.IsValid() {
+		t.Network = netip.MustParsePrefix("10.213.0.0/16")
+		if t.Address.Is6() {
+			t.Network = netip.MustParsePrefix("fd74:6163:6574::/64")
+		}
+	} else if t.Address.IsValid() && t.Network.Addr().Is4() != t.Address.Is4() {
+		d.valueOf("wireguard-network").fail(errors.New("it must be IPv4 or IPv6 as wireguard-address is"))
+	}
+	if d.BaseURL.Secure() && (d.Listen.CertFile == "" || d.Listen.KeyFile == "") {
+		listen.fail(errors.New("base-url is HTTPS, so the tunnel needs its certificate in cert-file and key-file"))
+	}
+	taken := map[uint16]bool{d.BaseURL.Port(): true}
+	for _, f := range t.Forwards {
+		if taken[f.Port] && f.Port != 0 {
+			d.valueOf("wireguard-forward").fail(errors.New("a port is listed twice, or is base-url's own"))
+		}
+		taken[f.Port] = true
+	}
+}

@@ -1,0 +1,91 @@
+package server
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/trace"
+)
+
+// Tracer returns the means to watch a topic.
+func (s *Server) Tracer() *trace.Tracer { return &s.tracer }
+
+// Describe says how a topic stands, for the start of a trace.
+func (s *Server) Describe(name topic.Name) string {
+	state := fmt.Sprintf("%d open streams", s.broker.Subscribers(name))
+	switch {
+	case !s.isEndpoint(name):
+		return "an ordinary topic, with " + state
+	case !s.broker.WasRead(name):
+		return "an endpoint that no phone has read yet"
+	}
+	return "an endpoint with " + state
+}
+
+// traceRefusal covers every request that names topics in its path.
+func (s *Server) traceRefusal(r *request, route *route, err error) {
+	if !s.tracer.Active() {
+		return
+	}
+	names, _ := s.topics(r.topicList)
+	for _, name := range names {
+		s.tracer.Note(name, trace.Refused, fmt.Sprintf("%s %s by %s: %s", knownMethod(r.Method), route.path, r.visitor.Name(), reason(err)))
+	}
+}
+
+func reason(err error) string {
+	e := publicError(err)
+	return fmt.Sprintf("%s (%d)", e.text, e.code)
+}
+
+func (s *Server) traceAcceptance(to target, p *broker.Publication) {
+	if s.tracer.Active() {
+		kind := "an ordinary message"
+		if p.Message.Push {
+			kind = "a push"
+		}
+		s.tracer.Note(to.topic, trace.Accepted, fmt.Sprintf("%s of %d bytes from %s", kind, len(p.Message.Text), to.visitor.Name()))
+	}
+}
+
+// traceCommit says where an accepted message is now.
+func (s *Server) traceCommit(p *broker.Publication) {
+	if !s.tracer.Active() {
+		return
+	}
+	m := p.Message
+	note := func(step trace.Step, detail string) { s.tracer.Note(m.Topic, step, string(m.ID)+" "+detail) }
+	until := func(unix int64) string { return time.Unix(unix, 0).Format(time.DateTime) }
+	if p.Repeat {
+		s.tracer.Note(m.Topic, trace.Withheld, "the homeserver sent this event before")
+		return
+	}
+	if m.Expires != 0 {
+		note(trace.Stored, "until "+until(m.Expires))
+	}
+	switch {
+	case !p.Due.IsZero():
+		note(trace.Waiting, "until it is due at "+until(m.Time))
+	case s.broker.Subscribers(m.Topic) > 0:
+	case m.Expires == 0:
+		note(trace.Withheld, "is gone: it was not to be stored, and no stream is open")
+	case m.Push && !s.broker.WasRead(m.Topic):
+		note(trace.Waiting, "for the endpoint's first read")
+	default:
+		note(trace.Waiting, "for a reader: no stream is open")
+	}
+}
+
+func (rd *reader) trace(name topic.Name, step trace.Step, what string) {
+	rd.server.tracer.Note(name, step, what+" "+rd.caller.Owner())
+}
+
+func (rd *reader) traceAll(what string) {
+	if rd.server.tracer.Active() {
+		for _, name := range rd.topics {
+			rd.trace(name, trace.Reader, what)
+		}
+	}
+}

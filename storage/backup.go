@@ -1,0 +1,97 @@
+package storage
+
+import (
+	"cmp"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/tacet-push/tacet/internal/secretfile"
+)
+
+// CopyDatabase writes a consistent copy of a database, which a server may be
+// using, to a new file. It needs no key.
+func CopyDatabase(from, to string) error {
+	if found, err := inspect(from); err != nil || found.version == 0 {
+		return cmp.Or(err, fmt.Errorf("%s: %w", from, fs.ErrNotExist))
+	}
+	if err := secretfile.Create(to, nil); err != nil {
+		return err
+	}
+	db := connect(from, 1, "mode=ro&_pragma=synchronous(FULL)")
+	defer db.Close()
+	if _, err := db.Exec(`VACUUM INTO ?`, to); err != nil {
+		return fmt.Errorf("copying %s: %w", from, err)
+	}
+	return nil
+}
+
+// CopyAttachments copies the sealed files that the other folder lacks, and
+// counts them. One that expires meanwhile is left out.
+func CopyAttachments(from, to string) (copied int, _ error) {
+	list, err := os.ReadDir(from)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return 0, err
+	}
+	for _, entry := range list {
+		if !strings.HasSuffix(entry.Name(), fileSuffix) {
+			continue
+		}
+		switch err := CopyFile(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); {
+		case err == nil:
+			copied++
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist):
+			return copied, err
+		}
+	}
+	return copied, nil
+}
+
+// CopyFile copies to a new file that only its owner may read.
+func CopyFile(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return secretfile.Write(to, func(w io.Writer) error {
+		_, err := io.Copy(w, source)
+		return err
+	})
+}
+
+// Verify checks that a database is whole, and that the key opens it.
+func Verify(path string, key Key) error {
+	found, err := inspect(path)
+	if err != nil {
+		return err
+	}
+	if subtle.ConstantTimeCompare(found.keyCheck, key.check) != 1 {
+		return fmt.Errorf("%s was sealed with a different key", path)
+	}
+	db := connect(path, 1, "mode=ro")
+	defer db.Close()
+	var verdict string
+	if err := db.QueryRow(`PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict != "ok" {
+		return errors.Join(fmt.Errorf("%s is damaged", path), err)
+	}
+	return nil
+}
+
+// SkipAhead moves the high-water mark of a copy of cache-file past anything that
+// the original can have issued since, even on a box whose clock is wrong. The
+// distance is random, so that two restores of one copy do not meet.
+func SkipAhead(path string) error {
+	db := connect(path, 1, "_pragma=synchronous(FULL)")
+	_, err := db.Exec(`UPDATE counters SET high_water = high_water + ?`, 1<<36+rand.Int64N(1<<36))
+	return errors.Join(err, db.Close())
+}
+
+// Lock keeps servers and commands away from a database until the result is closed.
+func Lock(path string) (io.Closer, error) { return lockFile(path) }
