@@ -47,7 +47,11 @@ func (s *server) subscribe(ctx context.Context, topic, format, since string) (p 
 		address = s.secureAddress
 	}
 	p = &phone{}
-	if p.conn, err = dial(ctx, address); err != nil {
+	connect := dial
+	if s.through != nil {
+		connect = s.through
+	}
+	if p.conn, err = connect(ctx, address); err != nil {
 		return nil, err
 	}
 	conn := p.conn

@@ -34,8 +34,9 @@ type server struct {
 	subject
 	folder, address string
 	secureAddress   string
-	trust           *tls.Config // set if phones connect over TLS
-	authorization   string      // what phones send
+	trust           *tls.Config                                     // set if phones connect over TLS
+	through         func(context.Context, string) (net.Conn, error) // set if phones connect through the tunnel
+	authorization   string                                          // what phones send
 
 	process *exec.Cmd
 	clients sync.WaitGroup

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"net"
@@ -51,7 +52,14 @@ type phone struct {
 // event. A phone that has no cursor yet gives "none" for since.
 func (in *installation) connectPhone(user account, topics, since string) *phone {
 	in.t.Helper()
-	dialer := websocket.Dialer{TLSClientConfig: in.certificate.Trust, HandshakeTimeout: patience}
+	return in.connectPhoneVia(nil, user, topics, since)
+}
+
+type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
+
+func (in *installation) connectPhoneVia(dial dialFunc, user account, topics, since string) *phone {
+	in.t.Helper()
+	dialer := websocket.Dialer{NetDialContext: dial, TLSClientConfig: in.certificate.Trust, HandshakeTimeout: patience}
 	url := "ws" + strings.TrimPrefix(in.baseURL, "http") + "/" + topics + "/ws?since=" + since
 	socket, response, err := dialer.Dial(url, user.header())
 	if response == nil {

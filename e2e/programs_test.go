@@ -28,11 +28,16 @@ func lookPath(t *testing.T, name, remedy string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		giveUp := t.Skipf
-		if os.Getenv("TACET_REQUIRE_PEERS") == "1" {
-			giveUp = t.Fatalf
-		}
-		giveUp("%s is missing: %s", name, remedy)
+		giveUp(t, "%s is missing: %s", name, remedy)
 	}
 	return path
+}
+
+// giveUp skips a test that cannot run here, except in CI, where all must.
+func giveUp(t *testing.T, format string, args ...any) {
+	t.Helper()
+	if os.Getenv("TACET_REQUIRE_PEERS") == "1" {
+		t.Fatalf(format, args...)
+	}
+	t.Skipf(format, args...)
 }
