@@ -33,7 +33,13 @@ var markers = map[string]string{
 	"password":      "PasswordXa2Marker",
 	"wrongPassword": "WrongBo5Marker",
 	"token":         "tk_declared0marker0k3j5h7g9f1d2s",
+	"rootToken":     "tk_admin0marker0q1w2e3r4t5y6u7i8",
 	"wrongToken":    "tk_unknown00marker0z8x6c4v2b0n9m",
+	"title":         "TitleZp6Marker",
+	"file":          "FileMh3Marker",
+	"sequence":      "SequenceCy9Marker",
+	"label":         "LabelDu4Marker",
+	"newPassword":   "NewPassJe7Marker",
 	"source":        "127.83.41.207",
 	"forwarded":     "203.0.113.177",
 }
@@ -45,8 +51,11 @@ var privacySettings = []string{
 	"NTFY_UNIFIEDPUSH_OWNERSHIP=true",
 	"NTFY_CACHE_SIZE_LIMIT=30K",
 	"NTFY_VISITOR_MESSAGE_DAILY_LIMIT=3",
-	"NTFY_AUTH_USERS=declared:{hash}:user",
-	"NTFY_AUTH_TOKENS=declared:{token}",
+	"NTFY_ATTACHMENT_CACHE_DIR=files",
+	"NTFY_ATTACHMENT_FILE_SIZE_LIMIT=5K",
+	"NTFY_ENABLE_SIGNUP=true",
+	"NTFY_AUTH_USERS=declared:{hash}:user,root:{hash}:admin",
+	"NTFY_AUTH_TOKENS=declared:{token},root:{rootToken}",
 	"NTFY_AUTH_ACCESS=declared:{topic}:rw,declared:{pattern}*:rw,declared:up*:rw",
 }
 
@@ -58,6 +67,7 @@ type probe struct {
 
 const (
 	asDeclared   = "Authorization: Bearer {token}"
+	asAdminToken = "Authorization: Bearer {rootToken}"
 	matrixNotify = "POST /_matrix/push/v1/notify"
 )
 
@@ -89,6 +99,15 @@ var probes = []probe{
 	{200, "GET /{topic},{endpoint}/sse?since=all", asDeclared, ""},
 	{200, "GET /{topic},{endpoint}/raw?since=all", asDeclared, ""},
 	{101, "GET /{topic},{endpoint}/ws?auth={auth}", upgradeHeaders + "\nSec-WebSocket-Version: 13", ""},
+	{200, "PUT /{topic}/{sequence}?title={title}&tags={title}&delay=1h&actions=view,{title},https://{body}", asAdminToken, "{body}"},
+	{200, "PUT /{topic}?filename={file}", asAdminToken, "{body}"},
+	{200, "POST /", asAdminToken, `{"topic":"{topic}","message":"{body}","click":"https://{title}"}`},
+	{200, "POST /v1/account", "", `{"username":"new","password":"{newPassword}"}`},
+	{200, "POST /v1/account/token", asAdminToken, `{"label":"{label}","topics":["{pattern}*"]}`},
+	{200, "POST /v1/account/reservation", asAdminToken, `{"topic":"{title}","everyone":"deny-all"}`},
+	{200, "POST /v1/account/subscription", asAdminToken, `{"base_url":"https://{body}","topic":"{topic}","display_name":"{label}"}`},
+	{200, "PUT /v1/users/access", asAdminToken, `{"username":"new","topic":"{pattern}*","permission":"rw"}`},
+	{200, "GET /v1/stats", "", ""},
 
 	{200, matrixNotify, "", markedNotification("https://me:{password}@foreign.example/{endpoint}?auth={auth}")},
 	{200, matrixNotify, "", markedNotification("{endpoint}")},
@@ -99,7 +118,16 @@ var probes = []probe{
 	{400, "GET /{topic},docs/json", asDeclared, ""},
 	{400, "GET /{topic}/ws", asDeclared, ""},
 	{400, "GET /{topic}/ws", asDeclared + "\n" + upgradeHeaders + "\nSec-WebSocket-Version: {body}", ""},
-	{400, "POST /{topic}", asDeclared, "\xff{body}"},
+	{400, "POST /{topic}?attach=https://{file}", asDeclared, "\xff{body}"},
+	{400, "POST /{topic}?delay={body}", asAdminToken, ""},
+	{400, "POST /{topic}?actions={body},{title}", asAdminToken, ""},
+	{400, "POST /{topic}?priority={body}", asAdminToken, ""},
+	{400, "POST /{topic}?template=yes&message={{{title}}}", asAdminToken, `{"a":"{body}"}`},
+	{400, "POST /{topic}?template={file}", asAdminToken, `{"a":"{body}"}`},
+	{400, "POST /", asAdminToken, `{"topic":"{topic}","actions":[{"headers":{"{title}":1}}]}`},
+	{400, "DELETE /v1/account/token?token={wrongToken}", asAdminToken, ""},
+	{404, "GET /file/{file}.txt", "", ""},
+	{413, "PUT /{topic}?filename={file}", asAdminToken, strings.Repeat("{body}", 400)},
 	{400, "POST /{endpoint}", "TTL: {body}", "{body}"},
 	{400, "POST /{endpoint}", "TTL: 1\nTopic: {replaces}!", "{body}"},
 	{401, "GET /{topic}/json", "Authorization: Bearer {wrongToken}", ""},

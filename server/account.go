@@ -6,8 +6,6 @@ import (
 	"github.com/tacet-push/tacet/acl"
 )
 
-const codeTooManySignUps = 42906
-
 var (
 	errNoSignUp     = apiError{code: 40022, text: "invalid request: sign-up is off"}
 	errConfirmation = apiError{code: 40026, text: "invalid request: the password is wrong"}
@@ -27,11 +25,7 @@ func (s *Server) signUp(r *request) error {
 	if err := s.budgets.Request(r.visitor); err != nil {
 		return err
 	}
-	err := s.budgets.SignUp(r.visitor, create)
-	if e, ok := errors.AsType[*acl.LimitError](err); ok && e.Limit == acl.LimitSignUps {
-		return apiError{code: codeTooManySignUps, text: "limit reached: " + e.Error(), retryAfter: e.RetryAfter}
-	}
-	return r.conclude(err)
+	return r.conclude(s.budgets.SignUp(r.visitor, create))
 }
 
 func (s *Server) createAccount(r *request) error {

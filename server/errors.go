@@ -54,6 +54,7 @@ var limitCodes = map[acl.Limit]int{
 	acl.LimitBandwidth:      42905,
 	acl.LimitSubscriptions:  42903,
 	acl.LimitTopics:         42904,
+	acl.LimitSignUps:        42906,
 	acl.LimitDailyMessages:  42908,
 	acl.LimitLogins:         42909,
 	acl.LimitNewTopics:      42911,

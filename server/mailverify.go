@@ -7,8 +7,6 @@ import (
 	"github.com/tacet-push/tacet/mail"
 )
 
-const maxClaimBody = 4096
-
 var (
 	errMailCode   = apiError{code: 40051, text: "invalid request: the code is wrong, or has expired"}
 	errMailExists = apiError{code: 40907, text: "conflict: the account already has that mail address"}
@@ -31,35 +29,22 @@ type addressRequest struct {
 
 // aboutAddress does what the routes share: it admits the caller, and reads the body.
 func (s *Server) aboutAddress(handle func(addressRequest) error) func(*request) error {
-	return func(r *request) error {
-		switch {
-		case s.config.Auth.File == "":
-			return errNotFound
-		case !r.visitor.LoggedIn():
-			return errUnauthorized
-		case r.visitor.Limited():
-			return errForbidden
-		case s.mail.mailer == nil:
+	return s.forUser(s.synced(func(r *request) error {
+		if s.mail.mailer == nil {
 			return errNotFound
 		}
-		if err := s.budgets.Request(r.visitor); err != nil {
-			return err
-		}
-		body, err := readJSON[struct {
+		body, err := readChange[struct {
 			Email string `json:"email"`
 			Code  string `json:"code"`
-		}](r, maxClaimBody, false)
+		}](s, r, false)
 		if err != nil {
 			return err
 		}
 		if !mail.IsAddress(body.Email) {
 			return errMailAddress
 		}
-		if err := handle(addressRequest{r, mail.Claim{User: r.visitor.Name(), Address: body.Email}, body.Code}); err != nil {
-			return err
-		}
-		return r.replySuccess()
-	}
+		return r.conclude(handle(addressRequest{r, mail.Claim{User: r.visitor.Name(), Address: body.Email}, body.Code}))
+	}))
 }
 
 func (s *Server) sendCode(r addressRequest) error {

@@ -153,9 +153,13 @@ func (c *change) erase(name topic.Name) {
 // alias moves a row, which keeps the first ID that it was given, and makes that
 // ID stand for its new place.
 func (c *change) alias(id broker.ID, from, to broker.Seq) {
-	c.exec(`
-		UPDATE messages SET seq = ?1, id = coalesce(id, ?2) WHERE seq = ?3;
-		INSERT OR REPLACE INTO aliases SELECT id, seq FROM messages WHERE seq = ?1`, to, id, from)
+	c.statements = append(c.statements, func(tx *sql.Tx) error {
+		if _, err := tx.Stmt(c.move).Exec(int64(to), string(id), int64(from)); err != nil {
+			return err
+		}
+		_, err := tx.Stmt(c.addAlias).Exec(int64(to))
+		return err
+	})
 }
 
 func (c *change) exec(statement string, parameters ...any) {

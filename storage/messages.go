@@ -55,9 +55,10 @@ type Messages struct {
 	key Key
 	log *slog.Logger
 
-	insert, page, alias *sql.Stmt
-	head                atomic.Uint64
-	nextDue, published  atomic.Int64
+	insert, move, addAlias *sql.Stmt // on the writer
+	page, alias            *sql.Stmt
+	head                   atomic.Uint64
+	nextDue, published     atomic.Int64
 
 	// writing is held for each change. Its holder may read the index without mu.
 	writing        sync.Mutex
@@ -100,13 +101,17 @@ func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Mes
 }
 
 func (s *Messages) prepare() (err error) {
-	if s.insert, err = s.db.writer.Prepare(insertMessage); err != nil {
-		return err
+	on := func(db *sql.DB, query string) (statement *sql.Stmt) {
+		if err == nil {
+			statement, err = db.Prepare(query)
+		}
+		return statement
 	}
-	if s.page, err = s.db.readers.Prepare(selectPage); err != nil {
-		return err
-	}
-	s.alias, err = s.db.readers.Prepare(`SELECT seq FROM aliases WHERE id = ?`)
+	s.insert = on(s.db.writer, insertMessage)
+	s.move = on(s.db.writer, `UPDATE messages SET seq = ?, id = coalesce(id, ?) WHERE seq = ?`)
+	s.addAlias = on(s.db.writer, `INSERT OR REPLACE INTO aliases SELECT id, seq FROM messages WHERE seq = ?`)
+	s.page = on(s.db.readers, selectPage)
+	s.alias = on(s.db.readers, `SELECT seq FROM aliases WHERE id = ?`)
 	return err
 }
 
