@@ -142,6 +142,7 @@ var probes = []probe{
 	{429, "POST /{held}?up=1", "", strings.Repeat("{body}", 250)},
 	{200, "POST /{endpoint}?up=1", "", strings.Repeat("\x01", 4000)}, // 24K as JSON, which leaves little room
 	{507, "POST /{endpoint}?up=1", "", strings.Repeat("\x01", 2000) + "{body}"},
+	{200, "GET /{held}/json?poll=1", asDeclared, ""}, // a claim, which stays in the log of auth-file
 }
 
 const upgradeHeaders = "Connection: Upgrade\nUpgrade: websocket\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA=="
