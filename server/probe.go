@@ -1,3 +1,124 @@
 package server
 
-func (s *Server) probeRoutes() []route { return nil }
+import (
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/server/stream"
+)
+
+const (
+	maxProbes = 16
+	probeLife = time.Minute
+)
+
+// A probe lets the doctor open streams through base-url, to see what a proxy
+// does to them. It is their grant, and wants no message.
+type probe struct {
+	server  *Server
+	expires time.Time
+	seen    admin.Sightings
+}
+
+func (*probe) Topics() string             { return admin.ProbeTopic }
+func (*probe) Wants(*broker.Message) bool { return false }
+func (p *probe) Holds() bool              { return time.Now().Before(p.expires) }
+func (p *probe) Expires() time.Time       { return p.expires }
+
+var probes = struct {
+	sync.Mutex
+	open map[admin.Probe]*probe
+}{open: make(map[admin.Probe]*probe)}
+
+// StartProbe hands out a probe, which lasts until EndProbe or for a minute.
+func (s *Server) StartProbe() (admin.Probe, error) {
+	probes.Lock()
+	defer probes.Unlock()
+	maps.DeleteFunc(probes.open, func(_ admin.Probe, p *probe) bool { return !p.Holds() })
+	if len(probes.open) >= maxProbes {
+		return "", fmt.Errorf("%d probes are open already", maxProbes)
+	}
+	secret := admin.Probe(rand.Text())
+	probes.open[secret] = &probe{server: s, expires: time.Now().Add(probeLife)}
+	return secret, nil
+}
+
+// EndProbe forgets a probe, and says what arrived for it.
+func (s *Server) EndProbe(secret admin.Probe) (seen admin.Sightings) {
+	probes.Lock()
+	defer probes.Unlock()
+	if p := probes.open[secret]; p != nil {
+		seen = p.seen
+	}
+	delete(probes.open, secret)
+	return seen
+}
+
+func (s *Server) probeRoutes() []route {
+	const path = "/" + admin.ProbeTopic
+	return []route{
+		{methods: get, path: path + "/json", handle: s.answerProbe(stream.JSON), public: true, reach: config.ReachPushes},
+		{methods: get, path: path + "/ws", handle: s.answerProbe(stream.WebSocket), public: true, reach: config.ReachPushes},
+	}
+}
+
+// answerProbe serves a real stream of no topics, so that a proxy gets the very
+// bytes that a phone's would bring. A hub of its own keeps it out of the totals.
+func (s *Server) answerProbe(format stream.Format) func(*request) error {
+	return func(r *request) error {
+		p := s.admitProbe(r, format)
+		if p == nil {
+			return errNotFound
+		}
+		ended := make(chan struct{})
+		hub := stream.NewHub(s.broker, stream.Options[*probe]{
+			Keepalive: probeLife, WebSocketKeepalive: probeLife,
+			Ended: func(*probe, metrics.End) { close(ended) },
+		})
+		defer hub.Close()
+		if err := hub.Serve(r.w, r.Request, stream.Request[*probe]{Format: format, Grant: p}); err != nil {
+			return err
+		}
+		<-ended
+		return nil
+	}
+}
+
+// admitProbe returns the request's probe, if that is still unused in this format.
+func (s *Server) admitProbe(r *request, format stream.Format) *probe {
+	probes.Lock()
+	defer probes.Unlock()
+	p := probes.open[admin.Probe(r.queryValue("probe"))]
+	if p == nil || p.server != s || !p.Holds() {
+		return nil
+	}
+	seen := &p.seen.JSON
+	if format == stream.WebSocket {
+		seen = &p.seen.WebSocket
+	}
+	if *seen != nil {
+		return nil
+	}
+	*seen = s.sight(r)
+	return p
+}
+
+func (s *Server) sight(r *request) *admin.Sighting {
+	proxy, networks := s.config.Proxy, s.config.Private.Networks
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return &admin.Sighting{
+		Peer:        peer,
+		Forwarded:   forwardedAddress(r.Header, config.Proxy{Header: proxy.Header}),
+		BehindProxy: proxy.Behind,
+		Trusted:     len(networks) == 0 || !peer.IsValid() || within(proxy.Trusted, plain(peer.Addr())),
+		Inside:      len(networks) > 0 && r.reach == config.ReachAll,
+	}
+}
