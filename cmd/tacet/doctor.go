@@ -1,5 +1,72 @@
 package main
 
-import "github.com/urfave/cli/v3"
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"time"
 
-func doctorCommand() *cli.Command { return &cli.Command{Name: "doctor", Hidden: true} }
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/doctor"
+)
+
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name: "doctor", Usage: "Walk the path through base-url, and name each fault with its cure",
+		Description: "Give it the running server's settings. It changes nothing, and fails on a fault but not on a warning.",
+		Flags:       config.Flags(), Action: taking(0, 0, examine),
+	}
+}
+
+func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
+	settings, err := config.Load(cmd)
+	if err != nil {
+		return err
+	}
+	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
+	if settings.StorageKeyFile != "" {
+		installation.Socket = adminSocket(settings)
+	}
+	faults := 0
+	for _, f := range doctor.Examine(ctx, installation, doctor.ThisMachine()) {
+		const row = "%-9s  %-11s  %s"
+		say(cmd, row, f.Severity, f.Check, f.Text)
+		if f.Cure != "" {
+			say(cmd, row, "", "", "cure: "+f.Cure)
+		}
+		if f.Severity == doctor.Fault {
+			faults++
+		}
+	}
+	if faults > 0 {
+		return fmt.Errorf("found %d fault%s", faults, when(faults > 1, "s"))
+	}
+	return nil
+}
+
+func secretFiles(settings *config.Config) (paths []string) {
+	if settings.StorageKeyFile != "" {
+		paths = append(paths, settings.StorageKeyFile)
+	}
+	for _, d := range databasesOf(settings) {
+		paths = append(paths, d.path, d.path+"-wal")
+	}
+	if settings.Auth.File != "" {
+		paths = append(paths, bootstrapFile(settings))
+	}
+	return paths
+}
+
+// buildTime is that of the commit, or zero for a build outside a checkout.
+func buildTime() (built time.Time) {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.time" {
+				built, _ = time.Parse(time.RFC3339, setting.Value)
+			}
+		}
+	}
+	return built
+}

@@ -1,0 +1,135 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/server/admin"
+)
+
+const (
+	androidReadTimeout = 77 * time.Second
+	nginxReadTimeout   = 60 * time.Second
+)
+
+// running is what a server says of itself.
+type running struct {
+	admin.Status
+	admin.Exposure
+}
+
+func (s *running) dropped(why metrics.Drop) int64 {
+	for _, c := range s.Counters {
+		if strings.HasSuffix(c.What, ": "+string(why)) {
+			return c.Count
+		}
+	}
+	return 0
+}
+
+func (e *exam) checkServer(ctx context.Context) {
+	if e.Socket == "" {
+		e.note(aboutServer, Unchecked, "a server with no database has no socket for commands, so streams and rules cannot be checked").
+			cure("give the server's settings with --config, or set cache-file, without which a restart loses waiting pushes")
+		return
+	}
+	var s running
+	var err error
+	if s.Status, err = ask(ctx, e, admin.GetStatus, admin.None{}); err == nil {
+		s.Exposure, err = ask(ctx, e, admin.GetExposure, admin.None{})
+	}
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
+		e.note(aboutServer, Fault, "%v", admin.ErrNotRunning).
+			cure("start tacet serve; if it runs, give the doctor the same settings and working directory")
+		return
+	case err != nil:
+		e.note(aboutServer, Fault, "%v", err).cure("run the doctor as the server's user, and from the same version of tacet")
+		return
+	}
+	e.server = &s
+	e.note(aboutServer, Passed, "version %s is running", s.Version)
+	if ours := e.Settings.BaseURL.String(); s.BaseURL != ours {
+		e.note(aboutServer, Fault, "it runs with base-url %s, but these settings have %s", cmp.Or(s.BaseURL, "unset"), cmp.Or(ours, "none")).
+			cure("restart the server, or give the doctor the same flags and variables")
+	}
+}
+
+func (e *exam) checkDroppedOrigins() {
+	if e.server == nil {
+		return
+	}
+	if n := e.server.dropped(metrics.DropForeignOrigin); n > 0 {
+		e.note(aboutOrigin, Fault, "Matrix pushes dropped since the start because their push key is not under base-url: %d", n).
+			cure("the server's log names their origin; make it base-url or add it to base-url-aliases, and restart")
+	}
+}
+
+func (e *exam) checkKeepalive() {
+	plain, longest := e.Settings.KeepaliveInterval, max(e.Settings.KeepaliveInterval, e.Settings.WebSocketKeepaliveInterval)
+	switch {
+	case plain >= androidReadTimeout:
+		e.note(aboutKeepalive, Fault, "keepalive-interval is %s, but Android gives up on a JSON stream after 77s of silence", plain).
+			cure("set keepalive-interval: 45s; to spare batteries, raise websocket-keepalive-interval instead")
+	case longest >= nginxReadTimeout && (e.proxied || e.Settings.Proxy.Behind):
+		e.note(aboutKeepalive, Warning, "a stream can be silent for %s, and many proxies cut one after 60s", longest).
+			cure("make the proxy's timeout longer than that (nginx: proxy_read_timeout), or shorten the keepalive")
+	default:
+		e.note(aboutKeepalive, Passed, "every %s", plain)
+	}
+}
+
+func (e *exam) checkAccess() {
+	if e.server == nil {
+		return
+	}
+	who, openReading := "anyone", Fault
+	if e.server.PrivateReading || e.proxyRefuses {
+		who, openReading = "anyone inside the private network", Warning
+	}
+	if !e.server.HasAccounts {
+		e.note(aboutAccess, openReading, "there is no access control, so %s can read any topic whose name they know", who).
+			cure("set auth-file and auth-default-access: deny-all, and add the rules in docs/matrix.md")
+		return
+	}
+	for _, endpoints := range e.server.Rules {
+		pattern := string(endpoints.Pattern)
+		const writeOnly = "tacet access everyone '%s' write-only"
+		if !endpoints.Anonymous.Allows(acl.Write) {
+			e.note(aboutAccess, Fault, "a homeserver has no login, and so may not push to %s", pattern).cure(writeOnly, pattern)
+		}
+		if endpoints.Anonymous.Allows(acl.Read) {
+			e.note(aboutAccess, openReading, "%s can read %s with no login", who, pattern).cure(writeOnly, pattern)
+		}
+		if !endpoints.HasReader {
+			e.note(aboutAccess, Warning, "no account may read %s, so no phone can subscribe", pattern).
+				cure("tacet device add NAME, or tacet access USER '%s' read-only", pattern)
+		}
+	}
+	if e.server.Default.Allows(acl.Read) {
+		e.note(aboutAccess, Warning, "%s can read the topics that have no rule", who).cure("set auth-default-access: deny-all")
+	}
+	e.passUnlessNoted(aboutAccess, "homeservers may push, and reading endpoints needs a login")
+}
+
+func (e *exam) checkCache() {
+	if e.server == nil || e.server.SizeLimit == 0 {
+		return
+	}
+	const text, cure = "messages take %d%% of cache-size-limit", "raise cache-size-limit or shorten cache-duration; at the limit, new messages are refused"
+	switch percent := 100 * e.server.StoredBytes / e.server.SizeLimit; {
+	case percent >= 99:
+		e.note(aboutCache, Fault, text, percent).cure(cure)
+	case percent >= 90:
+		e.note(aboutCache, Warning, text, percent).cure(cure)
+	default:
+		e.note(aboutCache, Passed, text, percent)
+	}
+}
