@@ -52,9 +52,9 @@ func (r *report) note(check Check, severity Severity, format string, args ...any
 }
 
 // passUnlessNoted ends a check that can find several things.
-func (r *report) passUnlessNoted(check Check, format string, args ...any) {
+func (r *report) passUnlessNoted(check Check, text string) {
 	if n := len(r.findings); n == 0 || r.findings[n-1].Check != check {
-		r.note(check, Passed, format, args...)
+		r.note(check, Passed, "%s", text)
 	}
 }
 

@@ -164,7 +164,7 @@ func (f *fixture) divert(prefix string, h http.HandlerFunc) {
 	f.serve(mux)
 }
 
-// expect compares all that did not pass with beginnings in the form "severity
+// expect compares all that did not pass with excerpts in the form "severity
 // check: text", in which a * stands for anything. A cure follows " => ".
 func (f *fixture) expect(want ...string) {
 	f.t.Helper()
