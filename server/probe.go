@@ -23,7 +23,6 @@ const (
 // A probe lets the doctor open streams through base-url, to see what a proxy
 // does to them. It is their grant, and wants no message.
 type probe struct {
-	server  *Server
 	expires time.Time
 	seen    admin.Sightings
 }
@@ -33,32 +32,33 @@ func (*probe) Wants(*broker.Message) bool { return false }
 func (p *probe) Holds() bool              { return time.Now().Before(p.expires) }
 func (p *probe) Expires() time.Time       { return p.expires }
 
-var probes = struct {
+// probes are those that are open, by their secrets.
+type probes struct {
 	sync.Mutex
 	open map[admin.Probe]*probe
-}{open: make(map[admin.Probe]*probe)}
+}
 
 // StartProbe hands out a probe, which lasts until EndProbe or for a minute.
 func (s *Server) StartProbe() (admin.Probe, error) {
-	probes.Lock()
-	defer probes.Unlock()
-	maps.DeleteFunc(probes.open, func(_ admin.Probe, p *probe) bool { return !p.Holds() })
-	if len(probes.open) >= maxProbes {
+	s.probes.Lock()
+	defer s.probes.Unlock()
+	maps.DeleteFunc(s.probes.open, func(_ admin.Probe, p *probe) bool { return !p.Holds() })
+	if len(s.probes.open) >= maxProbes {
 		return "", fmt.Errorf("%d probes are open already", maxProbes)
 	}
 	secret := admin.Probe(rand.Text())
-	probes.open[secret] = &probe{server: s, expires: time.Now().Add(probeLife)}
+	s.probes.open[secret] = &probe{expires: time.Now().Add(probeLife)}
 	return secret, nil
 }
 
 // EndProbe forgets a probe, and says what arrived for it.
 func (s *Server) EndProbe(secret admin.Probe) (seen admin.Sightings) {
-	probes.Lock()
-	defer probes.Unlock()
-	if p := probes.open[secret]; p != nil {
+	s.probes.Lock()
+	defer s.probes.Unlock()
+	if p := s.probes.open[secret]; p != nil {
 		seen = p.seen
 	}
-	delete(probes.open, secret)
+	delete(s.probes.open, secret)
 	return seen
 }
 
@@ -94,10 +94,10 @@ func (s *Server) answerProbe(format stream.Format) func(*request) error {
 
 // admitProbe returns the request's probe, if that is still unused in this format.
 func (s *Server) admitProbe(r *request, format stream.Format) *probe {
-	probes.Lock()
-	defer probes.Unlock()
-	p := probes.open[admin.Probe(r.queryValue("probe"))]
-	if p == nil || p.server != s || !p.Holds() {
+	s.probes.Lock()
+	defer s.probes.Unlock()
+	p := s.probes.open[admin.Probe(r.queryValue("probe"))]
+	if p == nil || !p.Holds() {
 		return nil
 	}
 	seen := &p.seen.JSON

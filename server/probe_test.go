@@ -55,9 +55,9 @@ func TestProbesAreBoundedAndExpire(t *testing.T) {
 	}
 	equal(t, "one too many", start(), "")
 
-	probes.Lock()
-	probes.open[first].expires = time.Now()
-	probes.Unlock()
+	f.server.probes.Lock()
+	f.server.probes.open[first].expires = time.Now()
+	f.server.probes.Unlock()
 	equal(t, "expired", f.get(first.Path("json")).status, http.StatusNotFound)
 	equal(t, "its place is free", start() != "", true)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/matrix"
+	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/stream"
 )
 
@@ -50,6 +51,7 @@ type Server struct {
 	bans        *ban.Feed
 	warnings    warnings
 	history     history
+	probes      probes
 	tracer      trace.Tracer
 	certificate certificate
 	renewed     topic.Day // when Upkeep last did its daily work
@@ -61,6 +63,7 @@ func New(p Parts) *Server {
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
 		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, version: p.Version,
 		budgets:  acl.NewBudgets(p.Config.Limits),
+		probes:   probes{open: make(map[admin.Probe]*probe)},
 		bans:     ban.New(p.Config.Ban),
 		warnings: warnings{log: p.Log},
 	}

@@ -3,6 +3,7 @@ package doctor
 import (
 	"bytes"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -30,6 +31,11 @@ func status(code int) http.HandlerFunc {
 }
 
 func clockAt(now time.Time) func() time.Time { return func() time.Time { return now } }
+
+// mute is a connection that ends before it says anything.
+type mute struct{ io.ReadWriteCloser }
+
+func (mute) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 
 func TestFindings(t *testing.T) {
 	proxied := func(f *fixture) { f.proxy() }
@@ -128,6 +134,26 @@ func TestFindings(t *testing.T) {
 		{"skew", "", func(f *fixture) { f.Now = clockAt(time.Now().Add(-time.Hour)) }, "fault clock: it is 1h0m0s away"},
 		{"disk full", "", free(3 * mebibyte), "fault disk: only 3 MiB"},
 		{"disk tight", "", free(500 * mebibyte), "warning disk: 500 MiB"},
+		{"unreadable file", "", func(f *fixture) { f.Secrets[1] = f.Secrets[0] + "/below" }, "unchecked files: *not a directory"},
+		{"unreadable folder", "", func(f *fixture) { f.FreeSpace = func(string) (int64, error) { return 0, fs.ErrPermission } }, "unchecked disk"},
+		{"unusable socket", "", func(f *fixture) { f.Socket = f.Secrets[0] + "/below" }, "fault server: * => run the doctor as the server's user"},
+		{"open by default", "--auth-default-access=read-only", nil, "warning access: anyone can read the topics that have no rule"},
+		{"no probe left", "", func(f *fixture) {
+			for _, err := f.StartProbe(); err == nil; {
+				_, err = f.StartProbe()
+			}
+		}, "unchecked stream: the server gave no probe"},
+		{"events swallowed", behind, func(f *fixture) {
+			f.proxy().ModifyResponse = func(r *http.Response) error {
+				switch {
+				case r.StatusCode == http.StatusSwitchingProtocols:
+					r.Body = mute{r.Body.(io.ReadWriteCloser)}
+				case strings.HasPrefix(r.Request.URL.Path, reading):
+					r.Body = http.NoBody
+				}
+				return nil
+			}
+		}, "fault stream: *and no event\nfault websocket: *passes no event"},
 		{"cache filling", "--cache-size-limit=100M", func(f *fixture) { f.stored = 91 * mebibyte }, "warning cache: messages take 91%"},
 		{"cache full", "--cache-size-limit=100M", func(f *fixture) { f.stored = 100 * mebibyte }, "fault cache: messages take 100%"},
 	} {

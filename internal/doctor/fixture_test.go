@@ -59,7 +59,8 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 		f.Settings, err = config.Load(cmd)
 		return err
 	}}
-	args := []string{"tacet", "--config=" + empty, "--base-url=http://" + host, "--auth-file=" + dir + "/auth.db", "--cache-file=" + dir + "/cache.db"}
+	args := []string{"tacet", "--config=" + empty, "--base-url=http://" + host, "--auth-default-access=deny-all",
+		"--auth-file=" + dir + "/auth.db", "--cache-file=" + dir + "/cache.db"}
 	must(t, cmd.Run(t.Context(), append(args, flags...)))
 
 	key, log := storage.NewKey(), slog.New(slog.DiscardHandler)
@@ -71,7 +72,7 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 			{Name: acl.Everyone, Role: acl.RoleAnonymous, Rules: []acl.Rule{{Pattern: "up*", Permission: acl.Write}}},
 			{Name: "ann", Role: acl.RoleUser, Rules: []acl.Rule{{Pattern: "up*", Permission: acl.Read}}},
 		}, nil))
-		f.access, err = acl.NewManager(accounts, acl.Deny)
+		f.access, err = acl.NewManager(accounts, f.Settings.Auth.DefaultAccess)
 		must(t, err)
 	}
 	messages, err := storage.OpenMessages("", key, f.Settings.CacheSizeLimit, log)
