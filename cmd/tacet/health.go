@@ -1,5 +1,79 @@
 package main
 
-import "github.com/urfave/cli/v3"
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
 
-func healthCommand() *cli.Command { return &cli.Command{Name: "health", Hidden: true} }
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/config"
+)
+
+const healthTimeout = 5 * time.Second
+
+func healthCommand() *cli.Command {
+	return &cli.Command{
+		Name:   "health",
+		Usage:  "Ask the server on this machine whether it is up, and fail if not",
+		Flags:  config.Flags(),
+		Action: taking(0, 0, checkHealth),
+	}
+}
+
+func checkHealth(ctx context.Context, cmd *cli.Command, _ []string) error {
+	settings, err := config.Load(cmd)
+	if err != nil {
+		return err
+	}
+	switch listen := settings.Listen; {
+	case len(listen.HTTP) > 0:
+		err = askHealth(ctx, "http", "tcp", listen.HTTP[0])
+	case listen.Unix != "":
+		err = askHealth(ctx, "http", "unix", listen.Unix)
+	case len(listen.HTTPS) > 0:
+		err = askHealth(ctx, "https", "tcp", listen.HTTPS[0])
+	default:
+		return errors.New("there is no listener to ask; give this command the server's settings")
+	}
+	if err != nil {
+		return fmt.Errorf("not healthy: %w", err)
+	}
+	say(cmd, "healthy")
+	return nil
+}
+
+// askHealth dials a listener's own address. One with no host means this machine.
+func askHealth(ctx context.Context, scheme, network, address string) error {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, scheme+"://localhost/v1/health", nil)
+	if err != nil {
+		return err
+	}
+	transport := &http.Transport{
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return new(net.Dialer).DialContext(ctx, network, address)
+		},
+		// The certificate is for the public name, and nothing secret is sent.
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true},
+		DisableKeepAlives: true,
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	var answer struct{ Healthy bool }
+	err = json.NewDecoder(io.LimitReader(response.Body, 1024)).Decode(&answer)
+	if err != nil || response.StatusCode != http.StatusOK || !answer.Healthy {
+		return fmt.Errorf("%s answered %s, but not as a healthy server does", address, response.Status)
+	}
+	return nil
+}
