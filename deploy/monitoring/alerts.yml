@@ -1,0 +1,50 @@
+# For a scrape job called tacet. A labelled counter appears only with its first
+# event, which increase() misses; hence the "unless ... offset" halves.
+groups:
+  - name: tacet
+    rules:
+      - alert: TacetDown
+        expr: up{job="tacet"} == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: tacet does not answer. See its log.
+
+      - alert: TacetCannotStore
+        expr: |
+          increase(ntfy_http_requests_total{job="tacet", http_code=~"503|507"}[15m]) > 0
+          or (ntfy_http_requests_total{job="tacet", http_code=~"503|507"}
+            unless ntfy_http_requests_total{job="tacet"} offset 15m)
+        labels: {severity: critical}
+        annotations:
+          summary: Messages are being refused. Check the disk (503) or raise cache-size-limit (507).
+
+      - alert: TacetDropsMatrixPushes
+        expr: |
+          increase(tacet_matrix_dropped_total{job="tacet", reason=~"foreign_origin|forbidden|limit"}[15m]) > 0
+          or (tacet_matrix_dropped_total{job="tacet", reason=~"foreign_origin|forbidden|limit"}
+            unless tacet_matrix_dropped_total{job="tacet"} offset 15m)
+        labels: {severity: warning}
+        annotations:
+          summary: Matrix pushes are being dropped ({{ $labels.reason }}). Run tacet doctor.
+
+      - alert: TacetHasNoSubscribers
+        expr: ntfy_subscribers_total{job="tacet"} == 0 and max_over_time(ntfy_subscribers_total{job="tacet"}[1d]) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Every phone has gone. Check the VPN, the proxy and the certificate.
+
+      - alert: TacetCommitsSlowly
+        expr: histogram_quantile(0.99, rate(tacet_publish_duration_seconds_bucket{job="tacet"}[10m])) > 1
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Storing a message takes over a second. The disk is slow or busy.
+
+      - alert: TacetRunsOutOfDescriptors
+        expr: process_open_fds{job="tacet"} / process_max_fds{job="tacet"} > 0.8
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: New phones will soon be refused. Raise the limit on open files.
