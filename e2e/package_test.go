@@ -119,7 +119,7 @@ func TestPackageFromGitURLRunsTheRecipe(t *testing.T) {
 	buildStep(t, s.dir, nil, git, "clone", "--quiet", "--depth=1", "file://"+checkout, "clone")
 	outputOf(t, s.command(git, "-C", "clone", "tag", "v1.99.0"))
 	// With -trimpath, what was compiled for the checkout serves for the clone.
-	buildStep(t, s.path("clone"), []string{"CGO_ENABLED=0", "GOBIN=" + s.dir}, "go", "install", "-trimpath", "./cmd/tacet")
+	buildStep(t, s.path("clone"), []string{"CGO_ENABLED=0", "GOBIN=" + s.dir}, "go", "install", "-buildvcs=true", "-trimpath", "./cmd/tacet")
 	must(t, os.RemoveAll(s.path("clone")))
 
 	if got := outputOf(t, s.command(s.path("tacet"), "--version")); got != "tacet version v1.99.0\n" {
