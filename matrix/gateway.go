@@ -7,10 +7,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -57,20 +58,12 @@ type Delivery struct {
 }
 
 type notification struct {
-	EventID string `json:"event_id"`
-	RoomID  string `json:"room_id"`
-	Counts  struct {
-		Unread json.RawMessage `json:"unread"`
-	} `json:"counts"`
-	Devices []device `json:"devices"`
+	EventID, RoomID string
+	Unread          string // as it was written
+	Devices         []device
 }
 
-type device struct {
-	PushKey string `json:"pushkey"`
-	Data    struct {
-		ClientName string `json:"client_name"`
-	} `json:"data"`
-}
+type device struct{ PushKey, ClientName string }
 
 // Route returns a delivery for each device in a request's body.
 func (g *Gateway) Route(body []byte) ([]Delivery, error) {
@@ -86,7 +79,7 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 		if d.Verdict == Deliver {
 			d.Payload = payloads(i)
 			if n.EventID != "" && n.EventID != testEventID {
-				d.Once = n.EventID + "\x00" + dev.Data.ClientName
+				d.Once = n.EventID + "\x00" + dev.ClientName
 			}
 		}
 		deliveries[i] = d
@@ -97,16 +90,29 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 // parse takes a field of the wrong type as absent. Refusing it would stall the
 // device's queue on a push that can never succeed.
 func parse(body []byte) (*notification, error) {
-	var request struct {
-		Notification notification `json:"notification"`
+	if !json.Valid(body) { // unlike gjson's check, it bounds the depth
+		return nil, errors.New("the body is not JSON in UTF-8")
 	}
-	if e, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(body, &request)); ok {
-		return nil, fmt.Errorf("the body is not JSON in UTF-8 (at byte %d)", e.Offset)
-	}
-	if !slices.ContainsFunc(request.Notification.Devices, func(d device) bool { return d.PushKey != "" }) {
+	n := &notification{}
+	gjson.GetBytes(body, "notification").ForEach(func(key, value gjson.Result) bool {
+		switch key.Str {
+		case "event_id":
+			n.EventID = value.Str
+		case "room_id":
+			n.RoomID = value.Str
+		case "counts":
+			n.Unread = value.Get("unread").Raw
+		case "devices":
+			for _, d := range value.Array() {
+				n.Devices = append(n.Devices, device{d.Get("pushkey").Str, d.Get("data.client_name").Str})
+			}
+		}
+		return true
+	})
+	if !slices.ContainsFunc(n.Devices, func(d device) bool { return d.PushKey != "" }) {
 		return nil, errors.New("notification.devices needs a device with a pushkey")
 	}
-	return &request.Notification, nil
+	return n, nil
 }
 
 // address finds a push key's topic. The key is never fetched, and its query is ignored.

@@ -59,8 +59,9 @@ func (g *Gateway) payloads(body []byte, n *notification) func(device int) []byte
 
 func (n *notification) ids(d device) reduced {
 	r := reduced{EventID: n.EventID, RoomID: n.RoomID, Counts: n.counts()}
-	if d.Data.ClientName != "" {
-		r.Devices = []reducedDevice{{Data: d.Data}}
+	if d.ClientName != "" {
+		r.Devices = make([]reducedDevice, 1)
+		r.Devices[0].Data.ClientName = d.ClientName
 	}
 	return r
 }
@@ -68,7 +69,7 @@ func (n *notification) ids(d device) reduced {
 // counts takes a whole number in any spelling, such as 3.0 or "3". The apps parse
 // only an integer, and FluffyChat takes an absent count for 0.
 func (n *notification) counts() *reducedCounts {
-	unread, err := strconv.ParseFloat(strings.Trim(string(n.Counts.Unread), `"`), 64)
+	unread, err := strconv.ParseFloat(strings.Trim(n.Unread, `"`), 64)
 	if err != nil || unread != math.Trunc(unread) || math.Abs(unread) > math.MaxInt32 {
 		return nil
 	}
