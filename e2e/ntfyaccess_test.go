@@ -73,6 +73,6 @@ func TestNtfyCredentials(t *testing.T) {
 	d.differs("40101", "status 200", "GET /v1/health", "", wrong)
 	d.differs("40101", "status 200", "GET /ada/auth", "", "Authorization: bearer "+adaToken)
 	d.differs("40101", "status 200", "POST /news", "", "Authorization: Bearer eyJh.eyJi.c")
-	d.differs("status 200", "40101", "POST /news", "", "Authorization: Bearer")
+	d.same("POST /news", "", "Authorization: Bearer")
 	d.differs("50001", "40101", "GET /ada/auth?auth=!", "")
 }

@@ -39,6 +39,9 @@ func (r *request) credentials() (c acl.Credentials, given bool) {
 	scheme, value, _ := strings.Cut(strings.TrimSpace(header), " ")
 	value = strings.TrimSpace(value)
 	switch {
+	case value == "":
+		// A client with an empty token field sends the scheme alone.
+		return c, false
 	case strings.EqualFold(scheme, "Bearer"):
 		// Early drafts of VAPID sent their JWT as a bearer token.
 		isJWT := strings.HasPrefix(value, "eyJ") && strings.Count(value, ".") == 2

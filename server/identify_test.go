@@ -19,9 +19,9 @@ func TestCredentialsInHeaderAndQuery(t *testing.T) {
 		basic("alice", password): 200, basic("", token): 200, "Bearer " + token: 200, "bearer  " + token: 200,
 
 		basic("alice", "wrong"): 40101, basic("alice", token): 40101, basic("", ""): 40101, "Basic ???": 40101,
-		"Bearer " + token + "x": 40101, "Bearer " + string(expired): 40101, "Bearer": 40101,
+		"Bearer " + token + "x": 40101, "Bearer " + string(expired): 40101,
 
-		"Digest x": 40301,
+		"Digest x": 40301, "Bearer": 40301, "Basic": 40301,
 	} {
 		equal(t, value, f.with("Authorization: "+value).get("/news/auth").code(), want)
 		for _, query := range []string{
