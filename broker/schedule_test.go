@@ -11,8 +11,8 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-func delayed(name topic.Name, text string, delay time.Duration) *broker.Publication {
-	p := draft(name, text)
+func delayed(text string, delay time.Duration) *broker.Publication {
+	p := draft("a", text)
 	p.Due = time.Now().Add(delay)
 	return p
 }
@@ -34,7 +34,7 @@ func TestScheduledMessageTakesItsPlaceWhenReleased(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := start(t, filepath.Join(t.TempDir(), "cache.db"))
 		due := time.Now().Add(time.Minute)
-		id := f.publish(delayed("a", "later", time.Minute))
+		id := f.publish(delayed("later", time.Minute))
 		cursor := f.publish(draft("a", "now"))
 		f.restart()
 		s, replay, rung := f.subscribe("all", "a")
@@ -59,7 +59,7 @@ func TestMessagesThatFellDueWhileStoppedAllArrive(t *testing.T) {
 		var want []string
 		for i := range 300 {
 			want = append(want, strconv.Itoa(i))
-			f.publish(delayed("a", want[i], time.Minute+time.Duration(i)*time.Second))
+			f.publish(delayed(want[i], time.Minute+time.Duration(i)*time.Second))
 		}
 		f.expect(f.pollScheduled("all", "a"), want...)
 		f.stop()
@@ -76,11 +76,11 @@ func TestMessagesThatFellDueWhileStoppedAllArrive(t *testing.T) {
 func TestSequenceCancelsWhatIsScheduledInIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := start(t, "")
-		f.publish(inSequence("watchdog", broker.EventMessage, delayed("a", "postponed", time.Minute)))
-		f.publish(inSequence("watchdog", broker.EventMessage, delayed("a", "alarm", 2*time.Minute)))
+		f.publish(inSequence("watchdog", broker.EventMessage, delayed("postponed", time.Minute)))
+		f.publish(inSequence("watchdog", broker.EventMessage, delayed("alarm", 2*time.Minute)))
 		f.publish(inSequence("watchdog", broker.EventClear, draft("a", "cleared")))
 		f.publish(inSequence("watchdog", broker.EventDelete, draft("b", "in another topic")))
-		id := f.publish(delayed("a", "withdrawn", time.Minute))
+		id := f.publish(delayed("withdrawn", time.Minute))
 		f.publish(inSequence(id, broker.EventDelete, draft("a", "deleted")))
 		time.Sleep(3 * time.Minute)
 		f.expect(f.poll("all", "a"), "cleared", "deleted", "alarm")
@@ -90,7 +90,7 @@ func TestSequenceCancelsWhatIsScheduledInIt(t *testing.T) {
 func TestEraseEmptiesOneTopic(t *testing.T) {
 	f := start(t, filepath.Join(t.TempDir(), "cache.db"))
 	f.publish(draft("a", "stored"))
-	f.publish(delayed("a", "scheduled", time.Hour))
+	f.publish(delayed("scheduled", time.Hour))
 	f.publish(draft("b", "kept"))
 	f.must(f.Erase(t.Context(), "a"))
 	before := f.store.Size()

@@ -2,6 +2,7 @@ package tunnel
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net"
@@ -109,7 +110,7 @@ func TestRemovalCutsOnlyThatPeer(t *testing.T) {
 	if _, err := fromAnn.Write([]byte("x")); err == nil {
 		t.Error("the server can still write to the removed peer")
 	}
-	if _, err := ann.Read(make([]byte, 1)); err != io.EOF {
+	if _, err := ann.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("the removed peer read %v", err)
 	}
 	s.expectCarries(fromBob, bob)
@@ -155,7 +156,7 @@ func TestForwardKeepsAHalfClosedConnection(t *testing.T) {
 	defer host.Close()
 	s.expectCarries(client, host)
 	ok(t, client.(halfCloser).CloseWrite())
-	if _, err := host.Read(make([]byte, 1)); err != io.EOF {
+	if _, err := host.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("the host read %v", err)
 	}
 	s.expectCarries(host, client)

@@ -47,7 +47,7 @@ type Event struct {
 	Detail string
 }
 
-// A Tracer's zero value has no watchers.
+// A Tracer passes events to those who watch. Its zero value is ready.
 type Tracer struct {
 	active   atomic.Bool
 	mu       sync.Mutex
