@@ -47,14 +47,14 @@ func (t *Tunnel) SetPeers(wanted []Peer) error {
 			fmt.Fprintf(&additions, "public_key=%x\nreplace_allowed_ips=true\nallowed_ip=%s/%d\n", p.Key[:], p.Address, p.Address.BitLen())
 		}
 	}
-	closed := 0
 	for address, p := range old {
 		if table[address] != p {
-			closed += p.closeAll(true)
+			p.closeAll(true)
 			fmt.Fprintf(&removals, "public_key=%x\nremove=true\n", p.Key[:])
 		}
 	}
-	if closed > 0 {
+	// Also with no connection left: the server may have just closed a revoked stream.
+	if removals.Len() > 0 {
 		time.Sleep(farewell)
 	}
 	// In this order, an address that passes to a new key is never both's.
@@ -65,7 +65,7 @@ func (t *Tunnel) SetPeers(wanted []Peer) error {
 	return t.device.IpcSet(additions.String())
 }
 
-func (p *peer) closeAll(forGood bool) int {
+func (p *peer) closeAll(forGood bool) {
 	p.mu.Lock()
 	conns := p.conns
 	p.conns, p.removed = nil, p.removed || forGood
@@ -73,7 +73,6 @@ func (p *peer) closeAll(forGood bool) int {
 	for c := range conns {
 		_ = c.Conn.Close()
 	}
-	return len(conns)
 }
 
 // LastHeard returns when each peer, by name, last sent something into the
