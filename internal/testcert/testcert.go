@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// Files are a certificate for 127.0.0.1, its key, and the CA that signed it.
+// Files are a certificate for 127.0.0.1 and localhost, its key, and the CA that signed it.
 type Files struct {
 	CA, Cert, Key string
 	Trust         *tls.Config // for clients
@@ -33,6 +33,7 @@ func Write(folder string) (Files, error) {
 	leaf, leafKey, err := issue(&x509.Certificate{
 		Subject:     pkix.Name{CommonName: "tacet test server"},
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		DNSNames:    []string{"localhost"},
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}, ca, caKey)
