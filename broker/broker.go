@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -28,6 +29,7 @@ type Broker struct {
 	store    Store
 	requests chan *request
 	stopped  chan struct{}
+	watchers []func(*Publication)
 
 	mu        sync.Mutex
 	head      Seq // every message up to here has been fanned out
@@ -52,6 +54,10 @@ func New(store Store) *Broker {
 		interests: make(map[topic.Name]*interest),
 	}
 }
+
+// Watch has the writer call a function with each message that it has committed
+// and fanned out. The function must not wait. Watch must come before Run.
+func (b *Broker) Watch(committed func(*Publication)) { b.watchers = append(b.watchers, committed) }
 
 // Publish returns once the message is durable and queued for every subscriber.
 func (b *Broker) Publish(ctx context.Context, p *Publication) error {
@@ -159,7 +165,15 @@ func (b *Broker) commit(requests []*request) error {
 	}
 	err := b.store.Commit(batch)
 	if err == nil {
-		b.fanOut(append(batch.Released, batch.Publications...))
+		placed := slices.DeleteFunc(append(batch.Released, batch.Publications...), func(p *Publication) bool {
+			return p.Err != nil || p.Repeat || !p.Due.IsZero()
+		})
+		b.fanOut(placed)
+		for _, committed := range b.watchers {
+			for _, p := range placed {
+				committed(p)
+			}
+		}
 	} else {
 		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -178,9 +192,6 @@ func (b *Broker) fanOut(publications []*Publication) {
 	defer b.mu.Unlock()
 	b.head = b.store.Head()
 	for _, p := range publications {
-		if p.Err != nil || p.Repeat || !p.Due.IsZero() {
-			continue
-		}
 		for i := b.interests[p.Message.Topic]; i != nil; i = i.next {
 			i.subscription.offer(p.Message)
 		}

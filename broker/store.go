@@ -73,6 +73,10 @@ type Publication struct {
 	// Sender answers for a push while it is held. 0 is exempt from the limit.
 	Sender Sender
 
+	// For the broker's watchers. They last until a scheduled message is due.
+	Opaque     bool // it is for an app to read, not a person
+	NoFirebase bool
+
 	// Set by Commit.
 	Repeat bool  // Once matched
 	Err    error // this publication alone was refused

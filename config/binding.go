@@ -13,6 +13,7 @@ const (
 	shapeText shape = iota
 	shapeToggle
 	shapeList
+	shapeRecords
 )
 
 // one binds a single value.

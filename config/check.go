@@ -112,6 +112,9 @@ func (d *draft) checkNeeds() {
 		{d.Tunnel.Listen != "", "wireguard-listen", "base-url", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "auth-file", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "wireguard-endpoint", true},
+		{!d.Upstream.Relay.URL.IsZero(), "upstream-base-url", "base-url", true},
+		{d.Upstream.Relay.AccessToken != "", "upstream-access-token", "upstream-base-url", false},
+		{len(d.Upstream.Relay.Topics) > 0, "upstream-topics", "upstream-base-url", false},
 		{len(d.Tunnel.Forwards) > 0, "wireguard-forward", "wireguard-listen", false},
 		{d.Accounts.Signup, "enable-signup", "auth-file", false},
 		{d.Accounts.Login, "enable-login", "auth-file", false},
@@ -153,7 +156,7 @@ func (d *draft) readPEM(name, path string) ([]byte, bool) {
 		d.valueOf("listen-https").fail(fmt.Errorf("HTTPS needs %s; set that too", name))
 		return nil, false
 	}
-	pem, err := readBounded(path)
+	pem, err := ReadFile(path)
 	if err != nil {
 		d.valueOf(name).fail(err)
 	}

@@ -49,6 +49,7 @@ type Config struct {
 	Mail        Mail
 	WebPush     WebPush
 	UnifiedPush UnifiedPush
+	Upstream    Upstream
 	Log         Log
 
 	MatrixPayload matrix.Mode

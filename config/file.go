@@ -26,7 +26,7 @@ func (d *draft) readFile(cmd *cli.Command, keys []key) ([]value, error) {
 	if path == "" {
 		return nil, nil
 	}
-	data, err := readBounded(path)
+	data, err := ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", source, path, err)
 	}
@@ -54,8 +54,9 @@ func locateFile(cmd *cli.Command) (path, source string) {
 	return "", ""
 }
 
-// readBounded leaves the path out of its errors: people paste keys in its place.
-func readBounded(path string) ([]byte, error) {
+// ReadFile reads a small file that a setting names. It leaves the path out of its
+// errors: people paste keys in its place.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, unreadable(err)

@@ -16,11 +16,11 @@ import (
 // row is the name, one-letter flag, default, meaning and binding. Keys are
 // applied from top to bottom.
 func (d *draft) sections() []section {
-	limits := &d.Limits
+	limits, up := &d.Limits, &d.Upstream
 	return []section{
 		{"Listening", []key{
-			{"base-url", "B", "", "The URL under which phones and homeservers reach this server, with no path", one(&d.BaseURL, origin.Parse)},
-			{"base-url-aliases", "", "", "Other URLs under which phones know this server", list(&d.BaseURLAliases, origin.Parse)},
+			{"base-url", "B", "", "The URL under which phones and homeservers reach this server, with no path", one(&d.BaseURL, d.parseBaseURL)},
+			{"base-url-aliases", "", "", "Other URLs under which phones know this server", list(&d.BaseURLAliases, d.parseBaseURL)},
 			{"listen-http", "l", ":80", "Addresses for HTTP; - for none", listeners(&d.Listen.HTTP)},
 			{"listen-https", "L", "", "Addresses for HTTPS; needs cert-file and key-file", listeners(&d.Listen.HTTPS)},
 			{"cert-file", "E", "", "The certificate chain for HTTPS, in PEM form", one(&d.Listen.CertFile, parseFilePath)},
@@ -93,6 +93,21 @@ func (d *draft) sections() []section {
 			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full", one(&d.MatrixPayload, matrix.ParseMode)},
 			{"unifiedpush-topics", "", "up*", "Patterns of the topics that are endpoints", list(&d.UnifiedPush.Topics, topic.ParsePattern)},
 			{"unifiedpush-ownership", "", "false", "Give an endpoint's pushes only to the account that first read it", toggle(&d.UnifiedPush.Ownership)},
+		}},
+		{"Waking phones", []key{
+			{"upstream-base-url", "", "", "The ntfy server that wakes the iOS app: https://ntfy.sh for the one from the App Store", one(&up.Relay.URL, origin.Parse)},
+			{"upstream-access-token", "", "", "The token of an account on that server", one(&up.Relay.AccessToken, parseAccessToken)},
+			{"upstream-topics", "", "", "Patterns of the topics that ping it; unset means all messages but those of UnifiedPush", list(&up.Relay.Topics, topic.ParsePattern)},
+			{"upstream-window", "", "0", "Its pings for one topic within this time become one, and one more at the end; 0 sends each", one(&up.Relay.Window, parseWakeWait)},
+			{"firebase-key-file", "F", "", "A service account's JSON key, to wake self-built ntfy apps", one(&up.Firebase.KeyFile, parseFilePath)},
+			{"firebase-url", "", fcmURL, "The address of FCM for that key", one(&up.Firebase.URL, origin.Parse)},
+			{"push-apps", "", "", "Apps that are woken through APNs or FCM, each with the fields in the next table", records(d.addPushApp)},
+			{"upstream-proxy", "", "", "A socks5:// address through which every wake goes", one(&up.Proxy, parseProxy)},
+			{"upstream-delay", "", "0", "Each wake waits a random time up to this, to blur when its message came", one(&up.Delay, parseWakeWait)},
+			{"upstream-destination-limit-burst", "", "60", "Wakes for one device or topic at once; more wait", one(&up.PerDestination.Burst, parseWakeBurst)},
+			{"upstream-destination-limit-replenish", "", "1s", "Time to earn one more such wake; 0 for no limit", one(&up.PerDestination.Replenish, parseWakeWait)},
+			{"upstream-limit-burst", "", "10000", "Wakes to all upstreams at once; more wait", one(&up.Overall.Burst, parseWakeBurst)},
+			{"upstream-limit-replenish", "", "1ms", "Time to earn one more wake; 0 for no limit", one(&up.Overall.Replenish, parseWakeWait)},
 		}},
 		{"Endpoint limits", []key{
 			{"unifiedpush-push-limit-burst", "", "1000", "Pushes to one endpoint at once", one(&limits.EndpointPushes.Burst, parseCount)},
@@ -189,9 +204,6 @@ var idleKeys = []key{
 
 	{name: "web-root", meaning: noEffect, binding: ignoredUnless("disable", noEffect)},
 	idle("database-replica-urls", "", noEffect),
-	idle("upstream-base-url", "", noEffect),
-	idle("upstream-access-token", "", noEffect),
-	idle("firebase-key-file", "F", noEffect),
 	idle("web-push-public-key", "", noEffect),
 	idle("web-push-private-key", "", noEffect),
 	idle("web-push-email-address", "", noEffect),

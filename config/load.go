@@ -63,6 +63,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkMessages()
 	d.checkNeeds()
 	d.checkPrivate()
+	d.checkUpstream()
 	return d, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"io"
 	"log/slog"
 	"net/netip"
+	"net/url"
 	"os"
 	"reflect"
 	"slices"
@@ -97,8 +98,11 @@ func mustLoad(t *testing.T, cmd *cli.Command) *Config {
 
 func wantConfig(t *testing.T, got, want *Config) {
 	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %+v\nwant %+v", got, want)
+	for field := range reflect.TypeFor[Config]().Fields() {
+		of := func(c *Config) reflect.Value { return reflect.ValueOf(*c).FieldByIndex(field.Index) }
+		if !reflect.DeepEqual(of(got).Interface(), of(want).Interface()) {
+			t.Errorf("%s:\n got %+v\nwant %+v", field.Name, of(got), of(want))
+		}
 	}
 }
 
@@ -168,6 +172,10 @@ func defaults() *Config {
 		},
 		UnifiedPush:   UnifiedPush{Topics: topic.Patterns{"up*"}},
 		MatrixPayload: matrix.ModeIDs,
+		Upstream: Upstream{
+			Firebase:       FCM{URL: must(origin.Parse("https://fcm.googleapis.com"))},
+			PerDestination: acl.Rate{Burst: 60, Replenish: time.Second}, Overall: acl.Rate{Burst: 10000, Replenish: time.Millisecond},
+		},
 	}
 }
 
@@ -183,6 +191,7 @@ func TestApplianceFile(t *testing.T) {
 	want := defaults()
 	want.File = "server.yml"
 	want.BaseURL = must(origin.Parse("http://127.0.0.1:2586"))
+	want.Upstream.Relay.BaseURLs = []string{"http://127.0.0.1:2586"}
 	want.Listen.HTTP = []string{"127.0.0.1:2586"}
 	want.CacheFile, want.StorageKeyFile = "./data/cache.db", "data/tacet.key"
 	want.Auth = Auth{File: "./data/auth.db", DefaultAccess: acl.Deny, BootstrapUser: "phone"}
@@ -231,6 +240,11 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"wireguard-endpoint", "vpn.example.org:51821"}, {"wireguard-address", "192.0.2.7"}, {"wireguard-network", "10.9.0.1/24"},
 		{"wireguard-forward", "8448:[::1]:8008"}, {"wireguard-mtu", "1300"},
 		{"ban-file", "ban.log"}, {"ban-window", "17s"}, {"ban-threshold", "17"}, {"ban-weights", "4*:2"},
+		{"upstream-base-url", "https://relay.example.org"}, {"upstream-access-token", "tk_relay"}, {"upstream-topics", "alerts"},
+		{"upstream-window", "18s"}, {"upstream-delay", "19s"}, {"upstream-proxy", "socks5://[::1]:9050"},
+		{"firebase-key-file", "firebase.json"}, {"firebase-url", "https://fcm.example.org"},
+		{"upstream-destination-limit-burst", "20"}, {"upstream-destination-limit-replenish", "20s"},
+		{"upstream-limit-burst", "21"}, {"upstream-limit-replenish", "21s"},
 	}
 	want := &Config{
 		BaseURL:        must(origin.Parse("https://push.example.org")),
@@ -271,6 +285,15 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		Log: Log{
 			Level: slog.LevelWarn, Overrides: []logging.Override{{Field: "tag", Value: "matrix", Level: slog.LevelDebug}},
 			Format: logging.Format{JSON: true, NoDates: true}, File: "tacet.log",
+		},
+		Upstream: Upstream{
+			Relay: Relay{
+				URL: must(origin.Parse("https://relay.example.org")), AccessToken: "tk_relay", Topics: topic.Patterns{"alerts"},
+				Window: 18 * time.Second, BaseURLs: []string{"https://push.example.org", "http://10.8.0.1:2586"},
+			},
+			Firebase: FCM{KeyFile: "firebase.json", URL: must(origin.Parse("https://fcm.example.org"))},
+			Proxy:    &url.URL{Scheme: "socks5", Host: "[::1]:9050"}, Delay: 19 * time.Second,
+			PerDestination: acl.Rate{Burst: 20, Replenish: 20 * time.Second}, Overall: acl.Rate{Burst: 21, Replenish: 21 * time.Second},
 		},
 		MatrixPayload: matrix.ModeWake, EnableMetrics: true,
 	}

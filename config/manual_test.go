@@ -1,9 +1,11 @@
 package config
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -26,20 +28,43 @@ func TestManualListsEveryKey(t *testing.T) {
 	}
 }
 
+// recordFields are the fields of each key whose items have them.
+var recordFields = map[string][]key{
+	"push-apps": slices.Concat(new(PushApp).keys(), within("apns", new(APNs).keys()), within("fcm", new(FCM).keys())),
+}
+
+func within(parent string, fields []key) []key {
+	for i := range fields {
+		fields[i].name = parent + ": " + fields[i].name
+	}
+	return fields
+}
+
 func workingTables() string {
 	var page strings.Builder
 	for _, s := range new(draft).sections() {
-		fmt.Fprintf(&page, "\n## %s\n\n| Key | Default | Meaning |\n|---|---|---|\n", s.title)
+		fmt.Fprintf(&page, "\n## %s\n%s", s.title, table("Key", s.keys))
 		for _, k := range s.keys {
-			fallback, meaning := "unset", k.meaning
-			if k.fallback != "" {
-				fallback = "`" + k.fallback + "`"
+			if k.shape == shapeRecords {
+				page.WriteString(table("Field of `"+k.name+"`", recordFields[k.name]))
 			}
-			if k.shape == shapeList {
-				meaning += " (list)"
-			}
-			fmt.Fprintf(&page, "| %s | %s | %s |\n", manualName(k), fallback, meaning)
 		}
+	}
+	return page.String()
+}
+
+func table(heading string, keys []key) string {
+	var page strings.Builder
+	fmt.Fprintf(&page, "\n| %s | Default | Meaning |\n|---|---|---|\n", heading)
+	for _, k := range keys {
+		fallback, meaning := cmp.Or(k.fallback, "unset"), k.meaning
+		if k.fallback != "" && k.fallback != required {
+			fallback = "`" + k.fallback + "`"
+		}
+		if k.shape == shapeList {
+			meaning += " (list)"
+		}
+		fmt.Fprintf(&page, "| %s | %s | %s |\n", manualName(k), fallback, meaning)
 	}
 	return page.String()
 }

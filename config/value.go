@@ -44,10 +44,14 @@ func (v value) where() string {
 	if v.node.Line > 0 {
 		place = fmt.Sprintf("%s:%d", place, v.node.Line)
 	}
+	return place + ": " + v.name()
+}
+
+func (v value) name() string {
 	if v.item > 0 {
-		return fmt.Sprintf("%s: item %d of %s", place, v.item, v.key)
+		return fmt.Sprintf("item %d of %s", v.item, v.key)
 	}
-	return place + ": " + v.key
+	return v.key
 }
 
 func (v value) fail(err error) {

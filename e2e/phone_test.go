@@ -23,6 +23,7 @@ func (a account) header() http.Header {
 
 // An event is one item of a stream, as far as the apps read it.
 type event struct {
+	PollID   string `json:"poll_id"`
 	ID       string `json:"id"`
 	Kind     string `json:"event"`
 	Topic    string `json:"topic"`

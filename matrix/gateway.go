@@ -28,9 +28,10 @@ const (
 	testEventID = "$THIS_IS_A_FAKE_EVENT_ID"
 )
 
-// A Gateway routes notifications for the push keys under its origins.
+// A Gateway routes notifications for the push keys under its origins, and for its apps.
 type Gateway struct {
 	Origins    []origin.Origin
+	Apps       []string // whose devices are woken through their provider
 	Mode       Mode
 	MaxPayload int
 }
@@ -41,6 +42,7 @@ type Verdict uint8
 // The verdicts. Only Dead may be reported as rejected, which deletes the pusher.
 const (
 	Deliver Verdict = iota
+	Direct          // the key is a device token of one of the apps
 	Foreign         // the key is not under this server; probably a wrong base-url
 	Dead            // the key is under this server and can never name a topic
 )
@@ -55,6 +57,8 @@ type Delivery struct {
 	Topic   topic.Name
 	Payload []byte
 	Once    string // the same for a homeserver's retry; empty if repeats are wanted
+
+	Wake Wake // for Direct, in place of those three
 }
 
 type notification struct {
@@ -63,7 +67,10 @@ type notification struct {
 	Devices         []device
 }
 
-type device struct{ PushKey, ClientName string }
+type device struct {
+	PushKey, AppID, ClientName, ClientID string
+	Registered                           int64
+}
 
 // Route returns a delivery for each device in a request's body.
 func (g *Gateway) Route(body []byte) ([]Delivery, error) {
@@ -76,6 +83,10 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 	deliveries := make([]Delivery, len(n.Devices))
 	for i, dev := range n.Devices {
 		d := g.address(dev.PushKey)
+		// An Android app has one ID for its UnifiedPush and its FCM pushers.
+		if d.Origin.IsZero() && slices.Contains(g.Apps, dev.AppID) {
+			d.Verdict, d.Wake = Direct, n.wake(dev)
+		}
 		if d.Verdict == Deliver {
 			d.Payload = payloads(i)
 			if n.EventID != "" && n.EventID != testEventID {
@@ -104,7 +115,7 @@ func parse(body []byte) (*notification, error) {
 			n.Unread = value.Get("unread").Raw
 		case "devices":
 			for _, d := range value.Array() {
-				n.Devices = append(n.Devices, device{d.Get("pushkey").Str, d.Get("data.client_name").Str})
+				n.Devices = append(n.Devices, parseDevice(d))
 			}
 		}
 		return true
@@ -113,6 +124,14 @@ func parse(body []byte) (*notification, error) {
 		return nil, errors.New("notification.devices needs a device with a pushkey")
 	}
 	return n, nil
+}
+
+func parseDevice(d gjson.Result) device {
+	data := d.Get("data")
+	return device{
+		PushKey: d.Get("pushkey").Str, AppID: d.Get("app_id").Str, Registered: d.Get("pushkey_ts").Int(),
+		ClientName: data.Get("client_name").Str, ClientID: data.Get("default_payload.pusher_notification_client_identifier").Str,
+	}
 }
 
 // address finds a push key's topic. The key is never fetched, and its query is ignored.

@@ -18,6 +18,6 @@ func (s *Server) countTowardsBan(addr netip.Addr, code int) {
 		bits = limits.PrefixBitsIPv4
 	}
 	if err := s.bans.Refused(addr, netip.PrefixFrom(addr, bits).Masked(), code); err != nil {
-		s.warnings.warn("ban-file cannot be written", slog.Any("error", err))
+		s.warnings.Warn("ban-file cannot be written", slog.Any("error", err))
 	}
 }

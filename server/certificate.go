@@ -5,13 +5,15 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+
+	"github.com/tacet-push/tacet/internal/logging"
 )
 
 // A certificate is read again whenever its files have changed. While they do
 // not make a pair, as in the middle of a renewal, the last good one is served.
 type certificate struct {
 	certFile, keyFile string
-	warnings          *warnings
+	warnings          *logging.Warnings
 
 	mu      sync.Mutex
 	read    [2]os.FileInfo
@@ -30,7 +32,7 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if err == nil {
 		c.current, c.read = &pair, [2]os.FileInfo{certInfo, keyInfo}
 	} else {
-		c.warnings.warn("cert-file and key-file cannot be used as they are now", slog.Any("error", err))
+		c.warnings.Warn("cert-file and key-file cannot be used as they are now", slog.Any("error", err))
 	}
 	if c.current == nil {
 		return nil, err

@@ -173,5 +173,5 @@ func (d *draft) publication() *broker.Publication {
 			d.Text = "You received a file: " + d.Attachment.Name
 		}
 	}
-	return &broker.Publication{Message: broker.NewMessage(d.topic, d.Content), TTL: d.ttl, Due: d.due, Replaces: d.replaces}
+	return &broker.Publication{Message: broker.NewMessage(d.topic, d.Content), TTL: d.ttl, Due: d.due, Replaces: d.replaces, NoFirebase: !d.firebase}
 }

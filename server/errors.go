@@ -100,7 +100,7 @@ func publicError(err error) apiError {
 // returns the code.
 func (s *Server) refuse(r *request, err error) int {
 	e := publicError(err)
-	s.warnings.about(r.Context(), e, err)
+	s.warnAbout(r.Context(), e, err)
 	if e.retryAfter > 0 {
 		r.w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.retryAfter.Seconds()))))
 	}

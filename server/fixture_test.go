@@ -54,18 +54,17 @@ func newFixture(t *testing.T, settings ...string) *fixture {
 	t.Cleanup(func() { must(t, messages.Close()) })
 
 	b := broker.New(messages)
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { b.Run(ctx) })
-	f.stopBroker = func() { cancel(); running.Wait() }
-	t.Cleanup(f.stopBroker)
-
 	parts := Parts{Config: c, Broker: b, Access: f.access, Metrics: metrics.New(), Log: log}
 	if c.Attachments.Dir != "" {
 		parts.Uploads, err = storage.OpenAttachments(c.Attachments.Dir, key, c.Attachments.TotalSize, log)
 		must(t, err)
 	}
 	f.server = New(parts)
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { b.Run(ctx) })
+	f.stopBroker = func() { cancel(); running.Wait() }
+	t.Cleanup(f.stopBroker)
 	t.Cleanup(f.server.Close)
 	site := httptest.NewServer(f.server)
 	t.Cleanup(site.Close)

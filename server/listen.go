@@ -169,7 +169,7 @@ type httpErrors struct{ *Server }
 func (s httpErrors) Write(line []byte) (int, error) {
 	switch text := strings.TrimSpace(string(line)); {
 	case strings.HasPrefix(text, "http: Accept error"):
-		s.warnings.warn("Connections cannot be accepted", slog.String("error", text))
+		s.warnings.Warn("Connections cannot be accepted", slog.String("error", text))
 	case strings.HasPrefix(text, "http: panic"):
 		_, stack, _ := strings.Cut(text, "\ngoroutine ")
 		s.log.Error("A request panicked; please report this", "stack", stack)

@@ -17,7 +17,7 @@ func (s *Server) PublishMail(ctx context.Context, a mail.Arrival) error {
 		return nil
 	}
 	e := publicError(err)
-	s.warnings.about(ctx, e, err)
+	s.warnAbout(ctx, e, err)
 	s.countTowardsBan(a.Client, e.code)
 	return &mail.Refusal{Reason: fmt.Sprintf("%s (%d)", e.text, e.code), Temporary: e.passes()}
 }

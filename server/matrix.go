@@ -17,11 +17,15 @@ import (
 )
 
 func newGateway(c *config.Config, maxPush int64) *matrix.Gateway {
-	return &matrix.Gateway{
+	g := &matrix.Gateway{
 		Origins:    append([]origin.Origin{c.BaseURL}, c.BaseURLAliases...),
 		Mode:       c.MatrixPayload,
 		MaxPayload: int(maxPush),
 	}
+	for _, app := range c.Upstream.Apps {
+		g.Apps = append(g.Apps, app.ID)
+	}
+	return g
 }
 
 // matrixDiscovery must always answer: a client whose probe fails sends all its
@@ -32,7 +36,7 @@ func matrixDiscovery(r *request) error { return r.replyText(matrix.Discovery) }
 // with an error if a retry could help one, or if the rules refused them all.
 func (s *Server) matrixNotify(r *request) (err error) {
 	defer func() { s.metrics.Matrix.Count(err) }()
-	if s.config.BaseURL.IsZero() {
+	if s.config.BaseURL.IsZero() && len(s.gateway.Apps) == 0 {
 		return errNoBaseURL
 	}
 	body, err := r.body(matrix.MaxBody, errMatrixTooLarge)
@@ -76,12 +80,14 @@ func (s *Server) matrixNotify(r *request) (err error) {
 // deliver returns why a delivery was dropped, and an error if that may pass.
 func (s *Server) deliver(r *request, d matrix.Delivery) (metrics.Drop, error) {
 	switch d.Verdict {
+	case matrix.Direct:
+		return s.wakeDirectly(d), nil
 	case matrix.Dead:
-		s.warnings.warn("A Matrix push key names no topic, so it was rejected and its pusher will be deleted")
+		s.warnings.Warn("A Matrix push key names no topic, so it was rejected and its pusher will be deleted")
 		return metrics.DropDeadKey, nil
 	case matrix.Foreign:
-		s.warnings.warn("Matrix pushes are being DROPPED: their push key is not under base-url. "+
-			"If phones know this server by that origin, add it to base-url-aliases",
+		s.warnings.Warn("Matrix pushes are being DROPPED: their push key is not under base-url. "+
+			"If phones know this server by that origin, add it to base-url-aliases; a device token needs its app_id in push-apps",
 			slog.String("origin", fmt.Sprintf("%.100s", cmp.Or(d.Origin.String(), "(not a URL)"))),
 			slog.String("base-url", s.config.BaseURL.String()))
 		s.tracer.Note(d.Meant, trace.Refused, "a Matrix notification was dropped: its push key is under "+d.Origin.String()+", not base-url")
@@ -102,7 +108,7 @@ func (s *Server) deliver(r *request, d matrix.Delivery) (metrics.Drop, error) {
 	case err == nil:
 		return "", nil
 	case errors.Is(err, errForbidden), errors.Is(err, errTopicDisallowed), errors.Is(err, errOutside):
-		s.warnings.warn("Matrix pushes are being DROPPED: the homeserver may not write to their topic. " +
+		s.warnings.Warn("Matrix pushes are being DROPPED: the homeserver may not write to their topic. " +
 			"The usual cure is: tacet access '*' 'up*' write-only")
 		return metrics.DropForbidden, nil
 	case publicError(err).status() == http.StatusTooManyRequests:

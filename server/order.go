@@ -23,6 +23,7 @@ type order struct {
 	delay, timezone, email, call string
 	template, sequence, pollID   string
 	markdown, cache, opaque      bool
+	firebase                     bool
 
 	body io.Reader
 }
@@ -49,6 +50,7 @@ func (r *request) order() *order {
 		pollID:   r.param(paramPollID),
 		markdown: r.flag(paramMarkdown, false) || strings.EqualFold(strings.TrimSpace(mediaType), "text/markdown"),
 		cache:    r.flag(paramCache, true),
+		firebase: r.flag(paramFirebase, true),
 		opaque:   r.flag(paramUnifiedPush, false) || webpush.Recognise(r.Header),
 		body:     requestBody{r.Body},
 	}
@@ -93,6 +95,9 @@ func (j *jsonOrder) override(o *order) (err error) {
 	}
 	if j.Cache != "" {
 		o.cache = isTrue(j.Cache)
+	}
+	if j.Firebase != "" {
+		o.firebase = isTrue(j.Firebase)
 	}
 	o.markdown = o.markdown || j.Markdown
 	return nil

@@ -38,6 +38,7 @@ var (
 	paramEmail       = newParam("x-email", "x-e-mail", "email", "e-mail", "mail", "e")
 	paramCall        = newParam("x-call", "call")
 	paramCache       = newParam("x-cache", "cache")
+	paramFirebase    = newParam("x-firebase", "firebase")
 	paramUnifiedPush = newParam("x-unifiedpush", "unifiedpush", "up")
 	paramTemplate    = newParam("x-template", "template", "tpl")
 	paramSequence    = newParam("x-sequence-id", "sequence-id", "sid")

@@ -40,7 +40,7 @@ func (s *Server) publish(ctx context.Context, to target, compose func() (*broker
 	if p, err = compose(); err != nil {
 		return nil, err
 	}
-	if p.Message.Push = push; endpointPays {
+	if p.Opaque, p.Message.Push = to.opaque, push; endpointPays {
 		p.Sender = broker.Sender(to.visitor.Sender())
 	} else if err := s.budgets.Message(to.visitor); err != nil {
 		return nil, err

@@ -19,6 +19,7 @@ import (
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/stream"
+	"github.com/tacet-push/tacet/upstream"
 )
 
 // Parts are what a server is built on.
@@ -28,6 +29,7 @@ type Parts struct {
 	Access  *acl.Manager
 	Uploads upload.Store // nil without attachment-cache-dir
 	Mailer  Mailer       // nil without smtp-sender-addr
+	Wakers  upstream.Senders
 	Version string
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
@@ -40,6 +42,7 @@ type Server struct {
 	access  *acl.Manager
 	uploads upload.Store
 	mail    mailState
+	wakers  upstream.Senders
 	version string
 	metrics *metrics.Metrics
 	log     *slog.Logger
@@ -49,7 +52,7 @@ type Server struct {
 	gateway     *matrix.Gateway
 	routes      []route
 	bans        *ban.Feed
-	warnings    warnings
+	warnings    logging.Warnings
 	history     history
 	probes      probes
 	tracer      trace.Tracer
@@ -57,15 +60,15 @@ type Server struct {
 	renewed     topic.Day // when Upkeep last did its daily work
 }
 
-// New returns a server, which must be closed.
+// New returns a server, which must be closed. Its broker must not be running yet.
 func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
-		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, version: p.Version,
+		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers, version: p.Version,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probes{open: make(map[admin.Probe]*probe)},
 		bans:     ban.New(p.Config.Ban),
-		warnings: warnings{log: p.Log},
+		warnings: logging.Warnings{Log: p.Log},
 	}
 	s.streams = stream.NewHub(s.broker, stream.Options[*reader]{
 		Keepalive:          s.config.KeepaliveInterval,
@@ -77,6 +80,7 @@ func New(p Parts) *Server {
 	s.certificate = certificate{certFile: s.config.Listen.CertFile, keyFile: s.config.Listen.KeyFile, warnings: &s.warnings}
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
+	s.broker.Watch(s.announce)
 	s.addGauges()
 	return s
 }

@@ -67,6 +67,7 @@ func (rd *reader) isPhone() bool {
 
 // admitRead pays for the request and checks access to every topic.
 func (s *Server) admitRead(r *request) (*reader, error) {
+	s.checkIOSOrigin(r)
 	// A copy, so that an open stream does not keep the request line and its credentials.
 	rd := &reader{server: s, caller: r.visitor.Caller, list: strings.Clone(r.topicList)}
 	var err error

@@ -25,6 +25,9 @@ type scheduledRecord struct {
 	TTL      int64           `json:"ttl"` // seconds
 	Push     bool            `json:"push,omitempty"`
 	Replaces string          `json:"replaces,omitempty"`
+
+	Opaque     bool `json:"opaque,omitempty"`
+	NoFirebase bool `json:"no_firebase,omitempty"`
 }
 
 func scheduledContext(id broker.ID) []byte { return []byte("scheduled " + id) }
@@ -45,7 +48,7 @@ func (s *Messages) NextDue() time.Time {
 // schedule keeps a message aside until it is due. It has its ID from the start.
 func (c *change) schedule(p *broker.Publication) error {
 	m, key := p.Message, c.key.topic(p.Message.Topic)
-	record := must(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces}))
+	record := must(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
 	e := entry{size: uint32(len(record) + sealOverhead)}
 	if err := c.usage.admit(e); err != nil {
 		return err
@@ -125,7 +128,9 @@ func (s *Messages) scanScheduled(row *sql.Rows) (*broker.Publication, error) {
 		return damaged, errDamaged
 	}
 	m.ID, m.Time, m.Expires, m.Push = id, due, due+record.TTL, record.Push
-	return &broker.Publication{Message: m, TTL: time.Duration(record.TTL) * time.Second, Replaces: record.Replaces}, nil
+	return &broker.Publication{
+		Message: m, TTL: time.Duration(record.TTL) * time.Second, Replaces: record.Replaces, Opaque: record.Opaque, NoFirebase: record.NoFirebase,
+	}, nil
 }
 
 // Scheduled implements broker.Store.

@@ -29,6 +29,9 @@ func check(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := idleSenders(settings); err != nil {
+		return err
+	}
 	for _, warning := range settings.Warnings {
 		say(cmd, "warning: %s", warning)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/doctor"
+	"github.com/tacet-push/tacet/upstream"
 )
 
 func doctorCommand() *cli.Command {
@@ -26,6 +27,7 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 		return err
 	}
 	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
+	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
 	if settings.StorageKeyFile != "" {
 		installation.Socket = adminSocket(settings)
 	}
@@ -56,7 +58,7 @@ func secretFiles(settings *config.Config) (paths []string) {
 	if settings.Auth.File != "" {
 		paths = append(paths, bootstrapFile(settings))
 	}
-	return paths
+	return append(paths, settings.Upstream.KeyFiles()...)
 }
 
 // buildTime is that of the commit, or zero for a build outside a checkout.

@@ -24,6 +24,7 @@ import (
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
+	"github.com/tacet-push/tacet/upstream"
 )
 
 func serveCommand() *cli.Command {
@@ -45,6 +46,9 @@ type daemon struct {
 	messages    *storage.Messages
 	attachments *storage.Attachments // nil if they are off
 	metrics     *metrics.Metrics
+	wakes       *upstream.Queue
+	wakers      upstream.Senders
+	runWakes    func()
 	server      *server.Server
 	sites       []server.Site
 	closers     []func() error
@@ -56,16 +60,17 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
 
-	d := &daemon{cmd: cmd, started: time.Now()}
+	d := &daemon{cmd: cmd, started: time.Now(), metrics: metrics.New()}
 	if d.settings, err = config.LoadForServing(cmd); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.close()) }()
-	for _, open := range []func(context.Context) error{d.openLog, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver} {
+	for _, open := range []func(context.Context) error{d.openLog, d.openWakes, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver} {
 		if err := open(ctx); err != nil {
 			return err
 		}
 	}
+	d.runWakes()
 	d.start(func(ctx context.Context) { d.maintain(ctx, reload) })
 	d.start(paceCollector)
 	printQuickStart(cmd, d.settings, d.access)
@@ -158,18 +163,16 @@ func (d *daemon) openAdminSocket(context.Context) error {
 
 func (d *daemon) openServer(context.Context) error {
 	b := broker.New(d.messages)
-	d.start(b.Run)
-
-	d.metrics = metrics.New()
 	d.metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
 	d.metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
-	parts := server.Parts{Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(), Version: version(), Metrics: d.metrics, Log: d.log}
+	parts := server.Parts{Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(), Wakers: d.wakers, Version: version(), Metrics: d.metrics, Log: d.log}
 	uploaded := func() int64 { return 0 }
 	if d.attachments != nil {
 		parts.Uploads, uploaded = d.attachments, d.attachments.Size
 	}
 	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
 	d.server = server.New(parts)
+	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })
 	sites, err := d.server.Listen()
 	d.sites = append(d.sites, sites...)
@@ -212,15 +215,18 @@ func (d *daemon) reloadLogLevel() {
 }
 
 // start runs a goroutine, which is stopped and waited for in its turn at closing.
-func (d *daemon) start(run func(context.Context)) {
+func (d *daemon) start(run func(context.Context)) { d.prepare(run)() }
+
+// prepare gives a goroutine its turn at closing now, and returns what starts it.
+func (d *daemon) prepare(run func(context.Context)) (start func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { run(ctx) })
 	d.onClose(func() error {
 		cancel()
 		running.Wait()
 		return nil
 	})
+	return func() { running.Go(func() { run(ctx) }) }
 }
 
 func (d *daemon) onClose(do func() error) { d.closers = append(d.closers, do) }

@@ -21,8 +21,8 @@ groups:
 
       - alert: TacetDropsMatrixPushes
         expr: |
-          increase(tacet_matrix_dropped_total{job="tacet", reason=~"foreign_origin|forbidden|limit"}[15m]) > 0
-          or (tacet_matrix_dropped_total{job="tacet", reason=~"foreign_origin|forbidden|limit"}
+          increase(tacet_matrix_dropped_total{job="tacet", reason=~"foreign_origin|bad_token|forbidden|limit"}[15m]) > 0
+          or (tacet_matrix_dropped_total{job="tacet", reason=~"foreign_origin|bad_token|forbidden|limit"}
             unless tacet_matrix_dropped_total{job="tacet"} offset 15m)
         labels: {severity: warning}
         annotations:

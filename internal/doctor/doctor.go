@@ -1,7 +1,8 @@
 // Package doctor answers "why did it not arrive?". It walks the path that phones
 // and homeservers take through base-url, compares what it sees with what the
 // running server saw, and names each fault with its cure. It changes nothing,
-// and connects to nothing but base-url and the server's socket for commands.
+// and connects to nothing but base-url, the server's socket for commands and the
+// upstreams in its settings.
 package doctor
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/upstream"
 )
 
 // An Installation is what is examined.
@@ -21,6 +23,8 @@ type Installation struct {
 	Socket   string    // for commands; empty if a server with these settings has none
 	Secrets  []string  // files that only their owner should open; they need not exist
 	Built    time.Time // zero if the program does not know
+
+	Senders func() (upstream.Senders, error) // reads the providers' keys
 }
 
 // A Machine is the doctor's view of the world.
@@ -63,6 +67,7 @@ func Examine(ctx context.Context, in Installation, m Machine) []Finding {
 	e.checkDroppedOrigins()
 	e.checkPrivateAddress()
 	e.checkTunnel(ctx)
+	e.checkUpstreams(ctx)
 	e.checkKeepalive()
 	e.checkAccess()
 	e.checkFiles()

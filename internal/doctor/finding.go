@@ -35,6 +35,7 @@ const (
 	aboutClients     Check = "clients"
 	aboutHomeserver  Check = "homeserver"
 	aboutTunnel      Check = "wireguard"
+	aboutUpstream    Check = "upstream"
 	aboutKeepalive   Check = "keepalive"
 	aboutAccess      Check = "access"
 	aboutFiles       Check = "files"

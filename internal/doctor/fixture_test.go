@@ -79,10 +79,10 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 	must(t, err)
 	t.Cleanup(func() { must(t, messages.Close()) })
 	b := broker.New(messages)
+	f.Server = server.New(server.Parts{Config: f.Settings, Broker: b, Access: f.access, Metrics: f.metrics, Log: log})
 	var running sync.WaitGroup
 	running.Go(func() { b.Run(t.Context()) })
 	t.Cleanup(running.Wait)
-	f.Server = server.New(server.Parts{Config: f.Settings, Broker: b, Access: f.access, Metrics: f.metrics, Log: log})
 	t.Cleanup(f.Close)
 	f.origin = f.serve(f.Server)
 

@@ -23,6 +23,7 @@ type Drop string
 const (
 	DropForeignOrigin Drop = "foreign_origin"
 	DropDeadKey       Drop = "dead_key"
+	DropBadToken      Drop = "bad_token"
 	DropForbidden     Drop = "forbidden"
 	DropRepeat        Drop = "repeat"
 	DropLimit         Drop = "limit"
@@ -66,8 +67,9 @@ type Metrics struct {
 	// Handler serves the registry to Prometheus.
 	Handler http.Handler
 
-	registry              *prometheus.Registry
-	requests, drops, ends *prometheus.CounterVec
+	registry                     *prometheus.Registry
+	requests, drops, ends, wakes *prometheus.CounterVec
+	firebase                     Outcome
 }
 
 // New returns a registry in which everything is zero.
@@ -89,8 +91,8 @@ func New() *Metrics {
 	m.Matrix = outcome("ntfy_matrix_published", "Matrix notifications")
 	m.MailSent = outcome("ntfy_emails_sent", "Outgoing mails")
 	m.MailReceived = outcome("ntfy_emails_received", "Incoming mails")
-	outcome("ntfy_firebase_published", "Firebase messages") // none are sent, but dashboards ask
-	outcome("ntfy_calls_made", "Phone calls")
+	m.firebase = outcome("ntfy_firebase_published", "Firebase messages")
+	outcome("ntfy_calls_made", "Phone calls") // none are made, but dashboards ask
 	m.UnifiedPush = counter("ntfy_unifiedpush_published_success", "UnifiedPush messages published.")
 	m.LastPublish = with.NewGauge(prometheus.GaugeOpts{Name: "ntfy_message_publish_duration_ms", Help: "Time that the last publication took."})
 	m.PublishSeconds = with.NewHistogram(prometheus.HistogramOpts{
@@ -100,6 +102,7 @@ func New() *Metrics {
 	m.requests = labelled("ntfy_http_requests_total", "Requests answered.", "http_code", "ntfy_code", "http_method")
 	m.drops = labelled("tacet_matrix_dropped_total", "Matrix notifications not published, by reason.", "reason")
 	m.ends = labelled("tacet_streams_ended_total", "Streams that have ended, by reason.", "reason")
+	m.wakes = labelled("tacet_wakes_total", "Wakes and their tries, by platform and by what became of them.", "platform", "class")
 	return m
 }
 
@@ -122,12 +125,13 @@ func (m *Metrics) Dropped(why Drop) { m.drops.WithLabelValues(string(why)).Inc()
 func (m *Metrics) Ended(why End) { m.ends.WithLabelValues(string(why)).Inc() }
 
 // Troubles yields, in words, each count of refused requests, dropped Matrix
-// notifications and ended streams that is not zero.
+// notifications, ended streams and wakes that is not zero.
 func (m *Metrics) Troubles() iter.Seq2[string, int64] {
 	wording := map[string]string{
 		"ntfy_http_requests_total":   "requests refused with code ",
 		"tacet_matrix_dropped_total": "Matrix notifications dropped: ",
 		"tacet_streams_ended_total":  "streams ended: ",
+		"tacet_wakes_total":          "wakes: ",
 	}
 	return func(yield func(string, int64) bool) {
 		counts := make(map[string]int64)
@@ -135,8 +139,9 @@ func (m *Metrics) Troubles() iter.Seq2[string, int64] {
 		for _, family := range families {
 			for _, series := range family.GetMetric() {
 				for _, label := range series.GetLabel() {
-					if label.GetName() == "reason" || label.GetName() == "ntfy_code" && label.GetValue() != "20000" {
-						counts[wording[family.GetName()]+label.GetValue()] += int64(series.GetCounter().GetValue())
+					count := int64(series.GetCounter().GetValue())
+					if slices.Contains([]string{"reason", "class", "ntfy_code"}, label.GetName()) && label.GetValue() != "20000" && count > 0 {
+						counts[wording[family.GetName()]+label.GetValue()] += count
 					}
 				}
 			}

@@ -35,6 +35,7 @@ const (
 	Stored   Step = "stored"
 	Waiting  Step = "waiting"
 	Sent     Step = "sent"
+	Woken    Step = "wake"
 	Withheld Step = "withheld"
 	Reader   Step = "reader"
 	Skipped  Step = "skipped" // the watcher was too slow for some events

@@ -1,0 +1,79 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/trace"
+	"github.com/tacet-push/tacet/matrix"
+	"github.com/tacet-push/tacet/upstream"
+)
+
+// announce asks upstreams to wake the apps that wait for a committed message. A
+// cleared or deleted one is left for their next poll: a ping always shows.
+func (s *Server) announce(p *broker.Publication) {
+	m := p.Message
+	if s.wakers.Relay != nil && m.Event == broker.EventMessage && s.pingsRelay(p) {
+		s.wakers.Relay.Ping(m.Topic, m.ID)
+		s.tracer.Note(m.Topic, trace.Woken, string(m.ID)+" is queued for upstream-base-url")
+	}
+	if s.wakers.Firebase == nil || p.Opaque || p.NoFirebase {
+		return
+	}
+	if pollID, ok := broker.ParseID(m.PollID); ok || m.Event == broker.EventMessage {
+		s.wakers.Firebase.Ping(m.Topic, m.ID, pollID)
+		s.tracer.Note(m.Topic, trace.Woken, string(m.ID)+" is queued for Firebase")
+	}
+}
+
+func (s *Server) pingsRelay(p *broker.Publication) bool {
+	if listed := s.config.Upstream.Relay.Topics; len(listed) > 0 {
+		return listed.Matches(p.Message.Topic)
+	}
+	return !p.Opaque
+}
+
+// wakeDirectly hands a Matrix notification to its app's provider, and returns why not.
+func (s *Server) wakeDirectly(d matrix.Delivery) metrics.Drop {
+	switch err := s.wakers.Apps[d.Wake.App].WakeForMatrix(d.PushKey, d.Wake); {
+	case errors.Is(err, upstream.ErrRetired):
+		return metrics.DropDeadKey
+	case err != nil:
+		s.warnings.Warn("Matrix pushes are being DROPPED: their push key is no device token of the provider that push-apps names for their app",
+			slog.String("app", d.Wake.App))
+		return metrics.DropBadToken
+	}
+	return ""
+}
+
+// checkIOSOrigin warns if the iOS app knows this server by a URL that is not
+// pinged. The app then waits for a hash that never comes, and tells nobody.
+func (s *Server) checkIOSOrigin(r *request) {
+	if agent := r.UserAgent(); s.wakers.Relay == nil || !strings.HasPrefix(agent, "ntfy") || !strings.Contains(agent, "iOS") && !strings.Contains(agent, "Darwin") {
+		return
+	}
+	firstOf := func(header string) string {
+		first, _, _ := strings.Cut(r.Header.Get(header), ",")
+		return strings.TrimSpace(first)
+	}
+	scheme, host := firstOf("X-Forwarded-Proto"), cmp.Or(firstOf("X-Forwarded-Host"), r.Host)
+	if r.TLS != nil {
+		scheme = "https"
+	} else if !s.config.Proxy.Behind {
+		scheme = cmp.Or(scheme, "http")
+	}
+	matches := func(base string) bool {
+		return base == scheme+"://"+host || scheme == "" && strings.HasSuffix(base, "://"+host)
+	}
+	if !slices.ContainsFunc(s.config.Upstream.Relay.BaseURLs, matches) {
+		s.warnings.Warn("An iPhone will NOT be woken: its app knows this server by another URL. "+
+			"Type base-url into the app letter for letter, or add that URL to base-url-aliases",
+			slog.String("origin", fmt.Sprintf("%.5s://%.100s", cmp.Or(scheme, "*"), host)), slog.String("base-url", s.config.Upstream.Relay.BaseURLs[0]))
+	}
+}

@@ -1,0 +1,104 @@
+package upstream
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/recent"
+)
+
+// tryTimeout is the least that Google asks for, and what ntfy allows its upstream.
+const tryTimeout = 10 * time.Second
+
+// A Lane takes the wakes for one upstream, and remembers whom it has refused.
+type Lane struct {
+	queue    *Queue
+	secret   []byte
+	counts   metrics.Wakes
+	warnings logging.Warnings
+
+	incoming   chan *job
+	waiting    atomic.Int64
+	retired    *recent.Map[digest, time.Time] // since when
+	suppressed *recent.Map[digest, struct{}]
+}
+
+// A job is a wake in the queue.
+type job struct {
+	Wake
+	key        digest
+	asked, due time.Time
+	renewed    bool // a credential was already renewed for it
+}
+
+// Add queues a wake, and never waits. Its only error is ErrRetired: a wake that
+// is dropped for any other reason is counted, and is no concern of the caller's.
+func (l *Lane) Add(w Wake) error {
+	j := &job{Wake: w, key: l.digest(w.To), asked: time.Now()}
+	if err := l.refusal(j); err != nil {
+		l.counts.Count(metrics.WakeSuppressed)
+		return err
+	}
+	select {
+	case l.incoming <- j:
+	default:
+		l.drop("the queue is full")
+	}
+	return nil
+}
+
+// refusal returns ErrRetired or nil.
+func (l *Lane) refusal(j *job) error {
+	if since, ok := l.retired.Get(j.key); ok && !j.Registered.After(since) {
+		return ErrRetired
+	}
+	return nil
+}
+
+// shuns reports whether the provider has lately refused the job's destination.
+func (l *Lane) shuns(j *job) bool {
+	_, suppressed := l.suppressed.Get(j.key)
+	return suppressed || l.refusal(j) != nil
+}
+
+func (l *Lane) drop(why string) {
+	l.counts.Count(metrics.WakeDropped)
+	l.warnings.Warn("Wakes are being dropped: " + why)
+}
+
+// try sends a job once, and does all about its outcome but to schedule it again.
+func (l *Lane) try(ctx context.Context, j *job) Outcome {
+	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
+	defer cancel()
+	o := j.Send(ctx)
+	if o.Class == Reauth && j.renewed {
+		o = Outcome{Class: Config, Reason: o.Reason + ", for a new credential too; check the key and the clock"}
+	}
+	reason := slog.String("reason", o.Reason)
+	switch o.Class {
+	case Dead:
+		if o.Since.IsZero() {
+			o.Since = time.Now()
+		}
+		if l.retired.Put(j.key, o.Since); j.Retired != nil && l.refusal(j) != nil {
+			j.Retired()
+		}
+	case Suspect:
+		l.suppressed.Put(j.key, struct{}{})
+		l.warnings.Warn("A device token was refused, and is left alone for an hour. "+
+			"If this happens to many, check the app's topic, environment and project in push-apps", reason)
+	case Later:
+		l.warnings.Warn("Wakes are being held up, and will be tried again", reason)
+	case Config:
+		l.warnings.Warn("Wakes are being DROPPED: the upstream refuses this server's settings; tacet doctor checks them", reason)
+	case Bug:
+		l.warnings.Warn("A wake was refused as malformed, which is a fault in tacet", reason)
+	default:
+	}
+	l.counts.Count(o.Class)
+	return o
+}

@@ -1,0 +1,69 @@
+package upstream
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/matrix"
+)
+
+type matrixFields struct {
+	Room   matrix.RoomID   `json:"room_id,omitempty"`
+	Event  matrix.EventID  `json:"event_id,omitempty"`
+	Client matrix.ClientID `json:"pusher_notification_client_identifier,omitempty"`
+}
+
+// A matrixPayload is a homeserver's notification, with all taken out that the app's settings do not ask for.
+type matrixPayload struct {
+	matrixFields
+	registered time.Time
+}
+
+// WakeForMatrix wakes the device that a push key names. It fails as Wake does, or with ErrToken.
+func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
+	d, err := APNsDevice(decodeAPNs(pushKey))
+	if err != nil || a.apns == nil {
+		if d, err = FCMDevice(pushKey); err != nil || a.fcm == nil {
+			return ErrToken
+		}
+	}
+	if w.CountsOnly { // a generic alert would announce a message that is not there
+		lane := a.lane(d)
+		return lane.refusal(&job{Wake: Wake{Registered: w.Registered}, key: lane.digest(*d.token)})
+	}
+	p := matrixPayload{matrixFields{Client: w.Client}, w.Registered}
+	if a.settings.MatrixIDs {
+		p.Room, p.Event = w.Room, w.Event
+	}
+	return a.Wake(d, p)
+}
+
+func (p matrixPayload) plan(a *App) Wake {
+	w := Wake{Kind: "matrix " + string(p.Client), Registered: p.registered}
+	if !a.settings.MatrixIDs {
+		w.Window = a.settings.Window
+	}
+	return w
+}
+
+// profile defaults to the one that lets a Matrix app fetch and show the message.
+func (matrixPayload) profile(a *App) config.Profile {
+	return cmp.Or(a.settings.Profile, config.ProfileMutableAlert)
+}
+
+func (p matrixPayload) apns(a *App) apnsMessage {
+	return apnsMessage{APS: apsFor(p.profile(a), a.alert()), matrixFields: p.matrixFields}
+}
+
+func (p matrixPayload) fcm(a *App) fcmMessage {
+	m := fcmMessage{Data: fcmData{Wake: "1", matrixFields: p.matrixFields}, Android: fcmAndroid{Priority: "high"}}
+	switch p.profile(a) {
+	case config.ProfileBackground:
+		m.Android.Priority = "normal" // Android demotes an app whose urgent messages show nothing
+	case config.ProfileAlert:
+		m.Notification = new(a.alert())
+	default:
+	}
+	return m
+}

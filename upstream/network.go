@@ -1,0 +1,114 @@
+package upstream
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/net/proxy"
+)
+
+const maxAnswer = 16 << 10
+
+// A Network makes the connections to upstreams. The zero value connects directly.
+type Network struct {
+	Proxy *url.URL       // SOCKS5; there is no falling back to a direct connection
+	Roots *x509.CertPool // nil for the system's
+}
+
+// Dial connects to a host and port. With a proxy, the proxy resolves the name.
+func (n Network) Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	// net/http lets a dial outlive its request.
+	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
+	defer cancel()
+	direct := new(net.Dialer)
+	if n.Proxy == nil {
+		return direct.DialContext(ctx, network, address)
+	}
+	socks, err := proxy.FromURL(n.Proxy, direct)
+	if err != nil {
+		return nil, err
+	}
+	return socks.(proxy.ContextDialer).DialContext(ctx, network, address)
+}
+
+// A Pool keeps the connections to one upstream. It follows no redirect, adds no
+// header of its own, and reads each answer whole, up to a bound.
+type Pool struct {
+	current atomic.Pointer[http.Transport]
+}
+
+// NewPool returns a pool that speaks HTTP/2 where it can.
+func (n Network) NewPool() *Pool {
+	p := new(Pool)
+	p.current.Store(&http.Transport{
+		DialContext:            n.Dial,
+		TLSClientConfig:        &tls.Config{RootCAs: n.Roots},
+		TLSHandshakeTimeout:    tryTimeout,
+		ForceAttemptHTTP2:      true,
+		HTTP2:                  &http.HTTP2Config{SendPingTimeout: time.Minute, PingTimeout: tryTimeout},
+		DisableCompression:     true,
+		MaxConnsPerHost:        maxInFlight,
+		MaxIdleConnsPerHost:    maxInFlight,
+		IdleConnTimeout:        time.Hour,
+		MaxResponseHeaderBytes: maxAnswer,
+	})
+	return p
+}
+
+// RoundTrip implements http.RoundTripper.
+func (p *Pool) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, body, err := p.exchange(request.Clone(request.Context()))
+	if err != nil {
+		return nil, err
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return &response, nil
+}
+
+// exchange returns an answer with its body apart.
+func (p *Pool) exchange(request *http.Request) (http.Response, []byte, error) {
+	request.Header.Set("User-Agent", "") // which leaves it out
+	transport := p.current.Load()
+	defer func() {
+		if transport != p.current.Load() {
+			transport.CloseIdleConnections()
+		}
+	}()
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return http.Response{}, nil, err
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswer)) // the status stands even if the body is cut
+	return *response, body, nil
+}
+
+// call makes a request, with a bearer token if there is one.
+func (p *Pool) call(ctx context.Context, method, link, bearer string, header http.Header, body []byte) (http.Response, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, link, bytes.NewReader(body))
+	if err != nil {
+		return http.Response{}, nil, err
+	}
+	if request.Header = header; bearer != "" {
+		header.Set("Authorization", "Bearer "+bearer)
+	}
+	return p.exchange(request)
+}
+
+// reconnect makes later requests use new connections. The old ones close as they fall idle.
+func (p *Pool) reconnect() {
+	p.current.Swap(p.current.Load().Clone()).CloseIdleConnections()
+}
+
+// clientOn is for libraries that take a client. It follows no redirect either.
+func clientOn(trip http.RoundTripper) *http.Client {
+	return &http.Client{Transport: trip, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+}

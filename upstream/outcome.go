@@ -1,0 +1,98 @@
+package upstream
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/metrics"
+)
+
+// The classes of an Outcome.
+const (
+	Sent    = metrics.WakeSent    // accepted, which is not yet delivered
+	Dead    = metrics.WakeDead    // the destination is retired
+	Suspect = metrics.WakeSuspect // it looks dead, as one wrong setting makes all look
+	Reauth  = metrics.WakeReauth  // the sender has given up its credential; one more try
+	Later   = metrics.WakeLater   // tried again after a back-off
+	Config  = metrics.WakeConfig  // the operator must act
+	Bug     = metrics.WakeBug     // the request was malformed
+)
+
+const (
+	firstBackOff   = 2 * time.Second
+	longestBackOff = 15 * time.Minute
+	longestWait    = 24 * time.Hour
+)
+
+// An Outcome is what came of one try.
+type Outcome struct {
+	Class  metrics.WakeClass
+	Reason string // goes to the log, so it quotes neither the request nor the answer
+
+	Wait     time.Duration // for Later: the least that the upstream asks for
+	Everyone bool          // for Later: the whole upstream pauses, not only this destination
+	Since    time.Time     // for Dead: when the destination died, if known
+}
+
+// backOff returns the wait after so many failures in a row.
+func (o Outcome) backOff(failures int) time.Duration {
+	ceiling := min(firstBackOff<<min(failures-1, 16), longestBackOff)
+	return max(o.Wait, ceiling/2) + rand.N(ceiling/2)
+}
+
+var reasonWord = regexp.MustCompile(`^[A-Za-z_]{1,40}$`)
+
+// Answered classifies an answer by its status alone. The word is the upstream's
+// name for the reason, and is left out unless it looks like one.
+func Answered(response *http.Response, word string) Outcome {
+	status := response.StatusCode
+	o := Outcome{Class: Config, Reason: "status " + strconv.Itoa(status), Wait: retryAfter(response.Header)}
+	if reasonWord.MatchString(word) {
+		o.Reason += ", " + word
+	}
+	switch {
+	case status/100 == 2:
+		o.Class = Sent
+	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= 500:
+		o.Class = Later
+	}
+	return o
+}
+
+// retryAfter reads seconds or a date.
+func retryAfter(header http.Header) time.Duration {
+	text := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
+		return min(time.Duration(seconds)*time.Second, longestWait)
+	}
+	date, _ := http.ParseTime(text)
+	return min(max(time.Until(date), 0), longestWait)
+}
+
+// Unanswered is the outcome of a failed exchange. It puts the error in words of
+// its own, since net/http quotes the URL, and so the device token.
+func Unanswered(err error) Outcome {
+	o := Outcome{Class: Later, Reason: "the connection failed"}
+	op, _ := errors.AsType[*net.OpError](err)
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		o.Reason = "its certificate is not trusted"
+	} else if op != nil && strings.HasPrefix(op.Op, "socks") {
+		o.Reason = "upstream-proxy made no connection"
+	} else if _, ok := errors.AsType[*net.DNSError](err); ok {
+		o.Reason = "its name does not resolve"
+	} else if errors.Is(err, syscall.ECONNREFUSED) {
+		o.Reason = "the connection was refused"
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		o.Reason = "it did not answer in time"
+	}
+	return o
+}

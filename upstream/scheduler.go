@@ -1,0 +1,215 @@
+package upstream
+
+import (
+	"container/heap"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/metrics"
+)
+
+const (
+	maxWaiting  = 1 << 16 // jobs in a lane, and its destinations
+	maxBacklog  = 100     // jobs for one destination
+	maxInFlight = 64      // tries at once in a lane
+	usefulFor   = time.Hour
+	lastMoment  = 2 * time.Second
+	never       = 24 * time.Hour
+)
+
+// A scheduler decides when each of a lane's jobs is tried. One goroutine owns it.
+// A destination has one try in flight at most, so its jobs keep their order.
+type scheduler struct {
+	*Lane
+	destinations map[digest]*destination
+	agenda       agenda
+
+	tries    sync.WaitGroup
+	inFlight int
+	results  chan result
+
+	pausedUntil time.Time
+	refusals    int // pauses since the last success; while there are any, tries go one by one
+	pauses      int // ever
+}
+
+type result struct {
+	Outcome
+	to     *destination
+	job    *job
+	pauses int // when the try began
+}
+
+func newScheduler(l *Lane) *scheduler {
+	return &scheduler{Lane: l, destinations: make(map[digest]*destination), results: make(chan result, maxInFlight)}
+}
+
+func (s *scheduler) run(ctx context.Context) {
+	sending, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer s.tries.Wait()
+	defer abort()
+	timer := time.NewTimer(never)
+	defer timer.Stop()
+	stop := ctx.Done()
+	var deadline <-chan time.Time
+	for {
+		timer.Reset(s.dispatch(sending))
+		if deadline != nil && s.inFlight == 0 {
+			return
+		}
+		select {
+		case j := <-s.incoming:
+			s.admit(j)
+		case r := <-s.results:
+			s.settle(r)
+		case <-timer.C:
+		case <-stop:
+			stop, deadline = nil, time.After(lastMoment)
+			s.hurry()
+		case <-deadline:
+			return
+		}
+	}
+}
+
+// admit gives a job its place, or lets one that waits stand for it.
+func (s *scheduler) admit(j *job) {
+	d, known := s.destinations[j.key]
+	if !known {
+		d = &destination{key: j.key}
+	}
+	if twin := d.twin(j); twin != nil {
+		twin.Wake, twin.asked = j.Wake, j.asked
+		s.counts.Count(metrics.WakeCoalesced)
+		return
+	}
+	switch {
+	case len(d.jobs) >= maxBacklog:
+		s.take(d) // the oldest goes, so that the last message is still announced
+		s.drop("too many wait for one destination")
+	case s.waiting.Load() >= maxWaiting, !known && len(s.destinations) >= maxWaiting:
+		s.drop("the queue is full")
+		return
+	}
+	if j.due = j.asked; j.Window > 0 {
+		j.due = latest(j.due, d.quietUntil)
+	}
+	j.due = j.due.Add(rand.N(s.queue.settings.Delay + 1))
+	d.jobs = append(d.jobs, j)
+	s.waiting.Add(1)
+	if !known {
+		s.destinations[j.key] = d
+		heap.Push(&s.agenda, d)
+	} else if d.index >= 0 {
+		heap.Fix(&s.agenda, d.index)
+	}
+}
+
+func (s *scheduler) take(d *destination) *job {
+	j := d.jobs[0]
+	d.jobs = slices.Delete(d.jobs, 0, 1)
+	s.waiting.Add(-1)
+	return j
+}
+
+// dispatch begins every try that is due, and returns the time until the next.
+func (s *scheduler) dispatch(ctx context.Context) time.Duration {
+	for len(s.agenda) > 0 && s.inFlight < maxInFlight && (s.refusals == 0 || s.inFlight == 0) {
+		d, now := s.agenda[0], time.Now()
+		switch wait := latest(d.due(), s.pausedUntil).Sub(now); {
+		case wait > 0:
+			return wait
+		case len(d.jobs) == 0:
+			heap.Pop(&s.agenda)
+			delete(s.destinations, d.key)
+		case s.discardFirst(d, now):
+			heap.Fix(&s.agenda, 0)
+		case !s.queue.overall.AllowN(now, 1):
+			return s.queue.settings.Overall.Replenish
+		default:
+			heap.Pop(&s.agenda)
+			s.begin(ctx, d, now)
+		}
+	}
+	return never
+}
+
+// discardFirst removes a destination's first job if it is not worth a try.
+func (s *scheduler) discardFirst(d *destination, now time.Time) bool {
+	switch j := d.jobs[0]; {
+	case s.shuns(j):
+		s.counts.Count(metrics.WakeSuppressed)
+	case now.Sub(j.asked) > usefulFor:
+		s.drop("they could not be sent within an hour")
+	default:
+		return false
+	}
+	s.take(d)
+	return true
+}
+
+func (s *scheduler) begin(ctx context.Context, d *destination, now time.Time) {
+	r := result{to: d, job: s.take(d), pauses: s.pauses}
+	d.quietUntil = now.Add(r.job.Window)
+	d.pay(s.queue.settings.PerDestination, now)
+	s.inFlight++
+	s.tries.Go(func() {
+		r.Outcome = s.try(ctx, r.job)
+		s.results <- r
+	})
+}
+
+// settle puts a destination back on the agenda, with its job if that gets another try.
+func (s *scheduler) settle(r result) {
+	d, now := r.to, time.Now()
+	current := r.pauses == s.pauses // a try from before the last pause says nothing new
+	s.inFlight--
+	switch {
+	case r.Class == Reauth:
+		r.job.renewed = true
+	case r.Class != Later:
+		if d.failures = 0; current {
+			s.refusals = 0
+		}
+	case !r.Everyone:
+		d.failures++
+		d.notBefore = latest(d.notBefore, now.Add(r.backOff(d.failures)))
+	case current:
+		s.pauses++
+		s.refusals++
+		s.pausedUntil = now.Add(r.backOff(s.refusals))
+	default:
+		s.pausedUntil = latest(s.pausedUntil, now.Add(r.Wait))
+	}
+	if r.Class == Reauth || r.Class == Later {
+		s.requeue(d, r.job)
+	}
+	heap.Push(&s.agenda, d)
+}
+
+func (s *scheduler) requeue(d *destination, j *job) {
+	if twin := d.twin(j); twin != nil {
+		j.Wake, j.asked = twin.Wake, twin.asked
+		d.jobs = slices.DeleteFunc(d.jobs, func(other *job) bool { return other == twin })
+		s.counts.Count(metrics.WakeCoalesced)
+	} else {
+		s.waiting.Add(1)
+	}
+	d.jobs = slices.Insert(d.jobs, 0, j)
+}
+
+// hurry ends every window and delay, so that a stop does not swallow trailing wakes.
+func (s *scheduler) hurry() {
+	for range len(s.incoming) {
+		s.admit(<-s.incoming)
+	}
+	for _, d := range s.destinations {
+		for _, j := range d.jobs {
+			j.due = j.asked
+		}
+	}
+	heap.Init(&s.agenda)
+}
