@@ -29,8 +29,8 @@ func (d *draft) keys() []key {
 	return append(keys, idleKeys...)
 }
 
-func idle(name, letter, why string) key {
-	return key{name: name, letter: letter, meaning: why, binding: ignored(why)}
+func idle(name, why string) key {
+	return key{name: name, meaning: why, binding: ignored(why)}
 }
 
 func idleToggle(name, why string) key {

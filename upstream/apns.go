@@ -92,7 +92,7 @@ type apnsTrip struct {
 func (t *apnsTrip) RoundTrip(request *http.Request) (_ *http.Response, err error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "bearer "+t.bearer)
-	t.response, err = t.pool.RoundTrip(request) //nolint:bodyclose // apns2 closes it
+	t.response, err = t.pool.RoundTrip(request)
 	return t.response, err
 }
 

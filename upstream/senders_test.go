@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/standin"
 )
@@ -76,14 +77,14 @@ func TestAWrongClockCostsOneProviderToken(t *testing.T) {
 	cloud, apns, _ := startSenders(t)
 	cloud.APNs.SetClock(func() time.Time { return time.Now().Add(2 * time.Hour) })
 	device, tokens := hex.EncodeToString(cloud.APNs.NewDevice()), make(map[string]bool)
-	var got string
+	var got []metrics.WakeClass
 	for range 4 {
-		got += string(apns.send(t.Context(), device, silent).Class) + " "
+		got = append(got, apns.send(t.Context(), device, silent).Class)
 	}
 	for _, request := range cloud.APNs.Requests() {
 		tokens[request.Header.Get("Authorization")] = true
 	}
-	if got != "reauth config config config " || len(tokens) != 2 {
+	if fmt.Sprint(got) != "[reauth config config config]" || len(tokens) != 2 {
 		t.Errorf("got %s with %d tokens", got, len(tokens))
 	}
 }
