@@ -21,6 +21,7 @@ var accountsFormat = format{
 		) STRICT, WITHOUT ROWID;
 		CREATE TABLE done (step TEXT PRIMARY KEY) STRICT;`, `
 		CREATE TABLE tiers (code TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;`,
+		createRecords,
 	},
 }
 

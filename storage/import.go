@@ -60,7 +60,7 @@ func (r *importer) conversions() []conversion {
 	return slices.DeleteFunc([]conversion{
 		{newHandover(r.AuthFile), accountsFormat, ntfy.Auth, r.accounts},
 		{newHandover(r.CacheFile), messagesFormat, ntfy.Cache, r.messages},
-		{newHandover(r.WebPushFile), browsersFormat, ntfy.WebPush, r.browsers},
+		{newHandover(r.WebPushFile), recordsFormat("web-push-file"), ntfy.WebPush, r.browsers},
 	}, func(c conversion) bool { return c.path == "" })
 }
 

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,7 +15,9 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/webpush"
 )
 
 // These schemas lack most of ntfy's columns, and have one that it lacks.
@@ -137,11 +140,14 @@ func TestImportOfAccountsAndBrowsers(t *testing.T) {
 		},
 	})
 
-	store, err := OpenBrowsers(im.WebPushFile, key)
+	store, err := OpenRecords("web-push-file", im.WebPushFile, KindBrowser, key)
 	ok(t, err)
-	browsers, err := store.All()
-	ok(t, errors.Join(err, store.Close()))
-	expectEqual(t, browsers, []Browser{{Endpoint: "https://example.com/1", Auth: "A", P256DH: "P", User: "ann", Topics: []topic.Name{"x", "y"}}})
+	var browsers []webpush.Subscription
+	ok(t, errors.Join(store.Follow(func(c records.Change) {
+		browsers = append(browsers, webpush.Subscription{})
+		ok(t, json.Unmarshal(c.Value, &browsers[len(browsers)-1]))
+	}), store.Close()))
+	expectEqual(t, browsers, []webpush.Subscription{{Endpoint: "https://example.com/1", Auth: "A", P256DH: "P", User: "ann", Topics: []topic.Name{"x", "y"}}})
 }
 
 func TestImportKilledAfterEachStep(t *testing.T) {

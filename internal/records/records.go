@@ -1,0 +1,27 @@
+// Package records declares the one way in which a feature keeps small records: in
+// a sealed table that it mirrors in memory, and that all of a server's nodes share.
+package records
+
+// A Key is a keyed hash of a record's name. It is all that is stored in clear.
+type Key [16]byte
+
+// A Change sets a record, or removes it if Value is nil.
+type Change struct {
+	Key   Key
+	Value []byte
+}
+
+// A Table holds records. Its user bounds their number and size.
+type Table interface {
+	// Key returns what stands for a name, which is not stored.
+	Key(name string) Key
+
+	// Follow calls apply with every record before it returns, and from then on with
+	// every change, whichever node made it. The calls come one at a time, a change
+	// may come twice, and apply must not call Save. A table has one follower.
+	Follow(apply func(Change)) error
+
+	// Save makes changes durable, all or none, and applies them before it returns.
+	// What it removes is overwritten where the database allows that.
+	Save(...Change) error
+}
