@@ -135,7 +135,7 @@ func (d *draft) checkListeners() {
 		d.checkCertificate()
 	}
 	// An address that was refused must not be reported again as missing.
-	if len(d.problems) == 0 && len(d.Listen.HTTP)+len(d.Listen.HTTPS) == 0 && d.Listen.Unix == "" {
+	if len(d.problems) == 0 && !d.HasBroker() {
 		d.valueOf("listen-http").fail(errors.New("the server would listen nowhere; give an address here, or set listen-https or listen-unix"))
 	}
 }

@@ -56,6 +56,11 @@ type Config struct {
 	EnableMetrics bool
 }
 
+// HasBroker reports whether the server takes messages. A gateway alone does not.
+func (c *Config) HasBroker() bool {
+	return len(c.Listen.HTTP)+len(c.Listen.HTTPS) > 0 || c.Listen.Unix != ""
+}
+
 // Listen says where the server answers. Empty means not at all.
 type Listen struct {
 	HTTP, HTTPS       []string

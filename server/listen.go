@@ -17,6 +17,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/unixsocket"
 )
 
@@ -34,29 +35,14 @@ type Site struct {
 	Handler  http.Handler
 }
 
-// Listen opens every listener in the settings, or none.
-func (s *Server) Listen() (sites []Site, err error) {
-	add := func(setting string, handler http.Handler, open func() (net.Listener, error)) {
-		if err != nil {
-			return
-		}
-		l, openErr := open()
-		if openErr != nil {
-			err = fmt.Errorf("%s: %w", setting, openErr)
-			return
-		}
-		sites = append(sites, Site{l, handler})
-		s.log.Info("Listening", setting, l.Addr().String())
-		if strings.HasPrefix(setting, "listen-") {
-			s.warnIfOpen(l.Addr())
-		}
-	}
-	c := s.config.Listen
+// Listen opens every listener for the API, or none.
+func (s *Server) Listen() ([]Site, error) {
+	o, c := opener{log: s.log}, s.config.Listen
 	for _, address := range c.HTTP {
-		add("listen-http", s, tcp(address, nil))
+		o.add("listen-http", s, tcp(address, nil))
 	}
 	for _, address := range c.HTTPS {
-		add("listen-https", s, func() (net.Listener, error) {
+		o.add("listen-https", s, func() (net.Listener, error) {
 			secure, err := s.tlsConfig()
 			if err != nil {
 				return nil, err
@@ -65,21 +51,47 @@ func (s *Server) Listen() (sites []Site, err error) {
 		})
 	}
 	if c.Unix != "" {
-		add("listen-unix", s, func() (net.Listener, error) { return unixsocket.Listen(c.Unix, c.UnixMode) })
+		o.add("listen-unix", s, func() (net.Listener, error) { return unixsocket.Listen(c.Unix, c.UnixMode) })
 	}
+	for _, site := range o.sites {
+		s.warnIfOpen(site.Listener.Addr())
+	}
+	return o.sites, o.err
+}
+
+// Monitor opens the listeners for the metrics and the profiler, which need no broker.
+func Monitor(c config.Listen, metrics http.Handler, log *slog.Logger) ([]Site, error) {
+	o := opener{log: log}
 	if c.Metrics != "" {
-		add("metrics-listen-http", s.metrics.Handler, tcp(c.Metrics, nil))
+		o.add("metrics-listen-http", metrics, tcp(c.Metrics, nil))
 	}
 	if c.Profile != "" {
-		add("profile-listen-http", profiler(), tcp(c.Profile, nil))
+		o.add("profile-listen-http", profiler(), tcp(c.Profile, nil))
 	}
+	return o.sites, o.err
+}
+
+// An opener opens sites until one fails, and then closes them all.
+type opener struct {
+	log   *slog.Logger
+	sites []Site
+	err   error
+}
+
+func (o *opener) add(setting string, handler http.Handler, open func() (net.Listener, error)) {
+	if o.err != nil {
+		return
+	}
+	l, err := open()
 	if err != nil {
-		for _, site := range sites {
+		for _, site := range o.sites {
 			_ = site.Listener.Close()
 		}
-		return nil, err
+		o.sites, o.err = nil, fmt.Errorf("%s: %w", setting, err)
+		return
 	}
-	return sites, nil
+	o.sites = append(o.sites, Site{l, handler})
+	o.log.Info("Listening", setting, l.Addr().String())
 }
 
 // Site serves the API on a listener from elsewhere, with the certificate if it is to be secure.
@@ -131,8 +143,9 @@ func profiler() http.Handler {
 
 // Serve answers on the sites until ctx is done or one fails. It then gives the
 // requests under way a few seconds to finish. Streams stay open until Close.
-func (s *Server) Serve(ctx context.Context, sites []Site) error {
+func Serve(ctx context.Context, sites []Site, logger *slog.Logger) error {
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { <-ctx.Done(); return nil }) // there may be no site
 	for _, site := range sites {
 		server := &http.Server{
 			Handler:           site.Handler,
@@ -141,7 +154,7 @@ func (s *Server) Serve(ctx context.Context, sites []Site) error {
 			WriteTimeout:      requestTimeout,
 			IdleTimeout:       idleTimeout,
 			MaxHeaderBytes:    maxHeaderBytes,
-			ErrorLog:          log.New(httpErrors{s}, "", 0),
+			ErrorLog:          log.New(&httpErrors{logging.Warnings{Log: logger}}, "", 0),
 		}
 		group.Go(func() error {
 			if err := server.Serve(site.Listener); !errors.Is(err, http.ErrServerClosed) {
@@ -164,19 +177,19 @@ func (s *Server) Serve(ctx context.Context, sites []Site) error {
 
 // httpErrors takes net/http's own log lines, which quote clients' addresses,
 // and passes on only what cannot.
-type httpErrors struct{ *Server }
+type httpErrors struct{ logging.Warnings }
 
-func (s httpErrors) Write(line []byte) (int, error) {
+func (s *httpErrors) Write(line []byte) (int, error) {
 	switch text := strings.TrimSpace(string(line)); {
 	case strings.HasPrefix(text, "http: Accept error"):
-		s.warnings.Warn("Connections cannot be accepted", slog.String("error", text))
+		s.Warn("Connections cannot be accepted", slog.String("error", text))
 	case strings.HasPrefix(text, "http: panic"):
 		_, stack, _ := strings.Cut(text, "\ngoroutine ")
-		s.log.Error("A request panicked; please report this", "stack", stack)
+		s.Log.Error("A request panicked; please report this", "stack", stack)
 	case strings.HasPrefix(text, "http: TLS handshake error"):
-		s.log.Debug("A TLS handshake failed", "tag", "http")
+		s.Log.Debug("A TLS handshake failed", "tag", "http")
 	default:
-		s.log.Debug("A connection failed", "tag", "http")
+		s.Log.Debug("A connection failed", "tag", "http")
 	}
 	return len(line), nil
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
+	"log/slog"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/testcert"
 )
 
@@ -24,7 +27,7 @@ func TestCertificateIsReloadedOnceItsFilesMakeAPair(t *testing.T) {
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
-	go func() { served <- f.server.Serve(ctx, sites) }()
+	go func() { served <- Serve(ctx, sites, f.server.log) }()
 	defer func() { stop(); must(t, <-served) }()
 	expectServed := func(cert testcert.Files) {
 		t.Helper()
@@ -48,14 +51,17 @@ func TestListenNamesTheSettingThatFailed(t *testing.T) {
 	taken := strings.TrimPrefix(newFixture(t).url, "http://")
 	missing := filepath.Join(t.TempDir(), "missing")
 	for setting, settings := range map[string][]string{
-		"metrics-listen-http": {"metrics-listen-http=" + taken},
-		"listen-unix":         {"listen-unix=" + filepath.Join(missing, "socket")},
-		"listen-https":        {"listen-https=127.0.0.1:0", "cert-file=" + missing, "key-file=" + missing},
+		"listen-unix":  {"listen-unix=" + filepath.Join(missing, "socket")},
+		"listen-https": {"listen-https=127.0.0.1:0", "cert-file=" + missing, "key-file=" + missing},
 	} {
 		sites, err := newFixture(t, append(settings, "listen-http=127.0.0.1:0")...).server.Listen()
 		if sites != nil || !strings.HasPrefix(fmt.Sprint(err), setting+": ") {
 			t.Errorf("got %d sites and error %v, want none and an error about %s", len(sites), err, setting)
 		}
+	}
+	sites, err := Monitor(config.Listen{Metrics: taken}, http.NotFoundHandler(), slog.New(slog.DiscardHandler))
+	if sites != nil || !strings.HasPrefix(fmt.Sprint(err), "metrics-listen-http: ") {
+		t.Errorf("got %d sites and error %v", len(sites), err)
 	}
 }
 

@@ -65,7 +65,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, d.close()) }()
-	for _, open := range []func(context.Context) error{d.openLog, d.openWakes, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver} {
+	for _, open := range d.openers() {
 		if err := open(ctx); err != nil {
 			return err
 		}
@@ -73,12 +73,29 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 	d.runWakes()
 	d.start(func(ctx context.Context) { d.maintain(ctx, reload) })
 	d.start(paceCollector)
-	printQuickStart(cmd, d.settings, d.access)
+	if d.settings.HasBroker() {
+		printQuickStart(cmd, d.settings, d.access)
+	}
 
 	d.notify("READY=1")
 	defer d.notify("STOPPING=1")
 	defer d.log.Info("Stopping")
-	return d.server.Serve(ctx, d.sites)
+	return server.Serve(ctx, d.sites, d.log)
+}
+
+// openers lists the parts. One that its settings leave off does nothing.
+func (d *daemon) openers() []func(context.Context) error {
+	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMonitor}
+	if d.settings.HasBroker() {
+		openers = append(openers, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
+	}
+	return openers
+}
+
+func (d *daemon) openMonitor(context.Context) error {
+	sites, err := server.Monitor(d.settings.Listen, d.metrics.Handler, d.log)
+	d.sites = append(d.sites, sites...)
+	return err
 }
 
 func (d *daemon) openLog(context.Context) error {
@@ -198,6 +215,9 @@ func (d *daemon) maintain(ctx context.Context, reload <-chan os.Signal) {
 }
 
 func (d *daemon) upkeep(ctx context.Context, now time.Time) (err error) {
+	if !d.settings.HasBroker() {
+		return nil
+	}
 	if d.attachments != nil {
 		err = d.attachments.Expire(now)
 	}

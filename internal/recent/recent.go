@@ -41,6 +41,18 @@ func (m *Map[K, V]) Put(key K, value V) {
 	m.put(key, value, time.Now())
 }
 
+// Add is Put for a key that is not remembered, and reports whether it was not.
+func (m *Map[K, V]) Add(key K, value V) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	now := time.Now()
+	_, known := m.get(key, now)
+	if !known {
+		m.put(key, value, now)
+	}
+	return !known
+}
+
 func (m *Map[K, V]) get(key K, now time.Time) (value V, _ bool) {
 	e, ok := m.young[key]
 	if !ok {
