@@ -31,6 +31,7 @@ func runaways() map[string]error {
 		`{{printf "%5 %999999d" 1 (until 999)}}`:                                           faultMemory,
 		`{{printf (repeat 999 "%[1]*[1]d") 999999}}`:                                       faultMemory,
 		`{{repeat 1000000000 "a"}}`:                                                        faultCount,
+		`{{indent 1000000000 "x"}}`:                                                        faultCount,
 		`{{until 1000000000}}`:                                                             faultCount,
 		`{{seq 0 -1 -1000000000}}`:                                                         faultCount,
 		`{{indent 9999 (repeat 9999 "\n")}}`:                                               faultMemory,
