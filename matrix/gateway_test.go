@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -87,4 +88,26 @@ func TestPayloads(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)
 		}
 	}
+}
+
+func FuzzRoute(f *testing.F) {
+	f.Add(`{"notification":{"event_id":"$e","room_id":"!r:a","content":{"body":"text"},"counts":{"unread":"3"},"devices":[` +
+		`{"pushkey":"https://push.example.org/upA?up=1","data":{"client_name":"c"}},` +
+		`{"app_id":"app","pushkey":"AAAA","pushkey_ts":1,"data":{"default_payload":{"pusher_notification_client_identifier":"c"}}}]}}`)
+	f.Add(`{"notification":{"devices":{"pushkey":"https://push.example.org/upA"},"devices":[{"pushkey":"%"}]}}`)
+	base, _ := origin.Parse("https://push.example.org")
+	f.Fuzz(func(t *testing.T, body string) {
+		for _, mode := range []Mode{ModeIDs, ModeWake, ModeFull} {
+			g := Gateway{Origins: []origin.Origin{base}, Apps: []string{"app"}, Mode: mode, MaxPayload: 256}
+			deliveries, _ := g.Route([]byte(body))
+			for _, d := range deliveries {
+				if d.Verdict == Deliver && (d.Topic == "" || !json.Valid(d.Payload) || len(d.Payload) > g.MaxPayload) {
+					t.Errorf("in mode %v the payload is %q", mode, d.Payload)
+				}
+				if ids := string(d.Wake.Room) + string(d.Wake.Event) + string(d.Wake.Client); len(ids) > 638 || strings.ContainsAny(ids, ` "<\`) {
+					t.Errorf("a wake has the IDs %q", ids)
+				}
+			}
+		}
+	})
 }

@@ -22,13 +22,13 @@ const patience = 30 * time.Second
 
 // A client sends the same headers with each request.
 type client struct {
-	t      *testing.T
+	t      testing.TB
 	url    string
 	http   *http.Client
 	header http.Header
 }
 
-func newClient(t *testing.T, site *httptest.Server) client {
+func newClient(t testing.TB, site *httptest.Server) client {
 	c := client{t: t, url: site.URL, http: site.Client(), header: http.Header{}}
 	c.http.Timeout = patience
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -119,7 +119,7 @@ func (c client) expectStored(topics, since string, want ...string) {
 
 // A reply is a response that has been read to its end.
 type reply struct {
-	t      *testing.T
+	t      testing.TB
 	status int
 	header http.Header
 	body   string
@@ -159,14 +159,14 @@ type event struct {
 	Time, Expires                       int64
 }
 
-func parseEvent(t *testing.T, text string) (e event) {
+func parseEvent(t testing.TB, text string) (e event) {
 	t.Helper()
 	must(t, json.Unmarshal([]byte(text), &e))
 	return e
 }
 
 // payload returns the bytes that a distributor would hand to its app.
-func (e event) payload(t *testing.T) string {
+func (e event) payload(t testing.TB) string {
 	t.Helper()
 	if e.Encoding != "base64" {
 		return e.Message
@@ -178,7 +178,7 @@ func (e event) payload(t *testing.T) string {
 
 // A feed is an open stream.
 type feed struct {
-	t      *testing.T
+	t      testing.TB
 	header http.Header
 	read   func() (string, error) // one line, or one WebSocket text frame
 	opened event                  // set by subscribe

@@ -40,7 +40,7 @@ type fixture struct {
 
 // newFixture starts a server with settings in the form "key=value", of which the
 // last for a key wins. Without auth-file it is open to all.
-func newFixture(t *testing.T, settings ...string) *fixture {
+func newFixture(t testing.TB, settings ...string) *fixture {
 	t.Helper()
 	c := loadSettings(t, slices.Concat([]string{"base-url=" + baseURL, "cache-file=cache.db", "enable-metrics=true"}, settings))
 	f := &fixture{access: acl.Unrestricted()}
@@ -80,7 +80,7 @@ func newAppliance(t *testing.T, settings ...string) *fixture {
 }
 
 // loadSettings puts the databases into a folder of the test's own.
-func loadSettings(t *testing.T, settings []string) (c *config.Config) {
+func loadSettings(t testing.TB, settings []string) (c *config.Config) {
 	t.Helper()
 	dir := t.TempDir()
 	empty := filepath.Join(dir, "server.yml") // keeps the one in /etc from being read
@@ -103,7 +103,7 @@ func loadSettings(t *testing.T, settings []string) (c *config.Config) {
 
 // openAccess writes the accounts straight to the store, since the manager takes
 // no hash that is cheap enough for the race detector.
-func openAccess(t *testing.T, c *config.Config, key storage.Key) *acl.Manager {
+func openAccess(t testing.TB, c *config.Config, key storage.Key) *acl.Manager {
 	t.Helper()
 	accounts, err := storage.OpenAccounts(c.Auth.File, key)
 	must(t, err)
@@ -157,14 +157,14 @@ func (b *logBuffer) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
+func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Errorf("%s: got %#v, want %#v", what, got, want)

@@ -19,3 +19,15 @@ func TestParse(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{"90m", "2 days", "99999999999999999999", "2027-03-02T10:00:00Z", "Thursday, 7:30pm", "in 999999999999 years", "31/02/2027"} {
+		f.Add(seed)
+	}
+	now := time.Date(2027, time.March, 1, 12, 0, 0, 0, time.UTC)
+	f.Fuzz(func(t *testing.T, text string) {
+		if at, err := Parse(text, now); err == nil && at.Before(now) {
+			t.Errorf("%q gave %s, which has passed", text, at)
+		}
+	})
+}
