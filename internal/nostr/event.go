@@ -1,0 +1,103 @@
+package nostr
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// The kinds that this package makes or reads.
+const (
+	KindGiftWrap = 1059
+	kindSeal     = 13
+	kindInbox    = 10050
+	kindAuth     = 22242
+)
+
+// An Event is Nostr's one type of object. A rumor is an event with no signature.
+type Event struct {
+	ID        ID         `json:"id"`
+	PubKey    PublicKey  `json:"pubkey"`
+	CreatedAt int64      `json:"created_at"`
+	Kind      int        `json:"kind"`
+	Tags      [][]string `json:"tags"`
+	Content   string     `json:"content"`
+	Sig       Signature  `json:"sig,omitzero"`
+}
+
+// An ID is the hash of an event.
+type ID [32]byte
+
+// MarshalText implements encoding.TextMarshaler.
+func (id ID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, id[:]), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *ID) UnmarshalText(text []byte) error { return DecodeHex(id[:], text) }
+
+// A Signature is one of BIP-340.
+type Signature [64]byte
+
+// MarshalText implements encoding.TextMarshaler.
+func (s Signature) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, s[:]), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler. Some rumors have an empty one.
+func (s *Signature) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		return nil
+	}
+	return DecodeHex(s[:], text)
+}
+
+// escaper has all the escapes of NIP-01, which are fewer than encoding/json's.
+var escaper = strings.NewReplacer("\n", `\n`, `"`, `\"`, `\`, `\\`, "\r", `\r`, "\t", `\t`, "\b", `\b`, "\f", `\f`)
+
+// Hash returns what the event's ID must be.
+func (e Event) Hash() ID {
+	hash := sha256.New()
+	write := func(text string) { _, _ = io.WriteString(hash, text) }
+	separate := func(i int) {
+		if i > 0 {
+			write(",")
+		}
+	}
+	fmt.Fprintf(hash, `[0,"%s",%d,%d,[`, e.PubKey, e.CreatedAt, e.Kind)
+	for i, tag := range e.Tags {
+		separate(i)
+		write("[")
+		for j, element := range tag {
+			separate(j)
+			write(`"` + escaper.Replace(element) + `"`)
+		}
+		write("]")
+	}
+	write(`],"` + escaper.Replace(e.Content) + `"]`)
+	return ID(hash.Sum(nil))
+}
+
+// Valid reports whether the ID and the signature are right.
+func (e Event) Valid() bool { return e.ID == e.Hash() && e.PubKey.Signed(e.ID, e.Sig) }
+
+// Addresses reports whether the event has a p tag for a key.
+func (e Event) Addresses(key PublicKey) bool {
+	want := key.String()
+	return slices.ContainsFunc(e.Tags, func(tag []string) bool { return len(tag) >= 2 && tag[0] == "p" && tag[1] == want })
+}
+
+// by completes an event but for its signature.
+func (e Event) by(author PublicKey) Event {
+	if e.PubKey = author; e.Tags == nil {
+		e.Tags = [][]string{}
+	}
+	e.ID = e.Hash()
+	return e
+}
+
+// Sign returns the event with its author, ID and signature.
+func (k SecretKey) Sign(e Event) Event {
+	e = e.by(k.public)
+	e.Sig = k.sign(e.ID, random32())
+	return e
+}

@@ -1,0 +1,40 @@
+// Package vectors gives tests the published vectors, which are kept beside the
+// module and not in it.
+package vectors
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// Hex is bytes that JSON spells in hexadecimal.
+type Hex []byte
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (h *Hex) UnmarshalText(text []byte) (err error) {
+	*h, err = hex.AppendDecode(nil, text)
+	return err
+}
+
+// Read decodes a JSON file under ../shared/vectors, and skips the test without it.
+func Read[T any](t *testing.T, name string, into *T) {
+	t.Helper()
+	root, _ := os.Getwd()
+	for ; root != filepath.Dir(root); root = filepath.Dir(root) {
+		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
+			break
+		}
+	}
+	data, err := os.ReadFile(filepath.Join(root, "..", "shared", "vectors", name))
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skipf("../shared/vectors/%s is missing", name)
+	}
+	if err := errors.Join(err, json.Unmarshal(data, into)); err != nil {
+		t.Fatal(err)
+	}
+}
