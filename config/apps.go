@@ -52,7 +52,7 @@ func (a *PushApp) keys() []key {
 		{"id", "", required, "The app's name here, and its app_id in Matrix", one(&a.ID, parseAppName)},
 		{"apns", "", "", "Apple's key, with the fields below", record(a.APNs.keys())},
 		{"fcm", "", "", "Google's key, with the fields below", record(a.FCM.keys())},
-		{"profile", "", "", "background, alert or mutable-alert; unset means mutable-alert for Matrix", one(&a.Profile, parseProfile)},
+		{"profile", "", "", "background, alert or mutable-alert; unset means mutable-alert for Matrix, and background for Marmot", one(&a.Profile, parseProfile)},
 		{"title", "", "New activity", "The title of every alert", one(&a.Title, parseAlertText)},
 		{"body", "", "You have a new notification", "Its text", one(&a.Body, parseAlertText)},
 		{"window", "", "5s", "Wakes for one device within this time become one, and one more at its end; 0 sends each", one(&a.Window, parseWakeWait)},

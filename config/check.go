@@ -135,7 +135,7 @@ func (d *draft) checkListeners() {
 		d.checkCertificate()
 	}
 	// An address that was refused must not be reported again as missing.
-	if len(d.problems) == 0 && !d.HasBroker() {
+	if len(d.problems) == 0 && !d.HasBroker() && len(d.Marmot.Keys) == 0 {
 		d.valueOf("listen-http").fail(errors.New("the server would listen nowhere; give an address here, or set listen-https or listen-unix"))
 	}
 }

@@ -109,6 +109,7 @@ func (d *draft) sections() []section {
 			{"upstream-limit-burst", "", "10000", "Wakes to all upstreams at once; more wait", one(&up.Overall.Burst, parseWakeBurst)},
 			{"upstream-limit-replenish", "", "1ms", "Time to earn one more wake; 0 for no limit", one(&up.Overall.Replenish, parseWakeWait)},
 		}},
+		d.Marmot.section(),
 		{"Endpoint limits", []key{
 			{"unifiedpush-push-limit-burst", "", "1000", "Pushes to one endpoint at once", one(&limits.EndpointPushes.Burst, parseCount)},
 			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, ParseDuration)},

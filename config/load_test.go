@@ -176,6 +176,7 @@ func defaults() *Config {
 			Firebase:       FCM{URL: must(origin.Parse("https://fcm.googleapis.com"))},
 			PerDestination: acl.Rate{Burst: 60, Replenish: time.Second}, Overall: acl.Rate{Burst: 10000, Replenish: time.Millisecond},
 		},
+		Marmot: defaultMarmot,
 	}
 }
 
@@ -296,6 +297,8 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			PerDestination: acl.Rate{Burst: 20, Replenish: 20 * time.Second}, Overall: acl.Rate{Burst: 21, Replenish: 21 * time.Second},
 		},
 		MatrixPayload: matrix.ModeWake, EnableMetrics: true,
+
+		Marmot: defaultMarmot,
 	}
 	declared := &want.Auth.Declared
 	wantProblems(t, declared.AddUser("ann:"+testHash+":user"))

@@ -41,6 +41,8 @@ type fcmData struct {
 	Wake string `json:"wake,omitempty"`
 	matrixFields
 	ntfyFields
+
+	ContentAvailable string `json:"content_available,omitempty"` // Marmot's
 }
 
 type fcmAndroid struct {

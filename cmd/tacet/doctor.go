@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/doctor"
+	"github.com/tacet-push/tacet/marmot"
 	"github.com/tacet-push/tacet/upstream"
 )
 
@@ -28,6 +29,7 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 	}
 	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
 	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
+	installation.Marmot = func() (*marmot.Server, error) { return idleMarmot(settings) }
 	if settings.StorageKeyFile != "" {
 		installation.Socket = adminSocket(settings)
 	}
@@ -57,6 +59,9 @@ func secretFiles(settings *config.Config) (paths []string) {
 	}
 	if settings.Auth.File != "" {
 		paths = append(paths, bootstrapFile(settings))
+	}
+	for _, key := range settings.Marmot.Keys {
+		paths = append(paths, key.KeyFile)
 	}
 	return append(paths, settings.Upstream.KeyFiles()...)
 }

@@ -85,7 +85,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 
 // openers lists the parts. One that its settings leave off does nothing.
 func (d *daemon) openers() []func(context.Context) error {
-	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMonitor}
+	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMarmot, d.openMonitor}
 	if d.settings.HasBroker() {
 		openers = append(openers, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
 	}

@@ -1,0 +1,111 @@
+package marmot
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"slices"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/marmot/internal/wire"
+)
+
+const (
+	oldest, newest = 10 * time.Minute, 5 * time.Minute
+	remembered     = oldest + newest + time.Second // for as long as its date, in whole seconds, could be accepted
+	mostRemembered = 1 << 18
+
+	oldestWrap = nostr.Backdating + time.Hour // for a sender whose clock is slow
+	unwrapCost = 4                            // two signatures and two key agreements
+)
+
+// A digest stands for what a key has received, under a secret that lives as long as the process.
+type digest [16]byte
+
+func (in *inbox) digest(parts ...[]byte) digest {
+	mac, own := hmac.New(sha256.New, in.secret), in.app.Key.Public()
+	mac.Write(own[:])
+	for _, part := range parts {
+		mac.Write(part)
+	}
+	return digest(mac.Sum(nil))
+}
+
+// receive takes whatever a relay has sent as an event. The cheap checks come first.
+func (in *inbox) receive(wrap nostr.Event) metrics.TriggerResult {
+	now, key := time.Now(), in.app.Key
+	if wrap.Kind != nostr.KindGiftWrap || !wrap.Addresses(key.Public()) || wrap.CreatedAt < now.Add(-oldestWrap).Unix() {
+		return metrics.TriggerUnwanted
+	}
+	wrapped := in.digest(wrap.ID[:])
+	if _, seen := in.seen.Get(wrapped); seen {
+		return metrics.TriggerRepeated
+	}
+	if !in.budget.AllowN(now, unwrapCost) {
+		in.warnings.Warn("Marmot triggers are being dropped: this relay sends more than marmot-limit-burst and marmot-limit-replenish allow")
+		return metrics.TriggerLimited
+	}
+	// An ID counts as seen only once it is verified, or a forgery could bar the real event.
+	if !wrap.Valid() {
+		return metrics.TriggerInvalid
+	}
+	if !in.seen.Add(wrapped, struct{}{}) {
+		return metrics.TriggerRepeated
+	}
+	rumor, err := key.Unwrap(wrap)
+	if err != nil {
+		return metrics.TriggerInvalid
+	}
+	trigger, ok := wire.ParseTrigger(rumor)
+	switch {
+	case !ok:
+		return metrics.TriggerInvalid
+	case !slices.Contains(in.settings.Dialects, trigger.Dialect):
+		return metrics.TriggerUnwanted
+	case isStale(rumor, now):
+		return metrics.TriggerStale
+	// Some clients send the same content for each message. The author is new each
+	// time, and stays the same when a seal is wrapped again.
+	case !in.seen.Add(in.digest(rumor.PubKey[:], []byte(rumor.Content)), struct{}{}):
+		return metrics.TriggerRepeated
+	}
+	// Its copies are refused from now on, so it is finished even if that leaves a debt.
+	in.budget.ReserveN(now, len(trigger.Chunks))
+	in.wake(trigger)
+	return metrics.TriggerAccepted
+}
+
+// isStale spares a rumor with no tags, since the first draft gives it a random date.
+func isStale(rumor nostr.Event, now time.Time) bool {
+	return len(rumor.Tags) > 0 && (rumor.CreatedAt < now.Add(-oldest).Unix() || rumor.CreatedAt > now.Add(newest).Unix())
+}
+
+// wake opens each chunk, and wakes a device once however often it is named.
+func (in *inbox) wake(trigger wire.Trigger) {
+	type device struct {
+		platform wire.Platform
+		token    string
+	}
+	woken := make(map[device]bool)
+	for _, chunk := range trigger.Chunks {
+		platform, token, ok := trigger.Dialect.Open(in.app.Key, chunk)
+		d := device{platform, string(token)}
+		if !ok || woken[d] {
+			in.counts.Chunk(metrics.ChunkSkipped)
+			continue
+		}
+		woken[d] = true
+		var err error
+		if platform == wire.APNs {
+			err = in.app.Waker.WakeMarmotAPNs(token)
+		} else {
+			err = in.app.Waker.WakeMarmotFCM(d.token)
+		}
+		if err != nil {
+			in.counts.Chunk(metrics.ChunkRefused)
+		} else {
+			in.counts.Chunk(metrics.ChunkQueued)
+		}
+	}
+}
