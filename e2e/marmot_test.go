@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/internal/standin"
+	"github.com/tacet-push/tacet/internal/testcert"
 )
 
 // A marmotSetup is a Marmot server with no broker. Its base URL is that of its metrics.
@@ -41,11 +42,8 @@ type marmotTrigger struct {
 
 func newMarmotSetup(t *testing.T, appSettings string, relays ...string) *marmotSetup {
 	t.Helper()
-	m := &marmotSetup{installation: newInstallation(t), node: peerProgram(t, "nostr-node")}
+	m := &marmotSetup{installation: newInstallation(t), node: peerProgram(t, "nostr-node"), relays: relays}
 	m.cloud = m.startCloud()
-	for _, address := range relays {
-		m.relays = append(m.relays, "ws://"+address)
-	}
 	m.setPushApps(m.cloud.PushApp("chat", appSettings))
 	m.setenv("NTFY_LISTEN_HTTP=-", "NTFY_METRICS_LISTEN_HTTP="+strings.TrimPrefix(m.baseURL, "http://"),
 		"TACET_MARMOT_KEYS=[{app: chat, key-file: chat.key}]", "TACET_MARMOT_RELAYS="+strings.Join(m.relays, ","))
@@ -104,7 +102,7 @@ func (m *marmotSetup) android() marmotDevice { return marmotDevice{2, m.cloud.FC
 func TestMarmotWakesExactlyTheRecipients(t *testing.T) {
 	t.Parallel()
 	open, guarded := freeAddress(t), freeAddress(t)
-	m := newMarmotSetup(t, "window: 0", open, guarded)
+	m := newMarmotSetup(t, "window: 0", "ws://"+open, "ws://"+guarded)
 	relays := []*process{m.startRelay(open), m.startRelay(guarded, "guarded")}
 	decoy, want := m.iPhone(), make(map[marmotDevice]int)
 	trigger := func(dialect string, times int, recipients ...marmotDevice) marmotTrigger {
@@ -166,8 +164,11 @@ func TestMarmotWakesExactlyTheRecipients(t *testing.T) {
 func TestMarmotCommandsThroughAProxy(t *testing.T) {
 	t.Parallel()
 	address := freeAddress(t)
-	m := newMarmotSetup(t, "window: 5m, profile: alert", address)
-	relay := m.startRelay(address, "guarded")
+	m := newMarmotSetup(t, "window: 5m, profile: alert", "wss://"+address)
+	certificate, err := testcert.Write(t.TempDir())
+	must(t, err)
+	m.setenv("SSL_CERT_DIR=" + filepath.Dir(certificate.Cert))
+	relay := m.startRelay(address, "guarded", certificate.Cert, certificate.Key)
 	proxy, err := standin.StartProxy()
 	must(t, err)
 	t.Cleanup(proxy.Close)

@@ -76,7 +76,7 @@ func (in *inbox) receive(wrap nostr.Event) metrics.TriggerResult {
 	return metrics.TriggerAccepted
 }
 
-// isStale spares a rumor with no tags, since the first draft gives it a random date.
+// isStale spares a rumour with no tags, since the first draft gives it a random date.
 func isStale(rumor nostr.Event, now time.Time) bool {
 	return len(rumor.Tags) > 0 && (rumor.CreatedAt < now.Add(-oldest).Unix() || rumor.CreatedAt > now.Add(newest).Unix())
 }

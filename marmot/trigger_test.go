@@ -72,7 +72,7 @@ func (f *fixture) rumor(d wire.Dialect, devices ...string) nostr.Event {
 	for _, device := range devices {
 		trigger.Chunks = append(trigger.Chunks, must(d.Seal(f.key.Public(), wire.FCM, []byte(device))))
 	}
-	return trigger.Rumor()
+	return trigger.Event()
 }
 
 func (f *fixture) wrap(rumor nostr.Event) nostr.Event { return must(nostr.Wrap(rumor, f.key.Public())) }

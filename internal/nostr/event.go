@@ -17,7 +17,7 @@ const (
 	kindAuth     = 22242
 )
 
-// An Event is Nostr's one type of object. A rumor is an event with no signature.
+// An Event is Nostr's one type of object. A rumour is an event with no signature.
 type Event struct {
 	ID        ID         `json:"id"`
 	PubKey    PublicKey  `json:"pubkey"`
@@ -43,7 +43,7 @@ type Signature [64]byte
 // MarshalText implements encoding.TextMarshaler.
 func (s Signature) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, s[:]), nil }
 
-// UnmarshalText implements encoding.TextUnmarshaler. Some rumors have an empty one.
+// UnmarshalText implements encoding.TextUnmarshaler. Some rumours have an empty one.
 func (s *Signature) UnmarshalText(text []byte) error {
 	if len(text) == 0 {
 		return nil

@@ -10,7 +10,7 @@ import (
 // Backdating is how far before its true time a seal or a gift wrap may be dated.
 const Backdating = 48 * time.Hour
 
-// Wrap seals a rumor and gift-wraps it, each under a key that is used once.
+// Wrap seals a rumour and gift-wraps it, each under a key that is used once.
 func Wrap(rumor Event, to PublicKey) (Event, error) {
 	author := NewSecretKey()
 	seal, err := author.enclose(rumor.by(author.public), to, Event{Kind: kindSeal})
@@ -31,7 +31,7 @@ func (k SecretKey) enclose(inner Event, to PublicKey, outer Event) (Event, error
 	return k.Sign(outer), nil
 }
 
-// Unwrap returns the rumor in a gift wrap, which the caller has found Valid.
+// Unwrap returns the rumour in a gift wrap, which the caller has found Valid.
 func (k SecretKey) Unwrap(wrap Event) (Event, error) {
 	seal, err := k.disclose(wrap)
 	if err != nil {

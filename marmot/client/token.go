@@ -92,7 +92,7 @@ func (f Fingerprint) MarshalText() ([]byte, error) { return []byte(f.String()), 
 func (f *Fingerprint) UnmarshalText(text []byte) error {
 	digits, ok := strings.CutPrefix(string(text), fingerprintPrefix)
 	if !ok {
-		return errors.New("a fingerprint begins with " + fingerprintPrefix)
+		return errors.New("the fingerprint is not marked as SHA-256")
 	}
 	return nostr.DecodeHex(f[:], []byte(digits))
 }

@@ -90,7 +90,7 @@ func triggersFor(server Server, recipients []Token, decoys Decoys) (triggers []T
 		for len(chunks) < total {
 			chunks = append(chunks, server.Dialect.Padding())
 		}
-		wrap, err := nostr.Wrap(wire.Trigger{Dialect: server.Dialect, Chunks: shuffled(chunks)}.Rumor(), server.Key)
+		wrap, err := nostr.Wrap(wire.Trigger{Dialect: server.Dialect, Chunks: shuffled(chunks)}.Event(), server.Key)
 		if err != nil {
 			return nil, err
 		}

@@ -1,12 +1,13 @@
-// A relay on @nostr-relay/core: relay.js PORT [guarded]. It ignores "limit", so a
-// subscriber gets the whole backlog. A guarded one demands a login for everything.
+// A relay on @nostr-relay/core: relay.js PORT [guarded [CERT KEY]]. It ignores "limit",
+// so a subscriber gets the whole backlog. A guarded one demands a login for everything.
 const { NostrRelay } = require('@nostr-relay/core');
 const { EventRepository } = require('@nostr-relay/common');
 const { Validator } = require('@nostr-relay/validator');
 const { matchFilter } = require('nostr-tools/filter');
+const { readFileSync } = require('fs');
 const { WebSocketServer } = require('ws');
 
-const [port, guarded] = process.argv.slice(2);
+const [port, guarded, cert, key] = process.argv.slice(2);
 
 class Memory extends EventRepository {
   events = [];
@@ -29,7 +30,9 @@ relay.register({
 });
 
 const validator = new Validator();
-new WebSocketServer({ host: '127.0.0.1', port: Number(port) }, () => console.log('ready')).on('connection', socket => {
+const server = cert ? require('https').createServer({ cert: readFileSync(cert), key: readFileSync(key) }) : require('http').createServer();
+server.listen(Number(port), '127.0.0.1', () => console.log('ready'));
+new WebSocketServer({ server }).on('connection', socket => {
   relay.handleConnection(socket);
   socket.on('message', async data => relay.handleMessage(socket, await validator.validateIncomingMessage(data)));
   socket.on('close', () => relay.handleDisconnect(socket));

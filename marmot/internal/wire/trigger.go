@@ -16,8 +16,8 @@ type Trigger struct {
 	Chunks  [][]byte // sealed tokens and padding
 }
 
-// Rumor returns the trigger as an event of this moment.
-func (t Trigger) Rumor() nostr.Event {
+// Event returns the trigger as a rumour of this moment.
+func (t Trigger) Event() nostr.Event {
 	return nostr.Event{
 		Kind: kindTrigger, CreatedAt: time.Now().Unix(), Tags: formats[t.Dialect].tags,
 		Content: base64.StdEncoding.EncodeToString(slices.Concat(t.Chunks...)),

@@ -109,11 +109,11 @@ func TestTellingDialectsApart(t *testing.T) {
 }
 
 func FuzzParseTrigger(f *testing.F) {
-	f.Add("mip05-v1", Trigger{Draft, [][]byte{Draft.Padding()}}.Rumor().Content)
-	f.Add("marmot-push-v1", Trigger{PushV1, [][]byte{PushV1.Padding()}}.Rumor().Content)
+	f.Add("mip05-v1", Trigger{Draft, [][]byte{Draft.Padding()}}.Event().Content)
+	f.Add("marmot-push-v1", Trigger{PushV1, [][]byte{PushV1.Padding()}}.Event().Content)
 	f.Fuzz(func(t *testing.T, version, content string) {
 		trigger, ok := ParseTrigger(nostr.Event{Kind: kindTrigger, Tags: [][]string{{"v", version}}, Content: content})
-		if ok && trigger.Rumor().Content != content { // or a replay could pass under a second spelling
+		if ok && trigger.Event().Content != content { // or a replay could pass under a second spelling
 			t.Error("accepted content that is not in its one form")
 		}
 	})
