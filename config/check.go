@@ -113,6 +113,9 @@ func (d *draft) checkNeeds() {
 		{d.Tunnel.Listen != "", "wireguard-listen", "auth-file", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "wireguard-endpoint", true},
 		{!d.Upstream.Relay.URL.IsZero(), "upstream-base-url", "base-url", true},
+		{d.Wake.Listen != "", "wake-listen", "wake-dir", true},
+		{d.Wake.Listen != "", "wake-listen", "push-apps", true},
+		{len(d.Wake.Gateways) > 0, "wake-gateways", "auth-file", true},
 		{d.Upstream.Relay.AccessToken != "", "upstream-access-token", "upstream-base-url", false},
 		{len(d.Upstream.Relay.Topics) > 0, "upstream-topics", "upstream-base-url", false},
 		{len(d.Tunnel.Forwards) > 0, "wireguard-forward", "wireguard-listen", false},
@@ -135,7 +138,7 @@ func (d *draft) checkListeners() {
 		d.checkCertificate()
 	}
 	// An address that was refused must not be reported again as missing.
-	if len(d.problems) == 0 && !d.HasBroker() {
+	if len(d.problems) == 0 && !d.HasBroker() && d.Wake.Listen == "" {
 		d.valueOf("listen-http").fail(errors.New("the server would listen nowhere; give an address here, or set listen-https or listen-unix"))
 	}
 }

@@ -50,6 +50,7 @@ type Config struct {
 	WebPush     WebPush
 	UnifiedPush UnifiedPush
 	Upstream    Upstream
+	Wake        Wake
 	Log         Log
 
 	MatrixPayload matrix.Mode

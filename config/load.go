@@ -64,6 +64,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkNeeds()
 	d.checkPrivate()
 	d.checkUpstream()
+	d.checkWake()
 	return d, nil
 }
 

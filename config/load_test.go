@@ -172,6 +172,7 @@ func defaults() *Config {
 		},
 		UnifiedPush:   UnifiedPush{Topics: topic.Patterns{"up*"}},
 		MatrixPayload: matrix.ModeIDs,
+		Wake:          wakeDefaults,
 		Upstream: Upstream{
 			Firebase:       FCM{URL: must(origin.Parse("https://fcm.googleapis.com"))},
 			PerDestination: acl.Rate{Burst: 60, Replenish: time.Second}, Overall: acl.Rate{Burst: 10000, Replenish: time.Millisecond},
@@ -297,6 +298,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		},
 		MatrixPayload: matrix.ModeWake, EnableMetrics: true,
 	}
+	want.Wake = wakeDefaults // TestWakeKeysReachTheirFields changes them
 	declared := &want.Auth.Declared
 	wantProblems(t, declared.AddUser("ann:"+testHash+":user"))
 	wantProblems(t, declared.AddRule("ann:up*:ro"))

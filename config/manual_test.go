@@ -31,6 +31,8 @@ func TestManualListsEveryKey(t *testing.T) {
 // recordFields are the fields of each key whose items have them.
 var recordFields = map[string][]key{
 	"push-apps": slices.Concat(new(PushApp).keys(), within("apns", new(APNs).keys()), within("fcm", new(FCM).keys())),
+
+	"wake-gateways": new(WakeGateway).keys(),
 }
 
 func within(parent string, fields []key) []key {

@@ -51,7 +51,8 @@ func (d *draft) parseBaseURL(text string) (origin.Origin, error) {
 	return origin.Parse(text)
 }
 
-func parseProxy(text string) (*url.URL, error) {
+// ParseProxy reads the address of a SOCKS5 proxy.
+func ParseProxy(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Scheme != "socks5" && u.Scheme != "socks5h" || u.Hostname() == "" || strings.Trim(u.Path, "/") != "" || u.Port() != "" && !isPort(u.Port()) {
 		return nil, errors.New("write a SOCKS5 address, like socks5://127.0.0.1:9050")

@@ -25,6 +25,9 @@ const (
 type apnsMessage struct {
 	APS aps `json:"aps"`
 	matrixFields
+
+	collapseID string
+	unstored   bool // Apple tries once, and keeps nothing for a device that is offline
 }
 
 type aps struct {
@@ -86,12 +89,16 @@ func (s *apnsSender) sign(key *ecdsa.PrivateKey) (string, time.Time, Outcome) {
 type apnsTrip struct {
 	pool     *Pool
 	bearer   string
+	unstored bool // which apns2 cannot say
 	response *http.Response
 }
 
 func (t *apnsTrip) RoundTrip(request *http.Request) (_ *http.Response, err error) {
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "bearer "+t.bearer)
+	if t.unstored {
+		request.Header.Set("Apns-Expiration", "0")
+	}
 	t.response, err = t.pool.RoundTrip(request)
 	return t.response, err
 }
@@ -101,11 +108,11 @@ func (s *apnsSender) send(ctx context.Context, device string, m apnsMessage) Out
 	if bearer == "" {
 		return failure
 	}
-	n := &apns2.Notification{DeviceToken: device, Topic: s.settings.Topic, Payload: m, PushType: apns2.PushTypeAlert, Priority: apns2.PriorityHigh}
+	n := &apns2.Notification{DeviceToken: device, Topic: s.settings.Topic, Payload: m, CollapseID: m.collapseID, PushType: apns2.PushTypeAlert, Priority: apns2.PriorityHigh}
 	if m.APS.Alert == nil {
 		n.PushType, n.Priority = apns2.PushTypeBackground, apns2.PriorityLow
 	}
-	trip := &apnsTrip{pool: s.pool, bearer: bearer}
+	trip := &apnsTrip{pool: s.pool, bearer: bearer, unstored: m.unstored}
 	client := apns2.Client{Host: s.settings.URL.String(), HTTPClient: clientOn(trip)}
 	answer, err := client.PushWithContext(ctx, n)
 	if trip.response == nil {

@@ -38,14 +38,14 @@ func APNsDevice(token []byte) (Device, error) {
 // FCMDevice takes a registration token. It refuses an APNs token in any
 // spelling, so that a wrong setting cannot show one to Google.
 func FCMDevice(token string) (Device, error) {
-	if len(token) > 1024 || !fcmToken.MatchString(token) || len(decodeAPNs(token)) == shortestAPNsToken {
+	if len(token) > 1024 || !fcmToken.MatchString(token) || len(DecodeAPNs(token)) == shortestAPNsToken {
 		return Device{}, ErrToken
 	}
 	return Device{metrics.PlatformFCM, &token}, nil
 }
 
-// decodeAPNs reads hexadecimal or base64, and returns nil for anything else.
-func decodeAPNs(text string) []byte {
+// DecodeAPNs reads a token in hexadecimal or base64, and returns nil for anything else.
+func DecodeAPNs(text string) []byte {
 	for _, decode := range []func(string) ([]byte, error){
 		hex.DecodeString, base64.StdEncoding.DecodeString, base64.RawStdEncoding.DecodeString,
 		base64.URLEncoding.DecodeString, base64.RawURLEncoding.DecodeString,

@@ -44,7 +44,12 @@ type fcmData struct {
 }
 
 type fcmAndroid struct {
-	Priority string `json:"priority"`
+	Priority     string `json:"priority"`
+	CollapseKey  string `json:"collapse_key,omitempty"`
+	TTL          string `json:"ttl,omitempty"`
+	Notification struct {
+		Tag string `json:"tag"`
+	} `json:"notification,omitzero"`
 }
 
 // An fcmSender speaks for one Firebase project.

@@ -22,7 +22,7 @@ type matrixPayload struct {
 
 // WakeForMatrix wakes the device that a push key names. It fails as Wake does, or with ErrToken.
 func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
-	d, err := APNsDevice(decodeAPNs(pushKey))
+	d, err := APNsDevice(DecodeAPNs(pushKey))
 	if err != nil || a.apns == nil {
 		if d, err = FCMDevice(pushKey); err != nil || a.fcm == nil {
 			return ErrToken

@@ -3,6 +3,7 @@ package upstream
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"io"
@@ -37,6 +38,16 @@ func (n Network) Dial(ctx context.Context, network, address string) (net.Conn, e
 		return nil, err
 	}
 	return socks.(proxy.ContextDialer).DialContext(ctx, network, address)
+}
+
+// Isolated returns a network with a random login at its proxy, for which Tor builds
+// a new circuit. A proxy that was given a login keeps it.
+func (n Network) Isolated() Network {
+	if n.Proxy != nil && n.Proxy.User == nil {
+		n.Proxy = new(*n.Proxy)
+		n.Proxy.User = url.UserPassword(rand.Text(), rand.Text())
+	}
+	return n
 }
 
 // A Pool keeps the connections to one upstream. It follows no redirect, adds no

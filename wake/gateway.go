@@ -1,0 +1,177 @@
+// Package wake is a gateway for the sealed wake capabilities of Komms, and an
+// Oblivious HTTP relay to stand in front of one.
+//
+// A device trades its push token for a capability, which only the gateway can
+// open. So the gateway keeps keys and revocations, and no table of tokens.
+package wake
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"net/netip"
+	"time"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/ohttp"
+	"github.com/tacet-push/tacet/internal/recent"
+	"github.com/tacet-push/tacet/internal/records"
+)
+
+const (
+	replayMemory = 24 * time.Hour
+	maxReplays   = 1 << 17
+)
+
+// Providers lead to Apple and Google.
+type Providers interface {
+	// Serves reports whether a target's app is one of this gateway's.
+	Serves(komms.Target) bool
+	// WakeForKomms queues a wake and never waits. It coalesces, and keeps the quotas
+	// of a destination and of all. If the token is dead it calls retired, now or later.
+	WakeForKomms(t komms.Target, registered time.Time, retired func()) error
+}
+
+// Parts are what a gateway is built on.
+type Parts struct {
+	Settings    config.Wake
+	Keyring     Keyring
+	Oblivious   ohttp.Key
+	Revocations records.Table
+	Providers   Providers
+	Metrics     *metrics.Metrics
+	Log         *slog.Logger
+}
+
+// A Gateway issues capabilities, and wakes the devices that they name.
+type Gateway struct {
+	keyring   Keyring
+	oblivious ohttp.Key
+	providers Providers
+	count     func(metrics.Verdict)
+	warnings  logging.Warnings
+
+	revocations   *revocations
+	replays       *recent.Map[replay, struct{}]
+	triggers      *quota[komms.Nonce]
+	registrations addressQuota
+}
+
+type replay struct{ capability, request komms.Nonce }
+
+// New loads the revocations.
+func New(p Parts) (*Gateway, error) {
+	g := &Gateway{
+		keyring: p.Keyring, oblivious: p.Oblivious, providers: p.Providers, count: p.Metrics.Verdicts(),
+		warnings:      logging.Warnings{Log: p.Log.With("tag", "wake")},
+		revocations:   newRevocations(p.Revocations),
+		replays:       recent.New[replay, struct{}](replayMemory, maxReplays),
+		triggers:      newQuota[komms.Nonce](p.Settings.Triggers),
+		registrations: newAddressQuota(p.Settings.Registrations, p.Settings.Exempt),
+	}
+	p.Metrics.Gauge("tacet_gateway_revocations", "Revoked capabilities that have not expired.", g.revocations.len)
+	return g, p.Revocations.Follow(g.revocations.apply)
+}
+
+// Run retires the capabilities of dead tokens, and erases revocations that have
+// expired, until ctx is done.
+func (g *Gateway) Run(ctx context.Context) {
+	ticker := time.NewTicker(sweepInterval)
+	defer ticker.Stop()
+	for g.stored(g.revocations.sweep()); ; {
+		select {
+		case <-ticker.C:
+			g.stored(g.revocations.sweep())
+		case first := <-g.revocations.dead:
+			g.stored(g.revocations.bury(first))
+		case <-ctx.Done():
+			g.stored(g.revocations.bury())
+			return
+		}
+	}
+}
+
+// stored tells the operator of a failure, since no client may be told.
+func (g *Gateway) stored(err error) bool {
+	if err != nil {
+		g.warnings.Warn("Revocations are NOT being stored", slog.Any("error", err))
+	}
+	return err == nil
+}
+
+func (g *Gateway) register(body []byte, from netip.Addr) ([]byte, metrics.Verdict) {
+	r, err := komms.DecodeRegistration(body)
+	switch {
+	case err != nil:
+		return komms.Refusal(), metrics.VerdictMalformed
+	case !g.providers.Serves(r.Target):
+		return komms.Refusal(), metrics.VerdictRefused
+	case !g.registrations.allows(from):
+		return komms.Refusal(), metrics.VerdictOverQuota
+	}
+	claims := komms.Claims{Target: r.Target, Expires: time.Now().Add(komms.IssuedLife)}
+	var nonce komms.SealNonce
+	rand.Read(claims.ID[:])
+	rand.Read(nonce[:])
+	grant, err := seal(g.keyring, nonce, claims)
+	if err != nil {
+		g.warnings.Warn("Capabilities cannot be sealed", slog.Any("error", err))
+		return komms.Refusal(), metrics.VerdictFailed
+	}
+	return grant.Encode(), metrics.VerdictIssued
+}
+
+func seal(keyring Keyring, nonce komms.SealNonce, claims komms.Claims) (komms.Grant, error) {
+	keyID, sealed, err := keyring.Seal(nonce[:], claims.Encode(), []byte(komms.AssociatedData))
+	return komms.Grant{Capability: komms.NewCapability(keyID, nonce, sealed), Expires: claims.Expires}, err
+}
+
+// use acts on a request's capability, if that is one of this gateway's and has not expired.
+func (g *Gateway) use(body []byte, act func(komms.Claims, komms.Nonce) metrics.Verdict) metrics.Verdict {
+	use, err := komms.DecodeUse(body)
+	if err != nil {
+		return metrics.VerdictMalformed
+	}
+	keyID, nonce, sealed := use.Capability.Parts()
+	plain, err := g.keyring.Open(keyID, nonce[:], sealed, []byte(komms.AssociatedData))
+	if err != nil {
+		return metrics.VerdictInvalid
+	}
+	claims, err := komms.DecodeClaims(plain)
+	switch {
+	case err != nil:
+		return metrics.VerdictInvalid
+	case !komms.Live(claims.Expires, time.Now()):
+		return metrics.VerdictExpired
+	}
+	return act(claims, use.Nonce)
+}
+
+// trigger touches neither disk nor network. A replay spends none of the holder's
+// quota, and a trigger over that quota takes no room from anybody else.
+func (g *Gateway) trigger(c komms.Claims, nonce komms.Nonce) metrics.Verdict {
+	request, r := replay{c.ID, nonce}, g.revocations.of(c)
+	switch _, replayed := g.replays.Get(request); {
+	case g.revocations.has(r):
+		return metrics.VerdictRevoked
+	case replayed:
+		return metrics.VerdictReplayed
+	case !g.triggers.allows(c.ID):
+		return metrics.VerdictOverQuota
+	case !g.replays.Add(request, struct{}{}):
+		return metrics.VerdictReplayed
+	case g.providers.WakeForKomms(c.Target, c.Expires.Add(-komms.IssuedLife), func() { g.revocations.retire(r) }) != nil:
+		return metrics.VerdictUnroutable
+	}
+	return metrics.VerdictQueued
+}
+
+func (g *Gateway) revoke(c komms.Claims, _ komms.Nonce) metrics.Verdict {
+	if !g.stored(g.revocations.withdraw(g.revocations.of(c))) {
+		return metrics.VerdictFailed
+	}
+	return metrics.VerdictWithdrawn
+}

@@ -1,0 +1,217 @@
+package wake
+
+import (
+	"bytes"
+	"crypto/rand"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"os/exec"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/ohttp"
+	"github.com/tacet-push/tacet/internal/vectors"
+	"github.com/tacet-push/tacet/storage"
+)
+
+var (
+	quiet      = slog.New(slog.DiscardHandler)
+	someTarget = komms.Target{Platform: komms.APNs, Environment: komms.Production, Profile: komms.Background, Token: []byte("token"), App: "app"}
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestPublishedVectors(t *testing.T) {
+	vector := vectors.Hex(t, "..", "komms/wake-v1.json")
+	target := someTarget
+	target.Token, target.App = vector("inputs.provider_token_hex"), "is.komms.vector"
+	claims := komms.Claims{Target: target, ID: komms.Nonce(vector("inputs.capability_id_hex")), Expires: time.Unix(1802592000, 0)}
+	ring := keys{{id: 3, secret: (*[32]byte)(vector("inputs.gateway_key_hex"))}}
+	grant := must(seal(ring, komms.SealNonce(vector("inputs.capability_nonce_hex")), claims))
+	for name, got := range map[string][]byte{
+		"register_request":     must(komms.Registration{Target: target, Nonce: komms.Nonce(vector("inputs.register_nonce_hex"))}.Encode()),
+		"capability_plaintext": claims.Encode(),
+		"capability":           grant.Capability[:],
+		"issued_response":      grant.Encode(),
+		"refused_response":     komms.Refusal(),
+		"trigger_request":      (&komms.Use{Capability: grant.Capability, Nonce: komms.Nonce(vector("inputs.trigger_nonce_hex"))}).Encode(),
+		"generic_response":     komms.Accepted(),
+	} {
+		if want := vector("outputs." + name + "_hex"); !bytes.Equal(got, want) {
+			t.Errorf("%s:\n got %x\nwant %x", name, got, want)
+		}
+	}
+	withGateway(t, func(f *fixture) {
+		f.keyring = ring
+		time.Sleep(time.Until(claims.Expires.Add(-komms.LongestLife - time.Second)))
+		f.expect(metrics.VerdictExpired, komms.TriggerPath, vector("outputs.trigger_request_hex"))
+		time.Sleep(time.Second)
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, vector("outputs.trigger_request_hex"))
+	}, withoutRunning)
+}
+
+// A fixture is a gateway in virtual time, and its providers.
+type fixture struct {
+	*Gateway
+	t       *testing.T
+	verdict metrics.Verdict
+	dead    bool
+}
+
+func (*fixture) Serves(t komms.Target) bool { return t.App == someTarget.App }
+
+func (f *fixture) WakeForKomms(_ komms.Target, _ time.Time, retired func()) error {
+	if f.dead {
+		retired()
+	}
+	return nil
+}
+
+const running, withoutRunning = true, false
+
+func withGateway(t *testing.T, test func(*fixture), run bool) {
+	synctest.Test(t, func(t *testing.T) {
+		table := must(storage.OpenRecords("wake-dir", "", storage.KindRevocation, storage.NewKey()))
+		f := &fixture{t: t}
+		f.Gateway = must(New(Parts{
+			Settings: config.Wake{
+				Triggers: acl.Rate{Burst: 2, Replenish: time.Minute}, Registrations: acl.Rate{Burst: 3, Replenish: time.Minute},
+				Exempt: []netip.Prefix{netip.MustParsePrefix("192.0.2.9/32")},
+			},
+			Keyring: keys{newKey(1)}, Revocations: table, Providers: f, Metrics: metrics.New(), Log: quiet,
+		}))
+		f.count = func(v metrics.Verdict) { f.verdict = v }
+		var goroutines sync.WaitGroup
+		if run {
+			goroutines.Go(func() { f.Run(t.Context()) })
+		}
+		t.Cleanup(func() { goroutines.Wait(); _ = table.Close() })
+		test(f)
+	})
+}
+
+func (f *fixture) post(path string, body []byte, from string) ohttp.Response {
+	return f.answer(ohttp.Request{Method: http.MethodPost, Path: path, Content: ohttp.Content{Type: komms.MediaType, Body: body}}, netip.MustParseAddr(from))
+}
+
+func (f *fixture) registerFrom(from string, t komms.Target) (komms.Grant, error) {
+	return komms.DecodeGrant(f.post(komms.RegisterPath, must(komms.Registration{Target: t, Nonce: komms.Nonce{1}}.Encode()), from).Body)
+}
+
+func (f *fixture) capability() komms.Capability {
+	return must(f.registerFrom("192.0.2.9", someTarget)).Capability
+}
+
+func useOf(c komms.Capability) []byte {
+	use := komms.Use{Capability: c}
+	rand.Read(use.Nonce[:])
+	return use.Encode()
+}
+
+// expect also checks that the answer does not give the verdict away.
+func (f *fixture) expect(want metrics.Verdict, path string, body []byte) {
+	f.t.Helper()
+	if answer := f.post(path, body, "192.0.2.1"); f.verdict != want || answer.Status != http.StatusAccepted || !bytes.Equal(answer.Body, komms.Accepted()) {
+		f.t.Errorf("%s was %s with status %d, want %s with the one 202", path, f.verdict, answer.Status, want)
+	}
+}
+
+func TestOneHolderSpendsOnlyItsOwnQuota(t *testing.T) {
+	withGateway(t, func(f *fixture) {
+		noisy, other := f.capability(), f.capability()
+		first, late := useOf(noisy), useOf(noisy)
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, first)
+		for range 5 {
+			f.expect(metrics.VerdictReplayed, komms.TriggerPath, first)
+		}
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(noisy))
+		f.expect(metrics.VerdictOverQuota, komms.TriggerPath, late)
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(other))
+		time.Sleep(time.Minute)
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, late) // it took no room in the replay cache
+		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(noisy))
+	}, running)
+}
+
+func TestNonsenseGetsTheSameAnswer(t *testing.T) {
+	withGateway(t, func(f *fixture) {
+		c := f.capability()
+		f.expect(metrics.VerdictMalformed, "/elsewhere", useOf(c))
+		f.expect(metrics.VerdictMalformed, komms.RegisterPath, useOf(c))
+		f.expect(metrics.VerdictMalformed, komms.TriggerPath, useOf(c)[1:])
+		for _, at := range []int{0, 10, 100, len(c) - 1} {
+			forged := c
+			forged[at] ^= 1
+			f.expect(metrics.VerdictInvalid, komms.TriggerPath, useOf(forged))
+			f.expect(metrics.VerdictInvalid, komms.RevokePath, useOf(forged))
+		}
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(c))
+	}, running)
+}
+
+func TestRevocationGoesWhenItsCapabilityExpires(t *testing.T) {
+	withGateway(t, func(f *fixture) {
+		revoked, dead, kept := f.capability(), f.capability(), f.capability()
+		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(revoked))
+		f.dead = true
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(dead))
+		f.dead = false
+		time.Sleep(komms.IssuedLife - time.Second)
+		f.expect(metrics.VerdictRevoked, komms.TriggerPath, useOf(revoked))
+		f.expect(metrics.VerdictRevoked, komms.TriggerPath, useOf(dead))
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(kept))
+		time.Sleep(time.Second)
+		f.expect(metrics.VerdictExpired, komms.TriggerPath, useOf(kept))
+		f.expect(metrics.VerdictExpired, komms.RevokePath, useOf(kept))
+		time.Sleep(sweepInterval)
+		if synctest.Wait(); f.revocations.len() != 0 {
+			f.t.Errorf("%d revocations are left", f.revocations.len())
+		}
+	}, running)
+}
+
+func TestFullTableStopsNoWakes(t *testing.T) {
+	withGateway(t, func(f *fixture) {
+		f.revocations.limit = 1
+		first := f.capability()
+		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(first))
+		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(first))
+		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
+		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(f.capability()))
+	}, withoutRunning)
+}
+
+func TestRegistrationsAreLimitedByNetwork(t *testing.T) {
+	withGateway(t, func(f *fixture) {
+		for i, from := range []string{"2001:db8::1", "2001:db8::2", "2001:db8::3", "2001:db8::4", "2001:db8:0:1::1", "192.0.2.9", "192.0.2.9", "192.0.2.9", "192.0.2.9"} {
+			if _, err := f.registerFrom(from, someTarget); errors.Is(err, komms.ErrRefused) != (i == 3) {
+				f.t.Errorf("registration %d gave %v", i, err)
+			}
+		}
+	}, running)
+}
+
+func TestPackagesStayLight(t *testing.T) {
+	for name, unwanted := range map[string][]string{".": {"broker", "storage", "upstream"}, "./client": {"acl", "config", "broker", "storage", "upstream"}} {
+		imports := string(must(exec.Command("go", "list", "-deps", name).Output()))
+		for _, other := range unwanted {
+			if strings.Contains(imports, "/tacet/"+other+"\n") {
+				t.Errorf("%s imports %s", name, other)
+			}
+		}
+	}
+}
