@@ -20,6 +20,13 @@ type certificate struct {
 	current *tls.Certificate
 }
 
+// FollowCertificate is for a listener of another package. It returns a GetCertificate that notices renewals.
+func FollowCertificate(certFile, keyFile string, log *slog.Logger) (func(*tls.ClientHelloInfo) (*tls.Certificate, error), error) {
+	c := &certificate{certFile: certFile, keyFile: keyFile, warnings: &logging.Warnings{Log: log}}
+	_, err := c.get(nil)
+	return c.get, err
+}
+
 func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	certInfo, _ := os.Stat(c.certFile)
 	keyInfo, _ := os.Stat(c.keyFile)

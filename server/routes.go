@@ -46,7 +46,7 @@ func (s *Server) table() []route {
 		{methods: slices.Concat(post, remove), path: "/v1/webpush", handle: notFound}, // not a sequence of the topic v1
 		{methods: []string{http.MethodGet, http.MethodHead}, path: "/file/{file}", handle: s.download},
 	}
-	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), s.probeRoutes(), []route{
+	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), s.probeRoutes(), s.bridgeRoutes(), []route{
 		{methods: write, path: "/", handle: s.publishJSON, reach: config.ReachPublish},
 		{methods: write, path: "/{topic}", handle: s.publishRequest, reach: config.ReachPushes},
 		{methods: write, path: "/{topic}/{name}", handle: s.publishRequest, reach: config.ReachPublish},

@@ -20,6 +20,7 @@ import (
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/wake/bridge"
 )
 
 // Parts are what a server is built on.
@@ -30,6 +31,7 @@ type Parts struct {
 	Uploads upload.Store // nil without attachment-cache-dir
 	Mailer  Mailer       // nil without smtp-sender-addr
 	Wakers  upstream.Senders
+	Bridge  *bridge.Bridge // nil without auth-file
 	Version string
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
@@ -43,6 +45,7 @@ type Server struct {
 	uploads upload.Store
 	mail    mailState
 	wakers  upstream.Senders
+	bridge  *bridge.Bridge
 	version string
 	metrics *metrics.Metrics
 	log     *slog.Logger
@@ -65,6 +68,7 @@ func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
 		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers, version: p.Version,
+		bridge:   p.Bridge,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probes{open: make(map[admin.Probe]*probe)},
 		bans:     ban.New(p.Config.Ban),
@@ -81,6 +85,9 @@ func New(p Parts) *Server {
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.broker.Watch(s.announce)
+	if s.hasBridge() {
+		s.broker.Watch(s.triggerBindings)
+	}
 	s.addGauges()
 	return s
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/server/stream"
+	"github.com/tacet-push/tacet/wake/bridge"
 )
 
 // A reader is one admitted stream or poll.
@@ -23,6 +24,8 @@ type reader struct {
 	topics []topic.Name
 	filter *filter
 	seat   acl.Seat
+
+	presence *bridge.Presence // nil unless it names its wake-device
 }
 
 func (rd *reader) Topics() string     { return rd.list }
@@ -120,8 +123,12 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 		defer func() {
 			if err != nil {
 				s.budgets.Unsubscribe(rd.seat)
+				rd.presence.Leave()
 			}
 		}()
+		if err := s.attend(r, &req); err != nil {
+			return err
+		}
 		if err := s.payForTopics(r.visitor, rd); err != nil {
 			return err
 		}
@@ -195,6 +202,7 @@ func (s *Server) claim(readers ...*reader) error {
 
 func (s *Server) readEnded(rd *reader, why metrics.End) {
 	s.budgets.Unsubscribe(rd.seat)
+	rd.presence.Leave()
 	if why != "" {
 		rd.traceAll("a stream ended (" + string(why) + "), of")
 		s.metrics.Ended(why)

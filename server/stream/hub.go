@@ -37,6 +37,10 @@ type Request[G Grant] struct {
 	Poll   bool
 	Grant  G
 	Meter  func(bytes int) // if set, it is told what a poll over HTTP sends
+
+	// Confirm, if set, has a WebSocket's live messages followed by a ping. It is told
+	// up to which place the client has answered, one call at a time, and must not wait.
+	Confirm func(broker.Seq)
 }
 
 // Options are the same for all streams.
@@ -72,6 +76,9 @@ func (h *Hub[G]) Serve(w http.ResponseWriter, r *http.Request, req Request[G]) e
 		return h.poll(w, r, req)
 	}
 	s := &stream[G]{hub: h, grant: req.Grant, pumping: true}
+	if req.Confirm != nil {
+		s.receipts = &receipts{confirm: req.Confirm}
+	}
 	subscription, replay, err := h.broker.Subscribe(r.Context(), req.Query, s)
 	if err != nil {
 		return err

@@ -82,6 +82,9 @@ func (s *stream[G]) receive(data []byte) error {
 
 // heard takes any frame as a sign of life, and has the pump answer a ping or a close.
 func (s *stream[G]) heard(f frame) {
+	if f.opcode == opPong && s.receipts != nil {
+		s.receipts.answered(f.payload)
+	}
 	s.mu.Lock()
 	s.pingSent = time.Time{}
 	switch {

@@ -22,6 +22,7 @@ type stream[G Grant] struct {
 	hub          *Hub[G]
 	grant        G
 	subscription *broker.Subscription
+	receipts     *receipts // nil unless they were asked for
 	wire
 
 	nextReady    *stream[G] // the ready queue's
@@ -134,6 +135,9 @@ func (s *stream[G]) round() metrics.End {
 				return endOf(err)
 			}
 		}
+	}
+	if s.receipts != nil && (out.sent || len(*out.buffer) > 0) {
+		out.addFrame(opPing, s.receipts.ask(messages[len(messages)-1].Seq))
 	}
 	if reply != nil {
 		out.addFrame(reply.opcode, reply.payload)

@@ -1,0 +1,110 @@
+package bridge
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/records"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+const (
+	maxBindings = 100_000
+	maxPerOwner = 10_000
+	maxPerTopic = 100 // of one owner
+)
+
+// Why a binding was refused.
+var (
+	ErrGateway = errors.New("that gateway is not among this server's wake-gateways")
+	ErrExpired = errors.New("expires is in the past; give the capability's expiry in Unix seconds")
+	ErrTooMany = errors.New("an account can have 10,000 bindings, 100 of them for one topic, and the server 100,000")
+)
+
+// A Device is one phone: a login, and the name by which it tells itself from others that share it.
+type Device struct {
+	Caller acl.Caller
+	Name   string
+}
+
+// A binding is stored as JSON, and never changed.
+type binding struct {
+	Tag        records.Key      `json:"tag"`
+	Proof      acl.Proof        `json:"proof"`
+	Gateway    string           `json:"gateway"`
+	Capability komms.Capability `json:"capability"`
+	Expires    int64            `json:"expires"`
+
+	key    records.Key
+	digest digest
+}
+
+// holder returns who made the binding, unless it or the credential has ended.
+func (b *binding) holder(s *acl.Snapshot) (acl.Caller, bool) {
+	caller, ok := s.Recall(b.Proof)
+	return caller, ok && time.Now().Unix() < b.Expires
+}
+
+func (b *Bridge) tag(name topic.Name) records.Key { return b.table.Key("topic " + string(name)) }
+
+// key names the one binding that a device can have for a topic.
+func (b *Bridge) key(proof acl.Proof, device string, name topic.Name) records.Key {
+	return b.table.Key(fmt.Sprintf("binding %q %q %x %x %q %s", proof.User, proof.Device, proof.Token, proof.Stamp, device, string(name)))
+}
+
+// Bind makes or replaces a device's binding. It lasts until the grant expires, and 30 days at most.
+// It fails with acl.ErrLogin if the credential has just been removed.
+func (b *Bridge) Bind(d Device, name topic.Name, gateway origin.Origin, grant komms.Grant) error {
+	now := time.Now()
+	if grant.Expires.IsZero() {
+		grant.Expires = now.Add(komms.IssuedLife)
+	}
+	// A credential that is removed after this look has its sweep after the save.
+	b.changing.Lock()
+	defer b.changing.Unlock()
+	snapshot := b.access.Snapshot()
+	bound := &binding{
+		Tag: b.tag(name), Proof: snapshot.Proof(d.Caller), Gateway: gateway.String(),
+		Capability: grant.Capability, Expires: min(grant.Expires.Unix(), now.Add(komms.LongestLife).Unix()),
+	}
+	bound.key = b.key(bound.Proof, d.Name, name)
+	switch _, listed := b.gateways[bound.Gateway]; {
+	case !snapshot.Recognises(d.Caller):
+		return acl.ErrLogin
+	case !listed:
+		return ErrGateway
+	case bound.Expires <= now.Unix():
+		return ErrExpired
+	case !b.mirror.hasRoomFor(bound):
+		return ErrTooMany
+	}
+	value, _ := json.Marshal(bound) // its fields always encode
+	return b.table.Save(records.Change{Key: bound.key, Value: value})
+}
+
+// Unbind erases a device's binding, if it has one.
+func (b *Bridge) Unbind(d Device, name topic.Name) error {
+	return b.table.Save(records.Change{Key: b.key(b.access.Snapshot().Proof(d.Caller), d.Name, name)})
+}
+
+// Sweep erases the bindings that have expired, or whose credential has ended.
+func (b *Bridge) Sweep() error {
+	b.changing.Lock()
+	defer b.changing.Unlock()
+	var ended []records.Change
+	snapshot := b.access.Snapshot()
+	for _, bound := range b.mirror.all() {
+		if _, ok := bound.holder(snapshot); !ok {
+			ended = append(ended, records.Change{Key: bound.key})
+		}
+	}
+	if len(ended) == 0 {
+		return nil
+	}
+	return b.table.Save(ended...)
+}
