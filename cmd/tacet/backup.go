@@ -44,6 +44,9 @@ func backup(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if dir := settings.Wake.Dir; dir != "" {
+		say(cmd, "the wake gateway's keys and revocations are NOT copied: stop it and copy %s", dir)
+	}
 	folder := filepath.Clean(args[0])
 	if exists(folder) {
 		return fmt.Errorf("%s exists already; name a new folder", folder)

@@ -32,6 +32,9 @@ func check(_ context.Context, cmd *cli.Command, args []string) error {
 	if _, err := idleSenders(settings); err != nil {
 		return err
 	}
+	if err := checkGatewayKeys(settings); err != nil {
+		return err
+	}
 	for _, warning := range settings.Warnings {
 		say(cmd, "warning: %s", warning)
 	}

@@ -28,6 +28,7 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 	}
 	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
 	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
+	installation.Gateways = func(ctx context.Context) []upstream.Probe { return probeGateways(ctx, settings) }
 	if settings.StorageKeyFile != "" {
 		installation.Socket = adminSocket(settings)
 	}
@@ -57,6 +58,9 @@ func secretFiles(settings *config.Config) (paths []string) {
 	}
 	if settings.Auth.File != "" {
 		paths = append(paths, bootstrapFile(settings))
+	}
+	if settings.Wake.Dir != "" {
+		paths = append(paths, wakeFolder(settings).Secrets()...)
 	}
 	return append(paths, settings.Upstream.KeyFiles()...)
 }

@@ -39,6 +39,8 @@ func checkHealth(ctx context.Context, cmd *cli.Command, _ []string) error {
 		err = askHealth(ctx, "http", "unix", listen.Unix)
 	case len(listen.HTTPS) > 0:
 		err = askHealth(ctx, "https", "tcp", listen.HTTPS[0])
+	case settings.Wake.Listen != "":
+		err = askGatewayHealth(ctx, settings)
 	default:
 		return errors.New("there is no listener to ask; give this command the server's settings")
 	}

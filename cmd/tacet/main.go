@@ -30,7 +30,7 @@ func newRoot() *cli.Command {
 		Commands: []*cli.Command{
 			serveCommand(), checkCommand(), importCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
 			deviceCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(),
-			webPushCommand(), publishCommand(), subscribeCommand(),
+			webPushCommand(), publishCommand(), subscribeCommand(), wakeCommand(),
 		},
 
 		EnableShellCompletion: true,

@@ -25,6 +25,7 @@ import (
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/wake/bridge"
 )
 
 func serveCommand() *cli.Command {
@@ -41,7 +42,8 @@ type daemon struct {
 
 	started     time.Time
 	key         storage.Key
-	tunnel      *tunnel.Tunnel // nil if it is off
+	tunnel      *tunnel.Tunnel    // nil if it is off
+	accounts    *storage.Accounts // nil without auth-file
 	access      *acl.Manager
 	messages    *storage.Messages
 	attachments *storage.Attachments // nil if they are off
@@ -49,6 +51,7 @@ type daemon struct {
 	wakes       *upstream.Queue
 	wakers      upstream.Senders
 	runWakes    func()
+	bridge      *bridge.Bridge // nil without auth-file
 	server      *server.Server
 	sites       []server.Site
 	closers     []func() error
@@ -85,9 +88,9 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 
 // openers lists the parts. One that its settings leave off does nothing.
 func (d *daemon) openers() []func(context.Context) error {
-	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMonitor}
+	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMonitor, d.openWakeGateway}
 	if d.settings.HasBroker() {
-		openers = append(openers, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
+		openers = append(openers, d.openStores, d.openWakeBridge, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
 	}
 	return openers
 }
@@ -150,6 +153,7 @@ func (d *daemon) openAccess(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	d.accounts = accounts
 	d.onClose(accounts.Close)
 	if err := d.access.Reconcile(&auth.Declared); err != nil {
 		return err
@@ -183,6 +187,7 @@ func (d *daemon) openServer(context.Context) error {
 	d.metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
 	d.metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
 	parts := server.Parts{Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(), Wakers: d.wakers, Version: version(), Metrics: d.metrics, Log: d.log}
+	parts.Bridge = d.bridge
 	uploaded := func() int64 { return 0 }
 	if d.attachments != nil {
 		parts.Uploads, uploaded = d.attachments, d.attachments.Size
@@ -220,6 +225,9 @@ func (d *daemon) upkeep(ctx context.Context, now time.Time) (err error) {
 	}
 	if d.attachments != nil {
 		err = d.attachments.Expire(now)
+	}
+	if d.bridge != nil {
+		err = errors.Join(err, d.bridge.Sweep())
 	}
 	return errors.Join(err, d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now))
 }

@@ -25,6 +25,8 @@ type Installation struct {
 	Built    time.Time // zero if the program does not know
 
 	Senders func() (upstream.Senders, error) // reads the providers' keys
+
+	Gateways func(context.Context) []upstream.Probe // tries the wake gateways
 }
 
 // A Machine is the doctor's view of the world.
@@ -62,14 +64,17 @@ type exam struct {
 // so that a cause is named once.
 func Examine(ctx context.Context, in Installation, m Machine) []Finding {
 	e := &exam{Installation: in, Machine: m}
-	e.checkServer(ctx)
-	e.walk(ctx)
-	e.checkDroppedOrigins()
-	e.checkPrivateAddress()
-	e.checkTunnel(ctx)
+	if in.Settings.HasBroker() {
+		e.checkServer(ctx)
+		e.walk(ctx)
+		e.checkDroppedOrigins()
+		e.checkPrivateAddress()
+		e.checkTunnel(ctx)
+		e.checkKeepalive()
+		e.checkAccess()
+	}
 	e.checkUpstreams(ctx)
-	e.checkKeepalive()
-	e.checkAccess()
+	e.checkGateways(ctx)
 	e.checkFiles()
 	e.checkClock()
 	e.checkDisk()
