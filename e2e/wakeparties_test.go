@@ -6,8 +6,10 @@ import (
 	"crypto/tls"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -77,14 +79,31 @@ func (g *wakeGateway) calls(verdict string) int {
 
 // exchange sends the bytes that Komms' client does, and returns the whole answer.
 func (g *wakeGateway) exchange(path string, body []byte) (string, error) {
-	conn, err := tls.Dial("tcp", g.address, &tls.Config{InsecureSkipVerify: true})
+	socket, err := net.Dial("tcp", g.address)
 	if err != nil {
 		return "", err
 	}
+	wire := &wakeWire{Conn: socket}
+	conn := tls.Client(wire, &tls.Config{InsecureSkipVerify: true})
 	defer conn.Close()
 	fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nContent-Type: application/komms-wake-v1\r\nContent-Length: %d\r\nConnection: close\r\n\r\n%s", path, g.address, len(body), body)
 	answer, err := io.ReadAll(conn)
+	// crypto/tls does not mind a missing close_notify, which is a record of 19 bytes.
+	if end := wire.received[max(len(wire.received)-24, 0):]; err == nil && !bytes.HasPrefix(end, []byte{23, 3, 3, 0, 19}) {
+		err = errors.New("the connection ended with no close_notify")
+	}
 	return string(answer), err
+}
+
+type wakeWire struct {
+	net.Conn
+	received []byte
+}
+
+func (w *wakeWire) Read(p []byte) (int, error) {
+	n, err := w.Conn.Read(p)
+	w.received = append(w.received, p[:n]...)
+	return n, err
 }
 
 func kommsAnswer(status string, size int) string {

@@ -114,6 +114,8 @@ func (f Folder) ObliviousKey() (ohttp.Key, error) {
 	})
 }
 
+var toNewlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // load leaves a credential's mode to systemd, which grants access by an ACL.
 func load[T any](f Folder, name string, parse func([]byte) (T, error)) (value T, err error) {
 	path := f.locate(name)
@@ -127,7 +129,7 @@ func load[T any](f Folder, name string, parse func([]byte) (T, error)) (value T,
 	}
 	text, err := config.ReadFile(path)
 	if err == nil {
-		value, err = parse(typed.Document(text))
+		value, err = parse([]byte(toNewlines.Replace(string(typed.Document(text)))))
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)

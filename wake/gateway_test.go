@@ -61,7 +61,7 @@ func TestPublishedVectors(t *testing.T) {
 		f.expect(metrics.VerdictExpired, komms.TriggerPath, vector("outputs.trigger_request_hex"))
 		time.Sleep(time.Second)
 		f.expect(metrics.VerdictQueued, komms.TriggerPath, vector("outputs.trigger_request_hex"))
-	}, withoutRunning)
+	})
 }
 
 // A fixture is a gateway in virtual time, and its providers.
@@ -70,6 +70,7 @@ type fixture struct {
 	t       *testing.T
 	verdict metrics.Verdict
 	dead    bool
+	running sync.WaitGroup
 }
 
 func (*fixture) Serves(t komms.Target) bool { return t.App == someTarget.App }
@@ -81,9 +82,7 @@ func (f *fixture) WakeForKomms(_ komms.Target, _ time.Time, retired func()) erro
 	return nil
 }
 
-const running, withoutRunning = true, false
-
-func withGateway(t *testing.T, test func(*fixture), run bool) {
+func withGateway(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
 		table := must(storage.OpenRecords("wake-dir", "", storage.KindRevocation, storage.NewKey()))
 		f := &fixture{t: t}
@@ -95,11 +94,7 @@ func withGateway(t *testing.T, test func(*fixture), run bool) {
 			Keyring: keys{newKey(1)}, Revocations: table, Providers: f, Metrics: metrics.New(), Log: quiet,
 		}))
 		f.count = func(v metrics.Verdict) { f.verdict = v }
-		var goroutines sync.WaitGroup
-		if run {
-			goroutines.Go(func() { f.Run(t.Context()) })
-		}
-		t.Cleanup(func() { goroutines.Wait(); _ = table.Close() })
+		t.Cleanup(func() { f.running.Wait(); _ = table.Close() })
 		test(f)
 	})
 }
@@ -144,7 +139,7 @@ func TestOneHolderSpendsOnlyItsOwnQuota(t *testing.T) {
 		time.Sleep(time.Minute)
 		f.expect(metrics.VerdictQueued, komms.TriggerPath, late) // it took no room in the replay cache
 		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(noisy))
-	}, running)
+	})
 }
 
 func TestNonsenseGetsTheSameAnswer(t *testing.T) {
@@ -160,11 +155,12 @@ func TestNonsenseGetsTheSameAnswer(t *testing.T) {
 			f.expect(metrics.VerdictInvalid, komms.RevokePath, useOf(forged))
 		}
 		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(c))
-	}, running)
+	})
 }
 
 func TestRevocationGoesWhenItsCapabilityExpires(t *testing.T) {
 	withGateway(t, func(f *fixture) {
+		f.running.Go(func() { f.Run(f.t.Context()) })
 		revoked, dead, kept := f.capability(), f.capability(), f.capability()
 		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(revoked))
 		f.dead = true
@@ -181,7 +177,7 @@ func TestRevocationGoesWhenItsCapabilityExpires(t *testing.T) {
 		if synctest.Wait(); f.revocations.len() != 0 {
 			f.t.Errorf("%d revocations are left", f.revocations.len())
 		}
-	}, running)
+	})
 }
 
 func TestFullTableStopsNoWakes(t *testing.T) {
@@ -192,7 +188,7 @@ func TestFullTableStopsNoWakes(t *testing.T) {
 		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(first))
 		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
 		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(f.capability()))
-	}, withoutRunning)
+	})
 }
 
 func TestRegistrationsAreLimitedByNetwork(t *testing.T) {
@@ -202,7 +198,7 @@ func TestRegistrationsAreLimitedByNetwork(t *testing.T) {
 				f.t.Errorf("registration %d gave %v", i, err)
 			}
 		}
-	}, running)
+	})
 }
 
 func TestPackagesStayLight(t *testing.T) {

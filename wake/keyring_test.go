@@ -65,6 +65,7 @@ func TestKeyringFileAsEditorsLeaveIt(t *testing.T) {
 	expectError(t, err, "")
 	for _, c := range []struct{ text, problem string }{
 		{"\ufeff" + strings.ReplaceAll(strings.ToUpper(string(clean)), "\n", " \r\n\r\n"), ""},
+		{strings.ReplaceAll(string(clean), "\n", "\r"), ""},
 		{string(clean[:len(clean)-2]), "line 2 is not"},
 		{string(clean) + string(clean), "line 4: each ID"},
 		{"", "1 to 8 keys"},

@@ -23,9 +23,14 @@ type (
 
 // Their values on the wire.
 const (
-	APNs, FCM               Platform    = 1, 2
-	Development, Production Environment = 1, 2
-	Background, Visible     Profile     = 1, 2
+	APNs Platform = 1
+	FCM  Platform = 2
+
+	Development Environment = 1
+	Production  Environment = 2
+
+	Background Profile = 1
+	Visible    Profile = 2
 )
 
 // A Target is one app on one device, and how to wake it. fmt and slog hide it.

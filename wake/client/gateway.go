@@ -42,9 +42,14 @@ type (
 
 // The platforms, environments and profiles of a Target.
 const (
-	APNs, FCM               = komms.APNs, komms.FCM
-	Development, Production = komms.Development, komms.Production
-	Background, Visible     = komms.Background, komms.Visible
+	APNs = komms.APNs
+	FCM  = komms.FCM
+
+	Development = komms.Development // a build that Xcode installed
+	Production  = komms.Production
+
+	Background = komms.Background
+	Visible    = komms.Visible // with the app's fixed alert
 )
 
 // ErrRefused means that a gateway issued no capability. It never says why.
