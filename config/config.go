@@ -51,6 +51,7 @@ type Config struct {
 	UnifiedPush UnifiedPush
 	Upstream    Upstream
 	Marmot      Marmot
+	Wake        Wake
 	Log         Log
 
 	MatrixPayload matrix.Mode

@@ -102,7 +102,7 @@ func (d *draft) sections() []section {
 			{"firebase-key-file", "F", "", "A service account's JSON key, to wake self-built ntfy apps", one(&up.Firebase.KeyFile, parseFilePath)},
 			{"firebase-url", "", fcmURL, "The address of FCM for that key", one(&up.Firebase.URL, origin.Parse)},
 			{"push-apps", "", "", "Apps that are woken through APNs or FCM, each with the fields in the next table", records(d.addPushApp)},
-			{"upstream-proxy", "", "", "A socks5:// address through which every wake goes", one(&up.Proxy, parseProxy)},
+			{"upstream-proxy", "", "", "A socks5:// address through which every wake goes", one(&up.Proxy, ParseProxy)},
 			{"upstream-delay", "", "0", "Each wake waits a random time up to this, to blur when its message came", one(&up.Delay, parseWakeWait)},
 			{"upstream-destination-limit-burst", "", "60", "Wakes for one device or topic at once; more wait", one(&up.PerDestination.Burst, parseWakeBurst)},
 			{"upstream-destination-limit-replenish", "", "1s", "Time to earn one more such wake; 0 for no limit", one(&up.PerDestination.Replenish, parseWakeWait)},
@@ -110,6 +110,7 @@ func (d *draft) sections() []section {
 			{"upstream-limit-replenish", "", "1ms", "Time to earn one more wake; 0 for no limit", one(&up.Overall.Replenish, parseWakeWait)},
 		}},
 		d.Marmot.section(),
+		d.wakeSection(),
 		{"Endpoint limits", []key{
 			{"unifiedpush-push-limit-burst", "", "1000", "Pushes to one endpoint at once", one(&limits.EndpointPushes.Burst, parseCount)},
 			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, ParseDuration)},

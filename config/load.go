@@ -65,6 +65,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkPrivate()
 	d.checkUpstream()
 	d.checkMarmot()
+	d.checkWake()
 	return d, nil
 }
 

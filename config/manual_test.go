@@ -32,7 +32,8 @@ func TestManualListsEveryKey(t *testing.T) {
 var recordFields = map[string][]key{
 	"push-apps": slices.Concat(new(PushApp).keys(), within("apns", new(APNs).keys()), within("fcm", new(FCM).keys())),
 
-	"marmot-keys": new(MarmotKey).keys(),
+	"marmot-keys":   new(MarmotKey).keys(),
+	"wake-gateways": new(WakeGateway).keys(),
 }
 
 func within(parent string, fields []key) []key {

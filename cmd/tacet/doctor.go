@@ -30,6 +30,7 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
 	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
 	installation.Marmot = func() (*marmot.Server, error) { return idleMarmot(settings) }
+	installation.Gateways = func(ctx context.Context) []upstream.Probe { return probeGateways(ctx, settings) }
 	if settings.StorageKeyFile != "" {
 		installation.Socket = adminSocket(settings)
 	}
@@ -62,6 +63,9 @@ func secretFiles(settings *config.Config) (paths []string) {
 	}
 	for _, key := range settings.Marmot.Keys {
 		paths = append(paths, key.KeyFile)
+	}
+	if settings.Wake.Dir != "" {
+		paths = append(paths, wakeFolder(settings).Secrets()...)
 	}
 	return append(paths, settings.Upstream.KeyFiles()...)
 }

@@ -30,7 +30,7 @@ func newRoot() *cli.Command {
 		Commands: []*cli.Command{
 			serveCommand(), checkCommand(), importCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
 			deviceCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(),
-			webPushCommand(), marmotCommand(), publishCommand(), subscribeCommand(),
+			webPushCommand(), wakeCommand(), marmotCommand(), publishCommand(), subscribeCommand(),
 		},
 
 		EnableShellCompletion: true,

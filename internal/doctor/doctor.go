@@ -25,8 +25,9 @@ type Installation struct {
 	Secrets  []string  // files that only their owner should open; they need not exist
 	Built    time.Time // zero if the program does not know
 
-	Senders func() (upstream.Senders, error) // reads the providers' keys
-	Marmot  func() (*marmot.Server, error)   // reads marmot-keys
+	Senders  func() (upstream.Senders, error)       // reads the providers' keys
+	Marmot   func() (*marmot.Server, error)         // reads marmot-keys
+	Gateways func(context.Context) []upstream.Probe // tries the wake gateways
 }
 
 // A Machine is the doctor's view of the world.
@@ -75,6 +76,7 @@ func Examine(ctx context.Context, in Installation, m Machine) []Finding {
 	}
 	e.checkUpstreams(ctx)
 	e.checkMarmot(ctx)
+	e.checkGateways(ctx)
 	e.checkFiles()
 	e.checkClock()
 	e.checkDisk()

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/tidwall/gjson"
 )
 
 // Hex is bytes that JSON spells in hexadecimal.
@@ -19,6 +21,21 @@ type Hex []byte
 func (h *Hex) UnmarshalText(text []byte) (err error) {
 	*h, err = hex.AppendDecode(nil, text)
 	return err
+}
+
+// Fields returns what looks up a file's hexadecimal fields by their paths.
+func Fields(t *testing.T, name string) func(path string) []byte {
+	t.Helper()
+	var text json.RawMessage
+	Read(t, name, &text)
+	return func(path string) []byte {
+		t.Helper()
+		value, err := hex.DecodeString(gjson.GetBytes(text, path).Str)
+		if err != nil || len(value) == 0 {
+			t.Fatalf("%s has no hexadecimal %s", name, path)
+		}
+		return value
+	}
 }
 
 // Read decodes a JSON file under ../shared/vectors, and skips the test without it.
