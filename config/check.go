@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
@@ -26,6 +27,15 @@ func (d *draft) deriveDefaults() {
 	if database := cmp.Or(d.Auth.File, d.CacheFile); database != "" && d.StorageKeyFile == "" {
 		d.StorageKeyFile = filepath.Join(filepath.Dir(database), storageKeyName)
 	}
+	// A gateway with no sign of a broker does not open port 80.
+	isSet := func(name string) bool { return d.valueOf(name).source != "default" }
+	if d.hasGateway() && !slices.ContainsFunc([]string{"listen-http", "base-url", "cache-file", "auth-file", "database-url"}, isSet) {
+		d.Listen.HTTP = nil
+	}
+}
+
+func (d *draft) hasGateway() bool {
+	return d.Wake.Listen != "" || len(d.Marmot.Keys) > 0
 }
 
 // checkAccess catches settings that look like protection while there is none.
@@ -113,7 +123,6 @@ func (d *draft) checkNeeds() {
 		{d.Tunnel.Listen != "", "wireguard-listen", "auth-file", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "wireguard-endpoint", true},
 		{!d.Upstream.Relay.URL.IsZero(), "upstream-base-url", "base-url", true},
-		{d.Wake.Listen != "", "wake-listen", "wake-dir", true},
 		{d.Wake.Listen != "", "wake-listen", "push-apps", true},
 		{len(d.Wake.Gateways) > 0, "wake-gateways", "auth-file", true},
 		{d.Upstream.Relay.AccessToken != "", "upstream-access-token", "upstream-base-url", false},
@@ -138,7 +147,7 @@ func (d *draft) checkListeners() {
 		d.checkCertificate()
 	}
 	// An address that was refused must not be reported again as missing.
-	if len(d.problems) == 0 && !d.HasBroker() && d.Wake.Listen == "" && len(d.Marmot.Keys) == 0 {
+	if len(d.problems) == 0 && !d.HasBroker() && !d.hasGateway() {
 		d.valueOf("listen-http").fail(errors.New("the server would listen nowhere; give an address here, or set listen-https or listen-unix"))
 	}
 }

@@ -58,6 +58,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 		}
 	}
 	d.deriveDefaults()
+	d.deriveWake()
 	d.checkAccess()
 	d.checkFilesDiffer()
 	d.checkMessages()
@@ -65,7 +66,6 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkPrivate()
 	d.checkUpstream()
 	d.checkMarmot()
-	d.checkWake()
 	return d, nil
 }
 

@@ -6,7 +6,9 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
@@ -43,8 +45,8 @@ func (d *draft) wakeSection() section {
 	return section{"Sealed wakes", []key{
 		{"wake-gateways", "", "", "The gateways whose capabilities devices may bind to topics, each with the fields in the next table", records(d.addWakeGateway)},
 		{"wake-listen", "", "", "The address of this server's own gateway; unset turns it off", one(&w.Listen, parseListenAddress)},
-		{"wake-origin", "", "", "The https:// URL under which clients reach that address; unset takes it from wake-listen", one(&w.Origin, ParseWakeOrigin)},
-		{"wake-dir", "", "", "The folder for the gateway's keys, certificate and revocations", one(&w.Dir, parseFolder)},
+		{"wake-origin", "", "", "The https:// URL under which clients reach that address; unset takes it from wake-listen, or its host from base-url", one(&w.Origin, ParseWakeOrigin)},
+		{"wake-dir", "", "", "The folder for the gateway's keys, certificate and revocations; unset means wake beside storage-key-file", one(&w.Dir, parseFolder)},
 		{"wake-trigger-limit-burst", "", "6", "Triggers of one capability at once; more are ignored", one(&w.Triggers.Burst, parseWakeBurst)},
 		{"wake-trigger-limit-replenish", "", "10s", "Time to earn one more trigger; 0 for no limit", one(&w.Triggers.Replenish, parseWakeWait)},
 		{"wake-registration-limit-burst", "", "1000", "Registrations from one address at once; more are refused", one(&w.Registrations.Burst, parseWakeBurst)},
@@ -110,22 +112,26 @@ func ParseWakeRelay(text string) (string, error) {
 	return o.String() + cmp.Or(u.EscapedPath(), ohttp.RelayPath), nil
 }
 
-// checkWake also keeps a gateway with no sign of a broker from opening port 80.
-func (d *draft) checkWake() {
+// deriveWake fills in the defaults that depend on other keys.
+func (d *draft) deriveWake() {
 	w := &d.Wake
 	if w.Listen == "" {
 		return
 	}
-	isSet := func(name string) bool { return d.valueOf(name).source != "default" }
-	if !slices.ContainsFunc([]string{"listen-http", "base-url", "cache-file", "auth-file", "database-url"}, isSet) {
-		d.Listen.HTTP = nil
+	if w.Dir == "" && d.StorageKeyFile != "" {
+		w.Dir = filepath.Join(filepath.Dir(d.StorageKeyFile), "wake")
+	} else if d.valueOf("wake-dir").isEmpty() {
+		d.valueOf("wake-listen").fail(errors.New("it needs wake-dir; set that too"))
 	}
 	if !d.valueOf("wake-origin").isEmpty() {
 		return
 	}
-	host, _, _ := net.SplitHostPort(w.Listen)
+	host, port, _ := net.SplitHostPort(w.Listen)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = strings.Trim(d.BaseURL.Host(), "[]")
+	}
 	var err error
-	if w.Origin, err = ParseWakeOrigin("https://" + w.Listen); err != nil || net.ParseIP(host).IsUnspecified() {
+	if w.Origin, err = ParseWakeOrigin("https://" + net.JoinHostPort(host, port)); err != nil {
 		d.valueOf("wake-listen").fail(errors.New("it names no host and port that a client could call; set wake-origin too"))
 	}
 }

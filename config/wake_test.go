@@ -88,3 +88,10 @@ func TestWakeMistakes(t *testing.T) {
 		}
 	}
 }
+
+func TestAGatewayBesideABrokerTakesItsFolderAndHost(t *testing.T) {
+	c := mustLoad(t, invocation{file: "base-url: https://push.example.org\ncache-file: /data/cache.db\nwake-listen: :8443\npush-apps: {id: a, fcm: {key-file: k}}"}.command(t))
+	if c.Wake.Dir != "/data/wake" || c.Wake.Origin.String() != "https://push.example.org:8443" || !c.HasBroker() {
+		t.Errorf("got %+v", c.Wake)
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/url"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -127,12 +126,8 @@ func marmotRoute(cmd *cli.Command) (relays []string, network upstream.Network, e
 		}
 		relays = append(relays, relay)
 	}
-	if cmd.IsSet("proxy") {
-		if network.Proxy, err = url.Parse(cmd.String("proxy")); err != nil || !strings.HasPrefix(network.Proxy.Scheme, "socks5") {
-			return nil, network, errors.New("--proxy: write a SOCKS5 address, like socks5://127.0.0.1:9050")
-		}
-	}
-	return relays, network, nil
+	network, err = flagNetwork(cmd)
+	return relays, network, err
 }
 
 // marmotInput returns the server that the flags name, and the arguments or else the words of standard input.
