@@ -72,15 +72,6 @@ func ignored(why string) binding {
 	return binding{shapeText, func(v value) { v.warn(why) }}
 }
 
-// ignoredUnless is silent about the one value that asks for what tacet does anyway.
-func ignoredUnless(harmless, why string) binding {
-	return binding{shapeText, func(v value) {
-		if v.text() != harmless {
-			v.warn(why)
-		}
-	}}
-}
-
 func refused(err error) binding {
 	return binding{shapeText, func(v value) { v.fail(err) }}
 }

@@ -23,7 +23,7 @@ const (
 func (d *draft) deriveDefaults() {
 	d.WebSocketKeepaliveInterval = cmp.Or(d.WebSocketKeepaliveInterval, d.KeepaliveInterval)
 	d.Limits.MessageExpiry = d.CacheDuration
-	if database := cmp.Or(d.Auth.File, d.CacheFile); database != "" && d.StorageKeyFile == "" {
+	if database := cmp.Or(d.Auth.File, d.CacheFile, d.WebPush.File); database != "" && d.StorageKeyFile == "" {
 		d.StorageKeyFile = filepath.Join(filepath.Dir(database), storageKeyName)
 	}
 }
@@ -106,6 +106,11 @@ func (d *draft) checkNeeds() {
 		fatal      bool
 	}{
 		{d.Attachments.Dir != "", "attachment-cache-dir", "base-url", true},
+		{d.Web.AdminListen != "", "admin-listen", "auth-file", true},
+		{!d.valueOf("web-push-public-key").isEmpty(), "web-push-public-key", "web-push-private-key", true},
+		{d.NotifiesBrowsers(), "web-push-private-key", "web-push-file", true},
+		{d.NotifiesBrowsers(), "web-push-private-key", "web-push-email-address", true},
+		{d.NotifiesBrowsers(), "web-push-private-key", "base-url", true},
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "base-url", true},
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "smtp-sender-from", true},
 		{d.Mail.Listen != "", "smtp-server-listen", "smtp-server-domain", true},

@@ -74,7 +74,7 @@ func TestWarnings(t *testing.T) {
 		"auth-access-cache: true":                  "auth-access-cache is not needed",
 		"stripe-secret-key: x":                     "stripe-secret-key is not offered",
 		"database-replica-urls:\n  - x":            "database-replica-urls has no effect in this version",
-		"web-root: /app":                           "web-root has no effect in this version",
+		"admin-listen: :2587\nauth-file: a.db":     "admin-listen is not on loopback",
 	} {
 		wantLines(t, mustLoad(t, invocation{file: file}.command(t)).Warnings, "server.yml:1: "+want)
 	}

@@ -47,6 +47,7 @@ type Config struct {
 	Limits      acl.Limits
 	Ban         ban.Settings
 	Mail        Mail
+	Web         Web
 	WebPush     WebPush
 	UnifiedPush UnifiedPush
 	Upstream    Upstream
@@ -102,11 +103,6 @@ type Mail struct {
 	SenderAddr, From, User, Password string
 	Verify                           bool
 	Listen, Domain, Prefix           string
-}
-
-// WebPush is for notifications to browsers.
-type WebPush struct {
-	File string
 }
 
 // UnifiedPush says which topics are endpoints, and whether they have owners.

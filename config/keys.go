@@ -45,7 +45,7 @@ func (d *draft) sections() []section {
 		}},
 		{"Messages", []key{
 			{"cache-file", "C", "", "The SQLite file for messages; unset keeps them in memory", one(&d.CacheFile, parseFilePath)},
-			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file", one(&d.StorageKeyFile, parseFilePath)},
+			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file or web-push-file", one(&d.StorageKeyFile, parseFilePath)},
 			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, ParseDuration)},
 			{"cache-size-limit", "", "1G", "Room for all stored messages; when it is full, new ones are refused", one(&d.CacheSizeLimit, parseSize)},
 			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},
@@ -75,8 +75,8 @@ func (d *draft) sections() []section {
 			{"require-login", "", "false", "Tell web clients to insist on a login; it is not an access rule", toggle(&d.Accounts.RequireLogin)},
 			{"enable-signup", "", "false", "Let anyone make an account", toggle(&d.Accounts.Signup)},
 			{"enable-reservations", "", "false", "Tell web clients to offer topic reservations", toggle(&d.Accounts.Reservations)},
-			{"web-push-file", "", "", "The SQLite file for browsers' subscriptions; they are imported, but not yet notified", one(&d.WebPush.File, parseFilePath)},
 		}},
+		d.webKeys(),
 		{"Mail", []key{
 			{"smtp-sender-addr", "", "", "Host and port of the server that takes outgoing mail; unset turns it off", one(&d.Mail.SenderAddr, parseListenAddress)},
 			{"smtp-sender-from", "", "", "The sender's address on outgoing mail", one(&d.Mail.From, parseMailAddress)},
@@ -202,11 +202,5 @@ var idleKeys = []key{
 	idle("legal-notice-url", noLegalPages),
 	idle("privacy-policy-url", noLegalPages),
 
-	{name: "web-root", meaning: noEffect, binding: ignoredUnless("disable", noEffect)},
 	idle("database-replica-urls", noEffect),
-	idle("web-push-public-key", noEffect),
-	idle("web-push-private-key", noEffect),
-	idle("web-push-email-address", noEffect),
-	idle("web-push-expiry-duration", noEffect),
-	idle("web-push-expiry-warning-duration", noEffect),
 }

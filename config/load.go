@@ -62,6 +62,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkFilesDiffer()
 	d.checkMessages()
 	d.checkNeeds()
+	d.checkWeb()
 	d.checkPrivate()
 	d.checkUpstream()
 	return d, nil

@@ -170,6 +170,8 @@ func defaults() *Config {
 			FirstReads:            acl.Rate{Burst: 20000, Replenish: time.Second},
 			EndpointSubscriptions: 20000,
 		},
+		Web:           Web{Root: "/"},
+		WebPush:       defaultWebPush(""),
 		UnifiedPush:   UnifiedPush{Topics: topic.Patterns{"up*"}},
 		MatrixPayload: matrix.ModeIDs,
 		Upstream: Upstream{
@@ -195,7 +197,7 @@ func TestApplianceFile(t *testing.T) {
 	want.Listen.HTTP = []string{"127.0.0.1:2586"}
 	want.CacheFile, want.StorageKeyFile = "./data/cache.db", "data/tacet.key"
 	want.Auth = Auth{File: "./data/auth.db", DefaultAccess: acl.Deny, BootstrapUser: "phone"}
-	want.UnifiedPush.Ownership = true
+	want.UnifiedPush.Ownership, want.Web.Root = true, ""
 	if err := want.Auth.Declared.AddRule("*:up*:write-only"); err != nil {
 		t.Fatal(err)
 	}
@@ -258,7 +260,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		StorageKeyFile: "keys/master", CacheFile: "cache.db", CacheDuration: 72 * time.Hour,
 		CacheSizeLimit: 2 << 30, MessageSizeLimit: 3072, DisallowedTopics: []topic.Name{"one", "two"},
 		Auth:              Auth{File: "auth.db", DefaultAccess: acl.Read, BootstrapUser: "phone"},
-		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: WebPush{File: "browsers.db"},
+		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: defaultWebPush("browsers.db"), Web: Web{Root: "/"},
 		Attachments: Attachments{Dir: "files", TotalSize: 12}, Accounts: Accounts{Login: true, Signup: true},
 		Private: Private{Networks: networks("10.8.0.0/24"), Public: ReachPushes},
 		Tunnel: Tunnel{

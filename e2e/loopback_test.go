@@ -41,6 +41,7 @@ type client struct {
 // A reply is a response that has been read to its end.
 type reply struct {
 	status int
+	header http.Header
 	body   []byte
 }
 
@@ -62,7 +63,7 @@ func (c client) do(method, url string, header http.Header, body io.Reader) (repl
 	}
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	return reply{status: response.StatusCode, body: content}, err
+	return reply{status: response.StatusCode, header: response.Header, body: content}, err
 }
 
 // answers reports whether a GET of url succeeds.

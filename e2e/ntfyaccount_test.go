@@ -21,7 +21,7 @@ func TestNtfyAccountRoutesWithoutUsers(t *testing.T) {
 		d.same(line, "{}")
 	}
 	d.same("GET /v1/account", "")
-	d.differs(`"app_root":""`, `"app_root":"/"`, "GET /v1/config", "")
+	d.same("GET /v1/config", "")
 }
 
 var accountRoutes = []string{

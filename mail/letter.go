@@ -12,9 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yuin/goldmark-emoji/definition"
-
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/emoji"
 )
 
 const (
@@ -42,8 +41,8 @@ var priorityNames = map[int]string{1: "min", 2: "low", 4: "high", 5: "max"}
 func Notification(to, baseURL string, m *broker.Message) Letter {
 	var emojis, tags, details []string
 	for _, tag := range m.Tags {
-		if emoji, ok := definition.Github().Get(tag); ok && emoji.IsUnicode() {
-			emojis = append(emojis, string(emoji.Unicode))
+		if e := emoji.Of(tag); e != "" {
+			emojis = append(emojis, e)
 		} else {
 			tags = append(tags, tag)
 		}

@@ -49,11 +49,12 @@ type webConfig struct {
 }
 
 func (s *Server) webConfig() webConfig {
-	accounts, mail := s.config.Accounts, s.config.Mail
+	accounts, mail, pushKey := s.config.Accounts, s.config.Mail, s.config.WebPush.Identity.PublicKey()
 	c := webConfig{
-		AppRoot: "/", EnableLogin: accounts.Login, RequireLogin: accounts.RequireLogin,
+		AppRoot: s.config.Web.Root, EnableLogin: accounts.Login, RequireLogin: accounts.RequireLogin,
 		EnableSignup: accounts.Signup, EnableReservations: accounts.Reservations,
 		EnableEmails: mail.SenderAddr != "", EnableEmailVerify: mail.Verify,
+		EnableWebPush: pushKey != "", WebPushPublicKey: pushKey,
 		DisallowedTopics: slices.Concat(reservedTopics, s.config.DisallowedTopics),
 	}
 	object, _ := json.Marshal(c)

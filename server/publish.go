@@ -159,10 +159,3 @@ func (s *Server) eraseTopic(ctx context.Context, name topic.Name) error {
 	}
 	return s.uploads.Erase(name)
 }
-
-func unifiedPushDiscovery(r *request) error {
-	if !r.flag(paramUnifiedPush, false) {
-		return errNotFound
-	}
-	return r.replyText(`{"unifiedpush":{"version":1}}`)
-}

@@ -43,8 +43,9 @@ func (s *Server) table() []route {
 		{methods: get, path: "/v1/health", handle: health, public: true, reach: config.ReachPushes},
 		{methods: get, path: "/metrics", handle: s.serveMetrics, public: true},
 		{methods: get, path: "/v1/stats", handle: s.stats},
-		{methods: slices.Concat(post, remove), path: "/v1/webpush", handle: notFound}, // not a sequence of the topic v1
-		{methods: []string{http.MethodGet, http.MethodHead}, path: "/file/{file}", handle: s.download},
+		{methods: post, path: "/v1/webpush", handle: s.changeBrowser(s.subscribeBrowser)},
+		{methods: remove, path: "/v1/webpush", handle: s.changeBrowser(s.unsubscribeBrowser)},
+		{methods: getOrHead, path: "/file/{file}", handle: s.download},
 	}
 	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), s.probeRoutes(), []route{
 		{methods: write, path: "/", handle: s.publishJSON, reach: config.ReachPublish},
@@ -57,13 +58,13 @@ func (s *Server) table() []route {
 		{methods: getOrPut, path: "/{topic}/{name}/read", handle: s.publishEvent(broker.EventClear), reach: config.ReachPublish},
 		{methods: get, path: "/{topic}/{name}/delete", handle: s.publishEvent(broker.EventDelete), reach: config.ReachPublish},
 		{methods: remove, path: "/{topic}/{name}", handle: s.publishEvent(broker.EventDelete), reach: config.ReachPublish},
-		{methods: get, path: "/{topic}", handle: unifiedPushDiscovery, public: true, reach: config.ReachPushes},
+		{methods: get, path: "/{topic}", handle: s.showTopic, public: true, reach: config.ReachPushes},
 		{methods: get, path: "/{topics}/ws", handle: s.subscribe(stream.WebSocket)},
 		{methods: get, path: "/{topics}/json", handle: s.subscribe(stream.JSON)},
 		{methods: get, path: "/{topics}/sse", handle: s.subscribe(stream.SSE)},
 		{methods: get, path: "/{topics}/raw", handle: s.subscribe(stream.Raw)},
 		{methods: get, path: "/{topics}/auth", handle: s.checkAccess},
-	})
+	}, s.inboxRoutes())
 	for i := range routes {
 		routes[i].segments = strings.Split(routes[i].path, "/")
 	}

@@ -21,7 +21,7 @@ func TestDiscoveryAndHealthAlwaysAnswer(t *testing.T) {
 
 func TestBadRequestsGetNtfysCodes(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, "disallowed-topics=secret", "enable-metrics=false")
+	f := newFixture(t, "disallowed-topics=secret", "enable-metrics=false", "web-root=disable")
 	f.publish("news", "no route lists this topic")
 	for request, code := range map[string]int{
 		"GET /": 40401, "GET /news": 40401, "GET /v1/topics": 40401, "GET /metrics": 40401,

@@ -20,6 +20,7 @@ import (
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 // Parts are what a server is built on.
@@ -33,6 +34,8 @@ type Parts struct {
 	Version string
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
+
+	Browsers *browser.Registry // nil unless they are notified
 }
 
 // A Server answers requests.
@@ -47,6 +50,7 @@ type Server struct {
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
+	browsers    *browser.Registry
 	budgets     *acl.Budgets
 	streams     *stream.Hub[*reader]
 	gateway     *matrix.Gateway
@@ -65,6 +69,7 @@ func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
 		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers, version: p.Version,
+		browsers: p.Browsers,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probes{open: make(map[admin.Probe]*probe)},
 		bans:     ban.New(p.Config.Ban),
@@ -81,6 +86,9 @@ func New(p Parts) *Server {
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.broker.Watch(s.announce)
+	if s.browsers != nil {
+		s.broker.Watch(s.announceToBrowsers)
+	}
 	s.addGauges()
 	return s
 }

@@ -1,6 +1,7 @@
-// Package webpush reads what a Web Push sender asks of a push service (RFC 8030).
+// Package webpush reads what a Web Push sender asks of a push service (RFC 8030),
+// and writes pushes to browsers (RFC 8291 and 8292). It does no I/O.
 //
-// The body is opaque, and a VAPID signature (RFC 8292) is not checked: no
+// An incoming body is opaque, and its VAPID signature is not checked: no
 // distributor tells the server which key an endpoint is bound to.
 package webpush
 

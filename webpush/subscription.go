@@ -3,6 +3,7 @@ package webpush
 import (
 	"time"
 
+	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -13,6 +14,7 @@ type Subscription struct {
 	Auth     string       `json:"auth"` // this and P256DH are as the browser sent them
 	P256DH   string       `json:"p256dh"`
 	User     string       `json:"user,omitempty"`
+	Session  acl.Session  `json:"session,omitzero"`
 	Topics   []topic.Name `json:"topics"`
 	Updated  time.Time    `json:"updated"`
 	Warned   time.Time    `json:"warned,omitzero"` // when it was told that it will expire

@@ -112,7 +112,7 @@ func loadKey(settings *config.Config) (storage.Key, error) {
 	if settings.StorageKeyFile == "" {
 		return storage.NewKey(), nil
 	}
-	return storage.LoadKey(settings.StorageKeyFile, settings.Auth.File, settings.CacheFile)
+	return storage.LoadKey(settings.StorageKeyFile, settings.Auth.File, settings.CacheFile, settings.WebPush.File)
 }
 
 func openAccounts(settings *config.Config, key storage.Key) (*storage.Accounts, *acl.Manager, error) {

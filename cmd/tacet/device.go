@@ -19,6 +19,7 @@ import (
 	"github.com/tacet-push/tacet/internal/secretfile"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 )
 
@@ -90,9 +91,7 @@ func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, 
 	if err != nil {
 		return err
 	}
-	t := &settings.Tunnel
-	profile := tunnel.Profile{Address: address, MTU: t.MTU, ServerKey: key.Tunnel().Public(), ServerAddress: t.Address, Endpoint: t.Endpoint}
-	file := profile.File(cmp.Or(privateKey, "(the phone's own)"))
+	file := profileOf(&settings.Tunnel, key, address).File(cmp.Or(privateKey, "(the phone's own)"))
 	switch path := cmd.String("output"); {
 	case path != "":
 		if err := secretfile.Create(path, []byte(file)); errors.Is(err, fs.ErrExist) {
@@ -107,6 +106,10 @@ func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, 
 		return showQRCode(cmd, file)
 	}
 	return nil
+}
+
+func profileOf(t *config.Tunnel, key storage.Key, address netip.Addr) tunnel.Profile {
+	return tunnel.Profile{Address: address, MTU: t.MTU, ServerKey: key.Tunnel().Public(), ServerAddress: t.Address, Endpoint: t.Endpoint}
 }
 
 // showQRCode sets its own colours, since a scanner wants dark on light in any terminal.

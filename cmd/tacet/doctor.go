@@ -26,13 +26,8 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
-	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
-	if settings.StorageKeyFile != "" {
-		installation.Socket = adminSocket(settings)
-	}
 	faults := 0
-	for _, f := range doctor.Examine(ctx, installation, doctor.ThisMachine()) {
+	for _, f := range doctor.Examine(ctx, installationOf(settings), doctor.ThisMachine()) {
 		const row = "%-9s  %-11s  %s"
 		say(cmd, row, f.Severity, f.Check, f.Text)
 		if f.Cure != "" {
@@ -46,6 +41,15 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 		return fmt.Errorf("found %d fault%s", faults, when(faults > 1, "s"))
 	}
 	return nil
+}
+
+func installationOf(settings *config.Config) doctor.Installation {
+	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
+	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
+	if settings.StorageKeyFile != "" {
+		installation.Socket = adminSocket(settings)
+	}
+	return installation
 }
 
 func secretFiles(settings *config.Config) (paths []string) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/signal"
 	"slices"
@@ -25,6 +26,7 @@ import (
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 func serveCommand() *cli.Command {
@@ -49,6 +51,8 @@ type daemon struct {
 	wakes       *upstream.Queue
 	wakers      upstream.Senders
 	runWakes    func()
+	browsers    *browser.Registry // nil unless they are notified
+	console     http.Handler
 	server      *server.Server
 	sites       []server.Site
 	closers     []func() error
@@ -87,7 +91,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 func (d *daemon) openers() []func(context.Context) error {
 	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMonitor}
 	if d.settings.HasBroker() {
-		openers = append(openers, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
+		openers = append(openers, d.openStores, d.openBrowsers, d.openServer, d.openAdminSocket, d.openConsole, d.openTunnel, d.openMailReceiver)
 	}
 	return openers
 }
@@ -188,6 +192,7 @@ func (d *daemon) openServer(context.Context) error {
 		parts.Uploads, uploaded = d.attachments, d.attachments.Size
 	}
 	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
+	parts.Browsers = d.browsers
 	d.server = server.New(parts)
 	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })
@@ -220,6 +225,9 @@ func (d *daemon) upkeep(ctx context.Context, now time.Time) (err error) {
 	}
 	if d.attachments != nil {
 		err = d.attachments.Expire(now)
+	}
+	if d.browsers != nil {
+		err = errors.Join(err, d.browsers.Upkeep(now))
 	}
 	return errors.Join(err, d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now))
 }

@@ -35,7 +35,7 @@ func (d *daemon) openTunnel(context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("wireguard-listen: %w", err)
 	}
-	d.sites = append(d.sites, site)
+	d.sites = append(d.sites, site.WithConsole(d.console))
 	for _, f := range settings.Forwards {
 		l, err := d.tunnel.Listen(f.Port)
 		if err != nil {

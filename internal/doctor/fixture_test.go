@@ -39,6 +39,7 @@ type fixture struct {
 	*server.Server
 	Installation
 	Machine
+	admin.Errands // the doctor asks for none
 
 	t       *testing.T
 	access  *acl.Manager

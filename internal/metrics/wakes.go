@@ -7,6 +7,7 @@ type Platform string
 
 // The platforms.
 const (
+	PlatformBrowser  Platform = "browser"
 	PlatformRelay    Platform = "relay"
 	PlatformFirebase Platform = "firebase"
 	PlatformAPNs     Platform = "apns"

@@ -18,6 +18,8 @@ type Running interface {
 	Tracer() *trace.Tracer
 	Describe(topic.Name) string
 	Examined
+	Watched
+	Errands
 }
 
 // The live operations.

@@ -52,7 +52,7 @@ func Handler(m *acl.Manager, s Running) http.Handler {
 	mux := http.NewServeMux()
 	all := slices.Concat(liveOperations, doctorOperations)
 	if m != nil {
-		all = slices.Concat(all, operations, deviceOperations)
+		all = slices.Concat(all, operations, deviceOperations, consoleOperations)
 	}
 	for _, op := range all {
 		op.register(mux, m, s)

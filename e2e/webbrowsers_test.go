@@ -1,0 +1,215 @@
+package e2e
+
+import (
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/tls"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/serviceworker"
+	"github.com/chromedp/chromedp"
+	"github.com/golang-jwt/jwt/v4"
+
+	"github.com/tacet-push/tacet/internal/testcert"
+)
+
+// The sender's pair in RFC 8291.
+const (
+	vapidPublicKey  = "BP4z9KsN6nGRTbVYI_c7VJSPQTBtkgcy27mlmlMoZIIgDll6e3vCYLocInmYWAmS6TlzAC8wEqKK6PBru3jl7A8"
+	vapidPrivateKey = "yfWPiYE-n46HLnH0KqZOF1fJJU3MYrct3AELtAQ-oRw"
+)
+
+// A pushService is a browser vendor's, on loopback. The paths /gone, /busy and
+// /moved answer as they say, and all others accept.
+type pushService struct {
+	t        *testing.T
+	url      string
+	accepted chan browserPush
+}
+
+type browserPush struct {
+	path   string
+	header http.Header
+	body   []byte
+}
+
+// startPushService makes it the only one that the installation may call.
+func (in *installation) startPushService() *pushService {
+	in.t.Helper()
+	s := &pushService{t: in.t, accepted: make(chan browserPush, 100)}
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		status, refuses := map[string]int{"/gone": http.StatusGone, "/busy": http.StatusBadGateway, "/moved": http.StatusTemporaryRedirect}[r.URL.Path]
+		if body, _ := io.ReadAll(r.Body); !refuses {
+			s.accepted <- browserPush{r.URL.Path, r.Header, body}
+			status = http.StatusCreated
+		}
+		w.Header().Set("Location", "/followed")
+		w.WriteHeader(status)
+	}))
+	files, err := testcert.Write(in.t.TempDir())
+	must(in.t, err)
+	pair, err := tls.LoadX509KeyPair(files.Cert, files.Key)
+	must(in.t, err)
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
+	server.StartTLS()
+	in.t.Cleanup(server.Close)
+	s.url = server.URL
+	in.setenv("SSL_CERT_FILE="+files.CA, "TACET_WEB_PUSH_HOSTS="+server.Listener.Addr().String(), "NTFY_WEB_PUSH_FILE=push.db",
+		"NTFY_WEB_PUSH_PUBLIC_KEY="+vapidPublicKey, "NTFY_WEB_PUSH_PRIVATE_KEY="+vapidPrivateKey, "NTFY_WEB_PUSH_EMAIL_ADDRESS=admin@example.org")
+	return s
+}
+
+func (s *pushService) newBrowser(path string) *webPushApp {
+	app := newWebPushApp(s.t)
+	app.subscription.Endpoint = s.url + path
+	return app
+}
+
+// receive checks all that the service sees of the next push, which must be for
+// this browser, and has the npm library decrypt it.
+func (s *pushService) receive(app *webPushApp) string {
+	s.t.Helper()
+	var push browserPush
+	select {
+	case push = <-s.accepted:
+	case <-time.After(patience):
+		s.t.Fatal("no push came")
+	}
+	seen := fmt.Sprint(s.url+push.path, len(push.body), slices.Sorted(maps.Keys(push.header)), push.header["Ttl"], push.header["Urgency"])
+	if want := app.subscription.Endpoint + "2816 [Authorization Content-Encoding Content-Length Content-Type Ttl Urgency] [43200] [high]"; seen != want {
+		s.t.Fatalf("the service saw %s, want %s", seen, want)
+	}
+	token, key, _ := strings.Cut(strings.TrimPrefix(push.header.Get("Authorization"), "vapid t="), ", k=")
+	var claims jwt.RegisteredClaims
+	_, err := jwt.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) {
+		point, _ := base64.RawURLEncoding.DecodeString(vapidPublicKey)
+		return ecdsa.ParseUncompressedPublicKey(elliptic.P256(), point)
+	})
+	if must(s.t, err); key != vapidPublicKey || !claims.VerifyAudience(s.url, true) || claims.Subject != "mailto:admin@example.org" || time.Until(claims.ExpiresAt.Time) > 24*time.Hour {
+		s.t.Errorf("VAPID has the key %s and the claims %+v", key, claims)
+	}
+	return app.runScript("decrypt.js", decryptScript, scriptInput{Subscription: app.subscription, PrivateKey: app.key.Bytes(), Ciphertext: push.body})
+}
+
+func (app *webPushApp) order(topics ...string) string {
+	list, _ := json.Marshal(topics)
+	keys := app.subscription.Keys
+	return fmt.Sprintf(`{"endpoint":%q,"auth":%q,"p256dh":%q,"topics":%s}`, app.subscription.Endpoint, keys.Auth, keys.P256DH, list)
+}
+
+func (in *installation) expectBrowsers(n int) {
+	in.t.Helper()
+	line := fmt.Sprintf("\ntacet_browser_subscriptions %d\n", n)
+	in.server.await(line, func() bool { return strings.Contains(string(in.request(http.MethodGet, "/metrics", "")), line) })
+}
+
+// standInForPushService replaces the one part that needs a browser's vendor: the
+// page is given this subscription, and deliver hands a push to the real worker.
+func (b tab) standInForPushService(origin string, subscription webPushSubscription) (deliver func(text string)) {
+	b.t.Helper()
+	described, _ := json.Marshal(subscription)
+	b.prepare(`if (window.PushManager) {
+		PushManager.prototype.getSubscription = async () => sessionStorage.subscribed && {
+			options: {applicationServerKey: Uint8Array.from(sessionStorage.subscribed.split(',')).buffer},
+			toJSON: () => (` + string(described) + `),
+			unsubscribe: async () => delete sessionStorage.subscribed,
+		};
+		PushManager.prototype.subscribe = function ({applicationServerKey}) {
+			sessionStorage.subscribed = applicationServerKey.join();
+			return this.getSubscription();
+		};
+	}`)
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetPermission, browser.SetPermissionParams{
+		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted", Origin: origin,
+	})
+	must(b.t, err)
+	return func(text string) {
+		b.t.Helper()
+		updates := chromedp.Events(b.ctx, serviceworker.WorkerRegistrationUpdated)
+		devTools(b, serviceworker.Enable, cdp.Empty{})
+		for update, err := range updates {
+			must(b.t, err)
+			for _, r := range update.Registrations {
+				if r.ScopeURL == origin+"/" {
+					devTools(b, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{Origin: origin, RegistrationID: r.RegistrationID, Data: text})
+					return
+				}
+			}
+		}
+	}
+}
+
+func TestWebBrowsersAreNotified(t *testing.T) {
+	t.Parallel()
+	in := newWebInstallation(t)
+	service := in.startPushService()
+	in.setenv("NTFY_LOG_LEVEL=trace")
+	in.start()
+	in.addWebUser()
+	const name, text = "newsOfTheMarkedKind", "AMarkedMessageText"
+	ann, root := loginOf(webUser), loginOf(webAdmin)
+	app := service.newBrowser("/AMarkedEndpointPath")
+	for _, app := range []*webPushApp{app, service.newBrowser("/gone"), service.newBrowser("/busy"), service.newBrowser("/moved")} {
+		in.request(http.MethodPost, "/v1/webpush", app.order(name), ann)
+	}
+	in.stop()
+	in.start()
+
+	published := strings.TrimSpace(string(in.request(http.MethodPost, "/"+name, text, ann)))
+	if got, want := service.receive(app), fmt.Sprintf(`{"event":"message","subscription_id":"%s/%s","message":%s}`, in.baseURL, name, published); got != want {
+		t.Errorf("decrypted %s, want %s", got, want)
+	}
+	in.server.await("every outcome", func() bool { return in.wakes("browser", "later") > 0 && in.wakes("browser", "config") > 0 })
+	in.expectBrowsers(3) // only the one that is gone has been erased
+
+	in.request(http.MethodDelete, "/v1/users/access", `{"username":"ann"}`, root)
+	in.post("/"+name, "while she may not read", root)
+	in.server.await("three wakes to be withheld", func() bool { return in.wakes("browser", "suppressed") >= 3 })
+	in.request(http.MethodPost, "/v1/users/access", `{"username":"ann","topic":"news*","permission":"rw"}`, root)
+	in.post("/"+name+"?up=1", "for an app", root)
+	in.post("/"+name, strings.Repeat("long", 1000), root)
+	if got := service.receive(app); !strings.Contains(got, `longlong…"`) {
+		t.Errorf("the next push is %s", got)
+	}
+
+	stored, err := os.ReadFile(in.path("push.db"))
+	must(t, err)
+	if found := findMarkers(string(stored)+in.server.output(), name, text, "AMarkedEndpointPath", app.subscription.Keys.Auth); found != nil {
+		t.Errorf("the file or the log holds %q", found)
+	}
+	in.request(http.MethodDelete, "/v1/users", `{"username":"ann"}`, root)
+	in.expectBrowsers(0)
+}
+
+func TestWebPushRoutesFollowNtfy(t *testing.T) {
+	// Nothing is published, so neither server calls a push service.
+	d := newDuet(t, 10, "NTFY_WEB_ROOT=/app", "NTFY_WEB_PUSH_FILE=push.db", "NTFY_WEB_PUSH_EMAIL_ADDRESS=admin@example.org",
+		"NTFY_WEB_PUSH_PUBLIC_KEY="+vapidPublicKey, "NTFY_WEB_PUSH_PRIVATE_KEY="+vapidPrivateKey)
+	const endpoint = "https://updates.push.services.mozilla.com/wpush/v2/a"
+	order := func(endpoint, topics string) string {
+		return fmt.Sprintf(`{"endpoint":%q,"auth":"BTBZMqHH6r4Tts7J_aSIgg","p256dh":%q,"topics":[%s]}`, endpoint, vapidPublicKey, topics)
+	}
+	d.same("GET /v1/config", "")
+	d.same("GET /", "")
+	d.same("GET /news?up=1", "")
+	d.same("POST /v1/webpush", order(endpoint, `"news"`))
+	d.refused(40038, "POST /v1/webpush", "text")
+	d.refused(40038, "POST /v1/webpush", `{"endpoint":"`+endpoint+`"}`)
+	d.refused(40039, "POST /v1/webpush", order("https://example.org/a", `"news"`))
+	d.refused(40040, "POST /v1/webpush", order(endpoint, strings.Repeat(`"a",`, 50)+`"b"`))
+	d.refused(40038, "DELETE /v1/webpush", "{}")
+	d.differs("status 200", "40301", "DELETE /v1/webpush", `{"endpoint":"`+endpoint+`"}`)
+}

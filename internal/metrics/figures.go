@@ -1,0 +1,48 @@
+package metrics
+
+// Figures are the counts since the start, for one who draws their changes.
+type Figures struct {
+	Published, Pushes int64
+	Latency           []Bucket         // of publications
+	Drops             map[string]int64 // Matrix notifications, streams that the server ended, and refusals
+	Wakes             map[WakeClass]int64
+}
+
+// A Bucket counts all that took no longer than Seconds.
+type Bucket struct {
+	Seconds float64
+	Count   uint64
+}
+
+// Figures reads the registry.
+func (m *Metrics) Figures() Figures {
+	f := Figures{Drops: make(map[string]int64), Wakes: make(map[WakeClass]int64)}
+	families, _ := m.registry.Gather() // what could be gathered is enough
+	for _, family := range families {
+		for _, series := range family.GetMetric() {
+			count, labels := int64(series.GetCounter().GetValue()), make(map[string]string)
+			for _, label := range series.GetLabel() {
+				labels[label.GetName()] = label.GetValue()
+			}
+			switch name := family.GetName(); {
+			case name == "tacet_publish_duration_seconds":
+				f.Published = int64(series.GetHistogram().GetSampleCount())
+				for _, b := range series.GetHistogram().GetBucket() {
+					f.Latency = append(f.Latency, Bucket{b.GetUpperBound(), b.GetCumulativeCount()})
+				}
+			case count == 0:
+			case name == "ntfy_unifiedpush_published_success":
+				f.Pushes = count
+			case name == "tacet_wakes_total":
+				f.Wakes[WakeClass(labels["class"])] += count
+			case name == "tacet_matrix_dropped_total":
+				f.Drops["Matrix: "+labels["reason"]] += count
+			case name == "tacet_streams_ended_total" && labels["reason"] != string(EndClient):
+				f.Drops["stream: "+labels["reason"]] += count
+			case name == "ntfy_http_requests_total" && labels["ntfy_code"] != "20000":
+				f.Drops["refused: "+labels["ntfy_code"]] += count
+			}
+		}
+	}
+	return f
+}

@@ -1,0 +1,64 @@
+package admin
+
+import (
+	"context"
+	"net/netip"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// Watched is what the console asks of a running server.
+type Watched interface {
+	Config() *config.Config
+	Figures() Figures
+	DeviceStreams() map[string]int
+	TestPush(context.Context, TestPush) (broker.ID, error)
+}
+
+// Errands are what a command does in its own process, and a page must ask for.
+type Errands interface {
+	Enrol(name string) (Enrolment, error)
+	Examine(context.Context) []Finding
+}
+
+var consoleOperations = []operation{
+	live("figures", func(_ context.Context, s Running, _ None) (Figures, error) { return s.Figures(), nil }),
+	live("device-streams", func(_ context.Context, s Running, _ None) (map[string]int, error) { return s.DeviceStreams(), nil }),
+	live("enrol-device", func(_ context.Context, s Running, name string) (Enrolment, error) { return s.Enrol(name) }),
+	live("examine", func(ctx context.Context, s Running, _ None) ([]Finding, error) { return s.Examine(ctx), nil }),
+	live("test-push", func(ctx context.Context, s Running, p TestPush) (broker.ID, error) { return s.TestPush(ctx, p) }),
+	live("who-learns-what", func(_ context.Context, s Running, _ None) ([]Party, error) { return whoLearnsWhat(s.Config()), nil }),
+	Op[string, acl.PasswordHash]{"hash-password", func(_ *acl.Manager, password string) (acl.PasswordHash, error) {
+		return acl.HashPassword(password)
+	}},
+}
+
+// Figures are one sample for the charts.
+type Figures struct {
+	Streams int
+	metrics.Figures
+}
+
+// An Enrolment is all that a new phone needs. It is shown once, and not kept.
+type Enrolment struct {
+	Server   string
+	Password acl.Token
+
+	// These are zero without a tunnel.
+	Address netip.Addr
+	Profile string   // for WireGuard, with the phone's private key
+	QRCode  [][]bool // of the profile, by rows; true is dark
+}
+
+// A Finding is one of the doctor's.
+type Finding struct{ Check, Severity, Text, Cure string }
+
+// A TestPush is sent with a user's rights, or with everyone's.
+type TestPush struct {
+	User  string
+	Topic topic.Name
+}

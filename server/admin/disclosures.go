@@ -1,0 +1,141 @@
+package admin
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/matrix"
+)
+
+// A Party is someone who learns something under the running settings.
+type Party struct {
+	Name           string
+	Learns, Spared []Fact
+}
+
+// A Fact names the setting that makes it true, if one does.
+type Fact struct{ Text, Setting string }
+
+// A disclosure is one rule: if it holds, a party learns something, or is spared it.
+type disclosure struct {
+	holds         bool
+	party         string
+	learns        bool
+	text, setting string
+}
+
+const learns, spared = true, false
+
+// disclosures is docs/privacy.md, for one server. Parties are shown in the order
+// of their first rows.
+func disclosures(c *config.Config) []disclosure {
+	const (
+		server   = "This server, and whoever controls its machine"
+		anyone   = "Anyone who reaches the server"
+		network  = "The network on the way"
+		proxy    = "The reverse proxy"
+		logs     = "Someone who reads the logs or metrics"
+		disk     = "Someone who copies the databases"
+		keyed    = "Someone who also has the key file"
+		accounts = "Another account that may read endpoints"
+		phone    = "The phone's distributor"
+		relay    = "The ntfy relay"
+		vendors  = "Apple or Google"
+		browsers = "A browser's vendor, once its user turns notifications on"
+		mail     = "The mail relay"
+	)
+	var (
+		up       = &c.Upstream
+		stored   = c.StorageKeyFile != ""
+		open     = c.Auth.File == "" || c.Auth.DefaultAccess.Allows(acl.Read)
+		public   = c.Private.Public == config.ReachAll
+		tunnel   = c.Tunnel.Listen != ""
+		relayed  = !up.Relay.URL.IsZero()
+		firebase = up.Firebase.KeyFile != ""
+		apps     = len(up.Apps) > 0
+		pushes   = c.NotifiesBrowsers()
+		direct   = up.Proxy == nil
+		roomIDs  = slices.ContainsFunc(up.Apps, func(a config.PushApp) bool { return a.MatrixIDs })
+		beside   = func(file string) bool { return file != "" && filepath.Dir(file) == filepath.Dir(c.StorageKeyFile) }
+	)
+	return []disclosure{
+		{true, server, learns, "Topics, times, client addresses and credentials", ""},
+		{true, server, learns, "All that arrives unencrypted: ordinary messages, and whatever a homeserver sends", ""},
+		{apps, server, learns, "Device tokens", "push-apps"},
+		{true, server, spared, "The content of encrypted Web Push", ""},
+
+		{public && open && c.Auth.File == "", anyone, learns, "The messages of any topic whose name they know", "auth-file"},
+		{public && open && c.Auth.File != "", anyone, learns, "The messages of any topic whose name they know, unless a rule closes it", "auth-default-access"},
+		{public && !open, anyone, spared, "Messages, unless a rule opens their topic to everyone", "auth-default-access"},
+		{!public, anyone, spared, "Messages: they are read only inside the private network", "public-access"},
+		{true, anyone, spared, "The list of topics", ""},
+
+		{true, network, learns, "Who connects, when, and how much is sent", ""},
+		{!c.BaseURL.Secure() && len(c.Listen.HTTPS) == 0, network, learns, "Topics, messages and passwords, wherever no VPN or proxy encrypts them", "base-url"},
+		{c.BaseURL.Secure(), network, spared, "What is sent over HTTPS", "base-url"},
+		{tunnel, network, spared, "What devices read through the tunnel", "wireguard-listen"},
+		{c.Proxy.Behind, proxy, learns, "All that passes through it. Its access log holds topics and any ?auth=", "behind-proxy"},
+
+		{true, logs, learns, "Counts, times, routes and error codes", ""},
+		{c.Ban.File != "", logs, learns, "The addresses of abusive clients, from the ban file", "ban-file"},
+		{true, logs, spared, "Topics, messages, passwords and tokens", ""},
+
+		{c.Auth.File != "", disk, learns, "User names and tiers, and who owns each unnamed endpoint", "auth-file"},
+		{c.CacheFile != "", disk, learns, "The number, size and time of messages, and which share a topic", "cache-file"},
+		{stored, disk, spared, "Topics, messages, rules, passwords, tokens and client addresses", ""},
+		{beside(c.Auth.File) || beside(c.CacheFile), disk, learns, "The key too, if they copy the whole folder", "storage-key-file"},
+		{c.Auth.File != "", keyed, learns, "All that is in an account: rules, password hash, mail addresses, device key", "auth-file"},
+		{c.CacheFile != "", keyed, learns, "Scheduled messages, and those of any topic that they can guess or find there", "cache-file"},
+		{stored && c.Attachments.Dir != "", keyed, learns, "The names of attachments, and the files of those messages", "attachment-cache-dir"},
+		{pushes, keyed, learns, "Browsers' subscriptions, with their topics", "web-push-file"},
+		{stored, keyed, spared, "The messages of a topic that they cannot name", ""},
+
+		{c.Auth.File != "" && !c.UnifiedPush.Ownership, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
+		{c.UnifiedPush.Ownership, accounts, spared, "The pushes of an endpoint that another account read first", "unifiedpush-ownership"},
+
+		{c.MatrixPayload == matrix.ModeFull, phone, learns, "All that a homeserver sends, which can be text, sender and room name", "matrix-payload"},
+		{c.MatrixPayload == matrix.ModeIDs, phone, learns, "Matrix event and room IDs, the unread count and the client's name", "matrix-payload"},
+		{c.MatrixPayload == matrix.ModeWake, phone, learns, "That a Matrix app has something new", "matrix-payload"},
+		{c.MatrixPayload != matrix.ModeFull, phone, spared, "A Matrix message's text, sender and room name", "matrix-payload"},
+
+		{relayed, relay, learns, "A hash of the topic's URL, and so a topic that it can guess; a message ID; the time", "upstream-base-url"},
+		{relayed && direct, relay, learns, "This server's address", "upstream-proxy"},
+		{relayed, relay, spared, "Content, sender and room", ""},
+
+		{relayed || firebase || apps, vendors, learns, "That a device was woken for an app, and when", ""},
+		{relayed, vendors, learns, "The hash and the ID that the relay gets", "upstream-base-url"},
+		{firebase, vendors, learns, "The topic", "firebase-key-file"},
+		{apps, vendors, learns, "A Matrix pusher's client identifier", "push-apps"},
+		{roomIDs, vendors, learns, "Matrix room and event IDs", "push-apps"},
+		{(firebase || apps) && direct, vendors, learns, "This server's address", "upstream-proxy"},
+		{relayed || firebase || apps, vendors, spared, "Content and sender", ""},
+
+		{pushes, browsers, learns, "That this browser was notified by this site, when, and on which network", "web-push-private-key"},
+		{pushes, browsers, learns, "The operator's contact address", "web-push-email-address"},
+		{pushes && direct, browsers, learns, "This server's address", "upstream-proxy"},
+		{pushes, browsers, spared, "The topic, and a message's content, length and priority", ""},
+
+		{c.Mail.SenderAddr != "", mail, learns, "A mailed message, its recipient and its topic's URL", "smtp-sender-addr"},
+		{c.Mail.SenderAddr != "", mail, spared, "The publisher's address", ""},
+	}
+}
+
+func whoLearnsWhat(c *config.Config) (parties []Party) {
+	for _, d := range disclosures(c) {
+		if !d.holds {
+			continue
+		}
+		i := slices.IndexFunc(parties, func(p Party) bool { return p.Name == d.party })
+		if i < 0 {
+			i, parties = len(parties), append(parties, Party{Name: d.party})
+		}
+		if p, fact := &parties[i], (Fact{d.text, d.setting}); d.learns {
+			p.Learns = append(p.Learns, fact)
+		} else {
+			p.Spared = append(p.Spared, fact)
+		}
+	}
+	return parties
+}

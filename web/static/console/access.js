@@ -1,0 +1,98 @@
+// Users with their rules and tokens, and why one may or may not use a topic.
+
+import { button, confirm, field, form, input, password, prompt, row, section, select, toast } from '../shared/controls.js';
+import { el, fill, icon, say } from '../shared/dom.js';
+import { day } from '../shared/format.js';
+import { askForToken, permissions } from '../shared/forms.js';
+import { call, dateOf, login } from './api.js';
+
+const everyone = '*';
+const maxShown = 50;
+const roles = [['user', 'User'], ['admin', 'Admin']];
+const verbs = { 'read-write': 'may read and write', 'read-only': 'may only read', 'write-only': 'may only write to', 'deny-all': 'may not use' };
+
+const nameOf = user => (user === everyone ? 'Everyone' : user);
+const declared = () => el('span.badge', {}, 'in the settings');
+
+function explainPanel() {
+  const answer = el('output');
+  return section('Explain', { about: 'Ask what a user may do with a topic, and which rule decides.' },
+    form({ action: 'Explain', kind: 'plain', layout: 'inline' },
+      [field('User', input('user', { required: false, placeholder: 'Everyone' })), field('Topic', input('topic', { pattern: '\\s*[\\-\\w]{1,64}\\s*' }))],
+      async ({ user, topic }) => {
+        const User = ['', 'everyone', 'Everyone'].includes(user) ? everyone : user;
+        say(answer, '');
+        const { Permission, Admin, RuleOf, Pattern } = await call('explain', { User, Topic: topic });
+        const why = Admin ? 'an admin may do anything' : RuleOf ? `the rule ${Pattern} of ${nameOf(RuleOf)} decides` : 'no rule matches, so auth-default-access decides';
+        say(answer, `${nameOf(User)} ${verbs[Permission]} ${topic}: ${why}.`);
+      }), answer);
+}
+
+function userPanel({ Name: User, Role, Declared, Rules, Tokens }, isDevice, change) {
+  const quiet = (label, act, subject = nameOf(User)) => button(label, act, { kind: 'quiet', 'aria-label': `${label}: ${subject}` });
+
+  const addRule = () => prompt(`New rule for ${nameOf(User)}`, { action: 'Add rule' }, [
+    field('Topics', input('Pattern', { placeholder: 'alerts-*' }), 'A name, in which * stands for anything. The longest match decides.'),
+    field('May', select('Permission', [...permissions, ['deny-all', 'Nothing']])),
+  ], rule => change('set-rule', { User, ...rule }));
+
+  const addToken = () => askForToken(`New token for ${User}`, (Label, Expires, Scope) => change('add-token', { User, Label, Expires, Scope }));
+
+  const edit = () => prompt(`Edit ${User}`, { action: 'Save' }, [
+    field('Role', select('role', roles, Role), 'An admin may do anything, and so loses its rules.'),
+    field('New password', input('secret', { type: 'password', autocomplete: 'new-password', required: false }), 'Leave this empty to keep the old one.'),
+  ], async ({ role, secret }) => {
+    if (secret) await change('set-password', { Name: User, Hash: await call('hash-password', secret) });
+    if (role !== Role) await change('set-role', { Name: User, Role: role });
+  });
+
+  const remove = () => confirm(`Remove ${User}?`, 'Its rules, tokens and browser subscriptions go with it.', 'Remove', () => change('remove-user', User));
+
+  const ruleRow = ({ Pattern, Permission, Declared }) => row(el('code', {}, Pattern), null, el('span.badge.good', {}, Permission),
+    Declared ? declared() : quiet('Remove', () =>
+      confirm(`Remove the rule ${Pattern}?`, 'Streams that lose access are dropped.', 'Remove', () => change('reset-rules', { User, Pattern })), `rule ${Pattern}`));
+
+  const tokenRow = ({ Hint, Label, Expires, Scope, Declared }) => row([el('code', {}, `${Hint}…`), ' ', Label],
+    [Scope && `${Scope.permission} on ${Scope.topics.join(', ')} · `, dateOf(Expires) ? `until ${day(dateOf(Expires))}` : 'never expires'],
+    Declared ? declared() : login.token.startsWith(Hint) ? el('span.badge', {}, 'this tab') : quiet('Revoke', () =>
+      confirm('Revoke this token?', 'Whatever uses it is cut off at once.', 'Revoke', () => change('remove-token', { User, Token: Hint })), `token ${Label || Hint}`));
+
+  const isAccount = User !== everyone && !isDevice;
+  return el('section.panel.user', {},
+    el('header', {},
+      el('h2', {}, nameOf(User), Role === 'admin' && el('span.badge.warn', {}, 'admin'), isDevice && el('span.badge', {}, 'device'), Declared && declared()),
+      el('div.buttons', {}, Role !== 'admin' && quiet('Add rule', addRule), isAccount && quiet('Add token', addToken),
+        isAccount && !Declared && [quiet('Edit', edit), User !== login.user && quiet('Remove', remove)])),
+    el('ul.rows', {}, Rules?.map(ruleRow), !isDevice && Tokens?.map(tokenRow)));
+}
+
+export function access(signal) {
+  const [list, note] = [el('div.stack'), el('p.soft')];
+  const search = el('input', { type: 'search', placeholder: 'Find a user', 'aria-label': 'Find a user', oninput: draw });
+  let directory = { Users: [] };
+  let devices = new Set();
+
+  function draw() {
+    const found = directory.Users.filter(user => nameOf(user.Name).toLowerCase().includes(search.value.trim().toLowerCase()));
+    fill(list, found.slice(0, maxShown).map(user => userPanel(user, devices.has(user.Name), change)));
+    say(note, `${found.length > maxShown ? `${found.length - maxShown} more are not shown. ` : ''}Where no rule matches, the permission is ${directory.Default}.`);
+  }
+
+  async function load() {
+    const [users, phones] = await Promise.all([call('list-users', {}, signal), call('list-devices', {}, signal)]);
+    [directory, devices] = [users, new Set(phones?.map(device => device.Name))];
+    draw();
+  }
+
+  async function change(operation, argument) {
+    const result = await call(operation, argument);
+    await load().catch(error => toast(error.message)); // the change stands, and a new token must still be shown
+    return result;
+  }
+
+  const add = () => prompt('Add a user', { action: 'Add' },
+    [field('Name', input('Name')), field('Password', password('secret', 'new-password')), field('Role', select('Role', roles))],
+    async ({ secret, ...user }) => change('add-user', { ...user, Hash: await call('hash-password', secret) }));
+
+  return { ready: load(), node: el('div.stack', {}, explainPanel(), search, list, note), tools: button([icon('plus'), 'Add user'], add, { kind: 'primary' }) };
+}

@@ -1,0 +1,54 @@
+// Totals, and charts of what has happened since the console was opened.
+
+import { el, fill } from '../shared/dom.js';
+import { number, size, span } from '../shared/format.js';
+import { call, repeat } from './api.js';
+import { newChart } from './chart.js';
+
+const interval = 1000;
+const kept = 300_000;
+
+let samples = [];
+
+const perSecond = read => samples.slice(1).map((now, i) => Math.max(0, read(now) - read(samples[i])) * 1000 / (now.time - samples[i].time));
+
+const counter = (name, read) => ({ name, values: perSecond(read), figure: `${number(read(samples.at(-1)))} in all` });
+
+const counters = group => Object.keys(samples.at(-1)[group]).map(name => counter(name.replaceAll('_', ' '), s => s[group][name] ?? 0));
+
+// quantile returns the bound, in milliseconds, within which a share of the publications between two samples stayed.
+function quantile(share, now, before) {
+  const published = now.Published - (before?.Published ?? 0);
+  const bucket = now.Latency.find((b, i) => b.Count - (before?.Latency[i].Count ?? 0) >= share * published) ?? now.Latency.at(-1);
+  return published > 0 ? bucket.Seconds * 1000 : null;
+}
+
+function latency(name, share) {
+  const overall = quantile(share, samples.at(-1));
+  return { name, values: samples.slice(1).map((now, i) => quantile(share, now, samples[i])), figure: overall ? `≤ ${number(overall)} ms` : '–' };
+}
+
+const charts = [
+  ['Connections', 'open', '', () => [{ name: 'Streams', values: samples.slice(1).map(s => s.Streams), figure: `${number(samples.at(-1).Streams)} now` }]],
+  ['Pushes', 'a second', '', () => [counter('Pushes', s => s.Pushes), counter('Other messages', s => s.Published - s.Pushes)]],
+  ['Latency', 'ms', '', () => [latency('Median', 0.5), latency('99th percentile', 0.99)]],
+  ['Drops by reason', 'a second', 'Nothing has been dropped or refused.', () => counters('Drops')],
+  ['Wake outcomes', 'a second', 'No phone or browser has been woken.', () => counters('Wakes')],
+];
+
+const total = (name, value, detail) => el('div', {}, el('dt', {}, name), el('dd', {}, value, detail && el('small', {}, ` ${detail}`)));
+
+export function overview(signal) {
+  const totals = el('dl.totals');
+  const drawn = charts.map(([title, unit, none, series]) => ({ ...newChart(title, unit, none), series }));
+  repeat(interval, signal, async () => {
+    const [status, figures] = await Promise.all([call('status', {}, signal), call('figures', {}, signal)]);
+    const time = Date.now();
+    samples = [...samples.filter(s => s.started === status.Started && time - s.time <= kept), { ...figures, time, started: status.Started }];
+    fill(totals,
+      total('Running for', span(time - new Date(status.Started))), total('Endpoints', number(status.Endpoints)),
+      total('Messages stored', number(status.Stored), size(status.StoredBytes)), total('Held for a first read', number(status.Held)));
+    for (const chart of drawn) chart.draw(samples.slice(1).map(s => s.time), chart.series());
+  });
+  return { node: el('div.stack', {}, totals, el('div.charts', {}, drawn.map(chart => chart.node))) };
+}

@@ -1,0 +1,70 @@
+// The server's settings, who is logged in, and what this browser keeps for them.
+
+import { ask, basic, Refusal, send, wrongLogin } from '../shared/http.js';
+
+const dayInSeconds = 86400;
+const loginKey = 'tacet.login';
+
+// A login outlasts a push subscription, which ends with it.
+const nextExpiry = () => Math.floor(Date.now() / 1000) + 90 * dayInSeconds;
+
+function read(key) {
+  try {
+    return JSON.parse(localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+export const login = read(loginKey);
+
+const stillLoggedIn = () => read(loginKey)?.token === login?.token;
+
+export const recall = name => read(`tacet.${name}`);
+
+// keep reports false if there is no room. A tab that has outlived its login keeps nothing.
+export function keep(name, value) {
+  try {
+    if (stillLoggedIn()) localStorage.setItem(`tacet.${name}`, JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const config = { app_root: '/', disallowed_topics: [], ...recall('config') };
+
+export async function loadConfig() {
+  keep('config', Object.assign(config, await ask('GET', '/v1/config')));
+}
+
+export const request = (method, path, options) => send(method, path, { ...options, authorization: login && `Bearer ${login.token}` });
+
+export const api = async (method, path, json, headers) => (await request(method, path, { json, headers })).json();
+
+export async function logIn(user, password) {
+  const { token, expires } = await ask('POST', '/v1/account/token', {
+    authorization: basic(user, password), json: { label: 'inbox', expires: nextExpiry() },
+  }).catch(error => {
+    if (error.status === 404) throw new Refusal('This server has no accounts');
+    if (error.status === 403) throw new Refusal('This login is for a device or a script, and cannot open the inbox');
+    wrongLogin(error);
+  });
+  forget();
+  localStorage.setItem(loginKey, JSON.stringify({ user, token, expires }));
+}
+
+export async function renewLogin() {
+  const expires = nextExpiry();
+  if (!login || expires - login.expires < dayInSeconds) return;
+  await api('PATCH', '/v1/account/token', { expires });
+  keep('login', Object.assign(login, { expires }));
+}
+
+export function forget() {
+  for (const key of Object.keys(localStorage)) {
+    if (key.startsWith('tacet.')) localStorage.removeItem(key);
+  }
+}
+
+addEventListener('storage', () => stillLoggedIn() || location.reload());

@@ -1,0 +1,64 @@
+// Subscriptions: the account's if there is a login, and otherwise this browser's.
+
+import { button, field, input, prompt } from '../shared/controls.js';
+import { el } from '../shared/dom.js';
+import { go } from './router.js';
+import { api, config, login } from './session.js';
+import { changed, discard, state } from './state.js';
+
+// A stream takes 150, of which one may be a visited topic and one the account's own.
+const maxTopics = 148;
+
+export const isTopic = name => /^[-\w]{1,64}$/.test(name) && !config.disallowed_topics.includes(name);
+
+export const topicField = value => input('topic', { value, pattern: '\\s*[\\-\\w]{1,64}\\s*', title: 'Up to 64 letters, digits, _ and -' });
+
+function setTopics(topics) {
+  state.topics = [...new Set(topics)].filter(isTopic).slice(0, maxTopics).sort((a, b) => a.localeCompare(b));
+  discard(m => !state.topics.includes(m.topic) && m.topic !== state.visiting);
+}
+
+export async function loadAccount() {
+  if (!login) return;
+  state.account = await api('GET', '/v1/account');
+  setTopics((state.account.subscriptions ?? []).filter(s => s.base_url === location.origin).map(s => s.topic));
+}
+
+export async function subscribe(topic) {
+  if (state.topics.includes(topic)) return;
+  if (state.topics.length >= maxTopics) throw new Error(`The inbox holds ${maxTopics} topics at most`);
+  await api('GET', `/${topic}/auth`).catch(error => {
+    throw error.status === 403 ? new Error(login ? 'Your account may not read this topic' : 'This topic needs a login') : error;
+  });
+  if (login) await api('POST', '/v1/account/subscription', { base_url: location.origin, topic });
+  state.denied.delete(topic);
+  setTopics([...state.topics, topic]);
+}
+
+export async function unsubscribe(topic) {
+  if (login) await api('DELETE', '/v1/account/subscription', undefined, { 'X-BaseURL': location.origin, 'X-Topic': topic });
+  go(config.app_root);
+  setTopics(state.topics.filter(other => other !== topic));
+}
+
+export function visit(topic) {
+  state.visiting = topic;
+  changed();
+}
+
+// randomName has about 98 bits, and no u, so that it is never taken for an endpoint.
+function randomName() {
+  const letters = 'abcdefghjkmnpqrstvwxyz23456789';
+  return Array.from(crypto.getRandomValues(new Uint32Array(20)), n => letters[n % letters.length]).join('');
+}
+
+export function askToSubscribe() {
+  const name = topicField();
+  prompt('Subscribe to a topic', { action: 'Subscribe' }, [
+    el('div.inline', {}, field('Topic', name), button('Random name', () => { name.value = randomName(); })),
+    el('small', {}, 'Unless a rule protects it, anyone who knows a topic’s name can read it. A random name cannot be guessed.'),
+  ], async ({ topic }) => {
+    await subscribe(topic);
+    go(`/${topic}`);
+  });
+}

@@ -1,0 +1,36 @@
+// Requests to the page's own server.
+
+// A Refusal has the status 0 if there was no answer.
+export class Refusal extends Error {
+  constructor(text, status = 0, wait = 0) {
+    super(text[0].toUpperCase() + text.slice(1));
+    Object.assign(this, { status, wait });
+  }
+}
+
+export const base64 = text => btoa(Array.from(new TextEncoder().encode(text), byte => String.fromCharCode(byte)).join(''));
+
+export const basic = (user, password) => `Basic ${base64(`${user}:${password}`)}`;
+
+// send returns a successful response, and throws a Refusal for any other.
+export async function send(method, path, { json, body, headers, authorization, signal } = {}) {
+  const response = await fetch(path, {
+    method, signal, cache: 'no-store',
+    body: json === undefined ? body : JSON.stringify(json),
+    headers: { ...headers, ...(authorization && { Authorization: authorization }) },
+  }).catch(() => { throw new Refusal('The server cannot be reached'); });
+  if (response.ok) return response;
+  throw new Refusal(await reasonOf(response) || `The server answered ${response.status}`, response.status, 1000 * response.headers.get('Retry-After'));
+}
+
+async function reasonOf(response) {
+  const type = response.headers.get('Content-Type') ?? '';
+  if (type.startsWith('application/json')) return (await response.json()).error;
+  return type.startsWith('text/plain') && (await response.text()).trim();
+}
+
+export const ask = async (...request) => (await send(...request)).json();
+
+export function wrongLogin(error) {
+  throw error.status === 401 ? new Refusal('The user name or password is wrong', 401) : error;
+}

@@ -1,0 +1,56 @@
+// Shows pushes, and keeps the inbox's own files so that it opens offline. The
+// server puts `files` in front: their paths, each with its version.
+
+const page = '/static/inbox/index.html';
+
+async function keepFiles() {
+  const cache = await caches.open('tacet');
+  await cache.addAll(Object.keys(files));
+  for (const name of await caches.keys()) if (name !== 'tacet') await caches.delete(name); // ntfy's, after a move
+  await skipWaiting();
+}
+
+addEventListener('install', event => event.waitUntil(keepFiles()));
+addEventListener('activate', event => event.waitUntil(clients.claim()));
+
+// The server comes first, so that a page never mixes two versions. A proxy answers for one that is down.
+async function fetchOrKept(request, path) {
+  const response = await fetch(request).catch(() => Response.error());
+  const failed = response.type === 'error' || response.status >= 502;
+  return failed && await caches.match(path) || response;
+}
+
+addEventListener('fetch', event => {
+  const { request } = event;
+  const { origin, pathname } = new URL(request.url);
+  if (request.method !== 'GET' || origin !== location.origin) return;
+  if (pathname in files) event.respondWith(fetchOrKept(request, pathname));
+  else if (request.mode === 'navigate' && /^\/[-\w]*$/.test(pathname)) event.respondWith(fetchOrKept(request, page));
+});
+
+// A notification loads nothing from another host, so a message's icon is left out.
+function notify({ event, message: m, emoji }) {
+  const icon = '/static/inbox/icon.png';
+  if (event === 'subscription_expiring') {
+    return registration.showNotification('Notifications will stop soon', { body: 'Open the inbox to keep them on.', icon, data: '/settings' });
+  }
+  return registration.showNotification([emoji, m.title ?? m.topic].filter(Boolean).join(' '), {
+    body: m.message, icon, timestamp: m.time * 1000,
+    tag: `${m.topic}/${m.sequence_id ?? m.id}`, renotify: true,
+    silent: m.priority < 3 || null, requireInteraction: m.priority === 5,
+    data: /^https?:\/\//i.test(m.click ?? '') ? m.click : `/${m.topic}`,
+  });
+}
+
+async function openWindow(link) {
+  const url = new URL(link, location.origin).href;
+  const open = (await clients.matchAll({ type: 'window' })).find(client => client.url === url);
+  return open ? open.focus() : clients.openWindow(url);
+}
+
+addEventListener('push', event => event.waitUntil(notify(event.data.json())));
+
+addEventListener('notificationclick', event => {
+  event.notification.close();
+  event.waitUntil(openWindow(event.notification.data));
+});

@@ -1,0 +1,96 @@
+package webpush
+
+import (
+	"bytes"
+	"crypto/ecdh"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/origin"
+)
+
+func TestEncryptionMatchesTheRFC(t *testing.T) {
+	text, err := os.ReadFile("../../shared/vectors/ietf/rfc8291-appendix-a.json")
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skip("the RFC's example is not in ../shared/vectors")
+	}
+	var example struct {
+		Plaintext, Salt, Body string
+		Sender                string `json:"as_private"`
+		Recipient             string `json:"ua_public"`
+		Auth                  string `json:"auth_secret"`
+	}
+	err = errors.Join(err, json.Unmarshal(text, &example))
+	recipient, recipientErr := ParseRecipient(example.Recipient, example.Auth)
+	sender, senderErr := ecdh.P256().NewPrivateKey(decodeKey(example.Sender))
+	if err := errors.Join(err, recipientErr, senderErr); err != nil {
+		t.Fatal(err)
+	}
+	body, err := recipient.seal(append(decodeKey(example.Plaintext), lastRecord), sender, decodeKey(example.Salt))
+	if err != nil || !bytes.Equal(body, decodeKey(example.Body)) {
+		t.Errorf("got %x, %v", body, err)
+	}
+}
+
+func FuzzEveryNoticeHasOneSize(f *testing.F) {
+	for _, text := range []string{"", "short", strings.Repeat("a", 2500), strings.Repeat("<", 5000), strings.Repeat("🎉", 5000)} {
+		f.Add(text, "")
+		f.Add(text, text)
+	}
+	base, _ := origin.Parse("https://" + strings.Repeat("a", 253))
+	recipient, err := ParseRecipient("BCVxsr7N/eNgVRqvHtD0zTZsEc6+VV+JvLexhqUzORcxaOzi6+AYWXvTBHm4bjyPjs7Vd8pZGH6SRpkNtoIAiw4=", "BTBZMqHH6r4Tts7J_aSIgg")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, text, other string) {
+		notice := NoticeOf(base, broker.NewMessage("news", broker.Content{Event: broker.EventMessage, Text: text, Title: other, Click: other, Tags: []string{other, "bell"}}))
+		var got struct{ Message broker.Content }
+		if err := json.Unmarshal(notice.text, &got); err != nil {
+			t.Fatal(err)
+		}
+		kept := strings.TrimSuffix(got.Message.Text, "…")
+		if utf8.ValidString(text) && (!strings.HasPrefix(text, kept) || len(kept) < min(len(text)-len("…"), 100)) {
+			t.Errorf("the text became %q", got.Message.Text)
+		}
+		if body, err := recipient.Encrypt(notice); err != nil || len(body) != sealedSize {
+			t.Errorf("got %d bytes, %v", len(body), err)
+		}
+	})
+}
+
+func FuzzOnlyListedServicesAreCovered(f *testing.F) {
+	exact, _ := ParseService("push.example.org")
+	below, _ := ParseService("*.example.net")
+	covered := func(endpoint string) bool {
+		return exact.Covers(OriginOf(endpoint)) || below.Covers(OriginOf(endpoint))
+	}
+	for endpoint, want := range map[string]bool{
+		"https://push.example.org/a": true, "https://PUSH.example.org:443/a?b": true, "https://a.b.example.net/c": true,
+		"http://push.example.org/a": false, "http://a.example.net:443/": false, "https://push.example.org:8443/": false,
+		"https://push.example.org.example.com/": false, "https://push.example.org@example.com/": false, "https://a@push.example.org/": false,
+		"https://example.com/.example.net/": false, "https://example.com#.example.net": false, "https://example.com\\.example.net/": false,
+		"https://example.net/": false, "https://anexample.net/": false, "https://[::1%25.example.net]/": false, "": false,
+		"https://push.example.org/" + strings.Repeat("a", maxEndpoint): false,
+	} {
+		if f.Add(endpoint); covered(endpoint) != want {
+			f.Errorf("%.80s is covered: %t", endpoint, !want)
+		}
+	}
+	f.Fuzz(func(t *testing.T, endpoint string) {
+		_, _ = ParseService(endpoint) // must not panic
+		if !covered(endpoint) {
+			return
+		}
+		u, _ := url.Parse(endpoint)
+		if host := strings.TrimSuffix(strings.ToLower(u.Hostname()), "."); u.Scheme != "https" || host != "push.example.org" && !strings.HasSuffix(host, ".example.net") {
+			t.Errorf("%q leads to %s", endpoint, host)
+		}
+	})
+}
