@@ -26,4 +26,5 @@ unifiedpush-ownership: true
 # password to ./data/bootstrap-password.
 auth-bootstrap-user: phone
 
+# Set this to / for the inbox, and admin-listen for the console.
 web-root: disable

@@ -35,7 +35,7 @@ const tabHelpers = `{
 	const within = () => [...document.querySelectorAll('dialog[open]')].at(-1) ?? document;
 	const named = (selector, name, nameOf) => [...within().querySelectorAll(selector)].find(e => e.checkVisibility() && nameOf(e) === name);
 	window.control = name => named('button, a', name, e => e.ariaLabel ?? (e.querySelector('span') ?? e).textContent);
-	window.box = name => named('.field', name, e => e.firstChild.textContent)?.querySelector('input, textarea, select, code')
+	window.box = name => named('.field, .copyable', name, e => e.firstChild.textContent)?.querySelector('input, textarea, select, code')
 		?? named('input', name, e => e.ariaLabel ?? e.parentNode.textContent);
 	window.texts = selector => [...document.querySelectorAll(selector)].map(e => e.textContent).join('|');
 }`

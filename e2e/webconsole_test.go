@@ -77,7 +77,7 @@ func testConsole(t *testing.T, browser context.Context) {
 	b.expect(`texts('.party h2').includes('ntfy relay')`, "false")
 
 	b.click("Overview")
-	b.expect(`/^Streams1 now\|Pushes1 in all\|Other messages1 in all\|Median≤ .* ms.*refused: 401011 in all\|sent1 in all$/.test(texts('.legend li'))`, "true")
+	b.expect(`/^Streams1 now\|Pushes1 in all\|Other messages1 in all\|Median≤ .* ms.*unauthorized \(40101\)1 in all\|sent1 in all$/.test(texts('.legend li'))`, "true")
 	b.click("Devices")
 	b.click("Remove pixel")
 	b.click("Remove")

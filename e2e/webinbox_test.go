@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
 
@@ -94,8 +96,18 @@ func testInbox(t *testing.T, browser context.Context) {
 	b.expectTexts("Grüße\nzwei")
 	b.click("backups")
 
+	// A sleep shows only as a jump of the clock, and the stream is resumed from its place.
+	b.read(`(([fetch, now]) => {
+		window.fetch = (path, options) => (window.resumed = path, fetch(path, options));
+		return Date.now = () => now() + 3600e3;
+	})([fetch, Date.now])`)
+	b.expect(`/^.alerts,backups.json.since=\w{12}$/.test(window.resumed)`, "true")
+
 	// What is published while the page cannot reach the server arrives once, in order.
 	b.read(`navigator.serviceWorker.ready`)
+	if problems := devTools(b, page.GetInstallabilityErrors, cdp.Empty{}).InstallabilityErrors; len(problems) > 0 {
+		t.Errorf("the inbox cannot be installed: %s", problems[0].ErrorID)
+	}
 	in.kill()
 	b.see("Offline")
 	unseen := *in
@@ -125,6 +137,20 @@ func testInbox(t *testing.T, browser context.Context) {
 	b.click("Unsubscribe")
 	b.expect(`location.pathname + ' ' + [...new Set(texts('.card header a').split('|'))]`, "/app alerts")
 }
+
+// markdownFuzz is the first of some seeded texts that makes anything but harmless nodes.
+const markdownFuzz = `import('/static/inbox/markdown.js').then(({markdown}) => {
+	const pieces = ['*', '**', '_', '~~', '~~~', '\x60', '[', '![', '](', ')', '(', '<', '>', '\\', '\n', '\r', '\n> ', '\n- ', '\n1. ', '\n# ', '  ',
+		'a', 'http://127.0.0.1/', 'JavaScript:a', '<b>', '\u2028'];
+	let seed = 1;
+	const piece = () => pieces[(seed = seed * 48271 % 2147483647) % pieces.length];
+	const harmless = 'p, h3, hr, pre, code, em, strong, del, ul, ol, li, blockquote, a[href^="http:"], button, button *';
+	return [...pieces.map(p => p.repeat(1000)), ...Array.from({length: 500}, () => Array.from({length: 30}, piece).join(''))].find(text => {
+		const parent = document.createElement('div');
+		parent.append(...markdown(text));
+		return parent.querySelector(':not(' + harmless + ')');
+	});
+})`
 
 func testInboxMarkup(t *testing.T, browser context.Context) {
 	in := newInstallation(t)
@@ -166,6 +192,7 @@ func testInboxMarkup(t *testing.T, browser context.Context) {
 	b.expect(`control('good').href + ' ' + texts('.text pre')`, other.URL+"/a_(b) **<b>**")
 	b.see("[bad](javascript:window.ran=1)")
 	b.expect(`document.querySelectorAll('.card :is(img, script, b, i, iframe, a:not([href^="http://"]))').length + ' ' + window.ran`, "0 undefined")
+	b.expect(markdownFuzz, "")
 	if requests.Load() != 0 {
 		t.Errorf("the other host got %v before any click", last.Load())
 	}

@@ -1,5 +1,11 @@
 package metrics
 
+import (
+	"net/http"
+	"strconv"
+	"strings"
+)
+
 // Figures are the counts since the start, for one who draws their changes.
 type Figures struct {
 	Published, Pushes int64
@@ -38,9 +44,10 @@ func (m *Metrics) Figures() Figures {
 			case name == "tacet_matrix_dropped_total":
 				f.Drops["Matrix: "+labels["reason"]] += count
 			case name == "tacet_streams_ended_total" && labels["reason"] != string(EndClient):
-				f.Drops["stream: "+labels["reason"]] += count
+				f.Drops["Stream cut: "+labels["reason"]] += count
 			case name == "ntfy_http_requests_total" && labels["ntfy_code"] != "20000":
-				f.Drops["refused: "+labels["ntfy_code"]] += count
+				status, _ := strconv.Atoi(labels["http_code"])
+				f.Drops["Refused: "+strings.ToLower(http.StatusText(status))+" ("+labels["ntfy_code"]+")"] += count
 			}
 		}
 	}

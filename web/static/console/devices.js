@@ -14,7 +14,7 @@ function showEnrolment(name, { Server, Password, Profile, QRCode }) {
   dialog(`Set up ${name}`, close => el('div.stack', {},
     Profile && el('p', {}, 'Scan this with the WireGuard app. It holds the phone’s private key, which the server has not kept.'),
     QRCode && qrCode(QRCode),
-    el('p', {}, `${Profile ? 'Then log' : 'Log'} in with the phone’s push app. This is shown only once.`),
+    el('p', {}, `${Profile ? 'Then log' : 'Log'} in with the push app. This is shown only once.`),
     Server && copyable('Server', Server), copyable('User', name), copyable('Password', Password),
     el('div.buttons', {},
       Profile && el('a.button', { href: `data:application/octet-stream,${encodeURIComponent(Profile)}`, download: `${name}.conf` }, 'Save as a file'),
@@ -35,7 +35,7 @@ export function devices(signal) {
     const [action, operation, effect] = removed
       ? ['Release', 'release-device', 'Its endpoints become free for the phone that replaces it, and its name for a new device.']
       : ['Remove', 'remove-device', 'It loses its login and its place in the tunnel at once.'];
-    return row(Name, [address ?? 'No tunnel', count(Endpoints, 'endpoint')].join(' · '), el(`span.badge.${tone}`, {}, text),
+    return row(Name, [address ?? 'No tunnel', count(Endpoints, 'endpoint').replace(' ', '\u00a0')].join(', '), el(`span.badge.${tone}`, {}, text),
       button(action, () => confirm(`${action} ${Name}?`, effect, action, () => call(operation, Name).then(load)), { kind: 'quiet', 'aria-label': `${action} ${Name}` }));
   }
 

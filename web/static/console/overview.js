@@ -28,19 +28,21 @@ function latency(name, share) {
   return { name, values: samples.slice(1).map((now, i) => quantile(share, now, samples[i])), figure: overall ? `≤ ${number(overall)} ms` : '–' };
 }
 
+const streams = () => [{ name: 'Streams', values: samples.slice(1).map(s => s.Streams), figure: `${number(samples.at(-1).Streams)} now` }];
+
 const charts = [
-  ['Connections', 'open', '', () => [{ name: 'Streams', values: samples.slice(1).map(s => s.Streams), figure: `${number(samples.at(-1).Streams)} now` }]],
-  ['Pushes', 'a second', '', () => [counter('Pushes', s => s.Pushes), counter('Other messages', s => s.Published - s.Pushes)]],
-  ['Latency', 'ms', '', () => [latency('Median', 0.5), latency('99th percentile', 0.99)]],
-  ['Drops by reason', 'a second', 'Nothing has been dropped or refused.', () => counters('Drops')],
-  ['Wake outcomes', 'a second', 'No phone or browser has been woken.', () => counters('Wakes')],
+  { title: 'Connections', unit: 'open', series: streams },
+  { title: 'Pushes', unit: 'a second', series: () => [counter('Pushes', s => s.Pushes), counter('Other messages', s => s.Published - s.Pushes)] },
+  { title: 'Latency', unit: 'ms', series: () => [latency('Median', 0.5), latency('99th percentile', 0.99)] },
+  { title: 'Drops by reason', unit: 'a second', none: 'Nothing has been dropped or refused.', firstHue: 2, series: () => counters('Drops') },
+  { title: 'Wake outcomes', unit: 'a second', none: 'No phone or browser has been woken.', series: () => counters('Wakes') },
 ];
 
 const total = (name, value, detail) => el('div', {}, el('dt', {}, name), el('dd', {}, value, detail && el('small', {}, ` ${detail}`)));
 
 export function overview(signal) {
   const totals = el('dl.totals');
-  const drawn = charts.map(([title, unit, none, series]) => ({ ...newChart(title, unit, none), series }));
+  const drawn = charts.map(chart => ({ ...chart, ...newChart(chart) }));
   repeat(interval, signal, async () => {
     const [status, figures] = await Promise.all([call('status', {}, signal), call('figures', {}, signal)]);
     const time = Date.now();

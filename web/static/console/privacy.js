@@ -3,7 +3,7 @@
 import { el, fill, icon } from '../shared/dom.js';
 import { call } from './api.js';
 
-const column = (title, mark, tone, facts) => facts && el('div', {}, el('h3', {}, title), el('ul.facts', {}, facts.map(({ Text, Setting }) =>
+const column = (title, mark, tone, facts) => el('div', {}, el('h3', {}, title), el('ul.facts', {}, !facts && el('li.soft', {}, 'Nothing to note'), facts?.map(({ Text, Setting }) =>
   el('li', {}, el(`span.${tone}`, {}, icon(mark)), el('span', {}, Text, Setting && [' ', el('code', {}, Setting)])))));
 
 const partyPanel = ({ Name, Learns, Spared }) => el('section.panel.party', {}, el('h2', {}, Name),

@@ -14,10 +14,12 @@ import { isTopic, visit } from './topics.js';
 const mustLogIn = () => config.require_login && !login;
 
 let view;
+let openPath;
 
 function open() {
-  const name = location.pathname.slice(1);
-  const topic = location.pathname !== config.app_root && isTopic(name) && !['settings', 'login'].includes(name) ? name : undefined;
+  openPath = location.pathname;
+  const name = openPath.slice(1);
+  const topic = openPath !== config.app_root && isTopic(name) && !['settings', 'login'].includes(name) ? name : undefined;
   if (mustLogIn() || !login && ['login', 'signup'].includes(name)) view = loginView();
   else view = ['settings', 'account'].includes(name) ? settingsView() : feedView(topic);
   document.body.classList.toggle('gated', Boolean(view.gated));
@@ -42,9 +44,8 @@ watch(followTopics);
 open();
 
 addEventListener('popstate', () => {
-  if (location.hash) return; // the link that skips the navigation
   if (byID('nav').matches(':popover-open')) byID('nav').hidePopover();
-  open();
+  if (location.pathname !== openPath) open();
   scrollTo(0, 0);
   byID('title').focus();
 });

@@ -14,7 +14,8 @@ let registered = ''; // the topics that the server has for this browser
 
 const serverKey = () => Uint8Array.from(atob(config.web_push_public_key.replace(/-/g, '+').replace(/_/g, '/')), c => c.charCodeAt(0));
 
-const topics = () => state.topics.filter(topic => !state.denied.has(topic)).slice(0, maxTopics);
+// One topic that may not be read would fail the whole list.
+const topics = () => state.topics.filter(topic => state.caughtUp.includes(topic)).slice(0, maxTopics);
 
 const anySubscription = async () => (await registration)?.pushManager?.getSubscription();
 

@@ -1,6 +1,6 @@
 // The server's settings, who is logged in, and what this browser keeps for them.
 
-import { ask, basic, Refusal, send, wrongLogin } from '../shared/http.js';
+import { ask, basic, isDenial, Refusal, send, wrongLogin } from '../shared/http.js';
 
 const dayInSeconds = 86400;
 const loginKey = 'tacet.login';
@@ -47,11 +47,12 @@ export async function logIn(user, password) {
     authorization: basic(user, password), json: { label: 'inbox', expires: nextExpiry() },
   }).catch(error => {
     if (error.status === 404) throw new Refusal('This server has no accounts');
-    if (error.status === 403) throw new Refusal('This login is for a device or a script, and cannot open the inbox');
+    if (isDenial(error)) throw new Refusal('This login is for a device or a script, and cannot open the inbox');
     wrongLogin(error);
   });
+  const { username } = await ask('GET', '/v1/account', { authorization: `Bearer ${token}` });
   forget();
-  localStorage.setItem(loginKey, JSON.stringify({ user, token, expires }));
+  localStorage.setItem(loginKey, JSON.stringify({ user: username, token, expires }));
 }
 
 export async function renewLogin() {
@@ -67,4 +68,4 @@ export function forget() {
   }
 }
 
-addEventListener('storage', () => stillLoggedIn() || location.reload());
+for (const event of ['storage', 'pageshow']) addEventListener(event, () => stillLoggedIn() || location.reload());

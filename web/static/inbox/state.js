@@ -6,7 +6,7 @@ const maxMessages = 1000;
 const maxKeptCharacters = 1_500_000;
 
 export const state = {
-  topics: [],
+  topics: recall('topics') ?? [],
   messages: [], // oldest first
   cursor: null, // all of caughtUp has been read up to here
   caughtUp: [],
@@ -48,7 +48,7 @@ function save() {
       const length = JSON.stringify(m).length;
       return used + length <= room && (used += length);
     }).reverse();
-    if (keep('inbox', { topics, messages, cursor, emojis, caughtUp: state.caughtUp.filter(subscribed) })) return;
+    if (keep('inbox', { messages, cursor, emojis, caughtUp: state.caughtUp.filter(subscribed) })) return;
   }
 }
 
@@ -56,7 +56,7 @@ export const flush = () => saveTimer && save();
 
 // adopt takes over what another tab has read meanwhile.
 export function adopt() {
-  Object.assign(state, recall('inbox'));
+  Object.assign(state, recall('inbox'), { topics: recall('topics') ?? [] });
   changed();
 }
 

@@ -2,6 +2,7 @@
 // fetch, since a WebSocket or an EventSource would need the token in its URL.
 
 import { toast } from '../shared/controls.js';
+import { isDenial } from '../shared/http.js';
 import { request } from './session.js';
 import { adopt, apply, changed, flush, state, watch } from './state.js';
 import { loadAccount } from './topics.js';
@@ -78,7 +79,7 @@ async function findDenied(topics, signal) {
   try {
     if (topics.length) await request('GET', `/${topics}/auth`, { signal });
   } catch (error) {
-    if (error.status !== 403) return;
+    if (!isDenial(error)) return;
     if (topics.length === 1) return void state.denied.add(topics[0]);
     await findDenied(topics.slice(0, topics.length >> 1), signal);
     await findDenied(topics.slice(topics.length >> 1), signal);
@@ -95,7 +96,7 @@ async function connect() {
   } catch (error) {
     if (signal.aborted) return;
     if (error.status === 401) return hooks.loggedOut();
-    if (error.status === 403) await findDenied(wanted(), signal);
+    if (isDenial(error)) await findDenied(wanted(), signal);
     if (signal.aborted) return;
     if (listening !== wanted().join()) return changed();
     if (error.status >= 400 && error.status < 500 && !failures) toast(error.message);
@@ -108,11 +109,12 @@ async function connect() {
 // A browser allows few connections to one host, so hidden tabs leave the stream to the one in use.
 function shareWithOtherTabs() {
   const tabs = new BroadcastChannel('tacet');
-  tabs.onmessage = () => {
-    if (!document.hidden) return;
+  const rest = () => {
     resting = true;
     attempt.abort();
   };
+  tabs.onmessage = () => document.hidden && rest();
+  addEventListener('pagehide', rest); // a page that is kept for the back button would keep its socket
   const claim = () => {
     if (document.hidden) return flush();
     tabs.postMessage('in use');
@@ -121,6 +123,7 @@ function shareWithOtherTabs() {
     resting = false;
   };
   document.addEventListener('visibilitychange', claim);
+  addEventListener('pageshow', ({ persisted }) => persisted && claim());
   tabs.postMessage('in use');
 }
 

@@ -2,9 +2,10 @@
 
 import { button, field, input, prompt } from '../shared/controls.js';
 import { el } from '../shared/dom.js';
+import { isDenial, Refusal } from '../shared/http.js';
 import { go } from './router.js';
-import { api, config, login } from './session.js';
-import { changed, discard, state } from './state.js';
+import { api, config, keep, login, recall } from './session.js';
+import { discard, state } from './state.js';
 
 // A stream takes 150, of which one may be a visited topic and one the account's own.
 const maxTopics = 148;
@@ -13,14 +14,25 @@ export const isTopic = name => /^[-\w]{1,64}$/.test(name) && !config.disallowed_
 
 export const topicField = value => input('topic', { value, pattern: '\\s*[\\-\\w]{1,64}\\s*', title: 'Up to 64 letters, digits, _ and -' });
 
+function forgetOthers() {
+  const shown = topic => state.topics.includes(topic) || topic === state.visiting;
+  state.caughtUp = state.caughtUp.filter(shown);
+  discard(m => !shown(m.topic));
+}
+
 function setTopics(topics) {
   state.topics = [...new Set(topics)].filter(isTopic).slice(0, maxTopics).sort((a, b) => a.localeCompare(b));
-  discard(m => !state.topics.includes(m.topic) && m.topic !== state.visiting);
+  keep('topics', state.topics);
+  forgetOthers();
 }
+
+// Another window may be in use beside this one. A hidden tab catches up when it is shown.
+addEventListener('storage', ({ key }) => key === 'tacet.topics' && !document.hidden && setTopics(recall('topics') ?? []));
 
 export async function loadAccount() {
   if (!login) return;
   state.account = await api('GET', '/v1/account');
+  if (state.account.username !== login.user) throw new Refusal('The server no longer has accounts', 401);
   setTopics((state.account.subscriptions ?? []).filter(s => s.base_url === location.origin).map(s => s.topic));
 }
 
@@ -28,7 +40,7 @@ export async function subscribe(topic) {
   if (state.topics.includes(topic)) return;
   if (state.topics.length >= maxTopics) throw new Error(`The inbox holds ${maxTopics} topics at most`);
   await api('GET', `/${topic}/auth`).catch(error => {
-    throw error.status === 403 ? new Error(login ? 'Your account may not read this topic' : 'This topic needs a login') : error;
+    throw isDenial(error) ? new Error(login ? 'Your account may not read this topic' : 'This topic needs a login') : error;
   });
   if (login) await api('POST', '/v1/account/subscription', { base_url: location.origin, topic });
   state.denied.delete(topic);
@@ -41,9 +53,11 @@ export async function unsubscribe(topic) {
   setTopics(state.topics.filter(other => other !== topic));
 }
 
+// visit also gives a closed topic another try.
 export function visit(topic) {
   state.visiting = topic;
-  changed();
+  state.denied.delete(topic);
+  forgetOthers();
 }
 
 // randomName has about 98 bits, and no u, so that it is never taken for an endpoint.

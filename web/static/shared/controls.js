@@ -77,11 +77,11 @@ export async function copy(text) {
   toast('Copied');
 }
 
-export const copyable = (label, text) => el('div.field', {}, el('span', {}, label), el('div.copyable', {}, el('code', {}, text),
+export const copyable = (label, text) => el('div.copyable', {}, el('span', {}, label), el('code', {}, text),
   navigator.clipboard && button('Copy', async control => {
     await navigator.clipboard.writeText(text);
     say(control, 'Copied');
-  }, { 'aria-label': `Copy ${label}` })));
+  }, { 'aria-label': `Copy ${label}` }));
 
 export const section = (title, { about, action }, ...children) =>
   el('section.panel', {}, el('header', {}, el('div', {}, el('h2', {}, title), about && el('p', {}, about)), action), children);

@@ -2,9 +2,9 @@
 
 // A Refusal has the status 0 if there was no answer.
 export class Refusal extends Error {
-  constructor(text, status = 0, wait = 0) {
+  constructor(text, status = 0, { code, wait = 0 } = {}) {
     super(text[0].toUpperCase() + text.slice(1));
-    Object.assign(this, { status, wait });
+    Object.assign(this, { status, code, wait });
   }
 }
 
@@ -20,14 +20,18 @@ export async function send(method, path, { json, body, headers, authorization, s
     headers: { ...headers, ...(authorization && { Authorization: authorization }) },
   }).catch(() => { throw new Refusal('The server cannot be reached'); });
   if (response.ok) return response;
-  throw new Refusal(await reasonOf(response) || `The server answered ${response.status}`, response.status, 1000 * response.headers.get('Retry-After'));
+  const { error, code } = await reasonOf(response);
+  throw new Refusal(error || `The server answered ${response.status}`, response.status, { code, wait: 1000 * response.headers.get('Retry-After') });
 }
 
 async function reasonOf(response) {
   const type = response.headers.get('Content-Type') ?? '';
-  if (type.startsWith('application/json')) return (await response.json()).error;
-  return type.startsWith('text/plain') && (await response.text()).trim();
+  if (type.startsWith('application/json')) return response.json();
+  return { error: type.startsWith('text/plain') && (await response.text()).trim() };
 }
+
+// isDenial tells a rule's refusal from that of a server which is reached from outside its private network.
+export const isDenial = error => error.code === 40301;
 
 export const ask = async (...request) => (await send(...request)).json();
 
