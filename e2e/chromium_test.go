@@ -14,8 +14,10 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+type chromium struct{ ctx context.Context }
+
 // startChromium starts a headless browser that can reach nothing but 127.0.0.1.
-func startChromium(t *testing.T) context.Context {
+func startChromium(t *testing.T) chromium {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(peerProgram(t, "chromium")),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -27,7 +29,7 @@ func startChromium(t *testing.T) context.Context {
 	browser, _ := chromedp.NewContext(allocator)
 	t.Cleanup(func() { _ = chromedp.Cancel(browser) }) // release kills what is left
 	must(t, chromedp.Do(browser))
-	return browser
+	return chromium{browser}
 }
 
 // tabHelpers find things as a person does: by their words, and in the topmost dialog.
@@ -46,9 +48,9 @@ type tab struct {
 	ctx context.Context
 }
 
-func newTab(t *testing.T, browser context.Context) tab {
+func newTab(t *testing.T, browser chromium) tab {
 	t.Helper()
-	ctx, cancel := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
+	ctx, cancel := chromedp.NewContext(browser.ctx, chromedp.WithNewWindow(true))
 	messages, done := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(done)

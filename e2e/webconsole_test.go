@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -18,7 +17,7 @@ func (in *installation) withConsole() *installation {
 	return &console
 }
 
-func testConsole(t *testing.T, browser context.Context) {
+func testConsole(t *testing.T, browser chromium) {
 	in := newWebInstallation(t)
 	withTunnel(in)
 	in.setenv("NTFY_AUTH_ACCESS=*:up*:write-only", "TACET_MATRIX_PAYLOAD=full", "TACET_PUBLIC_ACCESS=all")

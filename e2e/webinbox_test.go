@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -21,7 +20,7 @@ var webUser, webAdmin = account{"ann", "pässword"}, account{"root", "secret"}
 func TestWebPages(t *testing.T) {
 	t.Parallel()
 	browser := startChromium(t)
-	for name, test := range map[string]func(*testing.T, context.Context){
+	for name, test := range map[string]func(*testing.T, chromium){
 		"inbox": testInbox, "markup": testInboxMarkup, "account": testInboxAccountAndPush, "console": testConsole,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -58,7 +57,7 @@ func (b tab) expectConnection(want string) {
 	b.expect(`document.body.dataset.connection`, want)
 }
 
-func testInbox(t *testing.T, browser context.Context) {
+func testInbox(t *testing.T, browser chromium) {
 	in := newInstallation(t)
 	in.setenv("NTFY_CACHE_FILE=cache.db", "NTFY_ATTACHMENT_CACHE_DIR=files", "NTFY_WEB_ROOT=home")
 	in.start()
@@ -152,7 +151,7 @@ const markdownFuzz = `import('/static/inbox/markdown.js').then(({markdown}) => {
 	});
 })`
 
-func testInboxMarkup(t *testing.T, browser context.Context) {
+func testInboxMarkup(t *testing.T, browser chromium) {
 	in := newInstallation(t)
 	in.start()
 	picture := in.request(http.MethodGet, "/static/inbox/icon.png", "")
@@ -205,7 +204,7 @@ func testInboxMarkup(t *testing.T, browser context.Context) {
 	expectRequest(2, "POST /door")
 }
 
-func testInboxAccountAndPush(t *testing.T, browser context.Context) {
+func testInboxAccountAndPush(t *testing.T, browser chromium) {
 	in := newWebInstallation(t)
 	service := in.startPushService()
 	in.start()

@@ -40,8 +40,10 @@ func (s *Server) changeBrowser(change func(*request, browserOrder) error) func(*
 		switch {
 		case errors.Is(err, errUnauthorized):
 			return err
-		case err != nil, order.Endpoint == "":
-			return errBrowserBody
+		case err != nil:
+			return apiError{code: errBrowserBody.code, text: publicError(err).text}
+		case order.Endpoint == "":
+			return errBrowserBody.because(errors.New("it has no endpoint"))
 		}
 		switch err := change(r, order); {
 		case errors.Is(err, webpush.ErrKeys):
@@ -61,7 +63,7 @@ func (s *Server) changeBrowser(change func(*request, browserOrder) error) func(*
 func (s *Server) subscribeBrowser(r *request, o browserOrder) error {
 	switch {
 	case o.Auth == "" || o.P256DH == "":
-		return errBrowserBody
+		return webpush.ErrKeys
 	case len(o.Topics) > maxBrowserTopics:
 		return errBrowserTopics
 	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return !isTopic(string(name)) }):
