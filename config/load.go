@@ -63,6 +63,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkFilesDiffer()
 	d.checkMessages()
 	d.checkNeeds()
+	d.checkWeb()
 	d.checkPrivate()
 	d.checkUpstream()
 	d.checkMarmot()

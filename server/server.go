@@ -21,6 +21,7 @@ import (
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake/bridge"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 // Parts are what a server is built on.
@@ -35,6 +36,8 @@ type Parts struct {
 	Version string
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
+
+	Browsers *browser.Registry // nil unless they are notified
 }
 
 // A Server answers requests.
@@ -50,6 +53,7 @@ type Server struct {
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
+	browsers    *browser.Registry
 	budgets     *acl.Budgets
 	streams     *stream.Hub[*reader]
 	gateway     *matrix.Gateway
@@ -69,6 +73,7 @@ func New(p Parts) *Server {
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
 		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers, version: p.Version,
 		bridge:   p.Bridge,
+		browsers: p.Browsers,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probes{open: make(map[admin.Probe]*probe)},
 		bans:     ban.New(p.Config.Ban),
@@ -87,6 +92,9 @@ func New(p Parts) *Server {
 	s.broker.Watch(s.announce)
 	if s.hasBridge() {
 		s.broker.Watch(s.triggerBindings)
+	}
+	if s.browsers != nil {
+		s.broker.Watch(s.announceToBrowsers)
 	}
 	s.addGauges()
 	return s

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/signal"
 	"slices"
@@ -26,6 +27,7 @@ import (
 	"github.com/tacet-push/tacet/tunnel"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake/bridge"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 func serveCommand() *cli.Command {
@@ -51,7 +53,9 @@ type daemon struct {
 	wakes       *upstream.Queue
 	wakers      upstream.Senders
 	runWakes    func()
-	bridge      *bridge.Bridge // nil without auth-file
+	bridge      *bridge.Bridge    // nil without auth-file
+	browsers    *browser.Registry // nil unless they are notified
+	console     http.Handler
 	server      *server.Server
 	sites       []server.Site
 	closers     []func() error
@@ -90,7 +94,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 func (d *daemon) openers() []func(context.Context) error {
 	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMonitor, d.openWakeGateway, d.openMarmot}
 	if d.settings.HasBroker() {
-		openers = append(openers, d.openStores, d.openWakeBridge, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
+		openers = append(openers, d.openStores, d.openWakeBridge, d.openBrowsers, d.openServer, d.openAdminSocket, d.openConsole, d.openTunnel, d.openMailReceiver)
 	}
 	return openers
 }
@@ -193,6 +197,7 @@ func (d *daemon) openServer(context.Context) error {
 		parts.Uploads, uploaded = d.attachments, d.attachments.Size
 	}
 	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
+	parts.Browsers = d.browsers
 	d.server = server.New(parts)
 	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })
@@ -228,6 +233,9 @@ func (d *daemon) upkeep(ctx context.Context, now time.Time) (err error) {
 	}
 	if d.bridge != nil {
 		err = errors.Join(err, d.bridge.Sweep())
+	}
+	if d.browsers != nil {
+		err = errors.Join(err, d.browsers.Upkeep(now))
 	}
 	return errors.Join(err, d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now))
 }
