@@ -2,36 +2,40 @@ package acl
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"time"
-
-	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // A Session is how a caller logged in, in a form that can be stored and that
 // opens nothing. The zero value stands for any login under a name.
 type Session struct {
-	Account topic.Name `json:"account,omitempty"` // the sync topic, which a later namesake does not share
-	Token   TokenHash  `json:"token,omitzero"`
-	Device  string     `json:"device,omitempty"`
+	Token  TokenHash `json:"token,omitzero"`
+	Device string    `json:"device,omitempty"`
+	// Stamp changes with the password that was used, and when a namesake replaces the account or the device.
+	Stamp [16]byte `json:"stamp,omitzero"`
 }
 
 // Session returns what Resume needs, besides the caller's name.
-func (c Caller) Session() Session {
-	session := Session{Device: c.device}
-	if c.user != nil {
-		session.Account = c.user.SyncTopic
-	}
+func (s *Snapshot) Session(c Caller) Session {
+	session, stamped := Session{Device: c.device}, ""
 	if c.token != nil {
 		session.Token = c.token.Hash
+	} else if c.user != nil {
+		stamped = string(c.user.SyncTopic) + string(c.user.Hash)
 	}
+	if device := s.users[c.device]; device != nil {
+		stamped += string(device.SyncTopic)
+	}
+	sum := sha256.Sum256([]byte(stamped))
+	session.Stamp = [16]byte(sum[:])
 	return session
 }
 
-// Resume returns the caller for whom the server acts in its absence. It reports
-// false once the account, the token or the device is gone. No name is anonymous.
+// Resume returns the caller for whom the server acts in its absence, and whether
+// it could still log in as it did. No name is anonymous.
 func (s *Snapshot) Resume(name string, session Session) (c Caller, ok bool) {
 	switch user := s.users[cmp.Or(name, Everyone)]; {
-	case user == nil, session.Account != "" && session.Account != user.SyncTopic:
+	case user == nil:
 		return Caller{}, false
 	case session.Token != TokenHash{}:
 		if c = s.tokens[session.Token]; c.user != user || c.token.expired(time.Now()) {
@@ -41,5 +45,5 @@ func (s *Snapshot) Resume(name string, session Session) (c Caller, ok bool) {
 		c.user = user
 	}
 	c = c.On(session.Device)
-	return c, s.Recognises(c)
+	return c, s.Recognises(c) && (session == Session{} || session == s.Session(c))
 }

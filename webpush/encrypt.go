@@ -19,12 +19,14 @@ const (
 
 	saltSize, authSize, pointSize, tagSize = 16, 16, 65, 16
 
-	recordSize   = 4096
-	headerSize   = saltSize + 4 + 1 + pointSize
-	paddedSize   = sealedSize - headerSize - tagSize
-	maxPlaintext = paddedSize - 1
-	lastRecord   = 0x02 // parts the text from its padding
+	recordSize = 4096
+	headerSize = saltSize + 4 + 1 + pointSize
+	paddedSize = sealedSize - headerSize - tagSize
+	lastRecord = 0x02 // parts the text from its padding
 )
+
+// MaxPlaintext is the most that one push to a browser can hold.
+const MaxPlaintext = paddedSize - 1
 
 // ErrKeys says what a browser's keys must be.
 var ErrKeys = errors.New("p256dh must be a P-256 point and auth 16 bytes, both in base64")
@@ -44,8 +46,11 @@ func ParseRecipient(p256dh, auth string) (Recipient, error) {
 	return Recipient{}, ErrKeys
 }
 
-// Encrypt returns the body of a push (RFC 8291), which has one size for any notice.
-func (r Recipient) Encrypt(n Notice) ([]byte, error) {
+// Encrypt returns the body of a push (RFC 8291), which has one size for any text.
+func (r Recipient) Encrypt(text []byte) ([]byte, error) {
+	if len(text) > MaxPlaintext {
+		return nil, errors.New("the text does not fit into a push")
+	}
 	sender, err := ecdh.P256().GenerateKey(rand.Reader)
 	if err != nil {
 		return nil, err
@@ -53,7 +58,7 @@ func (r Recipient) Encrypt(n Notice) ([]byte, error) {
 	salt := make([]byte, saltSize)
 	rand.Read(salt)
 	record := make([]byte, paddedSize)
-	record[copy(record, n.text)] = lastRecord
+	record[copy(record, text)] = lastRecord
 	return r.seal(record, sender, salt)
 }
 

@@ -35,7 +35,8 @@ type Device struct {
 // A binding is stored as JSON, and never changed.
 type binding struct {
 	Tag        records.Key      `json:"tag"`
-	Proof      acl.Proof        `json:"proof"`
+	User       string           `json:"user"`
+	Session    acl.Session      `json:"session"`
 	Gateway    string           `json:"gateway"`
 	Capability komms.Capability `json:"capability"`
 	Expires    int64            `json:"expires"`
@@ -46,15 +47,16 @@ type binding struct {
 
 // holder returns who made the binding, unless it or the credential has ended.
 func (b *binding) holder(s *acl.Snapshot) (acl.Caller, bool) {
-	caller, ok := s.Recall(b.Proof)
+	caller, ok := s.Resume(b.User, b.Session)
 	return caller, ok && time.Now().Unix() < b.Expires
 }
 
 func (b *Bridge) tag(name topic.Name) records.Key { return b.table.Key("topic " + string(name)) }
 
 // key names the one binding that a device can have for a topic.
-func (b *Bridge) key(proof acl.Proof, device string, name topic.Name) records.Key {
-	return b.table.Key(fmt.Sprintf("binding %q %q %x %x %q %s", proof.User, proof.Device, proof.Token, proof.Stamp, device, string(name)))
+func (b *Bridge) key(d Device, name topic.Name) records.Key {
+	session := b.access.Snapshot().Session(d.Caller)
+	return b.table.Key(fmt.Sprintf("binding %q %q %x %x %q %s", d.Caller.Name(), session.Device, session.Token, session.Stamp, d.Name, string(name)))
 }
 
 // Bind makes or replaces a device's binding. It lasts until the grant expires, and 30 days at most.
@@ -69,10 +71,10 @@ func (b *Bridge) Bind(d Device, name topic.Name, gateway origin.Origin, grant ko
 	defer b.changing.Unlock()
 	snapshot := b.access.Snapshot()
 	bound := &binding{
-		Tag: b.tag(name), Proof: snapshot.Proof(d.Caller), Gateway: gateway.String(),
+		Tag: b.tag(name), User: d.Caller.Name(), Session: snapshot.Session(d.Caller), Gateway: gateway.String(),
 		Capability: grant.Capability, Expires: min(grant.Expires.Unix(), now.Add(komms.LongestLife).Unix()),
 	}
-	bound.key = b.key(bound.Proof, d.Name, name)
+	bound.key = b.key(d, name)
 	switch _, listed := b.gateways[bound.Gateway]; {
 	case !snapshot.Recognises(d.Caller):
 		return acl.ErrLogin
@@ -89,7 +91,7 @@ func (b *Bridge) Bind(d Device, name topic.Name, gateway origin.Origin, grant ko
 
 // Unbind erases a device's binding, if it has one.
 func (b *Bridge) Unbind(d Device, name topic.Name) error {
-	return b.table.Save(records.Change{Key: b.key(b.access.Snapshot().Proof(d.Caller), d.Name, name)})
+	return b.table.Save(records.Change{Key: b.key(d, name)})
 }
 
 // Sweep erases the bindings that have expired, or whose credential has ended.

@@ -43,13 +43,13 @@ func (m *mirror) apply(c records.Change) {
 		if m.byTag[old.Tag] = slices.DeleteFunc(m.byTag[old.Tag], func(b *binding) bool { return b == old }); len(m.byTag[old.Tag]) == 0 {
 			delete(m.byTag, old.Tag)
 		}
-		countDown(m.byOwner, old.Proof.User)
+		countDown(m.byOwner, old.User)
 		countDown(m.byCapability, old.digest)
 	}
 	if c.Value != nil {
 		m.byKey[c.Key] = bound
 		m.byTag[bound.Tag] = append(m.byTag[bound.Tag], bound)
-		m.byOwner[bound.Proof.User]++
+		m.byOwner[bound.User]++
 		m.byCapability[bound.digest]++
 	}
 	m.size.Store(int64(len(m.byKey)))
@@ -92,9 +92,9 @@ func (m *mirror) hasRoomFor(bound *binding) bool {
 	defer m.mu.RUnlock()
 	siblings := 0
 	for _, other := range m.byTag[bound.Tag] {
-		if other.Proof.User == bound.Proof.User {
+		if other.User == bound.User {
 			siblings++
 		}
 	}
-	return m.byKey[bound.key] != nil || len(m.byKey) < maxBindings && m.byOwner[bound.Proof.User] < maxPerOwner && siblings < maxPerTopic
+	return m.byKey[bound.key] != nil || len(m.byKey) < maxBindings && m.byOwner[bound.User] < maxPerOwner && siblings < maxPerTopic
 }

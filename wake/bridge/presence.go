@@ -25,9 +25,9 @@ type presences struct {
 
 // Attend notes a WebSocket that gets every message of some topics, until Leave.
 func (b *Bridge) Attend(d Device, topics []topic.Name) *Presence {
-	p, proof := &Presence{among: &b.presences}, b.access.Snapshot().Proof(d.Caller)
+	p := &Presence{among: &b.presences}
 	for _, name := range topics {
-		p.keys = append(p.keys, b.key(proof, d.Name, name))
+		p.keys = append(p.keys, b.key(d, name))
 	}
 	b.presences.mu.Lock()
 	defer b.presences.mu.Unlock()

@@ -97,7 +97,7 @@ func (r *Registry) Subscribe(c acl.Caller, from acl.Network, s webpush.Subscript
 	if _, err := webpush.ParseRecipient(s.P256DH, s.Auth); err != nil {
 		return err
 	}
-	s.User, s.Session, s.Updated, s.Warned = userOf(c), c.Session(), time.Now(), time.Time{}
+	s.User, s.Session, s.Updated, s.Warned = userOf(c), r.access.Snapshot().Session(c), time.Now(), time.Time{}
 	key := r.table.Key(s.Endpoint)
 
 	r.changing.Lock()
@@ -162,7 +162,7 @@ func (r *Registry) Upkeep(now time.Time) error {
 			warned := e.Subscription
 			warned.Warned = now
 			changes = append(changes, change(e.key, warned))
-			r.queue(e, func() webpush.Notice { return webpush.Expiring })
+			r.queue(e, func() notice { return expiring })
 		}
 	}
 	return r.save(changes)

@@ -148,12 +148,13 @@ func TestASubscriptionEndsWithItsLogin(t *testing.T) {
 	f.expect(errors.Join(f.subscribe(laptop, f.quick+"/laptop", secret), f.subscribe(phone, f.quick+"/phone", secret)), nil)
 	f.expect(f.access.RemoveToken("ann", token), nil)
 	f.expectLen(1)
-	byPassword, _ := f.access.Snapshot().Resume("ann", acl.Session{})
+	caller, _ := f.access.Snapshot().Resume("ann", acl.Session{})
+	byPassword := f.access.Snapshot().Session(caller)
 	f.expect(f.access.RemoveUser("ann"), nil)
 	f.expectLen(0)
 
 	f.logIn("ann", nil)
-	if _, ok := f.access.Snapshot().Resume("ann", byPassword.Session()); ok {
+	if _, ok := f.access.Snapshot().Resume("ann", byPassword); ok {
 		t.Error("a new user has the session of an earlier namesake")
 	}
 }
@@ -166,8 +167,8 @@ func TestAccessIsCheckedWhenAWakeIsSent(t *testing.T) {
 	// Each browser gets a wake about news and then one about nothing, of which only the second may go.
 	notices := make(chan string, 4)
 	for _, e := range f.mirror.all() {
-		f.queue(e, func() webpush.Notice { notices <- "news"; return webpush.Expiring }, "news")
-		f.queue(e, func() webpush.Notice { notices <- "nothing"; return webpush.Expiring })
+		f.queue(e, func() notice { notices <- "news"; return expiring }, "news")
+		f.queue(e, func() notice { notices <- "nothing"; return expiring })
 	}
 	f.expect(f.access.SetRule("ann", "news", acl.Deny), nil)
 	f.run()

@@ -74,9 +74,9 @@ func (r *Registry) Run(ctx context.Context) {
 	for ctx.Err() == nil || len(r.news) > 0 {
 		select {
 		case m := <-r.news:
-			notice := sync.OnceValue(func() webpush.Notice { return webpush.NoticeOf(r.config.BaseURL, m) })
+			tell := sync.OnceValue(func() notice { return noticeOf(r.config.BaseURL, m) })
 			for _, e := range r.mirror.subscribers(m.Topic) {
-				r.queue(e, notice, m.Topic)
+				r.queue(e, tell, m.Topic)
 			}
 		case e := <-r.dead:
 			r.warnIf(r.bury(e))
@@ -96,7 +96,7 @@ func (r *Registry) bury(e *entry) error {
 }
 
 // queue asks for a wake with a notice, which tells of the topics that are given.
-func (r *Registry) queue(e *entry, notice func() webpush.Notice, about ...topic.Name) {
+func (r *Registry) queue(e *entry, tell func() notice, about ...topic.Name) {
 	to := r.serviceAt(e.origin)
 	if to == nil || !r.mayRead(e, about) {
 		r.counts.Count(metrics.WakeSuppressed)
@@ -111,7 +111,7 @@ func (r *Registry) queue(e *entry, notice func() webpush.Notice, about ...topic.
 	err := to.lane.Add(upstream.Wake{To: e.Endpoint, Registered: e.Updated, Retired: retire, Send: func(ctx context.Context) upstream.Outcome {
 		// A wake can wait for an hour, in which its subscription or the rules may change.
 		if now := r.mirror.get(e.key); now != nil && r.mayRead(now, about) {
-			return r.send(ctx, to, now, notice())
+			return r.send(ctx, to, now, tell())
 		}
 		return upstream.Outcome{Class: metrics.WakeSuppressed}
 	}})
@@ -127,12 +127,12 @@ func (r *Registry) mayRead(e *entry, topics []topic.Name) bool {
 	return ok && rules.Allows(caller, acl.Read, topics...) && !slices.ContainsFunc(topics, unwanted)
 }
 
-func (r *Registry) send(ctx context.Context, to *service, e *entry, notice webpush.Notice) upstream.Outcome {
+func (r *Registry) send(ctx context.Context, to *service, e *entry, n notice) upstream.Outcome {
 	recipient, err := webpush.ParseRecipient(e.P256DH, e.Auth)
 	if err != nil {
 		return upstream.Outcome{Class: upstream.Dead} // ntfy stores keys unchecked
 	}
-	request, err := r.request(ctx, to, e, recipient, notice)
+	request, err := r.request(ctx, to, e, recipient, n)
 	if err != nil {
 		return upstream.Outcome{Class: upstream.Bug, Reason: "the request could not be made"}
 	}
@@ -149,8 +149,8 @@ func (r *Registry) send(ctx context.Context, to *service, e *entry, notice webpu
 }
 
 // request has the same headers for any notice, so that they show no priority or sequence.
-func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient webpush.Recipient, notice webpush.Notice) (*http.Request, error) {
-	body, err := recipient.Encrypt(notice)
+func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient webpush.Recipient, n notice) (*http.Request, error) {
+	body, err := recipient.Encrypt(n)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,4 @@
-package webpush
+package browser
 
 import (
 	"encoding/json"
@@ -7,22 +7,23 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/emoji"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/webpush"
 )
 
-// A Notice is what a service worker is told, in ntfy's format. It fits into one push.
-type Notice struct{ text []byte }
+// A notice is what a service worker is told, in ntfy's format. It fits into one push.
+type notice []byte
 
-// Expiring warns a browser that its subscription will soon be forgotten.
-var Expiring = Notice{[]byte(`{"event":"subscription_expiring"}`)}
+// expiring warns a browser that its subscription will soon be forgotten.
+var expiring = notice(`{"event":"subscription_expiring"}`)
 
-// NoticeOf tells of a message. One that is too long keeps only the beginnings of
+// noticeOf tells of a message. One that is too long keeps only the beginnings of
 // its title and text; the inbox has the rest.
-func NoticeOf(base origin.Origin, m *broker.Message) Notice {
+func noticeOf(base origin.Origin, m *broker.Message) notice {
 	var emojis strings.Builder
 	for _, tag := range m.Tags {
 		emojis.WriteString(emoji.Of(tag))
 	}
-	notice := struct {
+	told := struct {
 		Event        broker.Event    `json:"event"`
 		Subscription string          `json:"subscription_id"`
 		Message      json.RawMessage `json:"message"`
@@ -30,16 +31,16 @@ func NoticeOf(base origin.Origin, m *broker.Message) Notice {
 	}{m.Event, base.String() + "/" + string(m.Topic), m.AppendJSON(nil), emojis.String()}
 
 	for keep := 1024; ; keep /= 2 {
-		text, _ := json.Marshal(notice) // strings and valid JSON always encode
-		if len(text) <= maxPlaintext || keep == 0 {
-			return Notice{text[:min(len(text), maxPlaintext)]} // only a base-url that no DNS holds is cut here
+		text, _ := json.Marshal(told) // strings and valid JSON always encode
+		if len(text) <= webpush.MaxPlaintext || keep == 0 {
+			return text[:min(len(text), webpush.MaxPlaintext)] // only a base-url that no DNS holds is cut here
 		}
 		short := broker.NewMessage(m.Topic, broker.Content{
 			Event: m.Event, SequenceID: m.SequenceID, Priority: m.Priority, ContentType: m.ContentType,
 			Title: shorten(m.Title, keep/4), Text: shorten(m.Text, keep),
 		})
 		short.ID, short.Time, short.Expires = m.ID, m.Time, m.Expires
-		notice.Message, notice.Emoji = short.AppendJSON(nil), shorten(notice.Emoji, keep/16)
+		told.Message, told.Emoji = short.AppendJSON(nil), shorten(told.Emoji, keep/16)
 	}
 }
 
