@@ -43,6 +43,9 @@ func disclosures(c *config.Config) []disclosure {
 		phone    = "The phone's distributor"
 		relay    = "The ntfy relay"
 		vendors  = "Apple or Google"
+		gateways = "A wake gateway, once a device binds one of its capabilities"
+		hops     = "An Oblivious HTTP relay"
+		nostr    = "A Nostr relay"
 		browsers = "A browser's vendor, once its user turns notifications on"
 		mail     = "The mail relay"
 	)
@@ -55,6 +58,11 @@ func disclosures(c *config.Config) []disclosure {
 		relayed  = !up.Relay.URL.IsZero()
 		firebase = up.Firebase.KeyFile != ""
 		apps     = len(up.Apps) > 0
+		bridged  = len(c.Wake.Gateways) > 0
+		hopped   = slices.ContainsFunc(c.Wake.Gateways, func(g config.WakeGateway) bool { return g.Relay != "" })
+		exposed  = slices.ContainsFunc(c.Wake.Gateways, func(g config.WakeGateway) bool { return g.Relay == "" })
+		marmot   = len(c.Marmot.Keys) > 0
+		woken    = relayed || firebase || apps || bridged
 		pushes   = c.NotifiesBrowsers()
 		direct   = up.Proxy == nil
 		roomIDs  = slices.ContainsFunc(up.Apps, func(a config.PushApp) bool { return a.MatrixIDs })
@@ -64,6 +72,9 @@ func disclosures(c *config.Config) []disclosure {
 		{true, server, learns, "Topics, times, client addresses and credentials", ""},
 		{true, server, learns, "All that arrives unencrypted: ordinary messages, and whatever a homeserver sends", ""},
 		{apps, server, learns, "Device tokens", "push-apps"},
+		{c.Wake.Listen != "", server, learns, "Which capabilities lead to one device, and which devices are woken together", "wake-listen"},
+		{marmot, server, learns, "Which Marmot devices are woken together, and so the shape of their groups", "marmot-keys"},
+		{bridged, server, spared, "The device token inside another gateway's capability", "wake-gateways"},
 		{true, server, spared, "The content of encrypted Web Push", ""},
 
 		{public && open && c.Auth.File == "", anyone, learns, "The messages of any topic whose name they know", "auth-file"},
@@ -90,6 +101,7 @@ func disclosures(c *config.Config) []disclosure {
 		{c.CacheFile != "", keyed, learns, "Scheduled messages, and those of any topic that they can guess or find there", "cache-file"},
 		{stored && c.Attachments.Dir != "", keyed, learns, "The names of attachments, and the files of those messages", "attachment-cache-dir"},
 		{pushes, keyed, learns, "Browsers' subscriptions, with their topics", "web-push-file"},
+		{bridged, keyed, learns, "The capabilities of wake bindings, which wake a phone but do not show its token", "wake-gateways"},
 		{stored, keyed, spared, "The messages of a topic that they cannot name", ""},
 
 		{c.Auth.File != "" && !c.UnifiedPush.Ownership, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
@@ -104,13 +116,24 @@ func disclosures(c *config.Config) []disclosure {
 		{relayed && direct, relay, learns, "This server's address", "upstream-proxy"},
 		{relayed, relay, spared, "Content, sender and room", ""},
 
-		{relayed || firebase || apps, vendors, learns, "That a device was woken for an app, and when", ""},
+		{bridged, gateways, learns, "The device's token and app, when it is woken, and which devices are woken together", "wake-gateways"},
+		{exposed && direct, gateways, learns, "This server's address, unless its item has a relay", "wake-gateways"},
+		{bridged, gateways, spared, "Topic, content and sender", ""},
+		{hopped, hops, learns, "Which gateway is called, and when", "wake-gateways"},
+		{hopped && direct, hops, learns, "This server's address", "upstream-proxy"},
+		{hopped, hops, spared, "Token, capability and topic", ""},
+
+		{marmot, nostr, learns, "The sender's address, and the time and size of each trigger", "marmot-relays"},
+		{marmot && direct, nostr, learns, "This server's address", "upstream-proxy"},
+		{marmot, nostr, spared, "Anything inside a trigger", ""},
+
+		{woken, vendors, learns, "That a device was woken for an app, and when", ""},
 		{relayed, vendors, learns, "The hash and the ID that the relay gets", "upstream-base-url"},
 		{firebase, vendors, learns, "The topic", "firebase-key-file"},
 		{apps, vendors, learns, "A Matrix pusher's client identifier", "push-apps"},
 		{roomIDs, vendors, learns, "Matrix room and event IDs", "push-apps"},
 		{(firebase || apps) && direct, vendors, learns, "This server's address", "upstream-proxy"},
-		{relayed || firebase || apps, vendors, spared, "Content and sender", ""},
+		{woken, vendors, spared, "Content and sender", ""},
 
 		{pushes, browsers, learns, "That this browser was notified by this site, when, and on which network", "web-push-private-key"},
 		{pushes, browsers, learns, "The operator's contact address", "web-push-email-address"},
