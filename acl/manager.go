@@ -47,6 +47,19 @@ func Unrestricted() *Manager {
 
 // NewManager loads a store. The fallback holds where no rule matches.
 func NewManager(store Store, fallback Permission) (*Manager, error) {
+	snapshot, err := loadSnapshot(store, fallback)
+	if err != nil {
+		return nil, err
+	}
+	m := &Manager{store: store, passwords: newPasswords()}
+	m.snapshot.Store(snapshot)
+	if m.owners, err = store.Owners(); err != nil {
+		return nil, err
+	}
+	return m, m.addSyncTopics()
+}
+
+func loadSnapshot(store Store, fallback Permission) (*Snapshot, error) {
 	storedTiers, err := store.Tiers()
 	if err != nil {
 		return nil, err
@@ -60,24 +73,28 @@ func NewManager(store Store, fallback Permission) (*Manager, error) {
 		return nil, err
 	}
 	users := make(map[string]*User, len(stored))
-	var completed []*User
 	for _, user := range stored {
-		if user.SyncTopic == "" && user.Name != Everyone {
-			user.SyncTopic = newSyncTopic()
-			completed = append(completed, user)
-		}
 		slices.SortFunc(user.Rules, byPrecedence)
 		users[user.Name] = user
 	}
-	if len(completed) > 0 {
-		if err := store.SaveUsers(completed, nil); err != nil {
-			return nil, err
-		}
+	return newSnapshot(fallback, users, tiers), nil
+}
+
+// addSyncTopics completes the users that were stored without one.
+func (m *Manager) addSyncTopics() error {
+	lacks := func(u *User) bool { return u.SyncTopic == "" && u.Name != Everyone }
+	if !slices.ContainsFunc(slices.Collect(maps.Values(m.Snapshot().users)), lacks) {
+		return nil
 	}
-	m := &Manager{store: store, passwords: newPasswords()}
-	m.snapshot.Store(newSnapshot(fallback, users, tiers))
-	m.owners, err = store.Owners()
-	return m, err
+	return m.change(func(e *edit) error {
+		for name, user := range e.users {
+			if lacks(user) {
+				user, _ = e.user(name)
+				user.SyncTopic = newSyncTopic()
+			}
+		}
+		return nil
+	})
 }
 
 // Snapshot returns the current state.
@@ -123,10 +140,12 @@ func (m *Manager) change(do func(*edit) error) error {
 	return m.commit(do, func(e *edit) error { return m.store.SaveUsers(slices.Collect(maps.Values(e.changed)), e.removed) })
 }
 
-// commit makes an edit durable, and then puts it in force.
+// commit makes an edit durable, and then puts it in force. It may call do more than once.
 func (m *Manager) commit(do, save func(*edit) error) error {
-	m.changing.Lock()
-	defer m.changing.Unlock()
+	return m.exclusively(func() error { return m.tryCommit(do, save) })
+}
+
+func (m *Manager) tryCommit(do, save func(*edit) error) error {
 	old := m.Snapshot()
 	e := &edit{tiers: maps.Clone(old.tiers), users: maps.Clone(old.users), changed: make(map[string]*User)}
 	if err := do(e); err != nil {
@@ -140,10 +159,14 @@ func (m *Manager) commit(do, save func(*edit) error) error {
 		m.passwords.forget(name)
 		m.applyOwners(nil, m.owned(ownedBy(name)))
 	}
+	m.notify()
+	return nil
+}
+
+func (m *Manager) notify() {
 	for _, notify := range m.watchers {
 		notify()
 	}
-	return nil
 }
 
 // changeUser is change for one user, who must exist.

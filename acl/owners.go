@@ -55,9 +55,7 @@ func (m *Manager) Claim(claims ...Claim) error {
 	if len(m.newOwners(claims)) == 0 {
 		return nil // the usual case waits for no other change
 	}
-	m.changing.Lock()
-	defer m.changing.Unlock()
-	return m.saveOwners(m.newOwners(claims), nil)
+	return m.exclusively(func() error { return m.saveOwners(m.newOwners(claims), nil) })
 }
 
 func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
@@ -94,10 +92,12 @@ func (m *Manager) ExpireOwners(now time.Time) error {
 }
 
 func (m *Manager) release(match func(Ownership) bool) (int, error) {
-	m.changing.Lock()
-	defer m.changing.Unlock()
-	tags := m.owned(match)
-	return len(tags), m.saveOwners(nil, tags)
+	var tags []topic.Tag
+	err := m.exclusively(func() error {
+		tags = m.owned(match)
+		return m.saveOwners(nil, tags)
+	})
+	return len(tags), err
 }
 
 // The rest need m.changing.

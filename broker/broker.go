@@ -4,11 +4,13 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/topic"
@@ -27,13 +29,16 @@ var ErrUnavailable = errors.New("the message store is unavailable")
 // A Broker does nothing until Run is called.
 type Broker struct {
 	store    Store
+	shared   SharedStore // the same, or nil if it is this node's alone
+	cutOff   atomic.Bool
 	requests chan *request
 	stopped  chan struct{}
 	watchers []func(*Publication)
 
 	mu        sync.Mutex
-	head      Seq // every message up to here has been fanned out
+	head      Seq // every message up to here has been fanned out; only the writer changes it
 	interests map[topic.Name]*interest
+	names     map[topic.Tag]topic.Name // of the interests, with a shared store
 }
 
 // A request is a publication, a reading or an erasure on its way through the writer.
@@ -46,8 +51,11 @@ type request struct {
 
 // New returns a broker that continues the store's order.
 func New(store Store) *Broker {
+	shared, _ := store.(SharedStore)
 	return &Broker{
 		store:     store,
+		shared:    shared,
+		names:     make(map[topic.Tag]topic.Name),
 		requests:  make(chan *request, maxWaiting),
 		stopped:   make(chan struct{}),
 		head:      store.Head(),
@@ -55,8 +63,8 @@ func New(store Store) *Broker {
 	}
 }
 
-// Watch has the writer call a function with each message that it has committed
-// and fanned out. The function must not wait. Watch must come before Run.
+// Watch has the writer call a function with each message that it has committed,
+// so on one node only. The function must not wait. Watch must come before Run.
 func (b *Broker) Watch(committed func(*Publication)) { b.watchers = append(b.watchers, committed) }
 
 // Publish returns once the message is durable and queued for every subscriber.
@@ -120,19 +128,26 @@ func (b *Broker) submit(ctx context.Context, r *request) error {
 func (b *Broker) Run(ctx context.Context) {
 	defer close(b.stopped)
 	requests := make([]*request, 0, maxBatch)
+	var doorbell <-chan struct{}
+	if b.shared != nil {
+		doorbell = b.shared.Doorbell()
+	}
 	for healthy := true; ; {
 		requests = requests[:0]
+		rung := false
 		select {
 		case <-ctx.Done():
 			return
 		case r := <-b.requests:
 			requests = append(requests, r)
+		case <-doorbell:
+			rung = true
 		case <-b.alarm(healthy):
 		}
 		for len(requests) < maxBatch && len(b.requests) > 0 {
 			requests = append(requests, <-b.requests)
 		}
-		healthy = b.commit(requests) == nil
+		healthy = b.commit(requests, rung) == nil
 		clear(requests)
 	}
 }
@@ -151,7 +166,7 @@ func (b *Broker) alarm(healthy bool) <-chan time.Time {
 }
 
 // commit stores, then fans out, then answers.
-func (b *Broker) commit(requests []*request) error {
+func (b *Broker) commit(requests []*request, rung bool) error {
 	batch := &Batch{Now: time.Now()}
 	for _, r := range requests {
 		switch {
@@ -163,28 +178,45 @@ func (b *Broker) commit(requests []*request) error {
 			batch.Erasures = append(batch.Erasures, r.erasure)
 		}
 	}
+	var placed []*Publication
 	err := b.store.Commit(batch)
 	if err == nil {
-		placed := slices.DeleteFunc(append(batch.Released, batch.Publications...), func(p *Publication) bool {
+		placed = slices.DeleteFunc(append(batch.Released, batch.Publications...), func(p *Publication) bool {
 			return p.Err != nil || p.Repeat || !p.Due.IsZero()
 		})
-		b.fanOut(placed)
-		for _, committed := range b.watchers {
-			for _, p := range placed {
-				committed(p)
-			}
-		}
 	} else {
 		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
+	// If another node came between, this batch is fanned out with its messages.
+	next := err == nil && (b.shared == nil || batch.After == b.head)
+	if next {
+		b.fanOut(placed)
+	}
+	var behind error
+	if b.shared != nil && (!next || rung || len(batch.Readings) > 0 || len(requests) == 0) {
+		behind = b.catchUp()
+	}
+	b.announce(batch.Recovered)
+	b.announce(placed)
 	for _, r := range requests {
-		if r.reading != nil && len(r.reading.First) == 0 {
-			r.done <- nil // a known phone can resume even while the disk is full
-		} else {
+		switch {
+		case r.reading == nil:
 			r.done <- err
+		case len(r.reading.First) == 0:
+			r.done <- behind // a known phone can resume even while the disk is full
+		default:
+			r.done <- cmp.Or(err, behind)
 		}
 	}
-	return err
+	return cmp.Or(err, behind)
+}
+
+func (b *Broker) announce(publications []*Publication) {
+	for _, committed := range b.watchers {
+		for _, p := range publications {
+			committed(p)
+		}
+	}
 }
 
 func (b *Broker) fanOut(publications []*Publication) {
@@ -192,8 +224,13 @@ func (b *Broker) fanOut(publications []*Publication) {
 	defer b.mu.Unlock()
 	b.head = b.store.Head()
 	for _, p := range publications {
-		for i := b.interests[p.Message.Topic]; i != nil; i = i.next {
-			i.subscription.offer(p.Message)
-		}
+		b.offer(p.Message)
+	}
+}
+
+// offer needs b.mu.
+func (b *Broker) offer(m *Message) {
+	for i := b.interests[m.Topic]; i != nil; i = i.next {
+		i.subscription.offer(m)
 	}
 }

@@ -4,13 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
@@ -27,8 +25,8 @@ func TestMessageJSON(t *testing.T) {
 }
 
 func TestEveryFormOfSince(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := start(t, "")
+	timedContract(t, func(t *testing.T, at site) {
+		f := start(t, at)
 		first := f.publish(draft("a", "a1"))
 		time.Sleep(time.Minute)
 		f.publish(draft("b", "b1"))
@@ -55,53 +53,57 @@ func TestEveryFormOfSince(t *testing.T) {
 }
 
 func TestFirstReadGetsHeldPushesWhateverItsCursor(t *testing.T) {
-	for _, since := range []string{"", "none", "all", "latest", "-1h", "head"} {
-		f := start(t, "")
-		ordinary := draft("upNew", "ordinary")
-		ordinary.Message.Push = false
-		f.publish(ordinary)
-		held := []string{f.publish(draft("upNew", "1")), f.publish(draft("upOther", "2")), f.publish(draft("upNew", "3"))}
-		if head := f.publish(draft("news", "later")); since == "head" {
-			since = head
-		}
-
-		got := f.poll(since, "upNew", "upOther")
-		if since == "all" {
-			f.expect(got[:1], "ordinary")
-			got = got[1:]
-		}
-		f.expect(got, "1", "2", "3")
-		for i, m := range got {
-			if string(m.ID) != held[i] {
-				t.Errorf("since=%s: push %d changed its ID", since, i)
+	contract(t, func(t *testing.T, at site) {
+		for _, since := range []string{"", "none", "all", "latest", "-1h", "head"} {
+			f := start(t, at)
+			ordinary := draft("upNew", "ordinary")
+			ordinary.Message.Push = false
+			f.publish(ordinary)
+			held := []string{f.publish(draft("upNew", "1")), f.publish(draft("upOther", "2")), f.publish(draft("upNew", "3"))}
+			if head := f.publish(draft("news", "later")); since == "head" {
+				since = head
 			}
+
+			got := f.poll(since, "upNew", "upOther")
+			if since == "all" {
+				f.expect(got[:1], "ordinary")
+				got = got[1:]
+			}
+			f.expect(got, "1", "2", "3")
+			for i, m := range got {
+				if string(m.ID) != held[i] {
+					t.Errorf("since=%s: push %d changed its ID", since, i)
+				}
+			}
+			f.expect(f.poll(held[0], "upNew", "upOther", "news"), "2", "3")
+			f.expect(f.poll("", "upNew"))
+			f.expect(f.poll("none", "upNew", "news"), "1", "3")
 		}
-		f.expect(f.poll(held[0], "upNew", "upOther", "news"), "2", "3")
-		f.expect(f.poll("", "upNew"))
-		f.expect(f.poll("none", "upNew", "news"), "1", "3")
-	}
+	})
 }
 
 func TestMarksAreCursors(t *testing.T) {
-	f := start(t, "")
-	id := f.publish(draft("a", "stored"))
-	s, replay, _ := f.subscribe("all", "a")
-	before, after := s.MarkBefore(replay[0]), s.Mark()
-	f.publish(draft("a", "queued"))
-	untaken := s.Mark()
-	f.expect(f.take(s), "queued")
+	contract(t, func(t *testing.T, at site) {
+		f := start(t, at)
+		id := f.publish(draft("a", "stored"))
+		s, replay, _ := f.subscribe("all", "a")
+		before, after := s.MarkBefore(replay[0]), s.Mark()
+		f.publish(draft("a", "queued"))
+		untaken := s.Mark()
+		f.expect(f.take(s), "queued")
 
-	f.expect(f.poll(string(before), "a"), "stored", "queued")
-	f.expect(f.poll(string(after), "a"), "queued")
-	f.expect(f.poll(string(untaken), "a"), "queued")
-	f.expect(f.poll(string(s.Mark()), "a"))
-	if string(after) == id {
-		t.Error("a mark repeats the ID of a message")
-	}
+		f.expect(f.poll(string(before), "a"), "stored", "queued")
+		f.expect(f.poll(string(after), "a"), "queued")
+		f.expect(f.poll(string(untaken), "a"), "queued")
+		f.expect(f.poll(string(s.Mark()), "a"))
+		if string(after) == id {
+			t.Error("a mark repeats the ID of a message")
+		}
+	})
 }
 
 func TestStalledReaderOverflowsAlone(t *testing.T) {
-	f := start(t, "")
+	f := start(t, sqlite(t))
 	stalled, _, _ := f.subscribe("", "a")
 	lively, _, _ := f.subscribe("", "a")
 	cursor := stalled.Mark()
@@ -120,7 +122,7 @@ func TestStalledReaderOverflowsAlone(t *testing.T) {
 
 func TestClosingOneSubscriptionLeavesTheOthers(t *testing.T) {
 	for _, order := range [][]int{{0, 1, 2}, {1, 0, 2}, {2, 1, 0}, {1, 2, 0}} {
-		f := start(t, "")
+		f := start(t, sqlite(t))
 		var all []*broker.Subscription
 		for range order {
 			s, _, _ := f.subscribe("", "a", "b")
@@ -141,39 +143,41 @@ func TestClosingOneSubscriptionLeavesTheOthers(t *testing.T) {
 }
 
 func TestResumingInTheMiddleOfTraffic(t *testing.T) {
-	const publishers, each = 8, 100
-	f := start(t, filepath.Join(t.TempDir(), "cache.db"))
-	topics := []topic.Name{"upA", "upB", "c"}
-	var running sync.WaitGroup
-	for p := range publishers {
-		running.Go(func() {
-			for n := range each {
-				if err := f.Publish(t.Context(), draft(topics[(p+n)%len(topics)], fmt.Sprint(p, "-", n))); err != nil {
-					t.Error(err)
+	contract(t, func(t *testing.T, at site) {
+		const publishers, each = 8, 100
+		f := start(t, at)
+		topics := []topic.Name{"upA", "upB", "c"}
+		var running sync.WaitGroup
+		for p := range publishers {
+			running.Go(func() {
+				for n := range each {
+					if err := f.Publish(t.Context(), draft(topics[(p+n)%len(topics)], fmt.Sprint(p, "-", n))); err != nil {
+						t.Error(err)
+					}
 				}
-			}
-		})
-	}
+			})
+		}
 
-	var got []string
-	for cursor := "all"; len(got) < publishers*each; {
-		s, messages, rung := f.subscribe(cursor, topics...)
-		for len(messages) == 0 {
-			<-rung
-			messages = f.take(s)
+		var got []string
+		for cursor := "all"; len(got) < publishers*each; {
+			s, messages, rung := f.subscribe(cursor, topics...)
+			for len(messages) == 0 {
+				<-rung
+				messages = f.take(s)
+			}
+			messages = append(messages, f.take(s)...)
+			for _, m := range messages[:min(len(messages), 7)] {
+				got, cursor = append(got, m.Text), string(m.ID)
+			}
+			s.Close()
 		}
-		messages = append(messages, f.take(s)...)
-		for _, m := range messages[:min(len(messages), 7)] {
-			got, cursor = append(got, m.Text), string(m.ID)
-		}
-		s.Close()
-	}
-	running.Wait()
-	f.expect(f.poll("all", topics...), got...)
+		running.Wait()
+		f.expect(f.poll("all", topics...), got...)
+	})
 }
 
 func TestPublishFailsOnceStopped(t *testing.T) {
-	f := start(t, "")
+	f := start(t, sqlite(t))
 	f.stop()
 	if err := f.Publish(t.Context(), draft("a", "x")); !errors.Is(err, broker.ErrUnavailable) {
 		t.Errorf("got %v", err)

@@ -3,11 +3,16 @@ package broker_test
 import (
 	"context"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
+	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/testpg"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -20,37 +25,112 @@ type tester interface {
 	Fatalf(format string, args ...any)
 }
 
-// A fixture is a running broker on a real store. Topics that begin with "up" are endpoints.
-type fixture struct {
-	*broker.Broker
-	t     tester
-	path  string
-	key   storage.Key
-	store *storage.Messages
-	stop  func()
+func TestMain(m *testing.M) {
+	defer testpg.Stop()
+	m.Run()
 }
 
-// start keeps the store in memory if the path is empty.
-func start(t tester, path string) *fixture {
-	f := &fixture{t: t, path: path, key: storage.NewKey()}
+// A store is what both stores offer.
+type store interface {
+	broker.Store
+	Expire(context.Context, time.Time) error
+	Len() int64
+	Size() int64
+	Held() int64
+}
+
+// A site is where a store keeps its data.
+type site struct {
+	folder    string
+	url       string // empty for SQLite
+	sizeLimit int64
+}
+
+func sqlite(t *testing.T) site { return site{folder: t.TempDir(), sizeLimit: 1 << 30} }
+
+func postgres(t *testing.T) site {
+	return site{folder: t.TempDir(), url: testpg.Database(t), sizeLimit: 1 << 30}
+}
+
+// contract runs a test on each store.
+func contract(t *testing.T, test func(*testing.T, site)) {
+	t.Run("SQLite", func(t *testing.T) { test(t, sqlite(t)) })
+	t.Run("PostgreSQL", func(t *testing.T) { test(t, postgres(t)) })
+}
+
+// timedContract is contract in virtual time.
+func timedContract(t *testing.T, test func(*testing.T, site)) {
+	contract(t, func(t *testing.T, at site) { synctest.Test(t, func(t *testing.T) { test(t, at) }) })
+}
+
+// A fixture is a running broker on a real store. Topics that begin with "up" are endpoints.
+// No doorbell rings, so it hears of other nodes only when it is asked for something.
+type fixture struct {
+	*broker.Broker
+	site
+	t        tester
+	store    store
+	database *storage.Postgres
+	watched  chan *broker.Publication // the first few
+	stop     func()
+}
+
+// start begins with an empty store.
+func start(t tester, at site) *fixture {
+	f := &fixture{t: t, site: at}
+	f.must(os.RemoveAll(filepath.Join(at.folder, "sqlite")))
+	if at.url != "" {
+		f.must(testpg.Exec(at.url, `DO $$ BEGIN
+			DELETE FROM tacet.messages; DELETE FROM tacet.passing; DELETE FROM tacet.aliases; DELETE FROM tacet.endpoints;
+			DELETE FROM tacet.head; INSERT INTO tacet.head DEFAULT VALUES;
+			EXCEPTION WHEN undefined_table OR invalid_schema_name THEN END $$`))
+	}
+	return join(t, at)
+}
+
+// join starts another node.
+func join(t tester, at site) *fixture {
+	f := &fixture{t: t, site: at, watched: make(chan *broker.Publication, 16)}
 	f.open()
 	t.Cleanup(func() { f.stop() })
 	return f
 }
 
 func (f *fixture) open() {
-	var err error
-	f.store, err = storage.OpenMessages(f.path, f.key, 1<<30, slog.New(slog.DiscardHandler))
-	f.must(err)
+	closeStore := f.openStore()
 	f.Broker = broker.New(f.store)
+	f.Watch(func(p *broker.Publication) {
+		select {
+		case f.watched <- p:
+		default:
+		}
+	})
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { f.Run(ctx) })
-	f.stop = func() {
+	f.stop = sync.OnceFunc(func() {
 		cancel()
 		running.Wait()
-		f.must(f.store.Close())
+		closeStore()
+	})
+}
+
+func (f *fixture) openStore() (closeStore func()) {
+	keyFile, log := filepath.Join(f.folder, "key"), slog.New(slog.DiscardHandler)
+	var err error
+	if f.url != "" {
+		f.database, err = storage.OpenPostgres(context.Background(), f.url, keyFile, log)
+		f.must(err)
+		f.store, err = f.database.Messages(f.sizeLimit)
+		f.must(err)
+		return f.database.Close
 	}
+	key, err := storage.LoadKey(keyFile)
+	f.must(err)
+	messages, err := storage.OpenMessages(filepath.Join(f.folder, "sqlite", "cache.db"), key, f.sizeLimit, log)
+	f.must(err)
+	f.store = messages
+	return func() { f.must(messages.Close()) }
 }
 
 func (f *fixture) restart() {

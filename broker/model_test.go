@@ -1,7 +1,6 @@
 package broker_test
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 	"testing"
@@ -63,11 +62,22 @@ func (m *model) poll(cursor string, topics []topic.Name) (texts []string) {
 	return texts
 }
 
-func TestBrokerAgreesWithTheModel(t *testing.T) {
+func TestBrokerAgreesWithTheModel(t *testing.T) { contract(t, agreesWithTheModel) }
+
+// agreesWithTheModel spreads its steps over two nodes, where the store allows that.
+func agreesWithTheModel(t *testing.T, at site) {
 	topics := rapid.SampledFrom([]topic.Name{"upA", "upB", "upC", "d"})
-	property.Check(t, func(rt *rapid.T) {
+	check := property.Check
+	if at.url != "" {
+		check = property.CheckFew
+	}
+	check(t, func(rt *rapid.T) {
 		rapid.SyncTest(rt, func(rt *rapid.T) {
-			f := start(rt, filepath.Join(t.TempDir(), "cache.db"))
+			f := start(rt, at)
+			other := f
+			if at.url != "" {
+				other = join(rt, at)
+			}
 			m := &model{read: make(map[topic.Name]bool)}
 			issued := []string{"NeverIssued0"}
 
@@ -106,7 +116,8 @@ func TestBrokerAgreesWithTheModel(t *testing.T) {
 					cursor := issued[rapid.IntRange(0, len(issued)-1).Draw(rt, "cursor")]
 					f.expect(f.poll(cursor, names...), m.poll(cursor, names)...)
 				},
-				"wait": func(*rapid.T) { time.Sleep(40 * time.Second) },
+				"change node": func(*rapid.T) { f, other = other, f },
+				"wait":        func(*rapid.T) { time.Sleep(40 * time.Second) },
 				"expire": func(rt *rapid.T) {
 					f.must(f.store.Expire(rt.Context(), time.Now()))
 					for _, r := range m.log {

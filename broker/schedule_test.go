@@ -1,10 +1,8 @@
 package broker_test
 
 import (
-	"path/filepath"
 	"strconv"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
@@ -31,8 +29,8 @@ func (f *fixture) pollScheduled(since string, topics ...topic.Name) []*broker.Me
 }
 
 func TestScheduledMessageTakesItsPlaceWhenReleased(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := start(t, filepath.Join(t.TempDir(), "cache.db"))
+	timedContract(t, func(t *testing.T, at site) {
+		f := start(t, at)
 		due := time.Now().Add(time.Minute)
 		id := f.publish(delayed("later", time.Minute))
 		cursor := f.publish(draft("a", "now"))
@@ -54,8 +52,8 @@ func TestScheduledMessageTakesItsPlaceWhenReleased(t *testing.T) {
 }
 
 func TestMessagesThatFellDueWhileStoppedAllArrive(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := start(t, filepath.Join(t.TempDir(), "cache.db"))
+	timedContract(t, func(t *testing.T, at site) {
+		f := start(t, at)
 		var want []string
 		for i := range 300 {
 			want = append(want, strconv.Itoa(i))
@@ -74,8 +72,8 @@ func TestMessagesThatFellDueWhileStoppedAllArrive(t *testing.T) {
 }
 
 func TestSequenceCancelsWhatIsScheduledInIt(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := start(t, "")
+	timedContract(t, func(t *testing.T, at site) {
+		f := start(t, at)
 		f.publish(inSequence("watchdog", broker.EventMessage, delayed("postponed", time.Minute)))
 		f.publish(inSequence("watchdog", broker.EventMessage, delayed("alarm", 2*time.Minute)))
 		f.publish(inSequence("watchdog", broker.EventClear, draft("a", "cleared")))
@@ -88,14 +86,16 @@ func TestSequenceCancelsWhatIsScheduledInIt(t *testing.T) {
 }
 
 func TestEraseEmptiesOneTopic(t *testing.T) {
-	f := start(t, filepath.Join(t.TempDir(), "cache.db"))
-	f.publish(draft("a", "stored"))
-	f.publish(delayed("scheduled", time.Hour))
-	f.publish(draft("b", "kept"))
-	f.must(f.Erase(t.Context(), "a"))
-	before := f.store.Size()
-	f.restart()
-	if f.expect(f.pollScheduled("all", "a", "b"), "kept"); f.store.Size() != before || f.Published() != 2 {
-		t.Errorf("%d bytes became %d; %d published", before, f.store.Size(), f.Published())
-	}
+	contract(t, func(t *testing.T, at site) {
+		f := start(t, at)
+		f.publish(draft("a", "stored"))
+		f.publish(delayed("scheduled", time.Hour))
+		f.publish(draft("b", "kept"))
+		f.must(f.Erase(t.Context(), "a"))
+		before := f.store.Size()
+		f.restart()
+		if f.expect(f.pollScheduled("all", "a", "b"), "kept"); f.store.Size() != before || f.Published() != 2 {
+			t.Errorf("%d bytes became %d; %d published", before, f.store.Size(), f.Published())
+		}
+	})
 }

@@ -56,7 +56,14 @@ type Batch struct {
 	Readings     []*Reading
 
 	Released []*Publication // set by Commit
+
+	// Set by a SharedStore's Commit.
+	After     Seq            // the head just before this batch, or Unknown
+	Recovered []*Publication // of a batch that was committed although it failed; set even if this one fails
 }
+
+// Unknown is no place.
+const Unknown = ^Seq(0)
 
 // A Publication asks for a message to be given its place. It also gets an ID and
 // a time, unless it has them from an earlier life. If it is stored and continues
@@ -82,7 +89,7 @@ type Publication struct {
 	Err    error // this publication alone was refused
 }
 
-// A Sender is a short hash of who sent a push. It is never stored.
+// A Sender is a short hash of who sent a push. It means nothing to another process.
 type Sender uint16
 
 // A Reading notes that endpoints are being read. On an endpoint's first read,

@@ -88,6 +88,8 @@ func (b *Broker) Subscribe(ctx context.Context, q Query, reader Reader) (*Subscr
 		*i = interest{topic: name, subscription: s, next: b.interests[name]}
 		if i.next != nil {
 			i.next.prev = i
+		} else {
+			b.learn(name)
 		}
 		b.interests[name] = i
 	}
@@ -120,13 +122,14 @@ func (b *Broker) replay(q Query, ranges []Range, head Seq) Replay {
 }
 
 // prepare returns the ranges to replay. Every reading goes through the writer,
-// so no reader can start while another's first read is moving held pushes.
+// so no reader can start while another's first read is moving held pushes. With
+// a shared store every reader does, and so starts after all that any node has answered.
 func (b *Broker) prepare(ctx context.Context, q Query) ([]Range, error) {
 	ranges, err := q.Since.ranges(b.store, q.Topics, q.Endpoints)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	if len(q.Endpoints) == 0 {
+	if len(q.Endpoints) == 0 && b.shared == nil {
 		return ranges, nil
 	}
 	reading := &Reading{Endpoints: q.Endpoints}
@@ -194,7 +197,7 @@ func (s *Subscription) Close() {
 		case i.next != nil:
 			b.interests[i.topic] = i.next
 		default:
-			delete(b.interests, i.topic)
+			b.forget(i.topic)
 		}
 		if i.next != nil {
 			i.next.prev = i.prev

@@ -2,11 +2,12 @@ package storage
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"io"
-	"os"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
@@ -46,26 +47,29 @@ func (k Key) fileHeader(name string, record fileRecord) []byte {
 }
 
 // readFile returns a file's record, and where its chunks are.
-func (k Key) readFile(f *os.File, name string) (record fileRecord, chunks *io.SectionReader, _ error) {
-	info, err := f.Stat()
-	if err != nil {
-		return record, nil, err
+func (k Key) readFile(f *io.SectionReader, name string) (record fileRecord, chunks *io.SectionReader, _ error) {
+	read := func(size int64) ([]byte, error) {
+		data := make([]byte, size)
+		_, err := io.ReadFull(f, data)
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errDamaged
+		}
+		return data, err
 	}
-	prefix := make([]byte, filePrefix)
-	_, err = io.ReadFull(f, prefix)
+	prefix, err := read(int64(filePrefix))
 	length := int64(binary.BigEndian.Uint32(prefix[len(fileMagic):]))
 	if err != nil || !bytes.HasPrefix(prefix, []byte(fileMagic)) || length > maxFileRecord {
-		return record, nil, errDamaged
+		return record, nil, cmp.Or(err, errDamaged)
 	}
-	sealed := make([]byte, length)
-	if _, err := io.ReadFull(f, sealed); err != nil {
-		return record, nil, errDamaged
+	sealed, err := read(length)
+	if err != nil {
+		return record, nil, err
 	}
 	if plain, err := k.records.open(sealed, []byte(name)); err != nil || json.Unmarshal(plain, &record) != nil {
 		return record, nil, errDamaged
 	}
 	start := int64(filePrefix) + length
-	return record, io.NewSectionReader(f, start, info.Size()-start), nil
+	return record, io.NewSectionReader(f, start, f.Size()-start), nil
 }
 
 func (r fileRecord) info(chunks *io.SectionReader) upload.Info {

@@ -7,28 +7,32 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/secretfile"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"
 )
 
 const (
 	maxFiles = 500000
+	scanners = 8 // files whose headers are read at once
 	// strayAge is when a file that this key cannot open, or that a crash left
 	// unfinished, is removed. Until then it may be another server's.
 	strayAge = 7 * 24 * time.Hour
 )
 
-// Attachments is an upload.Store in a folder. It touches only files of its own kind.
+// Attachments is an upload.Store in a folder or a bucket, which nodes may share.
+// It touches only files of its own kind.
 type Attachments struct {
-	dir   string
+	shelf shelf
 	key   Key
 	limit int64
 
@@ -47,18 +51,17 @@ type storedFile struct {
 
 // OpenAttachments opens attachment-cache-dir, and makes it if it is missing.
 func OpenAttachments(dir string, key Key, sizeLimit int64, log *slog.Logger) (*Attachments, error) {
-	a := &Attachments{dir: dir, key: key, limit: sizeLimit, files: make(map[string]storedFile), usedBy: make(map[acl.Payer]int64)}
-	err := os.MkdirAll(dir, 0o700)
-	list, listErr := os.ReadDir(dir)
-	if err := errors.Join(err, listErr); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
 	}
-	strays := 0
-	for _, entry := range list {
-		if info, err := entry.Info(); err == nil && strings.Contains(entry.Name(), fileSuffix) && a.index(entry.Name()) != nil {
-			strays++
-			a.files[entry.Name()] = storedFile{expires: info.ModTime().Add(strayAge)}
-		}
+	return openShelf(folder(dir), key, sizeLimit, log)
+}
+
+func openShelf(s shelf, key Key, sizeLimit int64, log *slog.Logger) (*Attachments, error) {
+	a := &Attachments{shelf: s, key: key, limit: sizeLimit, files: make(map[string]storedFile), usedBy: make(map[acl.Payer]int64)}
+	strays, err := a.scan()
+	if err != nil {
+		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
 	}
 	if strays > 0 {
 		log.Warn("Some attachments are unfinished, damaged or sealed with another key; they are removed once a week old", "files", strays)
@@ -66,17 +69,57 @@ func OpenAttachments(dir string, key Key, sizeLimit int64, log *slog.Logger) (*A
 	return a, nil
 }
 
+// scan learns of the files that other nodes have added and removed, and counts
+// the new ones that it cannot read.
+func (a *Attachments) scan() (strays int64, _ error) {
+	a.mu.Lock()
+	unseen := maps.Clone(a.files)
+	a.mu.Unlock()
+	names, err := a.shelf.list()
+	if err != nil {
+		return 0, err
+	}
+	var unreadable atomic.Int64
+	var reading errgroup.Group
+	reading.SetLimit(scanners)
+	for _, name := range names {
+		if _, known := unseen[name]; !known && strings.Contains(name, fileSuffix) {
+			reading.Go(func() error {
+				if err := a.index(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+					unreadable.Add(1)
+				}
+				return nil
+			})
+		}
+		delete(unseen, name)
+	}
+	for name := range unseen {
+		a.forget(name)
+	}
+	err = reading.Wait()
+	return unreadable.Load(), err
+}
+
+// index leaves a file that cannot be read just now to the next scan.
 func (a *Attachments) index(name string) error {
-	f, err := os.Open(filepath.Join(a.dir, name))
+	f, err := a.shelf.open(name)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	record, chunks, err := a.key.readFile(f, name)
+	file := storedFile{expires: f.modified.Add(strayAge)}
+	record, chunks, err := a.key.readFile(f.SectionReader, name)
 	if err == nil {
 		info := record.info(chunks)
-		a.files[name] = storedFile{info.Size, info.Expires, info.Payer, record.Topic}
-		a.count(info.Payer, info.Size)
+		file = storedFile{info.Size, info.Expires, info.Payer, record.Topic}
+	} else if !errors.Is(err, errDamaged) {
+		return err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if _, known := a.files[name]; !known {
+		a.files[name] = file
+		a.count(file.payer, file.size)
 	}
 	return err
 }
@@ -86,7 +129,7 @@ func (a *Attachments) Save(id upload.ID, name topic.Name, info upload.Info, body
 	fileName, sealer := a.key.file(id)
 	file := storedFile{expires: info.Expires, payer: info.Payer, topic: a.key.topic(name).tag}
 	header := a.key.fileHeader(fileName, fileRecord{info.Name, info.Type, info.Expires.Unix(), info.Payer.User, file.topic})
-	err := secretfile.Write(filepath.Join(a.dir, fileName), func(w io.Writer) error {
+	err := a.shelf.write(fileName, func(w io.Writer) error {
 		if _, err := w.Write(header); err != nil {
 			return err
 		}
@@ -98,6 +141,7 @@ func (a *Attachments) Save(id upload.ID, name topic.Name, info upload.Info, body
 		a.count(file.payer, -file.size)
 		return 0, err
 	}
+	a.count(a.files[fileName].payer, -a.files[fileName].size) // a scan may have found it first
 	a.files[fileName] = file
 	return file.size, nil
 }
@@ -127,24 +171,23 @@ func (a *Attachments) count(payer acl.Payer, size int64) {
 // Open implements upload.Store.
 func (a *Attachments) Open(id upload.ID) (io.ReadSeekCloser, upload.Info, error) {
 	name, sealer := a.key.file(id)
-	a.mu.Lock()
-	stored := a.files[name]
-	a.mu.Unlock()
-	if !time.Now().Before(stored.expires) {
-		return nil, upload.Info{}, upload.ErrNotFound
-	}
-	f, err := os.Open(filepath.Join(a.dir, name))
+	f, err := a.shelf.open(name) // another node may have saved it since the last scan
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, upload.Info{}, upload.ErrNotFound
 	} else if err != nil {
 		return nil, upload.Info{}, err
 	}
-	record, chunks, err := a.key.readFile(f, name)
+	record, chunks, err := a.key.readFile(f.SectionReader, name)
+	if err == nil && time.Now().Unix() >= record.Expires {
+		err = upload.ErrNotFound
+	}
 	if err != nil {
 		return nil, upload.Info{}, errors.Join(err, f.Close())
 	}
 	info := record.info(chunks)
-	info.Payer = stored.payer // memory also knows an anonymous one
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	info.Payer = cmp.Or(a.files[name].payer, info.Payer) // memory also knows an anonymous one
 	return struct {
 		io.ReadSeeker
 		io.Closer
@@ -168,7 +211,8 @@ func (a *Attachments) Expire(now time.Time) error {
 	return a.removeAll(func(f storedFile) bool { return !now.Before(f.expires) })
 }
 
-func (a *Attachments) removeAll(match func(storedFile) bool) (err error) {
+func (a *Attachments) removeAll(match func(storedFile) bool) error {
+	_, err := a.scan()
 	var names []string
 	a.mu.Lock()
 	for name, file := range a.files {
@@ -184,14 +228,18 @@ func (a *Attachments) removeAll(match func(storedFile) bool) (err error) {
 }
 
 func (a *Attachments) remove(name string) error {
-	if err := os.Remove(filepath.Join(a.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	err := a.shelf.remove(name)
+	if err == nil {
+		a.forget(name)
 	}
+	return err
+}
+
+func (a *Attachments) forget(name string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.count(a.files[name].payer, -a.files[name].size)
 	delete(a.files, name)
-	return nil
 }
 
 // Used implements upload.Store.

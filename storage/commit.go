@@ -78,27 +78,36 @@ const (
 	granted       admission = true
 )
 
+// entry describes a message that has no place yet, and gives it its time.
+func (k *topicKey) entry(p *broker.Publication, now int64) entry {
+	m := p.Message
+	m.Time = cmp.Or(m.Time, now)
+	e := entry{
+		time: seconds(m.Time), expires: seconds(now + int64(p.TTL/time.Second)),
+		size: uint32(len(m.Encoded()) + sealOverhead), sender: p.Sender, push: m.Push,
+	}
+	switch {
+	case p.Once != "":
+		e.label = k.label("once:", p.Once)
+	case p.Replaces != "":
+		e.label = k.label("replaces:", p.Replaces)
+	}
+	return e
+}
+
 // place puts a message at the head of the order.
 func (c *change) place(p *broker.Publication, room admission) error {
 	m, key := p.Message, c.key.topic(p.Message.Topic)
 	list := c.entriesOf(key.tag)
 	now := c.now.Unix()
-	m.Time = cmp.Or(m.Time, now)
-	e := entry{
-		time: seconds(m.Time), expires: seconds(now + int64(p.TTL/time.Second)),
-		size: uint32(len(m.Encoded()) + sealOverhead), sender: p.Sender,
-		push: m.Push, held: m.Push && !c.wasRead(key.tag),
-	}
+	e := key.entry(p, now)
+	e.held = m.Push && !c.wasRead(key.tag)
 	replaced := -1
-	switch {
-	case p.Once != "":
-		e.label = key.label("once:", p.Once)
-		if p.Repeat = list.recent(e.label) >= 0; p.Repeat {
-			return nil
-		}
-	case p.Replaces != "":
-		e.label = key.label("replaces:", p.Replaces)
+	if e.label != 0 {
 		replaced = list.recent(e.label)
+	}
+	if p.Repeat = p.Once != "" && replaced >= 0; p.Repeat {
+		return nil
 	}
 	stored := !e.expired(now)
 	if err := c.usage.admit(e); stored && room == ifThereIsRoom && err != nil {

@@ -76,13 +76,15 @@ type usage struct {
 	heldBy                        map[broker.Sender]int64
 }
 
+const senderShare, heldShare = 10, 2
+
 func (e entry) cost() int64 { return int64(e.size) + rowOverhead }
 
 func (u *usage) admit(e entry) error {
 	switch {
 	case u.bytes.Load()+e.cost() > u.limit:
 		return broker.ErrFull
-	case e.held && e.sender != 0 && (u.heldBy[e.sender]+e.cost() > u.limit/10 || u.held+e.cost() > u.limit/2):
+	case e.held && e.sender != 0 && (u.heldBy[e.sender]+e.cost() > u.limit/senderShare || u.held+e.cost() > u.limit/heldShare):
 		return broker.ErrTooManyHeld
 	}
 	return nil

@@ -2,12 +2,10 @@ package storage
 
 import (
 	"bytes"
-	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -65,19 +63,6 @@ func exec(t *testing.T, d *database, statement string) {
 	ok(t, err)
 }
 
-func TestOneBatchSeesItsOwnChanges(t *testing.T) {
-	s := openMessages(t, "", NewKey(), 1<<20)
-	batch := []*broker.Publication{push("up", "once"), push("up", "again"), push("up", "old"), push("up", "new")}
-	batch[0].Once, batch[1].Once, batch[2].Replaces, batch[3].Replaces = "k", "k", "k", "k"
-	readings := []*broker.Reading{{Endpoints: []topic.Name{"up"}}, {Endpoints: []topic.Name{"up"}}}
-	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Publications: batch, Readings: readings}))
-
-	expectStored(t, s, "up", "once", "new")
-	if len(readings[0].First) != 1 || len(readings[1].First) != 0 || s.Len() != 2 || s.usage.held != 0 {
-		t.Errorf("first reads %d and %d, %d messages, %d bytes held", len(readings[0].First), len(readings[1].First), s.Len(), s.usage.held)
-	}
-}
-
 func TestFailedCommitChangesNothing(t *testing.T) {
 	s := openMessages(t, "", NewKey(), 1<<20)
 	kept := push("up", "kept")
@@ -100,40 +85,6 @@ func TestFailedCommitChangesNothing(t *testing.T) {
 	expectStored(t, s, "up", "kept", "later")
 	if later.Message.ID == failed.Message.ID {
 		t.Error("the failed message's ID was issued again")
-	}
-}
-
-func TestLimitsRefuseNewMessagesAndEvictNone(t *testing.T) {
-	const limit = 100 << 10
-	s := openMessages(t, "", NewKey(), limit)
-	text := strings.Repeat("x", 880) // a little under 1 KiB when stored
-	fill := func(name topic.Name, sender broker.Sender, want error) (accepted int) {
-		for ; ; accepted++ {
-			p := push(name, text)
-			p.Sender = sender
-			if commit(t, s, p); p.Err != nil {
-				if !errors.Is(p.Err, want) {
-					t.Fatalf("refused with %v, want %v", p.Err, want)
-				}
-				return accepted
-			}
-		}
-	}
-	var got []int
-	for sender := range broker.Sender(6) {
-		got = append(got, fill("upUnread", sender+1, broker.ErrTooManyHeld))
-	}
-	markRead(t, s, "upRead")
-	got = append(got, fill("upRead", 1, broker.ErrFull))
-	if want := []int{10, 10, 10, 10, 10, 0, 50}; !slices.Equal(got, want) {
-		t.Errorf("accepted %v, want %v", got, want)
-	}
-	expectStored(t, s, "upUnread", slices.Repeat([]string{text}, 50)...)
-
-	live := push("upRead", text)
-	live.TTL = 0
-	if commit(t, s, live); live.Err != nil {
-		t.Errorf("a message that is not stored was refused: %v", live.Err)
 	}
 }
 
@@ -167,25 +118,6 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 		ok(t, s.db.readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
 		if onDisk() || rows != 1 || aliases != 1 || s.Len() != 1 {
 			t.Errorf("on disk %v, %d rows, %d aliases, %d in the index", onDisk(), rows, aliases, s.Len())
-		}
-	})
-}
-
-func TestEndpointRecordsLastNinetyDays(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const day = 24 * time.Hour
-		s := openMessages(t, "", NewKey(), 1<<20)
-		markRead(t, s, "upIdle", "upBusy")
-		time.Sleep(90 * day)
-		ok(t, s.Expire(t.Context(), time.Now()))
-		if !s.WasRead("upIdle") {
-			t.Error("a record went early")
-		}
-		markRead(t, s, "upBusy")
-		time.Sleep(day)
-		ok(t, s.Expire(t.Context(), time.Now()))
-		if s.WasRead("upIdle") || !s.WasRead("upBusy") {
-			t.Errorf("idle %v, busy %v", s.WasRead("upIdle"), s.WasRead("upBusy"))
 		}
 	})
 }

@@ -54,12 +54,31 @@ func OpenRecords(setting, path string, kind Kind, key Key) (*RecordFile, error) 
 // Close closes the database. Nothing else may be running.
 func (f *RecordFile) Close() error { return f.db.close() }
 
-func (t *table) Key(name string) records.Key {
-	return records.Key(t.key.topic(topic.Name(string(t.kind) + " " + name)).tag) // the space keeps it apart from any topic's tag
+func (k Key) record(kind Kind, name string) records.Key {
+	return records.Key(k.topic(topic.Name(string(kind) + " " + name)).tag) // the space keeps it apart from any topic's tag
 }
 
-// context ties a sealed record to its row, so that rows cannot be swapped.
-func (t *table) context(key records.Key) []byte { return append([]byte(t.kind+" "), key[:]...) }
+// recordContext ties a sealed record to its row, so that rows cannot be swapped.
+func recordContext(kind Kind, key records.Key) []byte { return append([]byte(kind+" "), key[:]...) }
+
+// sealRecord returns nil for a removal.
+func (k Key) sealRecord(kind Kind, c records.Change) []byte {
+	if c.Value == nil {
+		return nil
+	}
+	return k.records.seal(c.Value, recordContext(kind, c.Key))
+}
+
+// openRecord never returns nil for a value, which would mean a removal.
+func (k Key) openRecord(kind Kind, key records.Key, sealed []byte) ([]byte, error) {
+	value, err := k.records.open(sealed, recordContext(kind, key))
+	if err != nil {
+		return nil, fmt.Errorf("a %s: %w", kind, err)
+	}
+	return append([]byte{}, value...), nil
+}
+
+func (t *table) Key(name string) records.Key { return t.key.record(t.kind, name) }
 
 func (t *table) Follow(apply func(records.Change)) error {
 	t.mu.Lock()
@@ -71,12 +90,11 @@ func (t *table) Follow(apply func(records.Change)) error {
 		if err := row.Scan(&key, &sealed); err != nil {
 			return err
 		}
-		value, err := t.key.records.open(sealed, t.context(records.Key(key.Tag)))
-		if err != nil {
-			return fmt.Errorf("a %s: %w", t.kind, err)
+		value, err := t.key.openRecord(t.kind, records.Key(key.Tag), sealed)
+		if err == nil {
+			apply(records.Change{Key: records.Key(key.Tag), Value: value})
 		}
-		apply(records.Change{Key: records.Key(key.Tag), Value: append([]byte{}, value...)})
-		return nil
+		return err
 	}, t.kind)
 }
 
@@ -88,7 +106,7 @@ func (t *table) Save(changes ...records.Change) error {
 			if c.Value == nil {
 				_, err = tx.Exec(`DELETE FROM records WHERE kind = ? AND key = ?`, t.kind, c.Key[:])
 			} else {
-				_, err = tx.Exec(`INSERT OR REPLACE INTO records VALUES (?, ?, ?)`, t.kind, c.Key[:], t.key.records.seal(c.Value, t.context(c.Key)))
+				_, err = tx.Exec(`INSERT OR REPLACE INTO records VALUES (?, ?, ?)`, t.kind, c.Key[:], t.key.sealRecord(t.kind, c))
 			}
 			if err != nil {
 				return err

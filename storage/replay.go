@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // A replay holds one page in memory, and no read stays open between pages.
@@ -35,27 +36,38 @@ type pick struct {
 
 // Replay implements broker.Store.
 func (s *Messages) Replay(ranges []broker.Range, through broker.Seq, now time.Time) iter.Seq2[*broker.Message, error] {
-	return func(yield func(*broker.Message, error) bool) {
-		var cursors []*cursor
-		for _, r := range ranges {
-			if c := s.newCursor(r, through, now.Unix()); c != nil {
-				cursors = append(cursors, c)
-			}
+	var cursors []*cursor
+	for _, r := range ranges {
+		if c := s.newCursor(r, through, now.Unix()); c != nil {
+			cursors = append(cursors, c)
 		}
+	}
+	return paged(func() ([]*broker.Message, bool, error) {
+		picks := nextPage(cursors, now.Unix())
+		if len(picks) == 0 {
+			return nil, false, nil
+		}
+		messages, err := s.readPage(picks)
+		return messages, true, err
+	})
+}
+
+// paged yields the messages of one page after another. It can be used once.
+func paged(next func() (page []*broker.Message, more bool, _ error)) iter.Seq2[*broker.Message, error] {
+	return func(yield func(*broker.Message, error) bool) {
 		for {
-			picks := nextPage(cursors, now.Unix())
-			if len(picks) == 0 {
-				return
-			}
-			messages, err := s.readPage(picks)
+			page, more, err := next()
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			for _, m := range messages {
+			for _, m := range page {
 				if !yield(m, nil) {
 					return
 				}
+			}
+			if !more {
+				return
 			}
 		}
 	}
@@ -137,25 +149,27 @@ func (s *Messages) readPage(picks []pick) ([]*broker.Message, error) {
 			return nil, err
 		}
 		// One damaged row must not keep a phone from all that follows it.
-		if messages[i], err = s.unseal(picks[i], broker.ID(alias), sealed); err != nil {
+		p := picks[i]
+		if messages[i], err = s.key.openMessage(p.cursor.Topic, p.cursor.sealer, p.entry, broker.ID(alias), sealed); err != nil {
 			s.log.Error("A stored message is damaged and was skipped", "error", err)
 		}
 	}
 	return slices.DeleteFunc(messages, func(m *broker.Message) bool { return m == nil }), rows.Err()
 }
 
-func (s *Messages) unseal(p pick, id broker.ID, sealed []byte) (*broker.Message, error) {
-	plain, err := p.cursor.sealer.open(sealed, nil)
+// openMessage takes an empty ID for the one that the entry's place gives.
+func (k Key) openMessage(name topic.Name, s sealer, e entry, id broker.ID, sealed []byte) (*broker.Message, error) {
+	plain, err := s.open(sealed, nil)
 	if err != nil {
 		return nil, err
 	}
-	m, err := broker.DecodeMessage(p.cursor.Topic, plain)
+	m, err := broker.DecodeMessage(name, plain)
 	if err != nil {
 		return nil, errDamaged
 	}
 	if id == "" {
-		id = s.key.ids.message(p.seq)
+		id = k.ids.message(e.seq)
 	}
-	m.ID, m.Seq, m.Time, m.Expires, m.Push = id, p.seq, int64(p.time), int64(p.expires), p.push
+	m.ID, m.Seq, m.Time, m.Expires, m.Push = id, e.seq, int64(e.time), int64(e.expires), e.push
 	return m, nil
 }

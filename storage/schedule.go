@@ -14,6 +14,7 @@ import (
 
 const (
 	releasesPerCommit = 256
+	scheduledPerPage  = 32
 	selectNextDue     = `SELECT coalesce(min(due), 0) FROM scheduled`
 )
 
@@ -37,36 +38,51 @@ func (k *topicKey) sequenceLabel(m *broker.Message) int64 {
 	return int64(k.label("sequence:", m.Sequence()))
 }
 
-// NextDue implements broker.Store.
-func (s *Messages) NextDue() time.Time {
-	if due := s.nextDue.Load(); due != 0 {
-		return time.Unix(due, 0)
+// cancels returns the label of the sequence in which a message cancels what is scheduled, or 0.
+func (k *topicKey) cancels(m *broker.Message) int64 {
+	if m.SequenceID == "" || m.Event == broker.EventClear {
+		return 0
 	}
-	return time.Time{}
+	return k.sequenceLabel(m)
 }
+
+// sealScheduled gives a message its times, and this ID unless it has one.
+func (k Key) sealScheduled(p *broker.Publication, id broker.ID) []byte {
+	m := p.Message
+	m.ID, m.Time, m.Expires = cmp.Or(m.ID, id), p.Due.Unix(), p.Due.Add(p.TTL).Unix()
+	record := must(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
+	return k.records.seal(record, scheduledContext(m.ID))
+}
+
+func dueTime(unix int64) time.Time {
+	if unix == 0 {
+		return time.Time{}
+	}
+	return time.Unix(unix, 0)
+}
+
+// NextDue implements broker.Store.
+func (s *Messages) NextDue() time.Time { return dueTime(s.nextDue.Load()) }
 
 // schedule keeps a message aside until it is due. It has its ID from the start.
 func (c *change) schedule(p *broker.Publication) error {
 	m, key := p.Message, c.key.topic(p.Message.Topic)
-	record := must(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
-	e := entry{size: uint32(len(record) + sealOverhead)}
+	sealed := c.key.sealScheduled(p, c.key.ids.message(c.nextPlace()))
+	e := entry{size: uint32(len(sealed))}
 	if err := c.usage.admit(e); err != nil {
 		return err
 	}
-	m.ID = cmp.Or(m.ID, c.key.ids.message(c.nextPlace()))
-	m.Time, m.Expires = p.Due.Unix(), p.Due.Add(p.TTL).Unix()
 	c.cancelScheduled(m, &key)
 	c.add(e)
 	c.rescheduled = true
-	sealed := c.key.records.seal(record, scheduledContext(m.ID))
 	c.exec(`INSERT INTO scheduled (id, due, tag, sequence, sealed) VALUES (?, ?, ?, ?, ?)`, m.ID, m.Time, key.tag[:], key.sequenceLabel(m), sealed)
 	return nil
 }
 
 // cancelScheduled removes what is still scheduled in a message's sequence.
 func (c *change) cancelScheduled(m *broker.Message, key *topicKey) {
-	if m.SequenceID != "" && m.Event != broker.EventClear {
-		c.unschedule(`tag = ? AND sequence = ?`, key.tag[:], key.sequenceLabel(m))
+	if sequence := key.cancels(m); sequence != 0 {
+		c.unschedule(`tag = ? AND sequence = ?`, key.tag[:], sequence)
 	}
 }
 
@@ -118,9 +134,14 @@ func (s *Messages) scanScheduled(row *sql.Rows) (*broker.Publication, error) {
 	if err := row.Scan(&id, &due, &sealed); err != nil {
 		return nil, err
 	}
+	return s.key.openScheduled(id, due, sealed)
+}
+
+// openScheduled gives at least the message's ID.
+func (k Key) openScheduled(id broker.ID, due int64, sealed []byte) (*broker.Publication, error) {
 	var record scheduledRecord
 	damaged := &broker.Publication{Message: &broker.Message{ID: id}}
-	if plain, err := s.key.records.open(sealed, scheduledContext(id)); err != nil || json.Unmarshal(plain, &record) != nil {
+	if plain, err := k.records.open(sealed, scheduledContext(id)); err != nil || json.Unmarshal(plain, &record) != nil {
 		return damaged, errDamaged
 	}
 	m, err := broker.DecodeMessage(record.Topic, record.Content)
@@ -135,32 +156,18 @@ func (s *Messages) scanScheduled(row *sql.Rows) (*broker.Publication, error) {
 
 // Scheduled implements broker.Store.
 func (s *Messages) Scheduled(name topic.Name) iter.Seq2[*broker.Message, error] {
-	const rowsPerPage = 32
-	tag := s.key.topic(name).tag
-	return func(yield func(*broker.Message, error) bool) {
-		for last := (&broker.Message{}); last != nil; {
-			var page []*broker.Message
-			after := last
-			last = nil
-			err := eachRow(s.db.readers, `SELECT id, due, sealed FROM scheduled WHERE tag = ? AND (due, id) > (?, ?) ORDER BY due, id LIMIT ?`,
-				func(row *sql.Rows) error {
-					p, err := s.scanScheduled(row)
-					if err == nil {
-						page, last = append(page, p.Message), p.Message
-					} else if errors.Is(err, errDamaged) {
-						return nil // its release will report it
-					}
-					return err
-				}, tag[:], after.Time, after.ID, rowsPerPage)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, m := range page {
-				if !yield(m, nil) {
-					return
+	tag, last := s.key.topic(name).tag, &broker.Message{}
+	return paged(func() (page []*broker.Message, more bool, _ error) {
+		err := eachRow(s.db.readers, `SELECT id, due, sealed FROM scheduled WHERE tag = ? AND (due, id) > (?, ?) ORDER BY due, id LIMIT ?`,
+			func(row *sql.Rows) error {
+				p, err := s.scanScheduled(row)
+				if err == nil {
+					page, last = append(page, p.Message), p.Message
+				} else if errors.Is(err, errDamaged) {
+					return nil // its release will report it
 				}
-			}
-		}
-	}
+				return err
+			}, tag[:], last.Time, last.ID, scheduledPerPage)
+		return page, len(page) > 0, err
+	})
 }

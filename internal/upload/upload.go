@@ -40,3 +40,11 @@ type Store interface {
 	// Used returns the size of a payer's files.
 	Used(acl.Payer) int64
 }
+
+// A Bucket says where in S3 the files go.
+type Bucket struct {
+	Name, Prefix         string // the prefix has no slash at either end
+	Host, Region         string
+	Secure, PathStyle    bool
+	AccessKey, SecretKey string
+}

@@ -1,0 +1,89 @@
+package acl
+
+import (
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// A change that other nodes keep overtaking is tried for this long, with random
+// pauses so that none of them always wins.
+const (
+	maxContention = 10 * time.Second
+	maxPause      = 20 * time.Millisecond
+)
+
+// ErrStale is how a SharedStore refuses a change that rests on something which
+// another node has changed since the last News.
+var ErrStale = errors.New("other nodes kept changing the accounts; try again")
+
+// A SharedStore is a Store that other nodes change too.
+type SharedStore interface {
+	Store
+	// News returns what has changed since it was last called, on any node.
+	News() (News, error)
+}
+
+// News is what has changed in a store.
+type News struct {
+	Accounts bool                    // users or tiers have
+	Owners   map[topic.Tag]Ownership // the zero value for an endpoint that was freed
+}
+
+// Refresh puts other nodes' changes in force.
+func (m *Manager) Refresh() error {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	return m.refresh()
+}
+
+// exclusively runs a change on the newest state, and again if another node comes between.
+func (m *Manager) exclusively(change func() error) error {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	for start := time.Now(); ; time.Sleep(rand.N(maxPause)) {
+		if err := m.refresh(); err != nil {
+			return err
+		}
+		if err := change(); !errors.Is(err, ErrStale) || time.Since(start) > maxContention {
+			return err
+		}
+	}
+}
+
+// refresh needs m.changing.
+func (m *Manager) refresh() error {
+	store, shared := m.store.(SharedStore)
+	if !shared {
+		return nil
+	}
+	news, err := store.News()
+	if err != nil {
+		return err
+	}
+	var freed []topic.Tag
+	for tag, owner := range news.Owners {
+		if owner.User == "" {
+			freed = append(freed, tag)
+		}
+	}
+	m.applyOwners(news.Owners, freed)
+	if !news.Accounts {
+		return nil
+	}
+	old := m.Snapshot()
+	next, err := loadSnapshot(store, old.fallback)
+	if err != nil {
+		return err
+	}
+	m.snapshot.Store(next)
+	for name := range old.users {
+		if next.users[name] == nil {
+			m.passwords.forget(name)
+		}
+	}
+	m.notify()
+	return nil
+}

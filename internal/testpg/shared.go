@@ -1,0 +1,51 @@
+package testpg
+
+import (
+	"cmp"
+	"net"
+	"os"
+	"sync"
+	"testing"
+)
+
+// Quick are settings for a test. What is committed still survives Crash, since
+// the machine stays up.
+var Quick = []string{"fsync=off", "shared_buffers=16MB", "autovacuum=off", "max_connections=200"}
+
+var shared struct {
+	once   sync.Once
+	server *Server
+	err    error
+}
+
+// Database returns the URL of an empty database, on a server that a package's
+// tests share. Their TestMain must call Stop.
+func Database(t *testing.T) string {
+	t.Helper()
+	postgres, err := Find()
+	if err != nil && os.Getenv("TACET_REQUIRE_PEERS") != "1" {
+		t.Skip(`postgres is missing: run "bash .ci/install"`)
+	}
+	shared.once.Do(func() {
+		var l net.Listener
+		if l, shared.err = net.Listen("tcp", "127.0.0.1:0"); shared.err == nil {
+			_ = l.Close()
+			shared.server, shared.err = New(postgres, "", l.Addr().String(), Quick...)
+		}
+	})
+	var url string
+	if err = cmp.Or(err, shared.err); err == nil {
+		url, err = shared.server.NewDatabase()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return url
+}
+
+// Stop ends the server behind Database, if it was started.
+func Stop() {
+	if shared.server != nil {
+		shared.server.Close()
+	}
+}

@@ -1,0 +1,175 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// A descent is a migration to SQLite under way.
+type descent struct {
+	Migration
+	ctx context.Context
+	tx  pgx.Tx
+	key Key
+}
+
+// A target is a file that a descent makes.
+type target struct {
+	path   string
+	format format
+	fill   func(*database) error
+}
+
+func (t target) unfinished() string { return t.path + ".migrating" }
+
+// ToSQLite makes new files. They get their names only once all are whole.
+func (m Migration) ToSQLite(ctx context.Context) error {
+	if m.CacheFile == "" || m.AuthFile == "" {
+		return errors.New("set cache-file and auth-file to the files that are to be made")
+	}
+	return m.alone(ctx, func(tx pgx.Tx) error {
+		targets, err := descent{m, ctx, tx, m.Database.key}.targets()
+		if err != nil {
+			return err
+		}
+		for _, t := range targets {
+			lock, err := lockFile(t.path)
+			if err != nil {
+				return err
+			}
+			defer lock.Close()
+			if exists(t.path) || exists(t.path+"-wal") {
+				return fmt.Errorf("%s exists, and is left untouched: move it away with its -wal file, or name a new file in %s", t.path, t.format.setting)
+			}
+		}
+		for _, t := range targets {
+			defer t.discard() //nolint:errcheck // the next run tries again
+			if err := t.make(m.Database.key); err != nil {
+				return err
+			}
+		}
+		for _, t := range targets {
+			if err := os.Rename(t.unfinished(), t.path); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (d descent) targets() ([]target, error) {
+	elsewhere := []Kind{kindUser, kindTier, kindOwner}
+	targets := []target{{d.CacheFile, messagesFormat, d.messages}}
+	for _, place := range d.RecordFiles {
+		elsewhere = append(elsewhere, place.Kind)
+		var wanted bool
+		err := d.tx.QueryRow(d.ctx, `SELECT EXISTS (SELECT FROM tacet.records WHERE kind = $1 AND sealed IS NOT NULL)`, place.Kind).Scan(&wanted)
+		switch {
+		case err != nil:
+			return nil, err
+		case place.Path != "":
+			targets = append(targets, target{place.Path, recordsFormat(place.Setting), func(to *database) error { return d.records(to, `kind = $1`, place.Kind) }})
+		case wanted:
+			return nil, fmt.Errorf("the database has records of the kind %q, which would be lost: set %s", place.Kind, place.Setting)
+		}
+	}
+	return append(targets, target{d.AuthFile, accountsFormat, func(to *database) error {
+		return cmp.Or(d.accounts(to), d.records(to, `kind <> ALL ($1)`, kindNames(elsewhere)),
+			d.copyRows(to, "set-up steps", "done", "step", `SELECT step FROM tacet.done`))
+	}}), nil
+}
+
+func (t target) make(key Key) error {
+	if err := t.discard(); err != nil {
+		return err
+	}
+	db, err := openDatabase(t.unfinished(), t.format, key)
+	if err != nil {
+		return err
+	}
+	return errors.Join(t.fill(db), db.scrub(), db.close())
+}
+
+func (t target) discard() error {
+	for _, suffix := range []string{"", "-wal", "-shm", ".lock"} {
+		if err := os.Remove(t.unfinished() + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyRows copies what a query on PostgreSQL gives into a table's columns.
+func (d descent) copyRows(to *database, what, table, columns, statement string, parameters ...any) error {
+	var total int64
+	if err := d.tx.QueryRow(d.ctx, `SELECT count(*) FROM (`+statement+`) AS wanted`, parameters...).Scan(&total); err != nil {
+		return copying(what, err)
+	}
+	names, count := strings.Split(columns, ", "), d.counter(what, total)
+	id := slices.Index(names, "id")
+	return copying(what, to.transact(func(tx *sql.Tx) error {
+		insert, err := tx.Prepare(`INSERT INTO ` + table + ` (` + columns + `) VALUES (?` + strings.Repeat(", ?", len(names)-1) + `)`)
+		if err != nil {
+			return err
+		}
+		row := make([]any, len(names))
+		rows, _ := d.tx.Query(d.ctx, statement, parameters...) // ForEachRow reports its error
+		_, err = pgx.ForEachRow(rows, column(row, func(value *any) any { return value }), func() error {
+			if id >= 0 && row[id] != nil {
+				row[id] = string(d.key.publicID(row[id].(string)))
+			}
+			count()
+			_, err := insert.Exec(row...)
+			return err
+		})
+		return err
+	}))
+}
+
+func (d descent) messages(to *database) error {
+	for _, t := range []struct{ what, name, columns, order string }{
+		{"messages", "messages", "seq, tag, time, expires, push, label, id, sealed", "seq"},
+		{"aliases", "aliases", "id, seq", "seq"},
+		{"scheduled messages", "scheduled", "id, due, tag, sequence, sealed", "arrival"},
+		{"endpoints", "endpoints", "tag, last_read", "tag"},
+	} {
+		if err := d.copyRows(to, t.what, t.name, t.columns, `SELECT `+t.columns+` FROM tacet.`+t.name+` ORDER BY `+t.order); err != nil {
+			return err
+		}
+	}
+	var head, published int64
+	if err := d.tx.QueryRow(d.ctx, `SELECT seq, published FROM tacet.head`).Scan(&head, &published); err != nil {
+		return err
+	}
+	_, err := to.writer.Exec(`UPDATE counters SET high_water = ?, published = ?`, head, published)
+	return err
+}
+
+func (d descent) records(to *database, condition string, parameter any) error {
+	return d.copyRows(to, "records", "records", "kind, key, sealed", `SELECT kind, key, sealed FROM tacet.records WHERE sealed IS NOT NULL AND `+condition, parameter)
+}
+
+func (d descent) accounts(file *database) error {
+	from, err := d.Database.Accounts()
+	if err != nil {
+		return err
+	}
+	tiers, tiersErr := from.Tiers()
+	users, usersErr := from.Users()
+	owners, ownersErr := from.Owners()
+	to := &Accounts{db: file, key: d.key}
+	err = cmp.Or(tiersErr, usersErr, ownersErr, to.SaveTiers(tiers, nil), to.SaveUsers(users, nil), to.SaveOwners(owners, nil))
+	if total := int64(len(tiers) + len(users) + len(owners)); err == nil && total > 0 {
+		d.Progress(accountRecords, total, total)
+	}
+	return copying(accountRecords, err)
+}

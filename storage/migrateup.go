@@ -1,0 +1,154 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tacet-push/tacet/broker"
+)
+
+// An ascent is a migration to PostgreSQL under way.
+type ascent struct {
+	Migration
+	ctx context.Context
+	tx  pgx.Tx
+	key Key
+}
+
+// ToPostgres fills an empty database, in one transaction.
+func (m Migration) ToPostgres(ctx context.Context) error {
+	return m.alone(ctx, func(tx pgx.Tx) error {
+		var used bool
+		err := tx.QueryRow(ctx, `SELECT seq > 0 OR EXISTS (SELECT FROM tacet.records) FROM tacet.head`).Scan(&used)
+		if err != nil {
+			return err
+		} else if used {
+			return errors.New(`the database has been used, and is left untouched: name an empty one, or empty it with "DROP SCHEMA tacet CASCADE"`)
+		}
+		a := ascent{m, ctx, tx, m.Database.key}
+		type source struct {
+			path   string
+			format format
+			copy   func(*database) error
+		}
+		sources := []source{{m.CacheFile, messagesFormat, a.messages}, {m.AuthFile, accountsFormat, a.accounts}}
+		for _, place := range m.RecordFiles {
+			sources = append(sources, source{place.Path, recordsFormat(place.Setting), a.records})
+		}
+		sources = slices.DeleteFunc(sources, func(s source) bool { return s.path == "" || !exists(s.path) })
+		if len(sources) == 0 {
+			return errors.New("the settings name no SQLite file that exists, so there is nothing to move")
+		}
+		for _, s := range sources {
+			db, err := openDatabase(s.path, s.format, a.key)
+			if err != nil {
+				return err
+			}
+			defer db.close() //nolint:errcheck // it was only read, and its lock keeps a server away until the end
+			if err := s.copy(db); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// copyRows copies what a query on SQLite gives, after adjust has seen each row.
+func (a ascent) copyRows(from *database, what, statement, table, columns string, adjust func(row []any)) error {
+	var total int64
+	if err := from.readers.QueryRow(`SELECT count(*) FROM (` + statement + `)`).Scan(&total); err != nil {
+		return copying(what, err)
+	}
+	rows, err := from.readers.Query(statement)
+	if err != nil {
+		return copying(what, err)
+	}
+	defer rows.Close()
+	names, count := strings.Split(columns, ", "), a.counter(what, total)
+	_, err = a.tx.CopyFrom(a.ctx, pgx.Identifier{"tacet", table}, names, pgx.CopyFromFunc(func() ([]any, error) {
+		if !rows.Next() {
+			return nil, rows.Err()
+		}
+		row := make([]any, len(names))
+		err := rows.Scan(column(row, func(value *any) any { return value })...)
+		if count(); err == nil && adjust != nil {
+			adjust(row)
+		}
+		return row, err
+	}))
+	return copying(what, err)
+}
+
+func (a ascent) messages(from *database) error {
+	storeID := func(row []any) {
+		if id, ok := row[0].(string); ok {
+			row[0] = a.key.storedID(broker.ID(id))
+		}
+	}
+	cost := fmt.Sprint("length(sealed) + ", rowOverhead)
+	var highWater, published int64
+	err := cmp.Or(
+		from.readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&highWater, &published),
+		a.copyRows(from, "messages",
+			`SELECT id, push, seq, tag, time, expires, label, sealed, `+cost+`, iif(push AND tag NOT IN (SELECT tag FROM endpoints), 0, NULL) FROM messages`,
+			"messages", "id, push, seq, tag, time, expires, label, sealed, cost, holder",
+			func(row []any) { storeID(row); row[1] = row[1] != int64(0) }),
+		a.copyRows(from, "aliases", `SELECT id, seq FROM aliases`, "aliases", "id, seq", storeID),
+		a.copyRows(from, "scheduled messages", `SELECT id, due, tag, sequence, sealed, `+cost+` FROM scheduled ORDER BY rowid`,
+			"scheduled", "id, due, tag, sequence, sealed, cost", storeID),
+		a.copyRows(from, "endpoints", `SELECT tag, last_read, 0 FROM endpoints`, "endpoints", "tag, last_read, seq", nil),
+	)
+	if err != nil {
+		return err
+	}
+	// A SQLite store starts at the clock's floor, and marks may stand for that.
+	_, err = a.tx.Exec(a.ctx, `
+		UPDATE tacet.head SET seq = $1, published = $2, next_due = coalesce((SELECT min(due) FROM tacet.scheduled), 0),
+			(messages, bytes, held_messages, held_bytes) = (
+				SELECT count(*), coalesce(sum(cost), 0), count(holder), coalesce(sum(cost) FILTER (WHERE holder IS NOT NULL), 0)
+				FROM (SELECT cost, holder FROM tacet.messages UNION ALL SELECT cost, NULL FROM tacet.scheduled) AS stored)`,
+		max(broker.Seq(highWater), clockFloor(time.Now()), 1), published)
+	return err
+}
+
+func (a ascent) records(from *database) error {
+	return a.copyRows(from, "records", `SELECT kind, key, sealed, 1 FROM records`, "records", "kind, key, sealed, revision", nil)
+}
+
+func (a ascent) accounts(from *database) error {
+	accounts := &Accounts{db: from, key: a.key}
+	tiers, tiersErr := accounts.Tiers()
+	users, usersErr := accounts.Users()
+	owners, ownersErr := accounts.Owners()
+	if err := errors.Join(tiersErr, usersErr, ownersErr); err != nil {
+		return err
+	}
+	var rows [][]any
+	add := func(kind Kind, row recordRow) {
+		rows = append(rows, []any{kind, row.Key[:], row.parent, a.key.sealRecord(kind, row.Change), 1})
+	}
+	for _, tier := range tiers {
+		add(kindTier, a.key.tierRow(tier))
+	}
+	for _, user := range users {
+		row, err := a.key.userRow(user)
+		if err != nil {
+			return err
+		}
+		add(kindUser, row)
+	}
+	for tag, owner := range owners {
+		add(kindOwner, a.key.ownerRow(tag, owner))
+	}
+	count := a.counter(accountRecords, int64(len(rows)))
+	_, err := a.tx.CopyFrom(a.ctx, pgx.Identifier{"tacet", "records"}, []string{"kind", "key", "parent", "sealed", "revision"},
+		pgx.CopyFromSlice(len(rows), func(i int) ([]any, error) { count(); return rows[i], nil }))
+	return cmp.Or(copying(accountRecords, err), a.records(from), a.copyRows(from, "set-up steps", `SELECT step FROM done`, "done", "step", nil))
+}

@@ -1,0 +1,190 @@
+package storage
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/records"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// On PostgreSQL, accounts are records like any others.
+const (
+	kindUser  Kind = "user"
+	kindTier  Kind = "tier"
+	kindOwner Kind = "owner" // its key is the endpoint's tag
+)
+
+// named is a record with the name that its key hides.
+type named[T any] struct {
+	Name   string `json:"name"`
+	Record T      `json:"record"`
+}
+
+// SharedAccounts is the store of the acl package on PostgreSQL. It answers from
+// what it had read by the last call of News. Calls must not overlap, Tag and Once aside.
+type SharedAccounts struct {
+	db     *Postgres
+	mirror *mirror
+	users  map[records.Key]named[userRecord]
+	tiers  map[records.Key]named[tierRecord]
+	news   acl.News // not yet handed over
+}
+
+// Accounts reads the accounts.
+func (p *Postgres) Accounts() (*SharedAccounts, error) {
+	s := &SharedAccounts{db: p, users: make(map[records.Key]named[userRecord]), tiers: make(map[records.Key]named[tierRecord])}
+	s.news.Owners = make(map[topic.Tag]acl.Ownership)
+	s.mirror = p.mirror(s.apply, kindUser, kindTier, kindOwner)
+	return s, s.mirror.refresh()
+}
+
+func (s *SharedAccounts) apply(kind Kind, c records.Change) error {
+	switch kind {
+	case kindUser:
+		s.news.Accounts = true
+		return applyNamed(s.users, c)
+	case kindTier:
+		s.news.Accounts = true
+		return applyNamed(s.tiers, c)
+	}
+	var owner named[topic.Day]
+	if c.Value != nil && json.Unmarshal(c.Value, &owner) != nil {
+		return errDamaged
+	}
+	s.news.Owners[topic.Tag(c.Key)] = acl.Ownership{User: owner.Name, LastRead: owner.Record}
+	return nil
+}
+
+func applyNamed[T any](all map[records.Key]named[T], c records.Change) error {
+	var record named[T]
+	switch {
+	case c.Value == nil:
+		delete(all, c.Key)
+	case json.Unmarshal(c.Value, &record) != nil:
+		return errDamaged
+	default:
+		all[c.Key] = record
+	}
+	return nil
+}
+
+// News implements acl.SharedStore.
+func (s *SharedAccounts) News() (acl.News, error) {
+	if err := s.mirror.refresh(); err != nil {
+		return acl.News{}, err
+	}
+	news := s.news
+	s.news = acl.News{Owners: make(map[topic.Tag]acl.Ownership)}
+	return news, nil
+}
+
+// Tiers implements acl.Store.
+func (s *SharedAccounts) Tiers() (tiers []*acl.Tier, _ error) {
+	for _, t := range s.tiers {
+		tiers = append(tiers, t.Record.tier(t.Name))
+	}
+	return tiers, nil
+}
+
+// Users implements acl.Store.
+func (s *SharedAccounts) Users() (users []*acl.User, _ error) {
+	tiers, err := s.Tiers()
+	for _, u := range s.users {
+		users = append(users, u.Record.user(u.Name, tiers))
+	}
+	return users, err
+}
+
+// Owners implements acl.Store. It must come before News, which has only the changes.
+func (s *SharedAccounts) Owners() (map[topic.Tag]acl.Ownership, error) {
+	owners := s.news.Owners
+	s.news = acl.News{Owners: make(map[topic.Tag]acl.Ownership)}
+	return owners, nil
+}
+
+// Tag implements acl.Store.
+func (s *SharedAccounts) Tag(name topic.Name) topic.Tag { return s.db.key.topic(name).tag }
+
+// SaveUsers implements acl.Store. A change may rest on any other user, as a
+// device's address does, so all of them must be as they were.
+func (s *SharedAccounts) SaveUsers(changed []*acl.User, removed []string) error {
+	rows := make([]recordRow, len(changed))
+	for i, user := range changed {
+		var err error
+		if rows[i], err = s.db.key.userRow(user); err != nil {
+			return err
+		}
+	}
+	return s.save(kindUser, append(rows, s.removals(kindUser, removed)...), kindUser, kindTier)
+}
+
+// SaveTiers implements acl.Store.
+func (s *SharedAccounts) SaveTiers(changed []*acl.Tier, removed []string) error {
+	rows := column(changed, func(tier **acl.Tier) recordRow { return s.db.key.tierRow(*tier) })
+	return s.save(kindTier, append(rows, s.removals(kindTier, removed)...), kindUser, kindTier)
+}
+
+// SaveOwners implements acl.Store. Only these endpoints and their new owners must
+// be as they were, so claims on different nodes seldom meet.
+func (s *SharedAccounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed []topic.Tag) error {
+	rows := column(removed, func(tag *topic.Tag) recordRow { return recordRow{Change: records.Change{Key: records.Key(*tag)}} })
+	for tag, owner := range changed {
+		rows = append(rows, s.db.key.ownerRow(tag, owner))
+	}
+	return s.save(kindOwner, rows)
+}
+
+func (s *SharedAccounts) removals(kind Kind, names []string) []recordRow {
+	return column(names, func(name *string) recordRow {
+		return recordRow{Change: records.Change{Key: s.db.key.record(kind, *name)}}
+	})
+}
+
+func (s *SharedAccounts) save(kind Kind, rows []recordRow, rivals ...Kind) error {
+	saved, err := s.db.saveRecords(kind, rows, &s.mirror.seen, rivals...)
+	if err != nil {
+		return err
+	} else if !saved {
+		return acl.ErrStale
+	}
+	for _, row := range rows {
+		if row.Value != nil { // its removal must be news, even if it is gone before the next refresh
+			s.mirror.known[row.Key] = kind
+		}
+	}
+	return nil
+}
+
+func (k Key) userRow(user *acl.User) (recordRow, error) {
+	value, err := json.Marshal(named[userRecord]{user.Name, recordOf(user)})
+	return recordRow{Change: records.Change{Key: k.record(kindUser, user.Name), Value: value}}, err
+}
+
+func (k Key) tierRow(tier *acl.Tier) recordRow {
+	value := must(json.Marshal(named[tierRecord]{tier.Code, tierRecordOf(tier)}))
+	return recordRow{Change: records.Change{Key: k.record(kindTier, tier.Code), Value: value}}
+}
+
+func (k Key) ownerRow(tag topic.Tag, owner acl.Ownership) recordRow {
+	user, value := k.record(kindUser, owner.User), must(json.Marshal(named[topic.Day]{owner.User, owner.LastRead}))
+	return recordRow{records.Change{Key: records.Key(tag), Value: value}, user[:]}
+}
+
+// Once is [Accounts.Once]. Nodes that start together take turns.
+func (s *SharedAccounts) Once(step string, do func() error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	return pgx.BeginFunc(ctx, s.db.pool, func(tx pgx.Tx) error {
+		// The insertion waits for any other node's, and is undone if the step fails.
+		inserted, err := tx.Exec(ctx, `INSERT INTO tacet.done VALUES ($1) ON CONFLICT DO NOTHING`, step)
+		if err != nil || inserted.RowsAffected() == 0 {
+			return err
+		}
+		return do()
+	})
+}

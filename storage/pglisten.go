@@ -1,0 +1,116 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync"
+	"time"
+)
+
+const (
+	pollInterval = 250 * time.Millisecond
+	// listenCheck is how long the listening connection may be quiet before it is tested.
+	listenCheck = 10 * time.Second
+)
+
+// A bell holds one ring at most.
+type bell chan struct{}
+
+func newBell() bell { return make(bell, 1) }
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
+}
+
+// Follow has Run call refresh whenever records may have changed.
+func (p *Postgres) Follow(refresh func() error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.followers = append(p.followers, refresh)
+}
+
+// Run keeps this node in step with the others until ctx is done. Notifications
+// only make that quick: it also polls, so none needs to arrive.
+func (p *Postgres) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	every := func(interval time.Duration, do func()) {
+		running.Go(func() {
+			for ticks := time.Tick(interval); ctx.Err() == nil; {
+				do()
+				select {
+				case <-ctx.Done():
+				case <-ticks:
+				}
+			}
+		})
+	}
+	every(pollInterval, func() { p.messagesBell.ring(); p.recordsBell.ring() })
+	every(time.Second, func() { p.report(ctx, "Not listening to the database; polling it instead", p.listen(ctx)) })
+	every(2*time.Second, func() { p.report(ctx, "The database could not be tidied", p.tidy()) })
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-p.recordsBell:
+		}
+		p.mu.Lock()
+		followers := p.followers
+		p.mu.Unlock()
+		for _, refresh := range followers {
+			p.report(ctx, "Other nodes' changes could not be read", refresh())
+		}
+	}
+}
+
+func (p *Postgres) report(ctx context.Context, trouble string, err error) {
+	if err != nil && ctx.Err() == nil {
+		p.warnings.Warn(trouble, slog.Any("error", err))
+	}
+}
+
+// listen rings the bells until its connection fails.
+func (p *Postgres) listen(ctx context.Context) error {
+	within := func(limit time.Duration, do func(context.Context) error) error {
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		return do(ctx)
+	}
+	connecting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	pooled, err := p.pool.Acquire(connecting)
+	if err != nil {
+		return err
+	}
+	conn := pooled.Hijack()
+	defer within(patience, conn.Close) //nolint:errcheck // it has failed already, or the node is stopping
+	_, err = conn.Exec(connecting, fmt.Sprintf(`LISTEN tacet_messages; LISTEN tacet_records; SELECT pg_advisory_lock_shared(%d)`, lockRunning))
+	for self := strconv.FormatInt(p.node, 10); err == nil; {
+		err = within(listenCheck, func(ctx context.Context) error {
+			switch n, err := conn.WaitForNotification(ctx); {
+			case err != nil:
+				return within(patience, conn.Ping)
+			case n.Channel == "tacet_records":
+				p.recordsBell.ring()
+			case n.Payload != self:
+				p.messagesBell.ring()
+			}
+			return nil
+		})
+	}
+	return err
+}
+
+// tidy removes what every node has had time to see.
+func (p *Postgres) tidy() error {
+	err := queryRow(p.pool, `DELETE FROM tacet.passing WHERE seq IN (SELECT seq FROM tacet.passing WHERE until < now() FOR UPDATE SKIP LOCKED)`, nil)
+	if err != nil {
+		return err
+	}
+	return queryRow(p.pool, `CALL tacet.forget_removals(current_date - 1)`, nil)
+}

@@ -1,0 +1,144 @@
+package storage
+
+import (
+	"fmt"
+	"maps"
+	"sync"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/records"
+)
+
+// selectChanges gives the records that changed after a revision. If that is too
+// old to tell what has been removed since, it gives them all, and says so.
+const selectChanges = `
+	SELECT latest, whole, coalesce(kind, ''), key, sealed
+	FROM (SELECT latest, $2 NOT BETWEEN horizon AND latest AS whole FROM tacet.revision) AS state
+	LEFT JOIN LATERAL (
+		SELECT kind, key, sealed FROM tacet.records WHERE kind = ANY ($1) AND revision > CASE WHEN whole THEN 0 ELSE $2 END
+	) AS changed ON true`
+
+// A mirror follows the records of some kinds. Its user keeps calls apart.
+type mirror struct {
+	db    *Postgres
+	kinds []string
+	apply func(Kind, records.Change) error
+
+	seen  int64                // the revision up to which all changes have been applied
+	known map[records.Key]Kind // to work out removals that have left no trace
+}
+
+func (p *Postgres) mirror(apply func(Kind, records.Change) error, kinds ...Kind) *mirror {
+	return &mirror{db: p, kinds: kindNames(kinds), apply: apply, known: make(map[records.Key]Kind)}
+}
+
+func kindNames(kinds []Kind) []string {
+	return column(kinds, func(k *Kind) string { return string(*k) })
+}
+
+// refresh applies what has changed. If it fails, the next one starts at the same point.
+func (m *mirror) refresh() error {
+	var latest int64
+	var whole bool
+	var kind Kind
+	var key, sealed []byte
+	var missing map[records.Key]Kind
+	err := query(m.db.pool, selectChanges, []any{m.kinds, m.seen}, []any{&latest, &whole, &kind, &key, &sealed}, func() (err error) {
+		if whole && missing == nil {
+			missing = maps.Clone(m.known)
+		}
+		if len(key) != len(records.Key{}) { // nothing has changed
+			return nil
+		}
+		c := records.Change{Key: records.Key(key)}
+		if delete(missing, c.Key); sealed != nil {
+			if c.Value, err = m.db.key.openRecord(kind, c.Key, sealed); err != nil {
+				return err
+			}
+		}
+		return m.change(kind, c)
+	})
+	for key, kind := range missing {
+		if err == nil {
+			err = m.change(kind, records.Change{Key: key})
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
+	}
+	m.seen = latest
+	return nil
+}
+
+func (m *mirror) change(kind Kind, c records.Change) error {
+	if c.Value != nil {
+		m.known[c.Key] = kind
+	} else if _, known := m.known[c.Key]; known {
+		delete(m.known, c.Key)
+	} else {
+		return nil
+	}
+	return m.apply(kind, c)
+}
+
+// A recordRow is a change, and the record that this one does not outlive, if any.
+type recordRow struct {
+	records.Change
+	parent []byte
+}
+
+// saveRecords is tacet.save_records. With seen unset, it always saves.
+func (p *Postgres) saveRecords(kind Kind, rows []recordRow, seen *int64, rivals ...Kind) (saved bool, _ error) {
+	err := queryRow(p.pool, `CALL tacet.save_records($1, $2, $3, $4, $5, $6)`, []any{
+		kind,
+		column(rows, func(r *recordRow) []byte { return r.Key[:] }),
+		column(rows, func(r *recordRow) []byte { return r.parent }),
+		column(rows, func(r *recordRow) []byte { return p.key.sealRecord(kind, r.Change) }),
+		seen, kindNames(rivals),
+	}, &saved)
+	if err != nil {
+		return false, fmt.Errorf("%w: storing a %s: %w", broker.ErrUnavailable, kind, err)
+	}
+	return saved, nil
+}
+
+// A sharedTable is the records of one kind on PostgreSQL.
+type sharedTable struct {
+	db   *Postgres
+	kind Kind
+
+	mu     sync.Mutex // held from reading or writing a change to applying it
+	mirror *mirror    // nil until it is followed
+}
+
+// Table returns the records of a kind. Other nodes' changes arrive while Run runs.
+func (p *Postgres) Table(kind Kind) records.Table { return &sharedTable{db: p, kind: kind} }
+
+func (t *sharedTable) Key(name string) records.Key { return t.db.key.record(t.kind, name) }
+
+func (t *sharedTable) Follow(apply func(records.Change)) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.mirror = t.db.mirror(func(_ Kind, c records.Change) error { apply(c); return nil }, t.kind)
+	if err := t.mirror.refresh(); err != nil {
+		return err
+	}
+	t.db.Follow(func() error {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		return t.mirror.refresh()
+	})
+	return nil
+}
+
+func (t *sharedTable) Save(changes ...records.Change) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, err := t.db.saveRecords(t.kind, column(changes, func(c *records.Change) recordRow { return recordRow{Change: *c} }), nil)
+	for _, c := range changes {
+		if err == nil && t.mirror != nil {
+			err = t.mirror.change(t.kind, c)
+		}
+	}
+	return err
+}

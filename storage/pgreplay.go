@@ -1,0 +1,150 @@
+package storage
+
+import (
+	"iter"
+	"time"
+
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+const (
+	followRows  = 1024
+	followBytes = 4 << 20
+
+	// Both statements end with the row that reaches a number of bytes.
+	withinBytes = `sum(octet_length(sealed)) OVER (ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS bytes_before`
+
+	// The head comes from the same snapshot as the rows, and with only the first of them.
+	selectFollowing = `
+		SELECT CASE WHEN page.bytes_before IS NULL THEN to_json(head) END,
+			coalesce(page.seq, 0), coalesce(time, 0), coalesce(expires, 0), coalesce(push, false), tag, coalesce(id, ''), sealed
+		FROM tacet.head LEFT JOIN (
+			SELECT *, ` + withinBytes + ` FROM (
+				(SELECT seq, time, expires, push, tag, id, sealed FROM tacet.messages WHERE seq > $1 ORDER BY seq LIMIT $2)
+				UNION ALL
+				(SELECT seq, time, expires, push, tag, id, sealed FROM tacet.passing WHERE seq > $1 AND until > now() ORDER BY seq LIMIT $2)
+				UNION ALL
+				(SELECT seq, last_read, 0, false, tag, NULL, '' FROM tacet.endpoints WHERE seq > $1 ORDER BY seq LIMIT $2)
+				ORDER BY seq LIMIT $2
+			) AS news
+		) AS page ON coalesce(bytes_before, 0) < $3
+		ORDER BY page.seq`
+
+	selectRanges = `
+		SELECT n - 1, seq, time, expires, push, coalesce(id, ''), sealed FROM (
+			SELECT *, ` + withinBytes + ` FROM (
+				SELECT r.n, m.*
+				FROM unnest($1::bytea[], $2::bigint[], $3::bigint[], $4::boolean[], $5::boolean[])
+					WITH ORDINALITY AS r (tag, after, not_before, pushes_only, latest_only, n),
+				LATERAL (
+					SELECT seq, time, expires, push, id, sealed FROM tacet.messages
+					WHERE tag = r.tag AND seq <= $7 AND expires > $8 AND time >= r.not_before AND (push OR NOT r.pushes_only)
+						AND seq > greatest(r.after, $6, CASE WHEN r.latest_only THEN (
+							SELECT seq - 1 FROM tacet.messages
+							WHERE tag = r.tag AND seq <= $7 AND expires > $8 AND time >= r.not_before AND (push OR NOT r.pushes_only)
+							ORDER BY seq DESC LIMIT 1) END)
+					ORDER BY seq LIMIT $9
+				) AS m
+				ORDER BY seq LIMIT $9
+			) AS selected
+		) AS page WHERE coalesce(bytes_before, 0) < $10
+		ORDER BY seq`
+)
+
+// A messageRow is a message as the database returns it.
+type messageRow struct {
+	entry
+	id     string
+	sealed []byte
+}
+
+// open returns nil for a damaged row, which must not keep a phone from all that follows it.
+func (s *SharedMessages) open(name topic.Name, row messageRow) *broker.Message {
+	key := s.key.topic(name)
+	m, err := s.key.openMessage(name, key.sealer(), row.entry, s.key.publicID(row.id), row.sealed)
+	if err != nil {
+		s.db.log.Error("A stored message is damaged and was skipped", "error", err)
+	}
+	return m
+}
+
+// Following implements broker.SharedStore.
+func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival, through broker.Seq, _ error) {
+	var head totals
+	var withHead *totals
+	var row messageRow
+	var tag []byte
+	rows, bytes := 0, 0
+	columns := []any{&withHead, &row.seq, &row.time, &row.expires, &row.push, &tag, &row.id, &row.sealed}
+	err := query(s.db.writer, selectFollowing, []any{after, followRows, followBytes}, columns, func() error {
+		if withHead != nil {
+			head = *withHead
+		}
+		switch row := row; {
+		case len(tag) != len(topic.Tag{}): // there is no news
+		case len(row.sealed) == 0:
+			s.noteRead(topic.Tag(tag), topic.Day(row.time))
+		default:
+			arrivals = append(arrivals, broker.Arrival{Tag: topic.Tag(tag), Open: func(name topic.Name) *broker.Message { return s.open(name, row) }})
+		}
+		rows, bytes = rows+1, bytes+len(row.sealed)
+		return nil
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	if s.note(head); rows == followRows || bytes >= followBytes {
+		return arrivals, row.seq, nil
+	}
+	return arrivals, max(after, head.Seq), nil
+}
+
+// Replay implements broker.Store.
+func (s *SharedMessages) Replay(ranges []broker.Range, through broker.Seq, now time.Time) iter.Seq2[*broker.Message, error] {
+	var last broker.Seq
+	return paged(func() (page []*broker.Message, more bool, _ error) {
+		if len(ranges) == 0 {
+			return nil, false, nil
+		}
+		var row messageRow
+		n, rows, bytes := 0, 0, 0
+		err := query(s.db.pool, selectRanges, []any{
+			column(ranges, func(r *broker.Range) []byte { tag := s.Tag(r.Topic); return tag[:] }),
+			column(ranges, func(r *broker.Range) int64 { return int64(r.After) }),
+			column(ranges, func(r *broker.Range) int64 { return r.NotBefore }),
+			column(ranges, func(r *broker.Range) bool { return r.PushesOnly }),
+			column(ranges, func(r *broker.Range) bool { return r.LatestOnly }),
+			last, through, now.Unix(), pageMessages, pageBytes,
+		}, []any{&n, &row.seq, &row.time, &row.expires, &row.push, &row.id, &row.sealed}, func() error {
+			if rows, bytes = rows+1, bytes+len(row.sealed); row.seq == last {
+				return nil // two ranges select it
+			}
+			last = row.seq
+			if m := s.open(ranges[n].Topic, row); m != nil {
+				page = append(page, m)
+			}
+			return nil
+		})
+		return page, rows == pageMessages || bytes >= pageBytes, err
+	})
+}
+
+// Scheduled implements broker.Store.
+func (s *SharedMessages) Scheduled(name topic.Name) iter.Seq2[*broker.Message, error] {
+	const statement = `SELECT id, due, sealed FROM tacet.scheduled WHERE tag = $1 AND (due, id) > ($2, $3) ORDER BY due, id LIMIT $4`
+	tag := s.Tag(name)
+	var id string
+	var due int64
+	return paged(func() (page []*broker.Message, more bool, _ error) {
+		var sealed []byte
+		err := query(s.db.pool, statement, []any{tag[:], due, id, scheduledPerPage}, []any{&id, &due, &sealed}, func() error {
+			if p, err := s.key.openScheduled(s.key.publicID(id), due, sealed); err == nil { // or its release will report it
+				page = append(page, p.Message)
+			}
+			more = true
+			return nil
+		})
+		return page, more, err
+	})
+}

@@ -1,0 +1,175 @@
+package storage
+
+import (
+	"cmp"
+	"context"
+	"crypto/subtle"
+	_ "embed" // for the schema
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/tacet-push/tacet/internal/logging"
+)
+
+//go:embed postgres.sql
+var postgresSchema string
+
+// The format version is the number of migrations.
+var postgresMigrations = []string{postgresSchema}
+
+// patience is how long the database may stay silent before it counts as away.
+const patience = 5 * time.Second
+
+// Advisory locks.
+const (
+	lockSetUp   = 0x7463745301 // held while the tables are made or filled
+	lockRunning = 0x7463745302 // shared by the running nodes
+)
+
+// Plans are kept for as long as a connection, so one that was made for an empty
+// table must not scan it.
+const sessionSettings = `
+	SET default_transaction_isolation = 'read committed';
+	SET idle_in_transaction_session_timeout = '1min';
+	SET enable_seqscan = off;
+	SET jit = off;
+	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
+
+// Postgres is one node's link to the database that all nodes share.
+type Postgres struct {
+	pool     *pgxpool.Pool
+	writer   *pgxpool.Pool // one connection, so that the broker never waits behind replays
+	key      Key
+	node     int64 // tells this process from all others
+	log      *slog.Logger
+	warnings logging.Warnings
+
+	messagesBell, recordsBell bell
+
+	mu        sync.Mutex
+	followers []func() error
+}
+
+// OpenPostgres connects, and makes the tables if they are missing. The key file is
+// made only while there are none. A database that cannot be used is left untouched.
+func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*Postgres, error) {
+	settings, err := pgxpool.ParseConfig(url)
+	if err != nil { // its text may quote the password
+		return nil, errors.New("database-url: it is malformed, has a parameter with a wrong value, or names a file that cannot be read")
+	}
+	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, patience)
+	settings.ConnConfig.RuntimeParams["application_name"] = cmp.Or(settings.ConnConfig.RuntimeParams["application_name"], "tacet")
+	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sessionSettings)
+		return err
+	}
+	settings.MaxConns = max(settings.MaxConns, 2) // Once holds one while it works
+	single := settings.Copy()
+	single.MaxConns, single.MinConns, single.MinIdleConns = 1, 0, 0
+
+	p := &Postgres{
+		pool: must(pgxpool.NewWithConfig(context.Background(), settings)), writer: must(pgxpool.NewWithConfig(context.Background(), single)),
+		node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesBell: newBell(), recordsBell: newBell(),
+	}
+	if err := pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error { return p.setUp(ctx, tx, keyFile) }); err != nil {
+		p.Close()
+		return nil, fmt.Errorf("database-url: %w", err)
+	}
+	return p, nil
+}
+
+// setUp takes turns, so that nodes which start together migrate once.
+func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, lockSetUp); err != nil {
+		return err
+	}
+	found, err := inspectPostgres(ctx, tx)
+	if err != nil {
+		return err
+	}
+	if found.version == 0 {
+		p.key, err = LoadKey(keyFile)
+	} else if p.key, err = readKey(keyFile); errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the database is sealed, and the key file %s is missing: copy it from another node", keyFile)
+	}
+	switch {
+	case err != nil:
+		return err
+	case found.version > len(postgresMigrations):
+		return fmt.Errorf("the database has format %d, and this tacet reads up to %d: run a newer tacet", found.version, len(postgresMigrations))
+	case found.version > 0 && subtle.ConstantTimeCompare(found.keyCheck, p.key.check) != 1:
+		return fmt.Errorf("the database was sealed with a different key than the one in %s: all nodes need the same storage-key-file", keyFile)
+	case found.version == len(postgresMigrations):
+		return nil
+	}
+	for _, migration := range postgresMigrations[found.version:] {
+		if _, err := tx.Exec(ctx, migration); err != nil {
+			return err
+		}
+	}
+	_, err = tx.Exec(ctx, `WITH old AS (DELETE FROM tacet.format) INSERT INTO tacet.format VALUES ($1, $2)`, len(postgresMigrations), p.key.check)
+	return err
+}
+
+func inspectPostgres(ctx context.Context, tx pgx.Tx) (h header, _ error) {
+	var ours, ntfys bool
+	err := tx.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'tacet' AND tablename = 'format'),
+			EXISTS (SELECT FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'schema_version' AND attname = 'store')`).
+		Scan(&ours, &ntfys)
+	switch {
+	case err != nil:
+		return h, err
+	case ntfys:
+		return h, errors.New("the database holds ntfy's tables and is left untouched: give tacet a database of its own")
+	case ours:
+		err = tx.QueryRow(ctx, `SELECT version, key_check FROM tacet.format`).Scan(&h.version, &h.keyCheck)
+	}
+	return h, err
+}
+
+// Key returns the key that the database is sealed with.
+func (p *Postgres) Key() Key { return p.key }
+
+// Close disconnects. Nothing else may be running.
+func (p *Postgres) Close() {
+	p.pool.Close()
+	p.writer.Close()
+}
+
+// query runs a statement. For each row it scans into columns and calls do, if that
+// is set. It gives up when the database has been silent for too long.
+func query(db *pgxpool.Pool, statement string, parameters, columns []any, do func() error) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	silence := time.AfterFunc(patience, cancel)
+	defer silence.Stop()
+	rows, err := db.Query(ctx, statement, parameters...)
+	if err == nil {
+		_, err = pgx.ForEachRow(rows, columns, func() error {
+			if silence.Reset(patience); do == nil {
+				return nil
+			}
+			return do()
+		})
+	}
+	if err != nil && ctx.Err() != nil {
+		return errSilent
+	}
+	return err
+}
+
+var errSilent = fmt.Errorf("the database did not answer within %s", patience)
+
+// queryRow runs a statement that gives one row, or none.
+func queryRow(db *pgxpool.Pool, statement string, parameters []any, columns ...any) error {
+	return query(db, statement, parameters, columns, nil)
+}

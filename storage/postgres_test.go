@@ -1,0 +1,344 @@
+package storage
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/netip"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/records"
+	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/upload"
+	"github.com/tacet-push/tacet/internal/wgkey"
+)
+
+// A cluster is a database and a key file, from which nodes are opened.
+type cluster struct {
+	t            *testing.T
+	url, keyFile string
+}
+
+func newCluster(t *testing.T) cluster {
+	return cluster{t, testpg.Database(t), filepath.Join(t.TempDir(), "tacet.key")}
+}
+
+func (c cluster) node() *Postgres {
+	c.t.Helper()
+	p, err := OpenPostgres(c.t.Context(), c.url, c.keyFile, slog.New(slog.DiscardHandler))
+	ok(c.t, err)
+	c.t.Cleanup(p.Close)
+	return p
+}
+
+func (c cluster) manager() *acl.Manager {
+	c.t.Helper()
+	accounts, err := c.node().Accounts()
+	ok(c.t, err)
+	m, err := acl.NewManager(accounts, acl.Deny)
+	ok(c.t, err)
+	return m
+}
+
+// onEach runs a function on three nodes at once.
+func onEach(t *testing.T, nodes [3]*acl.Manager, do func(int, *acl.Manager) error) {
+	t.Helper()
+	var running sync.WaitGroup
+	var errs [3]error
+	for i, m := range nodes {
+		running.Go(func() { errs[i] = do(i, m) })
+	}
+	running.Wait()
+	ok(t, errors.Join(errs[:]...))
+	for _, m := range nodes {
+		ok(t, m.Refresh())
+	}
+}
+
+func addCaller(t *testing.T, m *acl.Manager, name string) acl.Caller {
+	t.Helper()
+	_, token, err := m.AddDevice(acl.DeviceOrder{Name: name})
+	ok(t, err)
+	caller, err := m.Login(acl.Credentials{Token: token}, 0)
+	ok(t, err)
+	return caller
+}
+
+func TestNodesThatChangeAccountsAtOnceLoseNothing(t *testing.T) {
+	const rounds = 8
+	c := newCluster(t)
+	nodes := [3]*acl.Manager{c.manager(), c.manager(), c.manager()}
+	addCaller(t, nodes[0], "ann")
+	onEach(t, nodes, func(i int, m *acl.Manager) (err error) {
+		for n := range rounds {
+			_, _, deviceErr := m.AddDevice(acl.DeviceOrder{
+				Name: fmt.Sprint("phone", i*rounds+n), Network: netip.MustParsePrefix("10.0.0.0/24"), Key: wgkey.NewPrivate().Public(),
+			})
+			err = errors.Join(err, deviceErr, m.SetRule("ann", topic.Pattern(fmt.Sprint("topic", i*rounds+n)), acl.Read))
+		}
+		return err
+	})
+	for _, m := range nodes {
+		addresses := make(map[netip.Addr]bool)
+		for _, user := range m.Snapshot().Users() {
+			if user.Device != nil && user.Device.Address.IsValid() {
+				addresses[user.Device.Address] = true
+			}
+		}
+		if rules := len(m.Snapshot().User("ann").Rules); rules != 3*rounds || len(addresses) != 3*rounds {
+			t.Errorf("%d rules and %d addresses, want %d", rules, len(addresses), 3*rounds)
+		}
+	}
+}
+
+func TestOneNodeWinsAnEndpoint(t *testing.T) {
+	const endpoints = 20
+	c := newCluster(t)
+	nodes := [3]*acl.Manager{c.manager(), c.manager(), c.manager()}
+	var callers [3]acl.Caller
+	for i, m := range nodes {
+		callers[i] = addCaller(t, m, fmt.Sprint("phone", i))
+	}
+	var won [3]int
+	onEach(t, nodes, func(i int, m *acl.Manager) (err error) {
+		for n := range endpoints {
+			name := topic.Name(fmt.Sprint("up", n))
+			if err = errors.Join(err, m.Claim(acl.Claim{Caller: callers[i], Endpoint: name})); m.Receives(callers[i], name) {
+				won[i]++
+			}
+		}
+		return err
+	})
+	if won[0]+won[1]+won[2] != endpoints {
+		t.Errorf("of %d endpoints, the nodes won %v", endpoints, won)
+	}
+	onEach(t, nodes, func(i int, m *acl.Manager) error { return m.RemoveUser(fmt.Sprint("phone", i)) })
+	for _, m := range append(nodes[:], c.manager()) {
+		if owned := m.CountOwned(); len(owned) > 0 {
+			t.Errorf("removed users still own %v", owned)
+		}
+	}
+}
+
+// A copyOf is what a table's follower knows.
+type copyOf struct {
+	mu      sync.Mutex
+	values  map[records.Key]string
+	changed chan struct{}
+}
+
+func follow(t *testing.T, table records.Table) *copyOf {
+	c := &copyOf{values: make(map[records.Key]string), changed: make(chan struct{}, 1)}
+	ok(t, table.Follow(func(change records.Change) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.values[change.Key] = string(change.Value); change.Value == nil {
+			delete(c.values, change.Key)
+		}
+		bell(c.changed).ring()
+	}))
+	return c
+}
+
+func (c *copyOf) String() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return fmt.Sprintf("%q", slices.Sorted(maps.Values(c.values)))
+}
+
+func set(table records.Table, name, value string) records.Change {
+	return records.Change{Key: table.Key(name), Value: []byte(value)}
+}
+
+func TestTablesKeepTheirContract(t *testing.T) {
+	for name, open := range map[string]func(*testing.T) func(Kind) records.Table{
+		"PostgreSQL": func(t *testing.T) func(Kind) records.Table { return newCluster(t).node().Table },
+		"SQLite": func(t *testing.T) func(Kind) records.Table {
+			accounts, err := OpenAccounts("", NewKey())
+			ok(t, err)
+			t.Cleanup(func() { ok(t, accounts.Close()) })
+			return accounts.Table
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tables := open(t)
+			table := tables(KindBinding)
+			ok(t, table.Save(set(table, "a", "old"), set(table, "b", "removed"), set(table, "c", "")))
+			known := follow(t, table)
+			ok(t, table.Save(set(table, "a", "first"), set(table, "a", "new"), records.Change{Key: table.Key("b")}, records.Change{Key: table.Key("none")}))
+			if got := fmt.Sprint(known, follow(t, tables(KindBinding)), follow(t, tables(KindBrowser))); got != `["" "new"] ["" "new"] []` {
+				t.Errorf("got %s", got)
+			}
+		})
+	}
+}
+
+func TestRecordsReachANodeHoweverLongItWasAway(t *testing.T) {
+	c := newCluster(t)
+	here, there := c.node().Table(KindRevocation), c.node()
+	ok(t, here.Save(set(here, "a", "removed"), set(here, "b", "kept")))
+	known := follow(t, there.Table(KindRevocation))
+	ok(t, here.Save(records.Change{Key: here.Key("a")}))
+	ok(t, testpg.Exec(c.url, `CALL tacet.forget_removals(current_date + 1)`))
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer cancel()
+	running.Go(func() { there.Run(ctx) })
+	await := func(want string) {
+		for known.String() != want {
+			select {
+			case <-known.changed:
+			case <-ctx.Done():
+				t.Fatalf("the node has %s, want %s", known, want)
+			}
+		}
+	}
+	await(`["kept"]`)
+	ok(t, here.Save(set(here, "c", "new")))
+	await(`["kept" "new"]`)
+}
+
+func TestPostgresRefusals(t *testing.T) {
+	c := newCluster(t)
+	c.node()
+	ok(t, testpg.Exec(c.url, `UPDATE tacet.format SET version = version + 1`))
+	for url, want := range map[string]string{
+		c.url:                   "run a newer tacet",
+		c.url + "&sslmode=none": "malformed",
+		strings.Replace(c.url, testpg.Password, testpg.Password+"x", 1): "password authentication failed",
+	} {
+		_, err := OpenPostgres(t.Context(), url, c.keyFile, slog.New(slog.DiscardHandler))
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), testpg.Password) {
+			t.Errorf("got %v, want %q and no password", err, want)
+		}
+	}
+}
+
+// dump returns every row of a file. Accounts are sealed anew, so they are compared apart.
+func dump(t *testing.T, path string, tables ...string) (rows []string) {
+	db := connect(path, 1, "mode=ro")
+	defer db.Close()
+	for _, table := range tables {
+		before := len(rows)
+		ok(t, eachRow(db, `SELECT * FROM `+table, func(row *sql.Rows) error {
+			names, err := row.Columns()
+			values := make([]any, len(names))
+			err = errors.Join(err, row.Scan(column(values, func(v *any) any { return v })...))
+			rows = append(rows, fmt.Sprint(table, values))
+			return err
+		}))
+		if len(rows) == before {
+			t.Errorf("%s is empty", table)
+		}
+	}
+	return rows
+}
+
+func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
+	c := newCluster(t)
+	database := c.node()
+	migration := func() Migration {
+		dir := t.TempDir()
+		return Migration{
+			Database: database, CacheFile: filepath.Join(dir, "cache.db"), AuthFile: filepath.Join(dir, "auth.db"), Progress: func(string, int64, int64) {},
+			RecordFiles: []RecordPlace{{"web-push-file", filepath.Join(dir, "browsers.db"), KindBrowser}},
+		}
+	}
+	old, back := migration(), migration()
+
+	messages := openMessages(t, old.CacheFile, database.key, 1<<20)
+	moved, imported, scheduled := push("upRead", "moved"), push("upRead", "imported"), push("upRead", "scheduled")
+	moved.Once, imported.Message.ID, scheduled.Due = "event", "ntfysOwnID00", time.Now().Add(time.Hour)
+	commit(t, messages, moved, push("upUnread", "held"), scheduled)
+	markRead(t, messages, "upRead")
+	commit(t, messages, imported)
+	accounts, err := OpenAccounts(old.AuthFile, database.key)
+	ok(t, err)
+	access, err := acl.NewManager(accounts, acl.Deny)
+	ok(t, err)
+	browsers, err := OpenRecords("web-push-file", old.RecordFiles[0].Path, KindBrowser, database.key)
+	ok(t, err)
+	bindings := accounts.Table(KindBinding)
+	ok(t, errors.Join(access.Claim(acl.Claim{Caller: addCaller(t, access, "phone"), Endpoint: "upRead"}),
+		access.AddTier(acl.Tier{Code: "gold"}), access.SetTier("phone", "gold"), accounts.Once("step", func() error { return nil }),
+		bindings.Save(set(bindings, "a", "binding")), browsers.Save(set(browsers, "a", "browser")),
+		messages.Close(), accounts.Close(), browsers.Close()))
+
+	ok(t, old.ToPostgres(t.Context()))
+	shared, err := database.Messages(1 << 20)
+	ok(t, err)
+	counts := func(s interface {
+		broker.Store
+		Len() int64
+		Size() int64
+		Held() int64
+	},
+	) string {
+		return fmt.Sprint(s.Len(), s.Size(), s.Held(), s.Published(), s.NextDue(), s.WasRead("upRead"))
+	}
+	if counts(shared) != counts(messages) || shared.Head() < messages.Head() {
+		t.Errorf("PostgreSQL has %s at %d, want %s at %d", counts(shared), shared.Head(), counts(messages), messages.Head())
+	}
+	after, err := shared.Locate(moved.Message.ID)
+	ok(t, err)
+	var replayed []broker.ID
+	for m, err := range shared.Replay([]broker.Range{{Topic: "upRead", After: after}}, shared.Head(), time.Now()) {
+		ok(t, err)
+		replayed = append(replayed, m.ID)
+	}
+	if got := fmt.Sprint(replayed, follow(t, database.Table(KindBinding)), follow(t, database.Table(KindBrowser))); got != `[ntfysOwnID00] ["binding"] ["browser"]` {
+		t.Errorf("PostgreSQL has %s", got)
+	}
+
+	forgetful := migration()
+	forgetful.RecordFiles[0].Path = ""
+	if err := forgetful.ToSQLite(t.Context()); err == nil || !strings.Contains(err.Error(), "set web-push-file") {
+		t.Errorf("without a file for the browsers: %v", err)
+	}
+	ok(t, back.ToSQLite(t.Context()))
+	rows := func(m Migration) []string {
+		return slices.Concat(dump(t, m.CacheFile, "messages", "aliases", "scheduled", "endpoints"),
+			dump(t, m.AuthFile, "tiers", "owners", "done", "records"), dump(t, m.RecordFiles[0].Path, "records"))
+	}
+	if got, want := rows(back), rows(old); !slices.Equal(got, want) {
+		t.Errorf("got  %v\nwant %v", got, want)
+	}
+	accounts, err = OpenAccounts(back.AuthFile, database.key)
+	ok(t, err)
+	users, err := accounts.Users()
+	if ok(t, errors.Join(err, accounts.Close())); len(users) != 1 || !reflect.DeepEqual(users[0], access.Snapshot().User("phone")) {
+		t.Errorf("the users came back as %+v", users)
+	}
+}
+
+func TestNodesShareAFolderOfAttachments(t *testing.T) {
+	dir, key := t.TempDir(), NewKey()
+	here, there := openAttachments(t, dir, key, 1<<20), openAttachments(t, dir, key, 1<<20)
+	for _, id := range []upload.ID{"kept", "erased"} {
+		_, err := here.Save(id, topic.Name(id), uploadBy("ann"), strings.NewReader("12345"), roomy)
+		ok(t, err)
+	}
+	ok(t, errors.Join(there.Erase("erased"), here.Expire(time.Now())))
+	if _, _, err := here.Open("erased"); !errors.Is(err, upload.ErrNotFound) || here.Size() != 5 || there.Used(acl.Payer{User: "ann"}) != 5 {
+		t.Errorf("opening gave %v; the nodes count %d and %d bytes", err, here.Size(), there.Size())
+	}
+}
+
+func TestMain(m *testing.M) {
+	defer testpg.Stop()
+	m.Run()
+}
