@@ -80,7 +80,3 @@ func ignoredUnless(harmless, why string) binding {
 		}
 	}}
 }
-
-func refused(err error) binding {
-	return binding{shapeText, func(v value) { v.fail(err) }}
-}

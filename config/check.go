@@ -30,7 +30,7 @@ func (d *draft) deriveDefaults() {
 
 // checkAccess catches settings that look like protection while there is none.
 func (d *draft) checkAccess() {
-	if !d.valueOf("auth-file").isEmpty() {
+	if d.has("auth-file") {
 		return
 	}
 	errNoAuthFile := errors.New("there is no access control without auth-file; set that too")
@@ -105,7 +105,7 @@ func (d *draft) checkNeeds() {
 		key, needs string
 		fatal      bool
 	}{
-		{d.Attachments.Dir != "", "attachment-cache-dir", "base-url", true},
+		{d.Attachments.On(), "attachment-cache-dir", "base-url", true},
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "base-url", true},
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "smtp-sender-from", true},
 		{d.Mail.Listen != "", "smtp-server-listen", "smtp-server-domain", true},
@@ -121,7 +121,7 @@ func (d *draft) checkNeeds() {
 		{d.Accounts.Reservations, "enable-reservations", "auth-file", false},
 	} {
 		switch {
-		case !n.on || !d.valueOf(n.needs).isEmpty():
+		case !n.on || d.has(n.needs):
 		case n.fatal:
 			d.valueOf(n.key).fail(fmt.Errorf("it needs %s; set that too", n.needs))
 		default:

@@ -23,7 +23,7 @@ func TestAllProblemsAreReportedAtOnce(t *testing.T) {
 		"server.yml:2: cache-duration: not a duration",
 		"variable NTFY_DISALLOWED_TOPICS: item 2 of disallowed-topics: a topic is",
 		"flag --auth-default-access: auth-default-access: a permission is",
-		"variable NTFY_DATABASE_URL: database-url: this version cannot use PostgreSQL",
+		"variable NTFY_DATABASE_URL: database-url: it needs storage-key-file",
 	)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/matrix"
 )
 
@@ -31,6 +32,8 @@ type Config struct {
 	KeepaliveInterval          time.Duration
 	WebSocketKeepaliveInterval time.Duration
 	ManagerInterval            time.Duration
+
+	Cluster Cluster
 
 	StorageKeyFile    string // empty only when there is no database file
 	CacheFile         string
@@ -77,7 +80,7 @@ type Proxy struct {
 	Trusted []netip.Prefix
 }
 
-// Auth is access control, which exists only when File is set.
+// Auth is access control, which exists only with File or database-url.
 type Auth struct {
 	File          string
 	DefaultAccess acl.Permission
@@ -91,9 +94,10 @@ type Accounts struct {
 	Signup, Reservations bool
 }
 
-// Attachments are accepted only when Dir is set.
+// Attachments are accepted only when Dir or Bucket is set.
 type Attachments struct {
 	Dir       string
+	Bucket    *upload.Bucket
 	TotalSize int64
 }
 

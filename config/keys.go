@@ -1,7 +1,6 @@
 package config
 
 import (
-	"errors"
 	"log/slog"
 
 	"github.com/tacet-push/tacet/acl"
@@ -54,8 +53,13 @@ func (d *draft) sections() []section {
 			{"manager-interval", "m", "1m", "Time between removals of expired data; at least 5s", one(&d.ManagerInterval, parseInterval)},
 			{"disallowed-topics", "", "", "Names that may not be topics, besides the built-in ones", list(&d.DisallowedTopics, topic.Parse)},
 		}},
+		{"Cluster", []key{
+			{"database-url", "", "", "A postgres:// URL in place of the SQLite files, for any number of nodes; it turns access control on", one(&d.Cluster.DatabaseURL, parseDatabaseURL)},
+			{"drain-delay", "", "5s", "With database-url: how long a stopping node reports that it is not ready before it ends streams", one(&d.Cluster.DrainDelay, ParseDuration)},
+			{"drain-duration", "", "15s", "With database-url: the time over which it then ends them", one(&d.Cluster.DrainDuration, ParseDuration)},
+		}},
 		{"Attachments", []key{
-			{"attachment-cache-dir", "", "", "The folder for uploads, which also need base-url; unset turns them off", one(&d.Attachments.Dir, parseFolder)},
+			{"attachment-cache-dir", "", "", "The folder or s3:// URL for uploads, which also need base-url; unset turns them off", one(&d.Attachments.Dir, d.parseAttachmentPlace)},
 			{"attachment-total-size-limit", "A", "5G", "Room for all uploads", one(&d.Attachments.TotalSize, ParseAllowance)},
 			{"attachment-file-size-limit", "Y", "15M", "The largest upload", one(&limits.Attachments.FileSize, ParseAllowance)},
 			{"attachment-expiry-duration", "X", "3h", "How long an upload is kept", one(&limits.Attachments.Expiry, ParseDuration)},
@@ -63,7 +67,7 @@ func (d *draft) sections() []section {
 			{"visitor-attachment-daily-bandwidth-limit", "", "500M", "What one visitor's uploads, their downloads and its polls may transfer in a day", one(&limits.Attachments.Bandwidth, ParseAllowance)},
 		}},
 		{"Access", []key{
-			{"auth-file", "H", "", "The SQLite file for users and rules; without it there is no access control", one(&d.Auth.File, parseFilePath)},
+			{"auth-file", "H", "", "The SQLite file for users and rules; without it or database-url there is no access control", one(&d.Auth.File, parseFilePath)},
 			{"auth-default-access", "p", "read-write", "The permission where no rule matches", one(&d.Auth.DefaultAccess, acl.ParsePermission)},
 			{"auth-users", "", "", "Users, each as name:hash:role", each(d.Auth.Declared.AddUser)},
 			{"auth-access", "", "", "Rules, each as name:pattern:permission", each(d.Auth.Declared.AddRule)},
@@ -164,13 +168,8 @@ const (
 	noEffect      = "has no effect in this version"
 )
 
-// errNoPostgreSQL is fatal because ntfy turns access control on with database-url.
-var errNoPostgreSQL = errors.New("this version cannot use PostgreSQL, and to ignore the key would turn access control off; set auth-file and cache-file instead")
-
 // idleKeys are the rest of ntfy's keys, accepted so that its files still load.
 var idleKeys = []key{
-	{name: "database-url", meaning: "stops the start: this version cannot use PostgreSQL", binding: refused(errNoPostgreSQL)},
-
 	idle("cache-batch-size", noBatching),
 	idle("cache-batch-timeout", noBatching),
 	idle("cache-startup-queries", noQueries),

@@ -28,6 +28,7 @@ func LoadForServing(cmd *cli.Command) (*Config, error) {
 		return nil, err
 	}
 	d.checkListeners()
+	d.checkOneStore()
 	d.resolveHosts(net.DefaultResolver.LookupNetIP)
 	return d.finish()
 }
@@ -58,6 +59,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 		}
 	}
 	d.deriveDefaults()
+	d.checkCluster()
 	d.checkAccess()
 	d.checkFilesDiffer()
 	d.checkMessages()

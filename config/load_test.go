@@ -145,6 +145,7 @@ func defaults() *Config {
 		KeepaliveInterval:          45 * time.Second,
 		WebSocketKeepaliveInterval: 45 * time.Second,
 		ManagerInterval:            time.Minute,
+		Cluster:                    Cluster{DrainDelay: 5 * time.Second, DrainDuration: 15 * time.Second},
 		CacheDuration:              12 * time.Hour,
 		CacheSizeLimit:             1 << 30,
 		MessageSizeLimit:           4096,
@@ -239,6 +240,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"private-networks", "10.8.0.0/24"}, {"public-access", "pushes"}, {"wireguard-listen", ":51820"},
 		{"wireguard-endpoint", "vpn.example.org:51821"}, {"wireguard-address", "192.0.2.7"}, {"wireguard-network", "10.9.0.1/24"},
 		{"wireguard-forward", "8448:[::1]:8008"}, {"wireguard-mtu", "1300"},
+		{"database-url", "postgres://db/tacet"}, {"drain-delay", "41s"}, {"drain-duration", "42s"},
 		{"ban-file", "ban.log"}, {"ban-window", "17s"}, {"ban-threshold", "17"}, {"ban-weights", "4*:2"},
 		{"upstream-base-url", "https://relay.example.org"}, {"upstream-access-token", "tk_relay"}, {"upstream-topics", "alerts"},
 		{"upstream-window", "18s"}, {"upstream-delay", "19s"}, {"upstream-proxy", "socks5://[::1]:9050"},
@@ -260,6 +262,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		Auth:              Auth{File: "auth.db", DefaultAccess: acl.Read, BootstrapUser: "phone"},
 		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: WebPush{File: "browsers.db"},
 		Attachments: Attachments{Dir: "files", TotalSize: 12}, Accounts: Accounts{Login: true, Signup: true},
+		Cluster: Cluster{"postgres://db/tacet", 41 * time.Second, 42 * time.Second},
 		Private: Private{Networks: networks("10.8.0.0/24"), Public: ReachPushes},
 		Tunnel: Tunnel{
 			Listen: ":51820", Endpoint: "vpn.example.org:51821", Address: netip.MustParseAddr("192.0.2.7"),

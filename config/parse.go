@@ -127,8 +127,8 @@ func parseFilePath(text string) (string, error) {
 
 func parseFolder(text string) (string, error) {
 	switch {
-	case strings.HasPrefix(text, "s3://"):
-		return "", errors.New("this version cannot use S3; give a local path")
+	case isS3(text):
+		return "", errors.New("only attachments can go to S3; give a local path")
 	case strings.HasPrefix(text, "~/"):
 		return "", errors.New("only a shell expands ~; write the full path")
 	}

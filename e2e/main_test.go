@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/testpg"
 )
 
 const (
@@ -43,6 +45,7 @@ func buildAndRun(m *testing.M) error {
 			return fmt.Errorf("build tacet: %w\n%s", err, output)
 		}
 	}
+	defer testpg.Stop()
 	m.Run()
 	return nil
 }

@@ -80,7 +80,7 @@ var refusalCodes = map[error]int{
 // refusals their codes.
 func (s *Server) withAccounts(handle func(*request) error) func(*request) error {
 	return func(r *request) error {
-		if s.config.Auth.File == "" {
+		if !s.config.HasAccounts() {
 			return errNotFound
 		}
 		err := handle(r)

@@ -15,7 +15,7 @@ func (s *Server) Exposure() admin.Exposure {
 	rules := s.access.Snapshot()
 	e := admin.Exposure{
 		BaseURL:        s.config.BaseURL.String(),
-		HasAccounts:    s.config.Auth.File != "",
+		HasAccounts:    s.config.HasAccounts(),
 		PrivateReading: s.config.Private.Public != config.ReachAll,
 		Default:        rules.Default(),
 	}

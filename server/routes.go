@@ -41,6 +41,7 @@ func (s *Server) table() []route {
 		{methods: post, path: "/_matrix/push/v1/notify", handle: s.matrixNotify, reach: config.ReachPushes},
 		{methods: get, path: "/_matrix/push/v1/notify", handle: matrixDiscovery, public: true, reach: config.ReachPushes},
 		{methods: get, path: "/v1/health", handle: health, public: true, reach: config.ReachPushes},
+		{methods: get, path: "/v1/ready", handle: s.ready, public: true, reach: config.ReachPushes},
 		{methods: get, path: "/metrics", handle: s.serveMetrics, public: true},
 		{methods: get, path: "/v1/stats", handle: s.stats},
 		{methods: slices.Concat(post, remove), path: "/v1/webpush", handle: notFound}, // not a sequence of the topic v1

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
@@ -57,6 +58,7 @@ type Server struct {
 	probes      probes
 	tracer      trace.Tracer
 	certificate certificate
+	phase       atomic.Int32
 	renewed     topic.Day // when Upkeep last did its daily work
 }
 

@@ -100,6 +100,9 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 			return err
 		}
 		req := stream.Request[*reader]{Format: format, Poll: r.flag(paramPoll, false), Grant: rd}
+		if !req.Poll && s.phase.Load() == shedding {
+			return errDraining
+		}
 		if req.Query.Since, err = r.since(req.Poll); err != nil {
 			return err
 		}

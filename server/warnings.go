@@ -10,7 +10,7 @@ import (
 // warnAbout warns of the refusals that the operator, and not the client, can cure.
 func (s *Server) warnAbout(ctx context.Context, e apiError, cause error) {
 	switch {
-	case errors.Is(cause, context.Canceled):
+	case errors.Is(cause, context.Canceled), e == errDraining:
 	case e.passes():
 		s.warnings.Warn("A request was refused: "+e.text, slog.Int("code", e.code), slog.Any("error", cause))
 	case e.status() != http.StatusNotFound:

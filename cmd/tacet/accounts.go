@@ -25,8 +25,11 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 	if err != nil {
 		return out, err
 	}
-	if settings.Auth.File == "" {
+	if !settings.HasAccounts() {
 		return out, errors.New("auth-file is not set, so there are no users: give the server's settings with --config, or --auth-file")
+	}
+	if settings.IsCluster() {
+		return callShared(ctx, settings, op, in)
 	}
 	err = whileInUse(ctx, func() error {
 		if serverAnswers(ctx, settings) {
@@ -95,9 +98,13 @@ func whileInUse(ctx context.Context, try func() error) error {
 	}
 }
 
-// adminSocket is beside the key file, and named after the database that it serves.
+// adminSocket is beside the key file, and named after the database or the node that it serves.
 func adminSocket(settings *config.Config) string {
-	return filepath.Join(filepath.Dir(settings.StorageKeyFile), filepath.Base(cmp.Or(settings.Auth.File, settings.CacheFile, "tacet"))+".sock")
+	name := filepath.Base(cmp.Or(settings.Auth.File, settings.CacheFile, "tacet"))
+	if settings.IsCluster() {
+		name = nodeName(settings)
+	}
+	return filepath.Join(filepath.Dir(settings.StorageKeyFile), name+".sock")
 }
 
 func serverAnswers(ctx context.Context, settings *config.Config) bool {

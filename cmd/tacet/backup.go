@@ -44,6 +44,9 @@ func backup(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if settings.IsCluster() {
+		return errSharedBackup
+	}
 	folder := filepath.Clean(args[0])
 	if exists(folder) {
 		return fmt.Errorf("%s exists already; name a new folder", folder)
@@ -85,6 +88,8 @@ func copyData(cmd *cli.Command, settings *config.Config, folder string) error {
 			return err
 		}
 		say(cmd, "copied attachments: %d", n)
+	} else if settings.Attachments.On() {
+		say(cmd, "the attachments are in S3, and were not copied")
 	}
 	if !cmd.Bool("with-key") {
 		return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -13,18 +14,17 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/storage"
 )
 
 // demoEndpoint is in the lines to paste. It is no secret, so it may be printed.
 const demoEndpoint = "upQuickStart01"
 
 func bootstrapFile(settings *config.Config) string {
-	return filepath.Join(filepath.Dir(settings.Auth.File), "bootstrap-password")
+	return filepath.Join(filepath.Dir(cmp.Or(settings.Auth.File, settings.StorageKeyFile)), "bootstrap-password")
 }
 
 // bootstrap makes the first account, once: if the operator removes it, it stays removed.
-func bootstrap(settings *config.Config, accounts *storage.Accounts, access *acl.Manager) error {
+func bootstrap(settings *config.Config, accounts accountStore, access *acl.Manager) error {
 	name, path := settings.Auth.BootstrapUser, bootstrapFile(settings)
 	if name == "" {
 		return nil

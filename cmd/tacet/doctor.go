@@ -55,7 +55,7 @@ func secretFiles(settings *config.Config) (paths []string) {
 	for _, d := range databasesOf(settings) {
 		paths = append(paths, d.path, d.path+"-wal")
 	}
-	if settings.Auth.File != "" {
+	if settings.HasAccounts() {
 		paths = append(paths, bootstrapFile(settings))
 	}
 	return append(paths, settings.Upstream.KeyFiles()...)

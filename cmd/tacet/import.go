@@ -31,6 +31,9 @@ func importNtfy(_ context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	if settings.IsCluster() || settings.Attachments.Bucket != nil {
+		return errSharedImport
+	}
 	summary, err := storage.Import{
 		AuthFile: settings.Auth.File, CacheFile: settings.CacheFile, WebPushFile: settings.WebPush.File,
 		AttachmentDir: settings.Attachments.Dir, KeyFile: settings.StorageKeyFile,

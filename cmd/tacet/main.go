@@ -28,7 +28,7 @@ func newRoot() *cli.Command {
 		Version: version(),
 		Flags:   config.LogFlags(),
 		Commands: []*cli.Command{
-			serveCommand(), checkCommand(), importCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
+			serveCommand(), checkCommand(), importCommand(), migrateCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
 			deviceCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(),
 			webPushCommand(), publishCommand(), subscribeCommand(),
 		},

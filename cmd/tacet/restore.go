@@ -30,6 +30,9 @@ func restore(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if settings.IsCluster() {
+		return errSharedBackup
+	}
 	folder := args[0]
 	databases := slices.DeleteFunc(databasesOf(settings), func(d database) bool { return !exists(filepath.Join(folder, d.name)) })
 	if len(databases) == 0 {

@@ -43,7 +43,9 @@ type daemon struct {
 	key         storage.Key
 	tunnel      *tunnel.Tunnel // nil if it is off
 	access      *acl.Manager
-	messages    *storage.Messages
+	database    *storage.Postgres // nil with SQLite
+	accounts    *storage.Accounts // nil without auth-file
+	messages    messageStore
 	attachments *storage.Attachments // nil if they are off
 	metrics     *metrics.Metrics
 	wakes       *upstream.Queue
@@ -80,12 +82,12 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 	d.notify("READY=1")
 	defer d.notify("STOPPING=1")
 	defer d.log.Info("Stopping")
-	return server.Serve(ctx, d.sites, d.log)
+	return server.Serve(d.drained(ctx), d.sites, d.log)
 }
 
 // openers lists the parts. One that its settings leave off does nothing.
 func (d *daemon) openers() []func(context.Context) error {
-	openers := []func(context.Context) error{d.openLog, d.openWakes, d.openMonitor}
+	openers := []func(context.Context) error{d.openLog, d.openDatabase, d.openWakes, d.openMonitor}
 	if d.settings.HasBroker() {
 		openers = append(openers, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
 	}
@@ -116,62 +118,21 @@ func (d *daemon) openLog(context.Context) error {
 	return nil
 }
 
-func (d *daemon) openStores(ctx context.Context) (err error) {
-	if d.key, err = loadKey(d.settings); err != nil {
-		return err
-	}
-	if err := d.openAccess(ctx); err != nil {
-		return err
-	}
-	if d.messages, err = storage.OpenMessages(d.settings.CacheFile, d.key, d.settings.CacheSizeLimit, d.log); err != nil {
-		return err
-	}
-	d.onClose(d.messages.Close)
-	if files := d.settings.Attachments; files.Dir != "" {
-		d.attachments, err = storage.OpenAttachments(files.Dir, d.key, files.TotalSize, d.log)
-	}
-	return err
-}
-
-func (d *daemon) openAccess(ctx context.Context) error {
-	auth := &d.settings.Auth
-	if auth.File == "" {
-		d.access = acl.Unrestricted()
-		return nil
-	}
-	var accounts *storage.Accounts
-	err := whileInUse(ctx, func() (err error) {
-		if serverAnswers(ctx, d.settings) {
-			return fmt.Errorf("another tacet server is running on %s", auth.File)
-		}
-		accounts, d.access, err = openAccounts(d.settings, d.key)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	d.onClose(accounts.Close)
-	if err := d.access.Reconcile(&auth.Declared); err != nil {
-		return err
-	}
-	if err := bootstrap(d.settings, accounts, d.access); err != nil {
-		return fmt.Errorf("auth-bootstrap-user: %w", err)
-	}
-	return nil
-}
-
 // openAdminSocket comes after the databases' locks, so no other server has the socket.
 func (d *daemon) openAdminSocket(context.Context) error {
 	if d.settings.StorageKeyFile == "" {
 		return nil
 	}
 	socket, err := unixsocket.Listen(adminSocket(d.settings), 0o600)
-	if err != nil {
+	if err != nil && d.settings.IsCluster() { // a shared key often comes in a read-only folder
+		d.log.Warn("There is no socket for commands beside the key file, so status, trace and doctor cannot reach this node", "error", err)
+		return nil
+	} else if err != nil {
 		return fmt.Errorf("opening the socket for commands: %w", err)
 	}
 	d.onClose(func() error { _ = socket.Close(); return nil }) // Serve has usually closed it
 	access := d.access
-	if d.settings.Auth.File == "" {
+	if !d.settings.HasAccounts() {
 		access = nil
 	}
 	d.sites = append(d.sites, server.Site{Listener: socket, Handler: admin.Handler(access, running{d.server, d})})

@@ -34,6 +34,9 @@ func (e *exam) checkStreams(ctx context.Context) {
 
 func (e *exam) explainLostProbe(a *answer) {
 	switch {
+	case e.Settings.IsCluster() && isNtfyError(a.body):
+		e.note(aboutOrigin, Unchecked, "%s led to another server, which may be another node", e.Settings.BaseURL).
+			cure("run the doctor again, or on another node, until the load balancer picks the one that it runs on")
 	case a.status == http.StatusOK || isNtfyError(a.body):
 		e.note(aboutOrigin, Fault, "%s leads to another server: this one never saw the request", e.Settings.BaseURL).
 			cure("point the DNS record or the proxy's upstream at this server, or correct base-url")

@@ -7,6 +7,7 @@
 package stream
 
 import (
+	"context"
 	"maps"
 	"net/http"
 	"slices"
@@ -129,6 +130,19 @@ func (h *Hub[G]) Review() {
 	for _, s := range h.open() {
 		if !s.grant.Holds() {
 			s.end(metrics.EndRevoked)
+		}
+	}
+}
+
+// Shed ends the streams that are open now, evenly over a time or until ctx is done.
+func (h *Hub[G]) Shed(ctx context.Context, over time.Duration) {
+	streams, start := h.open(), time.Now()
+	for i, s := range streams {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Until(start.Add(over / time.Duration(len(streams)) * time.Duration(i)))):
+			s.end(metrics.EndShutdown)
 		}
 	}
 }

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/storage"
+)
+
+// drained returns a context that ends once a node which was told to stop has
+// drained, or has been told again.
+func (d *daemon) drained(stopping context.Context) context.Context {
+	if !d.settings.IsCluster() || !d.settings.HasBroker() {
+		return stopping
+	}
+	done, finish := context.WithCancel(context.Background())
+	d.start(func(closing context.Context) {
+		defer finish()
+		select {
+		case <-closing.Done():
+		case <-stopping.Done():
+			impatient, stop := signal.NotifyContext(closing, os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			d.log.Info("Draining; a second signal stops at once", "streams", d.server.Streams())
+			d.server.Drain(impatient)
+		}
+	})
+	return done
+}
+
+// nodeName tells apart the nodes that share a key file's folder.
+func nodeName(settings *config.Config) string {
+	host, _ := os.Hostname()
+	sum := sha256.Sum256(fmt.Append(nil, host, settings.Listen.HTTP, settings.Listen.HTTPS, settings.Listen.Unix))
+	return fmt.Sprintf("node-%x", sum[:4])
+}
+
+// callShared runs an operation on the shared database, as one more node would.
+func callShared[In, Out any](ctx context.Context, settings *config.Config, op admin.Op[In, Out], in In) (out Out, _ error) {
+	database, err := openPostgres(ctx, settings, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return out, err
+	}
+	defer database.Close()
+	_, access, err := openSharedAccounts(settings, database)
+	if err == nil {
+		err = access.Declare(&settings.Auth.Declared)
+	}
+	if err != nil {
+		return out, err
+	}
+	return op.Call(ctx, admin.Local(access), in)
+}
+
+var (
+	errSharedBackup = errors.New("with database-url, use PostgreSQL's own tools, such as pg_dump and pg_restore, and keep a copy of storage-key-file apart from them")
+	errSharedImport = errors.New(`ntfy's SQLite files and its folder of attachments are imported where they are: ` +
+		`run this without database-url or S3, and then "tacet migrate". ntfy's PostgreSQL tables cannot be imported`)
+)
+
+func migrateCommand() *cli.Command {
+	return &cli.Command{
+		Name: "migrate", Usage: "Move the data from SQLite to PostgreSQL, or back", ArgsUsage: "to-postgresql|to-sqlite",
+		Description: "Stop every server, and run this with settings that name both database-url and the SQLite files.\n" +
+			"The target must be empty, and the source is left as it is. If it is interrupted, run it again.",
+		Flags: config.Flags(), Action: taking(1, 1, migrate),
+	}
+}
+
+func migrate(ctx context.Context, cmd *cli.Command, args []string) error {
+	up := args[0] == "to-postgresql"
+	if !up && args[0] != "to-sqlite" {
+		return fmt.Errorf("usage: %s %s", cmd.FullName(), cmd.ArgsUsage)
+	}
+	settings, err := config.Load(cmd)
+	switch {
+	case err != nil:
+		return err
+	case !settings.IsCluster():
+		return errors.New("database-url is not set: give it beside cache-file and auth-file, for instance as the variable TACET_DATABASE_URL")
+	case !exists(settings.StorageKeyFile):
+		return fmt.Errorf("the key file %s is missing: name the installation's key in storage-key-file", settings.StorageKeyFile)
+	}
+	if up { // before the database is marked with a key that may be the wrong one
+		if err := storage.CheckKey(settings.StorageKeyFile, settings.CacheFile, settings.Auth.File); err != nil {
+			return err
+		}
+	}
+	database, err := openPostgres(ctx, settings, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	m := storage.Migration{
+		Database: database, CacheFile: settings.CacheFile, AuthFile: settings.Auth.File, RecordFiles: recordFiles(settings), Progress: progressOf(cmd),
+	}
+	move, next := m.ToSQLite, "Remove database-url from the settings."
+	if up {
+		move, next = m.ToPostgres, "Remove cache-file, auth-file and web-push-file from the settings, and give every node database-url and storage-key-file: "+settings.StorageKeyFile
+	}
+	if err := move(ctx); err != nil {
+		return err
+	}
+	say(cmd, "The data is copied, and the source is as it was. Attachments stay where they are.\n%s", next)
+	return nil
+}

@@ -1,0 +1,127 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/upload"
+)
+
+// Cluster is for nodes that share a PostgreSQL database.
+type Cluster struct {
+	DatabaseURL               string // empty for SQLite; it holds a password
+	DrainDelay, DrainDuration time.Duration
+}
+
+// IsCluster reports whether the data is in PostgreSQL, where other nodes may use it too.
+func (c *Config) IsCluster() bool { return c.Cluster.DatabaseURL != "" }
+
+// HasAccounts reports whether there is access control.
+func (c *Config) HasAccounts() bool { return c.Auth.File != "" || c.IsCluster() }
+
+// On reports whether uploads are accepted.
+func (a Attachments) On() bool { return a.Dir != "" || a.Bucket != nil }
+
+var errUnescaped = errors.New("in a user name or a password, write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25")
+
+// parseDatabaseURL turns ntfy's pool parameters into the driver's. No error quotes the text.
+func parseDatabaseURL(text string) (string, error) {
+	scheme, rest, _ := strings.Cut(text, "://")
+	if scheme = strings.ToLower(scheme); scheme != "postgres" && scheme != "postgresql" {
+		return "", errors.New("write it like postgres://USER:PASSWORD@HOST:5432/DATABASE")
+	}
+	// A piece of the password would otherwise be taken for a host or a database, and be logged.
+	if login, host, found := strings.Cut(rest, "@"); found {
+		if _, err := url.PathUnescape(login); err != nil || strings.ContainsAny(login, "/?#") || strings.Contains(host, "@") {
+			return "", errUnescaped
+		}
+	}
+	address, query, _ := strings.Cut(rest, "?")
+	var parameters []string
+	for parameter := range strings.SplitSeq(query, "&") {
+		var err error
+		name, value, _ := strings.Cut(parameter, "=")
+		switch name {
+		case "", "pool_max_idle_conns":
+			continue
+		case "pool_max_conns":
+			if n, countErr := parseCount(value); countErr != nil || n < 1 {
+				err = errors.New("write a number from 1 up")
+			}
+		case "pool_conn_max_lifetime", "pool_conn_max_idle_time":
+			var limit time.Duration
+			if limit, err = ParseDuration(value); err == nil && limit == 0 {
+				continue
+			}
+			parameter = strings.Replace(name, "conn_max", "max_conn", 1) + "=" + limit.String()
+		}
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", name, err)
+		}
+		parameters = append(parameters, parameter)
+	}
+	return strings.TrimSuffix(scheme+"://"+address+"?"+strings.Join(parameters, "&"), "?"), nil
+}
+
+// parseAttachmentPlace takes a folder, or ntfy's form for S3.
+func (d *draft) parseAttachmentPlace(text string) (dir string, err error) {
+	if !isS3(text) {
+		return parseFolder(text)
+	}
+	d.Attachments.Bucket, err = parseBucket(text)
+	return "", err
+}
+
+func isS3(text string) bool { return strings.HasPrefix(strings.ToLower(text), "s3://") }
+
+func parseBucket(text string) (*upload.Bucket, error) {
+	const form = "write it like s3://KEY:SECRET@BUCKET/PREFIX?region=REGION&endpoint=URL, where the prefix and the endpoint may be left out"
+	u, err := url.Parse(text)
+	if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		return nil, fmt.Errorf("%s; %w", form, errUnescaped)
+	}
+	query := u.Query()
+	b := &upload.Bucket{Name: u.Host, Prefix: strings.Trim(u.Path, "/"), Region: query.Get("region"), AccessKey: u.User.Username()}
+	if b.SecretKey, _ = u.User.Password(); b.Name == "" || b.Region == "" || b.AccessKey == "" || b.SecretKey == "" {
+		return nil, errors.New(form)
+	}
+	for name := range query {
+		if name != "region" && name != "endpoint" && name != "disable_http2" { // which is never used
+			return nil, errors.New("the only parameters are region, endpoint and disable_http2")
+		}
+	}
+	b.Host, b.Secure = "s3."+b.Region+".amazonaws.com", true
+	if query.Has("endpoint") {
+		endpoint, err := origin.Parse(query.Get("endpoint"))
+		if err != nil {
+			return nil, fmt.Errorf("endpoint: %w", err)
+		}
+		_, b.Host, _ = strings.Cut(endpoint.String(), "://")
+		b.Secure, b.PathStyle = endpoint.Secure(), true
+	}
+	return b, nil
+}
+
+func (d *draft) checkCluster() {
+	if d.IsCluster() && d.StorageKeyFile == "" {
+		d.valueOf("database-url").fail(errors.New("it needs storage-key-file, with the same key on every node; set that too"))
+	}
+}
+
+// checkOneStore is for serving: "tacet migrate" needs both kinds of setting.
+func (d *draft) checkOneStore() {
+	for _, name := range []string{"cache-file", "auth-file", "web-push-file"} {
+		if v := d.valueOf(name); d.IsCluster() && !v.isEmpty() {
+			v.fail(errors.New(`database-url takes its place; remove one of the two, after "tacet migrate" if the data is to move`))
+		}
+	}
+}
+
+// has reports whether a key is set, or one that takes its place.
+func (d *draft) has(name string) bool {
+	return !d.valueOf(name).isEmpty() || name == "auth-file" && !d.valueOf("database-url").isEmpty()
+}

@@ -1,0 +1,46 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+)
+
+// The phases of a node.
+const (
+	serving  int32 = iota
+	leaving        // the load balancer is told, and all else works
+	shedding       // streams are being ended, and no new ones taken
+)
+
+var errDraining = apiError{code: 50301, text: "this node is stopping", retryAfter: time.Second}
+
+// ready tells a load balancer whether to send requests here.
+func (s *Server) ready(r *request) error {
+	state := struct {
+		Ready    bool `json:"ready"`
+		Draining bool `json:"draining"`
+		Database bool `json:"database"`
+	}{Draining: s.phase.Load() != serving, Database: s.broker.Ready()}
+	status := http.StatusServiceUnavailable
+	if state.Ready = state.Database && !state.Draining; state.Ready {
+		status = http.StatusOK
+	}
+	r.w.Header().Set("Cache-Control", "no-store")
+	object, _ := json.Marshal(state)
+	return r.reply(status, object)
+}
+
+// Drain stops being ready, gives the load balancer time to notice, and then ends
+// the streams one by one, so that their clients do not all come back at once.
+// Publishing works throughout.
+func (s *Server) Drain(ctx context.Context) {
+	s.phase.Store(leaving)
+	select {
+	case <-ctx.Done():
+	case <-time.After(s.config.Cluster.DrainDelay):
+		s.phase.Store(shedding)
+		s.streams.Shed(ctx, s.config.Cluster.DrainDuration)
+	}
+}
