@@ -42,7 +42,7 @@ type workload struct {
 // targets are run by default, and the others by name or with "all".
 var (
 	targets = []workload{throughput, latency, logins, crash, churn, idleWebSockets, idleStreams}
-	others  = []workload{manyLogins, idleTLS, idleTunnel, tunnelRestart, fanOut(1000), fanOut(10000), history(100000), history(1000000), replay, battery}
+	others  = []workload{manyLogins, idleTLS, idleTunnel, tunnelRestart, fanOut(1000), fanOut(10000), history(100000), history(1000000), replay, battery, ceiling}
 )
 
 func main() {
@@ -73,6 +73,11 @@ func run() error {
 		return err
 	}
 	defer os.RemoveAll(folder)
+	stopPostgres, err := startPostgres(workloads)
+	if err != nil {
+		return err
+	}
+	defer stopPostgres()
 	subjects, err := chooseSubjects(ctx, strings.Split(*only, ","), folder)
 	if err != nil {
 		return err

@@ -34,6 +34,7 @@ type server struct {
 	subject
 	folder, address string
 	secureAddress   string
+	databaseURL     string                                          // with -postgres
 	trust           *tls.Config                                     // set if phones connect over TLS
 	through         func(context.Context, string) (net.Conn, error) // set if phones connect through the tunnel
 	authorization   string                                          // what phones send
@@ -54,11 +55,11 @@ func install(ctx context.Context, subject subject, parent string) (*server, erro
 	}
 	s.env = append(slices.Clone(s.env),
 		"NTFY_CONFIG_FILE=empty.yml", "NTFY_WEB_ROOT=disable", "NTFY_AUTH_DEFAULT_ACCESS=deny-all",
-		"NTFY_KEEPALIVE_INTERVAL="+keepalive.String(), "NTFY_CACHE_FILE=cache.db", "NTFY_AUTH_FILE=auth.db",
+		"NTFY_KEEPALIVE_INTERVAL="+keepalive.String(),
 		"NTFY_BASE_URL=http://"+s.address, "NTFY_LISTEN_HTTP="+s.address, "NTFY_PASSWORD="+password,
 		"NTFY_VISITOR_REQUEST_LIMIT_EXEMPT_HOSTS=127.0.0.0/8", "NTFY_GLOBAL_TOPIC_LIMIT=1000000",
 		"NTFY_PROFILE_LISTEN_HTTP="+*profileAddr, "NTFY_LOG_LEVEL=error")
-	if err := os.WriteFile(filepath.Join(s.folder, "empty.yml"), nil, 0o600); err != nil {
+	if err := errors.Join(s.chooseStore(), os.WriteFile(filepath.Join(s.folder, "empty.yml"), nil, 0o600)); err != nil {
 		return s, err
 	}
 	if err := s.start(ctx); err != nil || !slices.Contains(withAccounts, s.name) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/storage"
 )
 
 // catchUp does what the doorbell would.
@@ -94,6 +95,21 @@ func TestNodeThatWasAwayMissesOnlyUncachedMessages(t *testing.T) {
 	if away.expect(away.take(s), want...); !away.WasRead("upNew") {
 		t.Error("it did not hear of the first read")
 	}
+}
+
+func TestNodeThatWasAwayChecksAccessFirst(t *testing.T) {
+	at := postgres(t)
+	synctest.Test(t, func(t *testing.T) {
+		a, away := start(t, at), join(t, at)
+		revoked, _, _ := away.subscribe("", "a")
+		kept, _, _ := away.subscribe("", "a")
+		away.store.(*storage.SharedMessages).OnReturn(func() error { revoked.Close(); return nil })
+		a.publish(draft("a", "meanwhile"))
+		time.Sleep(2 * time.Second)
+		away.catchUp()
+		away.expect(away.take(revoked))
+		away.expect(away.take(kept), "meanwhile")
+	})
 }
 
 func TestScheduledMessageIsReleasedByOneNode(t *testing.T) {

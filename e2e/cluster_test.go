@@ -125,6 +125,7 @@ func TestClusterLosesNothingWhenNodesAndTheDatabaseFail(t *testing.T) {
 			t.Errorf("without a database, a publisher got %s and Retry-After %q", response.Status, response.Header.Get("Retry-After"))
 		}
 	}
+	nodes[0].expectDoctor(1, "fault stream this node cannot reach its database")
 	must(t, database.Start())
 	for _, node := range nodes {
 		node.awaitReadiness(`"ready":true`)
@@ -175,6 +176,7 @@ func TestClusterActsAsOneServer(t *testing.T) {
 		t.Errorf("the database holds %q in %d bytes", found, len(dump))
 	}
 
+	a.expectDoctor(0)
 	a.run("device", "remove", "phoneMarker")
 	owner.expect("")
 	for node, streams := range map[*installation]string{a: "1", b: "0"} {

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,7 @@ func CheckKey(keyFile string, databases ...string) error {
 }
 
 // alone runs a transaction while no node runs, or can start.
-func (m Migration) alone(ctx context.Context, do func(pgx.Tx) error) error {
+func (m Migration) alone(ctx context.Context, do func(_ pgx.Tx, used bool) error) error {
 	return pgx.BeginFunc(ctx, m.Database.pool, func(tx pgx.Tx) error {
 		var free bool
 		err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1), pg_advisory_xact_lock($2)`, lockRunning, lockSetUp).Scan(&free, nil)
@@ -51,10 +52,11 @@ func (m Migration) alone(ctx context.Context, do func(pgx.Tx) error) error {
 		_, err = tx.Exec(ctx, `
 			SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = on;
 			SELECT FROM tacet.head FOR UPDATE; SELECT FROM tacet.revision FOR UPDATE`)
-		if err != nil {
+		var used bool
+		if err := cmp.Or(err, tx.QueryRow(ctx, `SELECT seq > 0 OR EXISTS (SELECT FROM tacet.records) FROM tacet.head`).Scan(&used)); err != nil {
 			return err
 		}
-		return do(tx)
+		return do(tx, used)
 	})
 }
 

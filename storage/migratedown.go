@@ -36,7 +36,10 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 	if m.CacheFile == "" || m.AuthFile == "" {
 		return errors.New("set cache-file and auth-file to the files that are to be made")
 	}
-	return m.alone(ctx, func(tx pgx.Tx) error {
+	return m.alone(ctx, func(tx pgx.Tx, used bool) error {
+		if !used {
+			return errors.New("the database is empty, so there is nothing to move")
+		}
 		targets, err := descent{m, ctx, tx, m.Database.key}.targets()
 		if err != nil {
 			return err

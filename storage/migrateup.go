@@ -24,12 +24,8 @@ type ascent struct {
 
 // ToPostgres fills an empty database, in one transaction.
 func (m Migration) ToPostgres(ctx context.Context) error {
-	return m.alone(ctx, func(tx pgx.Tx) error {
-		var used bool
-		err := tx.QueryRow(ctx, `SELECT seq > 0 OR EXISTS (SELECT FROM tacet.records) FROM tacet.head`).Scan(&used)
-		if err != nil {
-			return err
-		} else if used {
+	return m.alone(ctx, func(tx pgx.Tx, used bool) error {
+		if used {
 			return errors.New(`the database has been used, and is left untouched: name an empty one, or empty it with "DROP SCHEMA tacet CASCADE"`)
 		}
 		a := ascent{m, ctx, tx, m.Database.key}

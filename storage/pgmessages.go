@@ -30,8 +30,10 @@ type SharedMessages struct {
 	oldestKept topic.Day // for Expire: endpoints last read before this day are gone
 
 	// The broker's writer owns these.
-	batches int64
-	inDoubt *plan // a batch that may or may not have been committed
+	batches  int64
+	inDoubt  *plan     // a batch that may or may not have been committed
+	asked    time.Time // for the latest news that came
+	onReturn func() error
 
 	mu        sync.RWMutex
 	endpoints map[topic.Tag]topic.Day // a copy of the table, since every push asks it
@@ -66,6 +68,11 @@ func (p *Postgres) Messages(sizeLimit int64) (*SharedMessages, error) {
 	s.totals.Store(&t)
 	return s, nil
 }
+
+// OnReturn names what must succeed before a node that was cut off or frozen for
+// over a second hands on messages. Readers who lost their access meanwhile would
+// otherwise get all that the node has missed. It must come before the broker runs.
+func (s *SharedMessages) OnReturn(refresh func() error) { s.onReturn = refresh }
 
 // note keeps the head from going back, even if the database has.
 func (s *SharedMessages) note(t totals) {

@@ -75,7 +75,7 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 	var withHead *totals
 	var row messageRow
 	var tag []byte
-	rows, bytes := 0, 0
+	rows, bytes, start := 0, 0, time.Now()
 	columns := []any{&withHead, &row.seq, &row.time, &row.expires, &row.push, &tag, &row.id, &row.sealed}
 	err := query(s.db.writer, selectFollowing, []any{after, followRows, followBytes}, columns, func() error {
 		if withHead != nil {
@@ -91,9 +91,13 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 		rows, bytes = rows+1, bytes+len(row.sealed)
 		return nil
 	})
+	if err == nil && s.onReturn != nil && time.Since(s.asked) > time.Second {
+		err = s.onReturn()
+	}
 	if err != nil {
 		return nil, 0, err
 	}
+	s.asked = start
 	if s.note(head); rows == followRows || bytes >= followBytes {
 		return arrivals, row.seq, nil
 	}

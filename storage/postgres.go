@@ -68,6 +68,8 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, patience)
 	settings.ConnConfig.RuntimeParams["application_name"] = cmp.Or(settings.ConnConfig.RuntimeParams["application_name"], "tacet")
 	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}

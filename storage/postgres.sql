@@ -164,7 +164,9 @@ BEGIN
 
 			earlier := NULL;
 			IF s.label <> 0 THEN
-				SELECT seq INTO earlier FROM tacet.messages WHERE label = s.label AND label <> 0 ORDER BY seq + 0 DESC LIMIT 1;
+				-- Asked in two steps, so that the planner has no choice but the index of labels.
+				WITH labelled AS MATERIALIZED (SELECT seq, tag FROM tacet.messages WHERE label = s.label AND label <> 0)
+				SELECT max(seq) INTO earlier FROM labelled WHERE tag = s.tag;
 			END IF;
 			IF earlier IS NOT NULL THEN
 				IF EXISTS (SELECT FROM tacet.messages WHERE tag = s.tag AND seq >= earlier OFFSET label_window) THEN

@@ -87,8 +87,13 @@ func (d *daemon) openSharedStores() error {
 	if err := d.provision(accounts); err != nil {
 		return err
 	}
-	d.messages, err = d.database.Messages(d.settings.CacheSizeLimit)
-	return err
+	messages, err := d.database.Messages(d.settings.CacheSizeLimit)
+	if err != nil {
+		return err
+	}
+	messages.OnReturn(access.Refresh)
+	d.messages = messages
+	return nil
 }
 
 func openSharedAccounts(settings *config.Config, database *storage.Postgres) (*storage.SharedAccounts, *acl.Manager, error) {

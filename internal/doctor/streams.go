@@ -68,6 +68,9 @@ func (e *exam) checkJSONStream(a *answer) {
 	switch {
 	case a.opened():
 		e.note(aboutStream, Passed, "events arrive at once")
+	case e.Settings.IsCluster() && a.status == http.StatusServiceUnavailable:
+		e.note(aboutStream, Fault, "this node cannot reach its database, so a subscription gets %s", a).
+			cure("start PostgreSQL, or mend the way to it; the node's log has the cause, and it recovers by itself")
 	case errors.Is(a.err, context.DeadlineExceeded):
 		e.note(aboutStream, Fault, "a proxy buffers streams: an event that the server sent had not arrived after %s", e.Patience).
 			cure("turn off buffering and compression for tacet (nginx: proxy_buffering off; Caddy: flush_interval -1; Traefik: no buffering middleware)")
