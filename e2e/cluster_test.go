@@ -151,6 +151,8 @@ func TestClusterActsAsOneServer(t *testing.T) {
 		"TACET_AUTH_BOOTSTRAP_USER=bootMarker", "TACET_UNIFIEDPUSH_OWNERSHIP=true", "NTFY_UPSTREAM_BASE_URL="+relay.URL)
 	startTogether(nodes)
 	a, b := nodes[0], nodes[1]
+	a.expectDoctor(0)
+	<-pings // the doctor's
 	password, err := os.ReadFile(a.path("bootstrap-password"))
 	must(t, err)
 	first := account{"bootMarker", strings.TrimSpace(string(password))}
@@ -176,7 +178,6 @@ func TestClusterActsAsOneServer(t *testing.T) {
 		t.Errorf("the database holds %q in %d bytes", found, len(dump))
 	}
 
-	a.expectDoctor(0)
 	a.run("device", "remove", "phoneMarker")
 	owner.expect("")
 	for node, streams := range map[*installation]string{a: "1", b: "0"} {

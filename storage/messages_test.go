@@ -45,10 +45,10 @@ func markRead(t *testing.T, s *Messages, endpoints ...topic.Name) {
 	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Readings: []*broker.Reading{{Endpoints: endpoints}}}))
 }
 
-func expectStored(t *testing.T, s *Messages, name topic.Name, want ...string) {
+func expectStored(t *testing.T, s *Messages, want ...string) {
 	t.Helper()
 	var got []string
-	for m, err := range s.Replay([]broker.Range{{Topic: name}}, s.Head(), time.Now()) {
+	for m, err := range s.Replay([]broker.Range{{Topic: "up"}}, s.Head(), time.Now()) {
 		ok(t, err)
 		got = append(got, m.Text)
 	}
@@ -77,12 +77,12 @@ func TestFailedCommitChangesNothing(t *testing.T) {
 	if err == nil || s.Head() != head || s.Size() != size || s.WasRead("up") {
 		t.Fatalf("error %v, head %+d, size %+d, read %v", err, s.Head()-head, s.Size()-size, s.WasRead("up"))
 	}
-	expectStored(t, s, "up", "kept")
+	expectStored(t, s, "kept")
 
 	exec(t, s.db, `PRAGMA query_only = OFF`)
 	later := push("up", "later")
 	commit(t, s, later)
-	expectStored(t, s, "up", "kept", "later")
+	expectStored(t, s, "kept", "later")
 	if later.Message.ID == failed.Message.ID {
 		t.Error("the failed message's ID was issued again")
 	}
@@ -112,7 +112,7 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 		}
 
 		time.Sleep(time.Hour)
-		expectStored(t, s, "up", "lasting")
+		expectStored(t, s, "lasting")
 		ok(t, s.Expire(t.Context(), time.Now()))
 		var rows, aliases int
 		ok(t, s.db.readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
@@ -126,7 +126,7 @@ func TestDamagedRowIsSkipped(t *testing.T) {
 	s := openMessages(t, "", NewKey(), 1<<20)
 	commit(t, s, push("up", "damaged"), push("up", "whole"))
 	exec(t, s.db, `UPDATE messages SET sealed = zeroblob(length(sealed)) WHERE seq = (SELECT min(seq) FROM messages)`)
-	expectStored(t, s, "up", "whole")
+	expectStored(t, s, "whole")
 }
 
 func TestRestoredCopyIssuesNoIDTwice(t *testing.T) {

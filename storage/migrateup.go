@@ -47,7 +47,7 @@ func (m Migration) ToPostgres(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			defer db.close() //nolint:errcheck // it was only read, and its lock keeps a server away until the end
+			defer db.close() // its lock keeps a server away until the end
 			if err := s.copy(db); err != nil {
 				return err
 			}

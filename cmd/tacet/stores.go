@@ -49,7 +49,7 @@ func openPostgres(ctx context.Context, settings *config.Config, log *slog.Logger
 
 // table returns the records of a kind: in the shared database if there is one,
 // and otherwise beside the accounts, once openStores has opened those.
-func (d *daemon) table(kind storage.Kind) records.Table {
+func (d *daemon) table(kind storage.Kind) records.Table { //nolint:unused // until a feature keeps records
 	if d.database != nil {
 		return d.database.Table(kind)
 	}
