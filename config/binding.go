@@ -71,12 +71,3 @@ func listeners(field *[]string) binding {
 func ignored(why string) binding {
 	return binding{shapeText, func(v value) { v.warn(why) }}
 }
-
-// ignoredUnless is silent about the one value that asks for what tacet does anyway.
-func ignoredUnless(harmless, why string) binding {
-	return binding{shapeText, func(v value) {
-		if v.text() != harmless {
-			v.warn(why)
-		}
-	}}
-}

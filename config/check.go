@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
@@ -23,9 +24,18 @@ const (
 func (d *draft) deriveDefaults() {
 	d.WebSocketKeepaliveInterval = cmp.Or(d.WebSocketKeepaliveInterval, d.KeepaliveInterval)
 	d.Limits.MessageExpiry = d.CacheDuration
-	if database := cmp.Or(d.Auth.File, d.CacheFile); database != "" && d.StorageKeyFile == "" {
+	if database := cmp.Or(d.Auth.File, d.CacheFile, d.WebPush.File); database != "" && d.StorageKeyFile == "" {
 		d.StorageKeyFile = filepath.Join(filepath.Dir(database), storageKeyName)
 	}
+	// A gateway with no sign of a broker does not open port 80.
+	isSet := func(name string) bool { return d.valueOf(name).source != "default" }
+	if d.hasGateway() && !slices.ContainsFunc([]string{"listen-http", "base-url", "cache-file", "auth-file", "database-url"}, isSet) {
+		d.Listen.HTTP = nil
+	}
+}
+
+func (d *draft) hasGateway() bool {
+	return d.Wake.Listen != "" || len(d.Marmot.Keys) > 0
 }
 
 // checkAccess catches settings that look like protection while there is none.
@@ -106,6 +116,11 @@ func (d *draft) checkNeeds() {
 		fatal      bool
 	}{
 		{d.Attachments.On(), "attachment-cache-dir", "base-url", true},
+		{d.Web.AdminListen != "", "admin-listen", "auth-file", true},
+		{!d.valueOf("web-push-public-key").isEmpty(), "web-push-public-key", "web-push-private-key", true},
+		{d.NotifiesBrowsers(), "web-push-private-key", "web-push-file", true},
+		{d.NotifiesBrowsers(), "web-push-private-key", "web-push-email-address", true},
+		{d.NotifiesBrowsers(), "web-push-private-key", "base-url", true},
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "base-url", true},
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "smtp-sender-from", true},
 		{d.Mail.Listen != "", "smtp-server-listen", "smtp-server-domain", true},
@@ -113,6 +128,8 @@ func (d *draft) checkNeeds() {
 		{d.Tunnel.Listen != "", "wireguard-listen", "auth-file", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "wireguard-endpoint", true},
 		{!d.Upstream.Relay.URL.IsZero(), "upstream-base-url", "base-url", true},
+		{d.Wake.Listen != "", "wake-listen", "push-apps", true},
+		{len(d.Wake.Gateways) > 0, "wake-gateways", "auth-file", true},
 		{d.Upstream.Relay.AccessToken != "", "upstream-access-token", "upstream-base-url", false},
 		{len(d.Upstream.Relay.Topics) > 0, "upstream-topics", "upstream-base-url", false},
 		{len(d.Tunnel.Forwards) > 0, "wireguard-forward", "wireguard-listen", false},
@@ -135,7 +152,7 @@ func (d *draft) checkListeners() {
 		d.checkCertificate()
 	}
 	// An address that was refused must not be reported again as missing.
-	if len(d.problems) == 0 && !d.HasBroker() {
+	if len(d.problems) == 0 && !d.HasBroker() && !d.hasGateway() {
 		d.valueOf("listen-http").fail(errors.New("the server would listen nowhere; give an address here, or set listen-https or listen-unix"))
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -112,9 +113,11 @@ func (d *draft) checkCluster() {
 	}
 }
 
+var replacedByDatabase = []string{"cache-file", "auth-file", "web-push-file"}
+
 // checkOneStore is for serving: "tacet migrate" needs both kinds of setting.
 func (d *draft) checkOneStore() {
-	for _, name := range []string{"cache-file", "auth-file", "web-push-file"} {
+	for _, name := range replacedByDatabase {
 		if v := d.valueOf(name); d.IsCluster() && !v.isEmpty() {
 			v.fail(errors.New(`database-url takes its place; remove one of the two, after "tacet migrate" if the data is to move`))
 		}
@@ -123,5 +126,5 @@ func (d *draft) checkOneStore() {
 
 // has reports whether a key is set, or one that takes its place.
 func (d *draft) has(name string) bool {
-	return !d.valueOf(name).isEmpty() || name == "auth-file" && !d.valueOf("database-url").isEmpty()
+	return !d.valueOf(name).isEmpty() || slices.Contains(replacedByDatabase, name) && !d.valueOf("database-url").isEmpty()
 }

@@ -44,7 +44,7 @@ func (d *draft) sections() []section {
 		}},
 		{"Messages", []key{
 			{"cache-file", "C", "", "The SQLite file for messages; unset keeps them in memory", one(&d.CacheFile, parseFilePath)},
-			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file", one(&d.StorageKeyFile, parseFilePath)},
+			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file or web-push-file", one(&d.StorageKeyFile, parseFilePath)},
 			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, ParseDuration)},
 			{"cache-size-limit", "", "1G", "Room for all stored messages; when it is full, new ones are refused", one(&d.CacheSizeLimit, parseSize)},
 			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},
@@ -79,8 +79,8 @@ func (d *draft) sections() []section {
 			{"require-login", "", "false", "Tell web clients to insist on a login; it is not an access rule", toggle(&d.Accounts.RequireLogin)},
 			{"enable-signup", "", "false", "Let anyone make an account", toggle(&d.Accounts.Signup)},
 			{"enable-reservations", "", "false", "Tell web clients to offer topic reservations", toggle(&d.Accounts.Reservations)},
-			{"web-push-file", "", "", "The SQLite file for browsers' subscriptions; they are imported, but not yet notified", one(&d.WebPush.File, parseFilePath)},
 		}},
+		d.webKeys(),
 		{"Mail", []key{
 			{"smtp-sender-addr", "", "", "Host and port of the server that takes outgoing mail; unset turns it off", one(&d.Mail.SenderAddr, parseListenAddress)},
 			{"smtp-sender-from", "", "", "The sender's address on outgoing mail", one(&d.Mail.From, parseMailAddress)},
@@ -106,13 +106,15 @@ func (d *draft) sections() []section {
 			{"firebase-key-file", "F", "", "A service account's JSON key, to wake self-built ntfy apps", one(&up.Firebase.KeyFile, parseFilePath)},
 			{"firebase-url", "", fcmURL, "The address of FCM for that key", one(&up.Firebase.URL, origin.Parse)},
 			{"push-apps", "", "", "Apps that are woken through APNs or FCM, each with the fields in the next table", records(d.addPushApp)},
-			{"upstream-proxy", "", "", "A socks5:// address through which every wake goes", one(&up.Proxy, parseProxy)},
+			{"upstream-proxy", "", "", "A socks5:// address through which every wake goes", one(&up.Proxy, ParseProxy)},
 			{"upstream-delay", "", "0", "Each wake waits a random time up to this, to blur when its message came", one(&up.Delay, parseWakeWait)},
 			{"upstream-destination-limit-burst", "", "60", "Wakes for one device or topic at once; more wait", one(&up.PerDestination.Burst, parseWakeBurst)},
 			{"upstream-destination-limit-replenish", "", "1s", "Time to earn one more such wake; 0 for no limit", one(&up.PerDestination.Replenish, parseWakeWait)},
 			{"upstream-limit-burst", "", "10000", "Wakes to all upstreams at once; more wait", one(&up.Overall.Burst, parseWakeBurst)},
 			{"upstream-limit-replenish", "", "1ms", "Time to earn one more wake; 0 for no limit", one(&up.Overall.Replenish, parseWakeWait)},
 		}},
+		d.Marmot.section(),
+		d.wakeSection(),
 		{"Endpoint limits", []key{
 			{"unifiedpush-push-limit-burst", "", "1000", "Pushes to one endpoint at once", one(&limits.EndpointPushes.Burst, parseCount)},
 			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, ParseDuration)},
@@ -201,11 +203,5 @@ var idleKeys = []key{
 	idle("legal-notice-url", noLegalPages),
 	idle("privacy-policy-url", noLegalPages),
 
-	{name: "web-root", meaning: noEffect, binding: ignoredUnless("disable", noEffect)},
 	idle("database-replica-urls", noEffect),
-	idle("web-push-public-key", noEffect),
-	idle("web-push-private-key", noEffect),
-	idle("web-push-email-address", noEffect),
-	idle("web-push-expiry-duration", noEffect),
-	idle("web-push-expiry-warning-duration", noEffect),
 }

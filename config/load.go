@@ -59,13 +59,16 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 		}
 	}
 	d.deriveDefaults()
+	d.deriveWake()
 	d.checkCluster()
 	d.checkAccess()
 	d.checkFilesDiffer()
 	d.checkMessages()
 	d.checkNeeds()
+	d.checkWeb()
 	d.checkPrivate()
 	d.checkUpstream()
+	d.checkMarmot()
 	return d, nil
 }
 

@@ -171,12 +171,16 @@ func defaults() *Config {
 			FirstReads:            acl.Rate{Burst: 20000, Replenish: time.Second},
 			EndpointSubscriptions: 20000,
 		},
+		Web:           Web{Root: "/"},
+		WebPush:       defaultWebPush(""),
 		UnifiedPush:   UnifiedPush{Topics: topic.Patterns{"up*"}},
 		MatrixPayload: matrix.ModeIDs,
+		Wake:          wakeDefaults,
 		Upstream: Upstream{
 			Firebase:       FCM{URL: must(origin.Parse("https://fcm.googleapis.com"))},
 			PerDestination: acl.Rate{Burst: 60, Replenish: time.Second}, Overall: acl.Rate{Burst: 10000, Replenish: time.Millisecond},
 		},
+		Marmot: defaultMarmot,
 	}
 }
 
@@ -196,7 +200,7 @@ func TestApplianceFile(t *testing.T) {
 	want.Listen.HTTP = []string{"127.0.0.1:2586"}
 	want.CacheFile, want.StorageKeyFile = "./data/cache.db", "data/tacet.key"
 	want.Auth = Auth{File: "./data/auth.db", DefaultAccess: acl.Deny, BootstrapUser: "phone"}
-	want.UnifiedPush.Ownership = true
+	want.UnifiedPush.Ownership, want.Web.Root = true, ""
 	if err := want.Auth.Declared.AddRule("*:up*:write-only"); err != nil {
 		t.Fatal(err)
 	}
@@ -260,7 +264,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		StorageKeyFile: "keys/master", CacheFile: "cache.db", CacheDuration: 72 * time.Hour,
 		CacheSizeLimit: 2 << 30, MessageSizeLimit: 3072, DisallowedTopics: []topic.Name{"one", "two"},
 		Auth:              Auth{File: "auth.db", DefaultAccess: acl.Read, BootstrapUser: "phone"},
-		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: WebPush{File: "browsers.db"},
+		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: defaultWebPush("browsers.db"), Web: Web{Root: "/"},
 		Attachments: Attachments{Dir: "files", TotalSize: 12}, Accounts: Accounts{Login: true, Signup: true},
 		Cluster: Cluster{"postgres://db/tacet", 41 * time.Second, 42 * time.Second},
 		Private: Private{Networks: networks("10.8.0.0/24"), Public: ReachPushes},
@@ -299,7 +303,10 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			PerDestination: acl.Rate{Burst: 20, Replenish: 20 * time.Second}, Overall: acl.Rate{Burst: 21, Replenish: 21 * time.Second},
 		},
 		MatrixPayload: matrix.ModeWake, EnableMetrics: true,
+
+		Marmot: defaultMarmot,
 	}
+	want.Wake = wakeDefaults // TestWakeKeysReachTheirFields changes them
 	declared := &want.Auth.Declared
 	wantProblems(t, declared.AddUser("ann:"+testHash+":user"))
 	wantProblems(t, declared.AddRule("ann:up*:ro"))

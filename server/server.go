@@ -21,6 +21,8 @@ import (
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/wake/bridge"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 // Parts are what a server is built on.
@@ -31,9 +33,12 @@ type Parts struct {
 	Uploads upload.Store // nil without attachment-cache-dir
 	Mailer  Mailer       // nil without smtp-sender-addr
 	Wakers  upstream.Senders
+	Bridge  *bridge.Bridge // nil without auth-file
 	Version string
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
+
+	Browsers *browser.Registry // nil unless they are notified
 }
 
 // A Server answers requests.
@@ -44,10 +49,12 @@ type Server struct {
 	uploads upload.Store
 	mail    mailState
 	wakers  upstream.Senders
+	bridge  *bridge.Bridge
 	version string
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
+	browsers    *browser.Registry
 	budgets     *acl.Budgets
 	streams     *stream.Hub[*reader]
 	gateway     *matrix.Gateway
@@ -67,6 +74,8 @@ func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
 		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers, version: p.Version,
+		bridge:   p.Bridge,
+		browsers: p.Browsers,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probes{open: make(map[admin.Probe]*probe)},
 		bans:     ban.New(p.Config.Ban),
@@ -83,6 +92,12 @@ func New(p Parts) *Server {
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.broker.Watch(s.announce)
+	if s.hasBridge() {
+		s.broker.Watch(s.triggerBindings)
+	}
+	if s.browsers != nil {
+		s.broker.Watch(s.announceToBrowsers)
+	}
 	s.addGauges()
 	return s
 }

@@ -22,7 +22,16 @@ type Migration struct {
 // none are kept in auth-file.
 type RecordPlace struct {
 	Setting, Path string
+	KeyFile       string // if it is not the installation's
 	Kind          Kind
+}
+
+// keyIn returns the key in a file, or the installation's if none is named.
+func (m Migration) keyIn(file string) (Key, error) {
+	if file == "" {
+		return m.Database.key, nil
+	}
+	return readKey(file)
 }
 
 const accountRecords = "users, tiers and owners"

@@ -24,9 +24,9 @@ type descent struct {
 
 // A target is a file that a descent makes.
 type target struct {
-	path   string
-	format format
-	fill   func(*database) error
+	path, keyFile string
+	format        format
+	fill          func(*database) error
 }
 
 func (t target) unfinished() string { return t.path + ".migrating" }
@@ -56,7 +56,7 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 		}
 		for _, t := range targets {
 			defer t.discard() //nolint:errcheck // the next run tries again
-			if err := t.make(m.Database.key); err != nil {
+			if err := t.make(m); err != nil {
 				return err
 			}
 		}
@@ -71,7 +71,7 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 
 func (d descent) targets() ([]target, error) {
 	elsewhere := []Kind{kindUser, kindTier, kindOwner}
-	targets := []target{{d.CacheFile, messagesFormat, d.messages}}
+	targets := []target{{d.CacheFile, "", messagesFormat, d.messages}}
 	for _, place := range d.RecordFiles {
 		elsewhere = append(elsewhere, place.Kind)
 		var wanted bool
@@ -80,19 +80,21 @@ func (d descent) targets() ([]target, error) {
 		case err != nil:
 			return nil, err
 		case place.Path != "":
-			targets = append(targets, target{place.Path, recordsFormat(place.Setting), func(to *database) error { return d.records(to, `kind = $1`, place.Kind) }})
+			fill := func(to *database) error { return d.records(to, `kind = $1`, place.Kind) }
+			targets = append(targets, target{place.Path, place.KeyFile, recordsFormat(place.Setting), fill})
 		case wanted:
 			return nil, fmt.Errorf("the database has records of the kind %q, which would be lost: set %s", place.Kind, place.Setting)
 		}
 	}
-	return append(targets, target{d.AuthFile, accountsFormat, func(to *database) error {
+	return append(targets, target{d.AuthFile, "", accountsFormat, func(to *database) error {
 		return cmp.Or(d.accounts(to), d.records(to, `kind <> ALL ($1)`, kindNames(elsewhere)),
 			d.copyRows(to, "set-up steps", "done", "step", `SELECT step FROM tacet.done`))
 	}}), nil
 }
 
-func (t target) make(key Key) error {
-	if err := t.discard(); err != nil {
+func (t target) make(m Migration) error {
+	key, err := m.keyIn(t.keyFile)
+	if err := cmp.Or(err, t.discard()); err != nil {
 		return err
 	}
 	db, err := openDatabase(t.unfinished(), t.format, key)

@@ -30,20 +30,24 @@ func (m Migration) ToPostgres(ctx context.Context) error {
 		}
 		a := ascent{m, ctx, tx, m.Database.key}
 		type source struct {
-			path   string
-			format format
-			copy   func(*database) error
+			path, keyFile string
+			format        format
+			copy          func(*database) error
 		}
-		sources := []source{{m.CacheFile, messagesFormat, a.messages}, {m.AuthFile, accountsFormat, a.accounts}}
+		sources := []source{{m.CacheFile, "", messagesFormat, a.messages}, {m.AuthFile, "", accountsFormat, a.accounts}}
 		for _, place := range m.RecordFiles {
-			sources = append(sources, source{place.Path, recordsFormat(place.Setting), a.records})
+			sources = append(sources, source{place.Path, place.KeyFile, recordsFormat(place.Setting), a.records})
 		}
 		sources = slices.DeleteFunc(sources, func(s source) bool { return s.path == "" || !exists(s.path) })
 		if len(sources) == 0 {
 			return errors.New("the settings name no SQLite file that exists, so there is nothing to move")
 		}
 		for _, s := range sources {
-			db, err := openDatabase(s.path, s.format, a.key)
+			key, err := m.keyIn(s.keyFile)
+			if err != nil {
+				return err
+			}
+			db, err := openDatabase(s.path, s.format, key)
 			if err != nil {
 				return err
 			}

@@ -39,8 +39,8 @@ type SharedAccounts struct {
 func (p *Postgres) Accounts() (*SharedAccounts, error) {
 	s := &SharedAccounts{db: p, users: make(map[records.Key]named[userRecord]), tiers: make(map[records.Key]named[tierRecord])}
 	s.news.Owners = make(map[topic.Tag]acl.Ownership)
-	s.mirror = p.mirror(s.apply, kindUser, kindTier, kindOwner)
-	return s, s.mirror.refresh()
+	s.mirror = p.mirror(p.key, s.apply, kindUser, kindTier, kindOwner)
+	return s, s.mirror.refresh(anyRevision)
 }
 
 func (s *SharedAccounts) apply(kind Kind, c records.Change) error {
@@ -75,7 +75,7 @@ func applyNamed[T any](all map[records.Key]named[T], c records.Change) error {
 
 // News implements acl.SharedStore.
 func (s *SharedAccounts) News() (acl.News, error) {
-	if err := s.mirror.refresh(); err != nil {
+	if err := s.mirror.refresh(anyRevision); err != nil {
 		return acl.News{}, err
 	}
 	news := s.news
@@ -146,7 +146,7 @@ func (s *SharedAccounts) removals(kind Kind, names []string) []recordRow {
 }
 
 func (s *SharedAccounts) save(kind Kind, rows []recordRow, rivals ...Kind) error {
-	saved, err := s.db.saveRecords(kind, rows, &s.mirror.seen, rivals...)
+	saved, err := s.db.saveRecords(s.db.key, kind, rows, &s.mirror.seen, rivals...)
 	if err != nil {
 		return err
 	} else if !saved {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"strconv"
@@ -27,11 +28,40 @@ func (b bell) ring() {
 	}
 }
 
-// Follow has Run call refresh whenever records may have changed.
-func (p *Postgres) Follow(refresh func() error) {
+// FollowAccounts has Run call refresh whenever accounts may have changed.
+func (p *Postgres) FollowAccounts(refresh func() error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.followers = append(p.followers, refresh)
+	p.accounts = refresh
+}
+
+func (p *Postgres) refreshAccounts() error {
+	p.mu.Lock()
+	refresh := p.accounts
+	p.mu.Unlock()
+	if refresh == nil {
+		return nil
+	}
+	return refresh()
+}
+
+// refreshRecords never lets a table get ahead of the accounts. A binding that
+// came before its token would look revoked, and be erased.
+func (p *Postgres) refreshRecords() (err error) {
+	var latest int64
+	if err := queryRow(p.pool, `SELECT latest FROM tacet.revision`, nil, &latest); err != nil {
+		return err
+	}
+	if err := p.refreshAccounts(); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	tables := p.tables
+	p.mu.Unlock()
+	for _, t := range tables {
+		err = errors.Join(err, t.refresh(latest))
+	}
+	return err
 }
 
 // Run keeps this node in step with the others until ctx is done. Notifications
@@ -58,12 +88,7 @@ func (p *Postgres) Run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-p.recordsBell:
-		}
-		p.mu.Lock()
-		followers := p.followers
-		p.mu.Unlock()
-		for _, refresh := range followers {
-			p.report(ctx, "Other nodes' changes could not be read", refresh())
+			p.report(ctx, "Other nodes' changes could not be read", p.refreshRecords())
 		}
 	}
 }

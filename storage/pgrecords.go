@@ -3,6 +3,7 @@ package storage
 import (
 	"fmt"
 	"maps"
+	"math"
 	"sync"
 
 	"github.com/tacet-push/tacet/broker"
@@ -12,15 +13,16 @@ import (
 // selectChanges gives the records that changed after a revision. If that is too
 // old to tell what has been removed since, it gives them all, and says so.
 const selectChanges = `
-	SELECT latest, whole, coalesce(kind, ''), key, sealed
+	SELECT latest, whole, coalesce(revision, 0), coalesce(kind, ''), key, sealed
 	FROM (SELECT latest, $2 NOT BETWEEN horizon AND latest AS whole FROM tacet.revision) AS state
 	LEFT JOIN LATERAL (
-		SELECT kind, key, sealed FROM tacet.records WHERE kind = ANY ($1) AND revision > CASE WHEN whole THEN 0 ELSE $2 END
+		SELECT revision, kind, key, sealed FROM tacet.records WHERE kind = ANY ($1) AND revision > CASE WHEN whole THEN 0 ELSE $2 END
 	) AS changed ON true`
 
 // A mirror follows the records of some kinds. Its user keeps calls apart.
 type mirror struct {
 	db    *Postgres
+	key   Key
 	kinds []string
 	apply func(Kind, records.Change) error
 
@@ -28,22 +30,25 @@ type mirror struct {
 	known map[records.Key]Kind // to work out removals that have left no trace
 }
 
-func (p *Postgres) mirror(apply func(Kind, records.Change) error, kinds ...Kind) *mirror {
-	return &mirror{db: p, kinds: kindNames(kinds), apply: apply, known: make(map[records.Key]Kind)}
+func (p *Postgres) mirror(key Key, apply func(Kind, records.Change) error, kinds ...Kind) *mirror {
+	return &mirror{db: p, key: key, kinds: kindNames(kinds), apply: apply, known: make(map[records.Key]Kind)}
 }
 
 func kindNames(kinds []Kind) []string {
 	return column(kinds, func(k *Kind) string { return string(*k) })
 }
 
-// refresh applies what has changed. If it fails, the next one starts at the same point.
-func (m *mirror) refresh() error {
-	var latest int64
+const anyRevision = math.MaxInt64
+
+// refresh applies what has changed, up to a revision. If it fails, the next one
+// starts at the same point.
+func (m *mirror) refresh(upTo int64) error {
+	var latest, revision int64
 	var whole bool
 	var kind Kind
 	var key, sealed []byte
 	var missing map[records.Key]Kind
-	err := query(m.db.pool, selectChanges, []any{m.kinds, m.seen}, []any{&latest, &whole, &kind, &key, &sealed}, func() (err error) {
+	err := query(m.db.pool, selectChanges, []any{m.kinds, m.seen}, []any{&latest, &whole, &revision, &kind, &key, &sealed}, func() (err error) {
 		if whole && missing == nil {
 			missing = maps.Clone(m.known)
 		}
@@ -51,8 +56,11 @@ func (m *mirror) refresh() error {
 			return nil
 		}
 		c := records.Change{Key: records.Key(key)}
-		if delete(missing, c.Key); sealed != nil {
-			if c.Value, err = m.db.key.openRecord(kind, c.Key, sealed); err != nil {
+		if delete(missing, c.Key); revision > upTo {
+			return nil
+		}
+		if sealed != nil {
+			if c.Value, err = m.key.openRecord(kind, c.Key, sealed); err != nil {
 				return err
 			}
 		}
@@ -66,7 +74,7 @@ func (m *mirror) refresh() error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
 	}
-	m.seen = latest
+	m.seen = min(latest, upTo)
 	return nil
 }
 
@@ -88,12 +96,12 @@ type recordRow struct {
 }
 
 // saveRecords is tacet.save_records. With seen unset, it always saves.
-func (p *Postgres) saveRecords(kind Kind, rows []recordRow, seen *int64, rivals ...Kind) (saved bool, _ error) {
+func (p *Postgres) saveRecords(key Key, kind Kind, rows []recordRow, seen *int64, rivals ...Kind) (saved bool, _ error) {
 	err := queryRow(p.pool, `CALL tacet.save_records($1, $2, $3, $4, $5, $6)`, []any{
 		kind,
 		column(rows, func(r *recordRow) []byte { return r.Key[:] }),
 		column(rows, func(r *recordRow) []byte { return r.parent }),
-		column(rows, func(r *recordRow) []byte { return p.key.sealRecord(kind, r.Change) }),
+		column(rows, func(r *recordRow) []byte { return key.sealRecord(kind, r.Change) }),
 		seen, kindNames(rivals),
 	}, &saved)
 	if err != nil {
@@ -105,6 +113,7 @@ func (p *Postgres) saveRecords(kind Kind, rows []recordRow, seen *int64, rivals 
 // A sharedTable is the records of one kind on PostgreSQL.
 type sharedTable struct {
 	db   *Postgres
+	key  Key
 	kind Kind
 
 	mu     sync.Mutex // held from reading or writing a change to applying it
@@ -112,29 +121,38 @@ type sharedTable struct {
 }
 
 // Table returns the records of a kind. Other nodes' changes arrive while Run runs.
-func (p *Postgres) Table(kind Kind) records.Table { return &sharedTable{db: p, kind: kind} }
+func (p *Postgres) Table(kind Kind) records.Table { return p.TableUnder(p.key, kind) }
 
-func (t *sharedTable) Key(name string) records.Key { return t.db.key.record(t.kind, name) }
+// TableUnder is Table for records that are sealed under a key of their own.
+func (p *Postgres) TableUnder(key Key, kind Kind) records.Table {
+	return &sharedTable{db: p, key: key, kind: kind}
+}
+
+func (t *sharedTable) Key(name string) records.Key { return t.key.record(t.kind, name) }
 
 func (t *sharedTable) Follow(apply func(records.Change)) error {
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.mirror = t.db.mirror(func(_ Kind, c records.Change) error { apply(c); return nil }, t.kind)
-	if err := t.mirror.refresh(); err != nil {
+	t.mirror = t.db.mirror(t.key, func(_ Kind, c records.Change) error { apply(c); return nil }, t.kind)
+	t.mu.Unlock()
+	if err := t.refresh(anyRevision); err != nil {
 		return err
 	}
-	t.db.Follow(func() error {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		return t.mirror.refresh()
-	})
-	return nil
+	t.db.mu.Lock()
+	t.db.tables = append(t.db.tables, t)
+	t.db.mu.Unlock()
+	return t.db.refreshAccounts()
+}
+
+func (t *sharedTable) refresh(upTo int64) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.mirror.refresh(upTo)
 }
 
 func (t *sharedTable) Save(changes ...records.Change) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	_, err := t.db.saveRecords(t.kind, column(changes, func(c *records.Change) recordRow { return recordRow{Change: *c} }), nil)
+	_, err := t.db.saveRecords(t.key, t.kind, column(changes, func(c *records.Change) recordRow { return recordRow{Change: *c} }), nil)
 	for _, c := range changes {
 		if err == nil && t.mirror != nil {
 			err = t.mirror.change(t.kind, c)

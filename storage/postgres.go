@@ -54,8 +54,9 @@ type Postgres struct {
 
 	messagesBell, recordsBell bell
 
-	mu        sync.Mutex
-	followers []func() error
+	mu       sync.Mutex
+	accounts func() error // nil without a broker
+	tables   []*sharedTable
 }
 
 // OpenPostgres connects, and makes the tables if they are missing. The key file is

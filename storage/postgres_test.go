@@ -212,6 +212,18 @@ func TestRecordsReachANodeHoweverLongItWasAway(t *testing.T) {
 	await(`["kept" "new"]`)
 }
 
+func TestRecordsNeverGetAheadOfAccounts(t *testing.T) {
+	c := newCluster(t)
+	here, there := c.node().Table(KindBinding), c.node()
+	known := follow(t, there.Table(KindBinding))
+	there.FollowAccounts(sync.OnceValue(func() error { return here.Save(set(here, "a", "saved just after the accounts were read")) }))
+	ok(t, there.refreshRecords())
+	early := known.String()
+	if ok(t, there.refreshRecords()); early != "[]" || known.String() == "[]" {
+		t.Errorf("the node had %s, and then %s", early, known)
+	}
+}
+
 func TestPostgresRefusals(t *testing.T) {
 	c := newCluster(t)
 	c.node()
@@ -255,7 +267,7 @@ func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
 		dir := t.TempDir()
 		return Migration{
 			Database: database, CacheFile: filepath.Join(dir, "cache.db"), AuthFile: filepath.Join(dir, "auth.db"), Progress: func(string, int64, int64) {},
-			RecordFiles: []RecordPlace{{"web-push-file", filepath.Join(dir, "browsers.db"), KindBrowser}},
+			RecordFiles: []RecordPlace{{"web-push-file", filepath.Join(dir, "browsers.db"), "", KindBrowser}},
 		}
 	}
 	old, back := migration(), migration()

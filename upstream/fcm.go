@@ -41,10 +41,17 @@ type fcmData struct {
 	Wake string `json:"wake,omitempty"`
 	matrixFields
 	ntfyFields
+
+	ContentAvailable string `json:"content_available,omitempty"` // Marmot's
 }
 
 type fcmAndroid struct {
-	Priority string `json:"priority"`
+	Priority     string `json:"priority"`
+	CollapseKey  string `json:"collapse_key,omitempty"`
+	TTL          string `json:"ttl,omitempty"`
+	Notification struct {
+		Tag string `json:"tag"`
+	} `json:"notification,omitzero"`
 }
 
 // An fcmSender speaks for one Firebase project.

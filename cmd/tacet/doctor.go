@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/doctor"
+	"github.com/tacet-push/tacet/marmot"
 	"github.com/tacet-push/tacet/upstream"
 )
 
@@ -26,13 +27,8 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
-	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
-	if settings.StorageKeyFile != "" {
-		installation.Socket = adminSocket(settings)
-	}
 	faults := 0
-	for _, f := range doctor.Examine(ctx, installation, doctor.ThisMachine()) {
+	for _, f := range doctor.Examine(ctx, installationOf(settings), doctor.ThisMachine()) {
 		const row = "%-9s  %-11s  %s"
 		say(cmd, row, f.Severity, f.Check, f.Text)
 		if f.Cure != "" {
@@ -48,6 +44,17 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 	return nil
 }
 
+func installationOf(settings *config.Config) doctor.Installation {
+	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
+	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
+	installation.Marmot = func() (*marmot.Server, error) { return idleMarmot(settings) }
+	installation.Gateways = func(ctx context.Context) []upstream.Probe { return probeGateways(ctx, settings) }
+	if settings.StorageKeyFile != "" {
+		installation.Socket = adminSocket(settings)
+	}
+	return installation
+}
+
 func secretFiles(settings *config.Config) (paths []string) {
 	if settings.StorageKeyFile != "" {
 		paths = append(paths, settings.StorageKeyFile)
@@ -57,6 +64,12 @@ func secretFiles(settings *config.Config) (paths []string) {
 	}
 	if settings.HasAccounts() {
 		paths = append(paths, bootstrapFile(settings))
+	}
+	for _, key := range settings.Marmot.Keys {
+		paths = append(paths, key.KeyFile)
+	}
+	if settings.Wake.Dir != "" {
+		paths = append(paths, wakeFolder(settings).Secrets()...)
 	}
 	return append(paths, settings.Upstream.KeyFiles()...)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/signal"
 	"slices"
@@ -25,6 +26,8 @@ import (
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/wake/bridge"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 func serveCommand() *cli.Command {
@@ -41,16 +44,19 @@ type daemon struct {
 
 	started     time.Time
 	key         storage.Key
-	tunnel      *tunnel.Tunnel // nil if it is off
+	tunnel      *tunnel.Tunnel    // nil if it is off
+	accounts    *storage.Accounts // nil without auth-file
 	access      *acl.Manager
 	database    *storage.Postgres // nil with SQLite
-	accounts    *storage.Accounts // nil without auth-file
 	messages    messageStore
 	attachments *storage.Attachments // nil if they are off
 	metrics     *metrics.Metrics
 	wakes       *upstream.Queue
 	wakers      upstream.Senders
 	runWakes    func()
+	bridge      *bridge.Bridge    // nil without auth-file
+	browsers    *browser.Registry // nil unless they are notified
+	console     http.Handler
 	server      *server.Server
 	sites       []server.Site
 	closers     []func() error
@@ -87,9 +93,9 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 
 // openers lists the parts. One that its settings leave off does nothing.
 func (d *daemon) openers() []func(context.Context) error {
-	openers := []func(context.Context) error{d.openLog, d.openDatabase, d.openWakes, d.openMonitor}
+	openers := []func(context.Context) error{d.openLog, d.openDatabase, d.openWakes, d.openMonitor, d.openWakeGateway, d.openMarmot}
 	if d.settings.HasBroker() {
-		openers = append(openers, d.openStores, d.openServer, d.openAdminSocket, d.openTunnel, d.openMailReceiver)
+		openers = append(openers, d.openStores, d.openWakeBridge, d.openBrowsers, d.openServer, d.openAdminSocket, d.openConsole, d.openTunnel, d.openMailReceiver)
 	}
 	return openers
 }
@@ -144,11 +150,13 @@ func (d *daemon) openServer(context.Context) error {
 	d.metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
 	d.metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
 	parts := server.Parts{Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(), Wakers: d.wakers, Version: version(), Metrics: d.metrics, Log: d.log}
+	parts.Bridge = d.bridge
 	uploaded := func() int64 { return 0 }
 	if d.attachments != nil {
 		parts.Uploads, uploaded = d.attachments, d.attachments.Size
 	}
 	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
+	parts.Browsers = d.browsers
 	d.server = server.New(parts)
 	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })
@@ -181,6 +189,12 @@ func (d *daemon) upkeep(ctx context.Context, now time.Time) (err error) {
 	}
 	if d.attachments != nil {
 		err = d.attachments.Expire(now)
+	}
+	if d.bridge != nil {
+		err = errors.Join(err, d.bridge.Sweep())
+	}
+	if d.browsers != nil {
+		err = errors.Join(err, d.browsers.Upkeep(now))
 	}
 	return errors.Join(err, d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now))
 }

@@ -49,7 +49,7 @@ func openPostgres(ctx context.Context, settings *config.Config, log *slog.Logger
 
 // table returns the records of a kind: in the shared database if there is one,
 // and otherwise beside the accounts, once openStores has opened those.
-func (d *daemon) table(kind storage.Kind) records.Table { //nolint:unused // until a feature keeps records
+func (d *daemon) table(kind storage.Kind) records.Table {
 	if d.database != nil {
 		return d.database.Table(kind)
 	}
@@ -58,7 +58,11 @@ func (d *daemon) table(kind storage.Kind) records.Table { //nolint:unused // unt
 
 // recordFiles lists the kinds of record that have a SQLite file of their own.
 func recordFiles(settings *config.Config) []storage.RecordPlace {
-	return []storage.RecordPlace{{Setting: "web-push-file", Path: settings.WebPush.File, Kind: storage.KindBrowser}}
+	revocations := storage.RecordPlace{Setting: "wake-dir", Kind: storage.KindRevocation}
+	if settings.Wake.Dir != "" {
+		revocations.Path, revocations.KeyFile = wakeFolder(settings).Revocations()
+	}
+	return []storage.RecordPlace{{Setting: "web-push-file", Path: settings.WebPush.File, Kind: storage.KindBrowser}, revocations}
 }
 
 func (d *daemon) openStores(ctx context.Context) (err error) {
@@ -83,7 +87,7 @@ func (d *daemon) openSharedStores() error {
 		return err
 	}
 	d.access = access
-	d.database.Follow(access.Refresh)
+	d.database.FollowAccounts(access.Refresh)
 	if err := d.provision(accounts); err != nil {
 		return err
 	}
