@@ -71,7 +71,3 @@ func listeners(field *[]string) binding {
 func ignored(why string) binding {
 	return binding{shapeText, func(v value) { v.warn(why) }}
 }
-
-func refused(err error) binding {
-	return binding{shapeText, func(v value) { v.fail(err) }}
-}

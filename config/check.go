@@ -40,7 +40,7 @@ func (d *draft) hasGateway() bool {
 
 // checkAccess catches settings that look like protection while there is none.
 func (d *draft) checkAccess() {
-	if !d.valueOf("auth-file").isEmpty() {
+	if d.has("auth-file") {
 		return
 	}
 	errNoAuthFile := errors.New("there is no access control without auth-file; set that too")
@@ -115,7 +115,7 @@ func (d *draft) checkNeeds() {
 		key, needs string
 		fatal      bool
 	}{
-		{d.Attachments.Dir != "", "attachment-cache-dir", "base-url", true},
+		{d.Attachments.On(), "attachment-cache-dir", "base-url", true},
 		{d.Web.AdminListen != "", "admin-listen", "auth-file", true},
 		{!d.valueOf("web-push-public-key").isEmpty(), "web-push-public-key", "web-push-private-key", true},
 		{d.NotifiesBrowsers(), "web-push-private-key", "web-push-file", true},
@@ -138,7 +138,7 @@ func (d *draft) checkNeeds() {
 		{d.Accounts.Reservations, "enable-reservations", "auth-file", false},
 	} {
 		switch {
-		case !n.on || !d.valueOf(n.needs).isEmpty():
+		case !n.on || d.has(n.needs):
 		case n.fatal:
 			d.valueOf(n.key).fail(fmt.Errorf("it needs %s; set that too", n.needs))
 		default:

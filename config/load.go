@@ -28,6 +28,7 @@ func LoadForServing(cmd *cli.Command) (*Config, error) {
 		return nil, err
 	}
 	d.checkListeners()
+	d.checkOneStore()
 	d.resolveHosts(net.DefaultResolver.LookupNetIP)
 	return d.finish()
 }
@@ -59,6 +60,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	}
 	d.deriveDefaults()
 	d.deriveWake()
+	d.checkCluster()
 	d.checkAccess()
 	d.checkFilesDiffer()
 	d.checkMessages()

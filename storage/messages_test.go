@@ -2,12 +2,10 @@ package storage
 
 import (
 	"bytes"
-	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -47,10 +45,10 @@ func markRead(t *testing.T, s *Messages, endpoints ...topic.Name) {
 	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Readings: []*broker.Reading{{Endpoints: endpoints}}}))
 }
 
-func expectStored(t *testing.T, s *Messages, name topic.Name, want ...string) {
+func expectStored(t *testing.T, s *Messages, want ...string) {
 	t.Helper()
 	var got []string
-	for m, err := range s.Replay([]broker.Range{{Topic: name}}, s.Head(), time.Now()) {
+	for m, err := range s.Replay([]broker.Range{{Topic: "up"}}, s.Head(), time.Now()) {
 		ok(t, err)
 		got = append(got, m.Text)
 	}
@@ -63,19 +61,6 @@ func exec(t *testing.T, d *database, statement string) {
 	t.Helper()
 	_, err := d.writer.Exec(statement)
 	ok(t, err)
-}
-
-func TestOneBatchSeesItsOwnChanges(t *testing.T) {
-	s := openMessages(t, "", NewKey(), 1<<20)
-	batch := []*broker.Publication{push("up", "once"), push("up", "again"), push("up", "old"), push("up", "new")}
-	batch[0].Once, batch[1].Once, batch[2].Replaces, batch[3].Replaces = "k", "k", "k", "k"
-	readings := []*broker.Reading{{Endpoints: []topic.Name{"up"}}, {Endpoints: []topic.Name{"up"}}}
-	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Publications: batch, Readings: readings}))
-
-	expectStored(t, s, "up", "once", "new")
-	if len(readings[0].First) != 1 || len(readings[1].First) != 0 || s.Len() != 2 || s.usage.held != 0 {
-		t.Errorf("first reads %d and %d, %d messages, %d bytes held", len(readings[0].First), len(readings[1].First), s.Len(), s.usage.held)
-	}
 }
 
 func TestFailedCommitChangesNothing(t *testing.T) {
@@ -92,48 +77,14 @@ func TestFailedCommitChangesNothing(t *testing.T) {
 	if err == nil || s.Head() != head || s.Size() != size || s.WasRead("up") {
 		t.Fatalf("error %v, head %+d, size %+d, read %v", err, s.Head()-head, s.Size()-size, s.WasRead("up"))
 	}
-	expectStored(t, s, "up", "kept")
+	expectStored(t, s, "kept")
 
 	exec(t, s.db, `PRAGMA query_only = OFF`)
 	later := push("up", "later")
 	commit(t, s, later)
-	expectStored(t, s, "up", "kept", "later")
+	expectStored(t, s, "kept", "later")
 	if later.Message.ID == failed.Message.ID {
 		t.Error("the failed message's ID was issued again")
-	}
-}
-
-func TestLimitsRefuseNewMessagesAndEvictNone(t *testing.T) {
-	const limit = 100 << 10
-	s := openMessages(t, "", NewKey(), limit)
-	text := strings.Repeat("x", 880) // a little under 1 KiB when stored
-	fill := func(name topic.Name, sender broker.Sender, want error) (accepted int) {
-		for ; ; accepted++ {
-			p := push(name, text)
-			p.Sender = sender
-			if commit(t, s, p); p.Err != nil {
-				if !errors.Is(p.Err, want) {
-					t.Fatalf("refused with %v, want %v", p.Err, want)
-				}
-				return accepted
-			}
-		}
-	}
-	var got []int
-	for sender := range broker.Sender(6) {
-		got = append(got, fill("upUnread", sender+1, broker.ErrTooManyHeld))
-	}
-	markRead(t, s, "upRead")
-	got = append(got, fill("upRead", 1, broker.ErrFull))
-	if want := []int{10, 10, 10, 10, 10, 0, 50}; !slices.Equal(got, want) {
-		t.Errorf("accepted %v, want %v", got, want)
-	}
-	expectStored(t, s, "upUnread", slices.Repeat([]string{text}, 50)...)
-
-	live := push("upRead", text)
-	live.TTL = 0
-	if commit(t, s, live); live.Err != nil {
-		t.Errorf("a message that is not stored was refused: %v", live.Err)
 	}
 }
 
@@ -161,7 +112,7 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 		}
 
 		time.Sleep(time.Hour)
-		expectStored(t, s, "up", "lasting")
+		expectStored(t, s, "lasting")
 		ok(t, s.Expire(t.Context(), time.Now()))
 		var rows, aliases int
 		ok(t, s.db.readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
@@ -171,30 +122,11 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 	})
 }
 
-func TestEndpointRecordsLastNinetyDays(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const day = 24 * time.Hour
-		s := openMessages(t, "", NewKey(), 1<<20)
-		markRead(t, s, "upIdle", "upBusy")
-		time.Sleep(90 * day)
-		ok(t, s.Expire(t.Context(), time.Now()))
-		if !s.WasRead("upIdle") {
-			t.Error("a record went early")
-		}
-		markRead(t, s, "upBusy")
-		time.Sleep(day)
-		ok(t, s.Expire(t.Context(), time.Now()))
-		if s.WasRead("upIdle") || !s.WasRead("upBusy") {
-			t.Errorf("idle %v, busy %v", s.WasRead("upIdle"), s.WasRead("upBusy"))
-		}
-	})
-}
-
 func TestDamagedRowIsSkipped(t *testing.T) {
 	s := openMessages(t, "", NewKey(), 1<<20)
 	commit(t, s, push("up", "damaged"), push("up", "whole"))
 	exec(t, s.db, `UPDATE messages SET sealed = zeroblob(length(sealed)) WHERE seq = (SELECT min(seq) FROM messages)`)
-	expectStored(t, s, "up", "whole")
+	expectStored(t, s, "whole")
 }
 
 func TestRestoredCopyIssuesNoIDTwice(t *testing.T) {

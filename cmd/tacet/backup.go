@@ -44,6 +44,9 @@ func backup(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if settings.IsCluster() {
+		return errSharedBackup
+	}
 	if dir := settings.Wake.Dir; dir != "" {
 		say(cmd, "the wake gateway's keys and revocations are NOT copied: stop it and copy %s", dir)
 	}
@@ -88,6 +91,8 @@ func copyData(cmd *cli.Command, settings *config.Config, folder string) error {
 			return err
 		}
 		say(cmd, "copied attachments: %d", n)
+	} else if settings.Attachments.On() {
+		say(cmd, "the attachments are in S3, and were not copied")
 	}
 	if !cmd.Bool("with-key") {
 		return nil

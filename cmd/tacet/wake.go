@@ -90,9 +90,14 @@ func (d *daemon) openRevocations(folder wake.Folder) (records.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if d.database != nil && folder.Used() {
+		return d.database.TableUnder(key, storage.KindRevocation), nil
+	}
 	file, err := storage.OpenRecords("wake-dir", path, storage.KindRevocation, key)
 	if err != nil {
 		return nil, err
+	} else if d.database != nil { // the file stays empty, and marks the folder as used
+		return d.database.TableUnder(key, storage.KindRevocation), file.Close()
 	}
 	d.onClose(file.Close)
 	return file, nil
@@ -101,11 +106,11 @@ func (d *daemon) openRevocations(folder wake.Folder) (records.Table, error) {
 // openWakeBridge comes before the server, and so stops after the broker's last commit.
 // It is opened with no wake-gateways too, so that earlier bindings are still erased in their time.
 func (d *daemon) openWakeBridge(context.Context) (err error) {
-	if d.accounts == nil {
+	if !d.settings.HasAccounts() {
 		return nil
 	}
 	d.bridge, err = bridge.New(bridge.Parts{
-		Config: d.settings, Access: d.access, Bindings: d.accounts.Table(storage.KindBinding), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
+		Config: d.settings, Access: d.access, Bindings: d.table(storage.KindBinding), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
 	})
 	if err == nil {
 		d.start(d.bridge.Run)

@@ -34,6 +34,9 @@ func (e *exam) checkStreams(ctx context.Context) {
 
 func (e *exam) explainLostProbe(a *answer) {
 	switch {
+	case e.Settings.IsCluster() && isNtfyError(a.body):
+		e.note(aboutOrigin, Unchecked, "%s led to another server, which may be another node", e.Settings.BaseURL).
+			cure("run the doctor again, or on another node, until the load balancer picks the one that it runs on")
 	case a.status == http.StatusOK || isNtfyError(a.body):
 		e.note(aboutOrigin, Fault, "%s leads to another server: this one never saw the request", e.Settings.BaseURL).
 			cure("point the DNS record or the proxy's upstream at this server, or correct base-url")
@@ -65,6 +68,9 @@ func (e *exam) checkJSONStream(a *answer) {
 	switch {
 	case a.opened():
 		e.note(aboutStream, Passed, "events arrive at once")
+	case e.Settings.IsCluster() && a.status == http.StatusServiceUnavailable:
+		e.note(aboutStream, Fault, "this node cannot reach its database, so a subscription gets %s", a).
+			cure("start PostgreSQL, or mend the way to it; the node's log has the cause, and it recovers by itself")
 	case errors.Is(a.err, context.DeadlineExceeded):
 		e.note(aboutStream, Fault, "a proxy buffers streams: an event that the server sent had not arrived after %s", e.Patience).
 			cure("turn off buffering and compression for tacet (nginx: proxy_buffering off; Caddy: flush_interval -1; Traefik: no buffering middleware)")

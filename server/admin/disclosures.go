@@ -51,8 +51,9 @@ func disclosures(c *config.Config) []disclosure {
 	)
 	var (
 		up       = &c.Upstream
+		cached   = c.CacheFile != "" || c.IsCluster()
 		stored   = c.StorageKeyFile != ""
-		open     = c.Auth.File == "" || c.Auth.DefaultAccess.Allows(acl.Read)
+		open     = !c.HasAccounts() || c.Auth.DefaultAccess.Allows(acl.Read)
 		public   = c.Private.Public == config.ReachAll
 		tunnel   = c.Tunnel.Listen != ""
 		relayed  = !up.Relay.URL.IsZero()
@@ -77,8 +78,8 @@ func disclosures(c *config.Config) []disclosure {
 		{bridged, server, spared, "The device token inside another gateway's capability", "wake-gateways"},
 		{true, server, spared, "The content of encrypted Web Push", ""},
 
-		{public && open && c.Auth.File == "", anyone, learns, "The messages of any topic whose name they know", "auth-file"},
-		{public && open && c.Auth.File != "", anyone, learns, "The messages of any topic whose name they know, unless a rule closes it", "auth-default-access"},
+		{public && open && !c.HasAccounts(), anyone, learns, "The messages of any topic whose name they know", "auth-file"},
+		{public && open && c.HasAccounts(), anyone, learns, "The messages of any topic whose name they know, unless a rule closes it", "auth-default-access"},
 		{public && !open, anyone, spared, "Messages, unless a rule opens their topic to everyone", "auth-default-access"},
 		{!public, anyone, spared, "Messages: they are read only inside the private network", "public-access"},
 		{true, anyone, spared, "The list of topics", ""},
@@ -94,17 +95,18 @@ func disclosures(c *config.Config) []disclosure {
 		{true, logs, spared, "Topics, messages, passwords and tokens", ""},
 
 		{c.Auth.File != "", disk, learns, "User names and tiers, and who owns each unnamed endpoint", "auth-file"},
-		{c.CacheFile != "", disk, learns, "The number, size and time of messages, and which share a topic", "cache-file"},
+		{c.IsCluster(), disk, learns, "Which unnamed endpoints have one owner, and sealed rows that were deleted", "database-url"},
+		{cached, disk, learns, "The number, size and time of messages, and which share a topic", "cache-file"},
 		{stored, disk, spared, "Topics, messages, rules, passwords, tokens and client addresses", ""},
 		{beside(c.Auth.File) || beside(c.CacheFile), disk, learns, "The key too, if they copy the whole folder", "storage-key-file"},
-		{c.Auth.File != "", keyed, learns, "All that is in an account: rules, password hash, mail addresses, device key", "auth-file"},
-		{c.CacheFile != "", keyed, learns, "Scheduled messages, and those of any topic that they can guess or find there", "cache-file"},
-		{stored && c.Attachments.Dir != "", keyed, learns, "The names of attachments, and the files of those messages", "attachment-cache-dir"},
+		{c.HasAccounts(), keyed, learns, "All that is in an account: rules, password hash, mail addresses, device key", "auth-file"},
+		{cached, keyed, learns, "Scheduled messages, and those of any topic that they can guess or find there", "cache-file"},
+		{stored && c.Attachments.On(), keyed, learns, "The names of attachments, and the files of those messages", "attachment-cache-dir"},
 		{pushes, keyed, learns, "Browsers' subscriptions, with their topics", "web-push-file"},
 		{bridged, keyed, learns, "The capabilities of wake bindings, which wake a phone but do not show its token", "wake-gateways"},
 		{stored, keyed, spared, "The messages of a topic that they cannot name", ""},
 
-		{c.Auth.File != "" && !c.UnifiedPush.Ownership, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
+		{c.HasAccounts() && !c.UnifiedPush.Ownership, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
 		{c.UnifiedPush.Ownership, accounts, spared, "The pushes of an endpoint that another account read first", "unifiedpush-ownership"},
 
 		{c.MatrixPayload == matrix.ModeFull, phone, learns, "All that a homeserver sends, which can be text, sender and room name", "matrix-payload"},

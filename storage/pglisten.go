@@ -1,0 +1,141 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strconv"
+	"sync"
+	"time"
+)
+
+const (
+	pollInterval = 250 * time.Millisecond
+	// listenCheck is how long the listening connection may be quiet before it is tested.
+	listenCheck = 10 * time.Second
+)
+
+// A bell holds one ring at most.
+type bell chan struct{}
+
+func newBell() bell { return make(bell, 1) }
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
+}
+
+// FollowAccounts has Run call refresh whenever accounts may have changed.
+func (p *Postgres) FollowAccounts(refresh func() error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.accounts = refresh
+}
+
+func (p *Postgres) refreshAccounts() error {
+	p.mu.Lock()
+	refresh := p.accounts
+	p.mu.Unlock()
+	if refresh == nil {
+		return nil
+	}
+	return refresh()
+}
+
+// refreshRecords never lets a table get ahead of the accounts. A binding that
+// came before its token would look revoked, and be erased.
+func (p *Postgres) refreshRecords() (err error) {
+	var latest int64
+	if err := queryRow(p.pool, `SELECT latest FROM tacet.revision`, nil, &latest); err != nil {
+		return err
+	}
+	if err := p.refreshAccounts(); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	tables := p.tables
+	p.mu.Unlock()
+	for _, t := range tables {
+		err = errors.Join(err, t.refresh(latest))
+	}
+	return err
+}
+
+// Run keeps this node in step with the others until ctx is done. Notifications
+// only make that quick: it also polls, so none needs to arrive.
+func (p *Postgres) Run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	every := func(interval time.Duration, do func()) {
+		running.Go(func() {
+			for ticks := time.Tick(interval); ctx.Err() == nil; {
+				do()
+				select {
+				case <-ctx.Done():
+				case <-ticks:
+				}
+			}
+		})
+	}
+	every(pollInterval, func() { p.messagesBell.ring(); p.recordsBell.ring() })
+	every(time.Second, func() { p.report(ctx, "Not listening to the database; polling it instead", p.listen(ctx)) })
+	every(2*time.Second, func() { p.report(ctx, "The database could not be tidied", p.tidy()) })
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-p.recordsBell:
+			p.report(ctx, "Other nodes' changes could not be read", p.refreshRecords())
+		}
+	}
+}
+
+func (p *Postgres) report(ctx context.Context, trouble string, err error) {
+	if err != nil && ctx.Err() == nil {
+		p.warnings.Warn(trouble, slog.Any("error", err))
+	}
+}
+
+// listen rings the bells until its connection fails.
+func (p *Postgres) listen(ctx context.Context) error {
+	within := func(limit time.Duration, do func(context.Context) error) error {
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		return do(ctx)
+	}
+	connecting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	pooled, err := p.pool.Acquire(connecting)
+	if err != nil {
+		return err
+	}
+	conn := pooled.Hijack()
+	defer within(patience, conn.Close) //nolint:errcheck // it has failed already, or the node is stopping
+	_, err = conn.Exec(connecting, fmt.Sprintf(`LISTEN tacet_messages; LISTEN tacet_records; SELECT pg_advisory_lock_shared(%d)`, lockRunning))
+	for self := strconv.FormatInt(p.node, 10); err == nil; {
+		err = within(listenCheck, func(ctx context.Context) error {
+			switch n, err := conn.WaitForNotification(ctx); {
+			case err != nil:
+				return within(patience, conn.Ping)
+			case n.Channel == "tacet_records":
+				p.recordsBell.ring()
+			case n.Payload != self:
+				p.messagesBell.ring()
+			}
+			return nil
+		})
+	}
+	return err
+}
+
+// tidy removes what every node has had time to see.
+func (p *Postgres) tidy() error {
+	err := queryRow(p.pool, `DELETE FROM tacet.passing WHERE seq IN (SELECT seq FROM tacet.passing WHERE until < now() FOR UPDATE SKIP LOCKED)`, nil)
+	if err != nil {
+		return err
+	}
+	return queryRow(p.pool, `CALL tacet.forget_removals(current_date - 1)`, nil)
+}
