@@ -99,8 +99,10 @@ func (b *Bridge) Sweep() error {
 	b.changing.Lock()
 	defer b.changing.Unlock()
 	var ended []records.Change
+	// In this order, so that no binding from another node is newer than the accounts.
+	all := b.mirror.all()
 	snapshot := b.access.Snapshot()
-	for _, bound := range b.mirror.all() {
+	for _, bound := range all {
 		if _, ok := bound.holder(snapshot); !ok {
 			ended = append(ended, records.Change{Key: bound.key})
 		}
