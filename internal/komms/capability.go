@@ -42,8 +42,8 @@ func (c *Capability) Parts() (keyID uint32, nonce SealNonce, sealed []byte) {
 	return binary.BigEndian.Uint32(c[:]), SealNonce(c[keyIDSize:]), c[sealedAt:]
 }
 
-// WellFormed is all that can be checked without the key: that no part is zero.
-func (c *Capability) WellFormed() bool {
+// wellFormed is all that can be checked without the key: that no part is zero.
+func (c *Capability) wellFormed() bool {
 	keyID, nonce, sealed := c.Parts()
 	return keyID != 0 && nonce != SealNonce{} && !isZero(sealed)
 }
@@ -64,7 +64,7 @@ var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_", "=", "")
 // UnmarshalText takes base64 in either alphabet, padded or not, on any number of lines.
 func (c *Capability) UnmarshalText(text []byte) error {
 	raw, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(strings.Join(strings.Fields(string(text)), "")))
-	if copy(c[:], raw); err != nil || len(raw) != len(c) || !c.WellFormed() {
+	if copy(c[:], raw); err != nil || len(raw) != len(c) || !c.wellFormed() {
 		return errors.New("a capability is 748 bytes in base64, which makes 998 characters")
 	}
 	return nil

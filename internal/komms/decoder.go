@@ -61,7 +61,7 @@ func (d *decoder) route(t *Target) {
 func (d *decoder) capability() Capability {
 	d.expect(d.uint16() == len(Capability{}))
 	c := Capability(d.take(len(Capability{})))
-	d.expect(c.WellFormed())
+	d.expect(c.wellFormed())
 	return c
 }
 
