@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/tacet-push/tacet/broker"
@@ -152,9 +153,24 @@ func (t *sharedTable) refresh(upTo int64) error {
 func (t *sharedTable) Save(changes ...records.Change) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	_, err := t.db.saveRecords(t.key, t.kind, column(changes, func(c *records.Change) recordRow { return recordRow{Change: *c} }), nil)
+	return t.save(changes, nil)
+}
+
+func (t *sharedTable) Revise(plan func() []records.Change) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for some := range slices.Chunk(plan(), revisedAtOnce) {
+		if err := t.save(some, &t.mirror.seen); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *sharedTable) save(changes []records.Change, seen *int64) error {
+	saved, err := t.db.saveRecords(t.key, t.kind, column(changes, func(c *records.Change) recordRow { return recordRow{Change: *c} }), seen)
 	for _, c := range changes {
-		if err == nil && t.mirror != nil {
+		if saved && err == nil && t.mirror != nil {
 			err = t.mirror.change(t.kind, c)
 		}
 	}

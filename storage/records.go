@@ -98,9 +98,27 @@ func (t *table) Follow(apply func(records.Change)) error {
 	}, t.kind)
 }
 
+// revisedAtOnce keeps each transaction of a Revise short.
+const revisedAtOnce = 1000
+
+func (t *table) Revise(plan func() []records.Change) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for some := range slices.Chunk(plan(), revisedAtOnce) {
+		if err := t.save(some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *table) Save(changes ...records.Change) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	return t.save(changes)
+}
+
+func (t *table) save(changes []records.Change) error {
 	err := t.db.transact(func(tx *sql.Tx) (err error) {
 		for _, c := range changes {
 			if c.Value == nil {

@@ -24,4 +24,9 @@ type Table interface {
 	// Save makes changes durable, all or none, and applies them before it returns.
 	// What it removes is overwritten where the database allows that.
 	Save(...Change) error
+
+	// Revise saves, in batches, what plan works out from the follower's copy, which
+	// stands still meanwhile. A batch is left out if it touches a record of which that
+	// copy is out of date, so call it again from time to time. plan must not call Save.
+	Revise(plan func() []Change) error
 }

@@ -98,17 +98,14 @@ func (b *Bridge) Unbind(d Device, name topic.Name) error {
 func (b *Bridge) Sweep() error {
 	b.changing.Lock()
 	defer b.changing.Unlock()
-	var ended []records.Change
-	// In this order, so that no binding from another node is newer than the accounts.
-	all := b.mirror.all()
-	snapshot := b.access.Snapshot()
-	for _, bound := range all {
-		if _, ok := bound.holder(snapshot); !ok {
-			ended = append(ended, records.Change{Key: bound.key})
+	return b.table.Revise(func() (ended []records.Change) {
+		// Read in here, so that no binding from another node is newer than the accounts.
+		snapshot := b.access.Snapshot()
+		for _, bound := range b.mirror.all() {
+			if _, ok := bound.holder(snapshot); !ok {
+				ended = append(ended, records.Change{Key: bound.key})
+			}
 		}
-	}
-	if len(ended) == 0 {
-		return nil
-	}
-	return b.table.Save(ended...)
+		return ended
+	})
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"time"
 
@@ -156,16 +155,24 @@ func (r *Registry) Upkeep(now time.Time) error {
 	}
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	var changes []records.Change
-	for _, e := range r.mirror.all() {
-		if e.Warned.IsZero() && now.Sub(e.Updated) >= settings.Warning {
-			warned := e.Subscription
-			warned.Warned = now
-			changes = append(changes, change(e.key, warned))
+	var due []records.Change
+	err := r.table.Revise(func() []records.Change {
+		for _, e := range r.mirror.all() {
+			if e.Warned.IsZero() && now.Sub(e.Updated) >= settings.Warning {
+				warned := e.Subscription
+				warned.Warned = now
+				due = append(due, change(e.key, warned))
+			}
+		}
+		return due
+	})
+	// Only a warning that was stored is sent, or each upkeep and each node would repeat it.
+	for _, c := range due {
+		if e := r.mirror.get(c.Key); e != nil && e.Warned.Equal(now) {
 			r.queue(e, func() notice { return expiring })
 		}
 	}
-	return r.save(changes)
+	return err
 }
 
 func (r *Registry) isOrphan(e *entry) bool {
@@ -176,23 +183,14 @@ func (r *Registry) isOrphan(e *entry) bool {
 func (r *Registry) erase(doomed func(*entry) bool) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	var changes []records.Change
-	for _, e := range r.mirror.all() {
-		if doomed(e) {
-			changes = append(changes, records.Change{Key: e.key})
+	return r.table.Revise(func() (changes []records.Change) {
+		for _, e := range r.mirror.all() {
+			if doomed(e) {
+				changes = append(changes, records.Change{Key: e.key})
+			}
 		}
-	}
-	return r.save(changes)
-}
-
-// save writes nothing when there is nothing to write.
-func (r *Registry) save(changes []records.Change) error {
-	for some := range slices.Chunk(changes, 1000) {
-		if err := r.table.Save(some...); err != nil {
-			return err
-		}
-	}
-	return nil
+		return changes
+	})
 }
 
 func (r *Registry) warnIf(err error) {

@@ -89,10 +89,12 @@ func (r *Registry) Run(ctx context.Context) {
 func (r *Registry) bury(e *entry) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	if now := r.mirror.get(e.key); now == nil || now.Updated.After(e.Updated) {
-		return nil
-	}
-	return r.table.Save(records.Change{Key: e.key})
+	return r.table.Revise(func() []records.Change {
+		if now := r.mirror.get(e.key); now == nil || now.Updated.After(e.Updated) {
+			return nil
+		}
+		return []records.Change{{Key: e.key}}
+	})
 }
 
 // queue asks for a wake with a notice, which tells of the topics that are given.
