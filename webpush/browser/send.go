@@ -26,6 +26,9 @@ const (
 	// Apple asks that a signature be kept for an hour, and all refuse one for more than a day.
 	signatureLasts = 12 * time.Hour
 	maxSignatures  = 256
+
+	// Edge's service refuses a TTL of 0, and Google keeps nothing for more than four weeks.
+	shortestTTL, longestTTL = time.Minute, 28 * 24 * time.Hour
 )
 
 // A service has a lane and connections of its own, so that it holds up no other.
@@ -167,9 +170,10 @@ func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient
 	if err != nil {
 		return nil, err
 	}
+	ttl := min(max(r.config.CacheDuration, shortestTTL), longestTTL)
 	request.Header = http.Header{
 		"Authorization": {signature}, "Content-Encoding": {"aes128gcm"}, "Content-Type": {"application/octet-stream"},
-		"Ttl": {strconv.Itoa(int(r.config.CacheDuration.Seconds()))}, "Urgency": {"high"},
+		"Ttl": {strconv.Itoa(int(ttl.Seconds()))}, "Urgency": {"high"},
 	}
 	return request, nil
 }

@@ -1,0 +1,21 @@
+package browser
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/webpush"
+)
+
+func TestEveryServiceTakesTheTTL(t *testing.T) {
+	f := newFixture(t)
+	f.expect(f.subscribe(acl.Caller{}, f.quick, secret), nil)
+	for cached, want := range map[time.Duration]string{0: "60", 12 * time.Hour: "43200", 90 * day: "2419200"} {
+		f.config.CacheDuration = cached
+		request := must(f.request(t.Context(), f.services[0], f.mirror.all()[0], must(webpush.ParseRecipient(point, secret)), expiring))
+		if got := request.Header.Get("Ttl"); got != want {
+			t.Errorf("with a cache-duration of %s the TTL is %s, want %s", cached, got, want)
+		}
+	}
+}
