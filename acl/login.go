@@ -21,6 +21,14 @@ func (m *Manager) Login(c Credentials, from Network) (Caller, error) {
 		return Caller{}, nil
 	}
 	snapshot := m.Snapshot()
+	caller, err := m.login(snapshot, c, from)
+	if errors.Is(err, ErrLogin) && m.awaitNewsOf(c, snapshot) {
+		return m.login(m.Snapshot(), c, from)
+	}
+	return caller, err
+}
+
+func (m *Manager) login(snapshot *Snapshot, c Credentials, from Network) (Caller, error) {
 	if user := snapshot.User(c.User); user != nil && user.Device != nil {
 		// The apps have no field for a token, so a device's goes in as its password.
 		if token := Token(c.Password); user.tokenIndex(token.hash()) >= 0 {

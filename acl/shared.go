@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"time"
@@ -14,6 +15,9 @@ const (
 	maxContention = 10 * time.Second
 	maxPause      = 20 * time.Millisecond
 )
+
+// Another node's change arrives within newsTime, even if only a poll brings it.
+const newsTime, newsLook = 300 * time.Millisecond, 20 * time.Millisecond
 
 // ErrStale is how a SharedStore refuses a change that rests on something which
 // another node has changed since the last News.
@@ -37,6 +41,29 @@ func (m *Manager) Refresh() error {
 	m.changing.Lock()
 	defer m.changing.Unlock()
 	return m.refresh()
+}
+
+// awaitNewsOf reports whether credentials that failed may have been made on another
+// node a moment ago. It only watches, so wrong ones cost the database nothing.
+func (m *Manager) awaitNewsOf(c Credentials, old *Snapshot) bool {
+	if _, shared := m.store.(SharedStore); !shared {
+		return false
+	}
+	token := cmp.Or(c.Token, Token(c.Password)).hash()
+	opens := func(s *Snapshot) (known bool, hash PasswordHash) {
+		if user := s.User(c.User); user != nil {
+			hash = user.Hash
+		}
+		return s.tokens[token].token != nil, hash
+	}
+	wasKnown, oldHash := opens(old)
+	for range newsTime / newsLook {
+		time.Sleep(newsLook)
+		if known, hash := opens(m.Snapshot()); known != wasKnown || hash != oldHash {
+			return true
+		}
+	}
+	return false
 }
 
 // exclusively runs a change on the newest state, and again if another node comes between.
