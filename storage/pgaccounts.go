@@ -176,10 +176,12 @@ func (k Key) ownerRow(tag topic.Tag, owner acl.Ownership) recordRow {
 }
 
 // Once is [Accounts.Once]. Nodes that start together take turns.
-func (s *SharedAccounts) Once(step string, do func() error) error {
+func (s *SharedAccounts) Once(step string, do func() error) error { return s.db.once(step, do) }
+
+func (p *Postgres) once(step string, do func() error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	defer cancel()
-	return pgx.BeginFunc(ctx, s.db.pool, func(tx pgx.Tx) error {
+	return pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error {
 		// The insertion waits for any other node's, and is undone if the step fails.
 		inserted, err := tx.Exec(ctx, `INSERT INTO tacet.done VALUES ($1) ON CONFLICT DO NOTHING`, step)
 		if err != nil || inserted.RowsAffected() == 0 {

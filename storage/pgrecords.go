@@ -122,11 +122,8 @@ type sharedTable struct {
 }
 
 // Table returns the records of a kind. Other nodes' changes arrive while Run runs.
-func (p *Postgres) Table(kind Kind) records.Table { return p.TableUnder(p.key, kind) }
-
-// TableUnder is Table for records that are sealed under a key of their own.
-func (p *Postgres) TableUnder(key Key, kind Kind) records.Table {
-	return &sharedTable{db: p, key: key, kind: kind}
+func (p *Postgres) Table(kind Kind) records.Table {
+	return &sharedTable{db: p, key: p.key, kind: kind}
 }
 
 func (t *sharedTable) Key(name string) records.Key { return t.key.record(t.kind, name) }

@@ -91,13 +91,16 @@ func (d *daemon) openRevocations(folder wake.Folder) (records.Table, error) {
 		return nil, err
 	}
 	if d.database != nil && folder.Used() {
-		return d.database.TableUnder(key, storage.KindRevocation), nil
+		return d.database.Adopt("wake-dir", path, storage.KindRevocation, key)
 	}
 	file, err := storage.OpenRecords("wake-dir", path, storage.KindRevocation, key)
 	if err != nil {
 		return nil, err
 	} else if d.database != nil { // the file stays empty, and marks the folder as used
-		return d.database.TableUnder(key, storage.KindRevocation), file.Close()
+		if err := file.Close(); err != nil {
+			return nil, err
+		}
+		return d.database.Adopt("wake-dir", path, storage.KindRevocation, key)
 	}
 	d.onClose(file.Close)
 	return file, nil
