@@ -54,29 +54,33 @@ type Probe struct {
 	Outcome
 }
 
-// Probe tries every upstream and its credential, in a way that wakes nobody.
+// Probe tries every upstream and its credential, in a way that wakes nobody. It
+// leaves no connection open.
 func (s Senders) Probe(ctx context.Context) []Probe {
 	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
 	defer cancel()
 	probes := make([]Probe, 0, 2+2*len(s.Apps)) // never grown, so each goroutine keeps its element
 	var running sync.WaitGroup
-	add := func(name string, probe func(context.Context) Outcome) {
+	add := func(name string, pool *Pool, probe func(context.Context) Outcome) {
 		probes = append(probes, Probe{Upstream: name})
 		result := &probes[len(probes)-1]
-		running.Go(func() { result.Outcome = probe(ctx) })
+		running.Go(func() {
+			defer pool.reconnect()
+			result.Outcome = probe(ctx)
+		})
 	}
 	if s.Relay != nil {
-		add("the relay "+s.Relay.settings.URL.String(), s.Relay.probe)
+		add("the relay "+s.Relay.settings.URL.String(), s.Relay.pool, s.Relay.probe)
 	}
 	if s.Firebase != nil {
-		add("Firebase", s.Firebase.sender.probe)
+		add("Firebase", s.Firebase.sender.pool, s.Firebase.sender.probe)
 	}
 	for _, id := range slices.Sorted(maps.Keys(s.Apps)) {
 		if sender := s.Apps[id].apns; sender != nil {
-			add("APNs for "+id, sender.probe)
+			add("APNs for "+id, sender.pool, sender.probe)
 		}
 		if sender := s.Apps[id].fcm; sender != nil {
-			add("FCM for "+id, sender.probe)
+			add("FCM for "+id, sender.pool, sender.probe)
 		}
 	}
 	running.Wait()
