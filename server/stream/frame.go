@@ -10,13 +10,13 @@ import (
 // here: its reader keeps a goroutine until a data frame comes, and phones send none.
 
 const (
-	opText  = 0x1
-	opClose = 0x8
-	opPing  = 0x9
-	opPong  = 0xA
+	opText   = 0x1
+	opBinary = 0x2
+	opClose  = 0x8
+	opPing   = 0x9
+	opPong   = 0xA
 
 	finalBit    = 0x80
-	reserved    = 0x70
 	opcodeBits  = 0x0F
 	maskedBit   = 0x80
 	maxShort    = 125 // the most that a control frame holds, and all that a client may send
@@ -25,7 +25,7 @@ const (
 
 var (
 	normalClosure = []byte{0x03, 0xE8}
-	errFrame      = errors.New("the frame is unmasked, extended or too long")
+	errFrame      = errors.New("the frame is unmasked, of an unknown kind or too long")
 )
 
 // endFrame turns b[start:] into one frame, by putting a header in front of it.
@@ -59,7 +59,7 @@ func parseFrame(b []byte) (f frame, length int, err error) {
 		return f, 0, nil
 	}
 	size := int(b[1] &^ maskedBit)
-	if b[0]&reserved != 0 || b[1]&maskedBit == 0 || size > maxShort {
+	if !isKnown(b[0]) || b[1]&maskedBit == 0 || size > maxShort {
 		return f, 0, errFrame
 	}
 	if length = clientStart + size; len(b) < length {
@@ -70,4 +70,10 @@ func parseFrame(b []byte) (f frame, length int, err error) {
 		f.payload[i] ^= b[2+i%4]
 	}
 	return f, length, nil
+}
+
+// isKnown takes a frame's first byte: any part of a message, or a whole control
+// frame, with no extension's bit.
+func isKnown(first byte) bool {
+	return first&^finalBit <= opBinary || first >= finalBit|opClose && first <= finalBit|opPong
 }
