@@ -24,6 +24,8 @@ import (
 const (
 	maxFiles = 500000
 	scanners = 8 // files whose headers are read at once
+	// maxFailures in a row end a round of removals, since each may have waited for a timeout.
+	maxFailures = 3
 	// strayAge is when a file that this key cannot open, or that a crash left
 	// unfinished, is removed. Until then it may be another server's.
 	strayAge = 7 * 24 * time.Hour
@@ -221,8 +223,14 @@ func (a *Attachments) removeAll(match func(storedFile) bool) error {
 		}
 	}
 	a.mu.Unlock()
+	failures := 0 // in a row
 	for _, name := range names {
-		err = cmp.Or(err, a.remove(name))
+		failure := a.remove(name)
+		if err = cmp.Or(err, failure); failure == nil {
+			failures = 0
+		} else if failures++; failures == maxFailures {
+			break
+		}
 	}
 	return err
 }

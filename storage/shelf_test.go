@@ -1,0 +1,43 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/tacet-push/tacet/internal/upload"
+)
+
+// A silentShelf lets each removal time out, as a bucket that is cut off does.
+type silentShelf struct{ shelf }
+
+func (silentShelf) remove(string) error {
+	time.Sleep(bucketPatience)
+	return os.ErrDeadlineExceeded
+}
+
+func TestASilentBucketDoesNotHoldUpExpiry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := folder(t.TempDir())
+		a, err := openShelf(silentShelf{dir}, NewKey(), 1<<20, slog.New(slog.DiscardHandler))
+		ok(t, err)
+		for i := range 10 {
+			_, err := a.Save(upload.ID(fmt.Sprint(i)), "a", uploadBy("ann"), strings.NewReader("x"), roomy)
+			ok(t, err)
+		}
+		start := time.Now()
+		later := start.Add(2 * time.Hour)
+		if err := a.Expire(later); !errors.Is(err, os.ErrDeadlineExceeded) || time.Since(start) > time.Minute {
+			t.Errorf("expiry gave %v after %s", err, time.Since(start))
+		}
+		a.shelf = dir
+		if ok(t, a.Expire(later)); a.Size() != 0 {
+			t.Errorf("%d bytes are left once it answers", a.Size())
+		}
+	})
+}
