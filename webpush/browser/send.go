@@ -26,6 +26,9 @@ const (
 	// Apple asks that a signature be kept for an hour, and all refuse one for more than a day.
 	signatureLasts = 12 * time.Hour
 	maxSignatures  = 256
+
+	// Edge's service refuses a TTL of 0, and Google keeps nothing for more than four weeks.
+	shortestTTL, longestTTL = time.Minute, 28 * 24 * time.Hour
 )
 
 // A service has a lane and connections of its own, so that it holds up no other.
@@ -89,10 +92,12 @@ func (r *Registry) Run(ctx context.Context) {
 func (r *Registry) bury(e *entry) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	if now := r.mirror.get(e.key); now == nil || now.Updated.After(e.Updated) {
-		return nil
-	}
-	return r.table.Save(records.Change{Key: e.key})
+	return r.table.Revise(func() []records.Change {
+		if now := r.mirror.get(e.key); now == nil || now.Updated.After(e.Updated) {
+			return nil
+		}
+		return []records.Change{{Key: e.key}}
+	})
 }
 
 // queue asks for a wake with a notice, which tells of the topics that are given.
@@ -165,9 +170,10 @@ func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient
 	if err != nil {
 		return nil, err
 	}
+	ttl := min(max(r.config.CacheDuration, shortestTTL), longestTTL)
 	request.Header = http.Header{
 		"Authorization": {signature}, "Content-Encoding": {"aes128gcm"}, "Content-Type": {"application/octet-stream"},
-		"Ttl": {strconv.Itoa(int(r.config.CacheDuration.Seconds()))}, "Urgency": {"high"},
+		"Ttl": {strconv.Itoa(int(ttl.Seconds()))}, "Urgency": {"high"},
 	}
 	return request, nil
 }
