@@ -60,7 +60,7 @@ func (s *Accounts) Users() (users []*acl.User, err error) {
 		users = append(users, record.user(name, tiers))
 		return nil
 	})
-	return users, err
+	return users, explain(s.db.path, err)
 }
 
 // userContext ties a sealed record to its row, so that rows cannot be swapped.
@@ -104,7 +104,7 @@ func (s *Accounts) Tiers() (tiers []*acl.Tier, err error) {
 		tiers = append(tiers, record.tier(code))
 		return nil
 	})
-	return tiers, err
+	return tiers, explain(s.db.path, err)
 }
 
 // SaveTiers implements acl.Store.
@@ -134,13 +134,14 @@ func (s *Accounts) Tag(name topic.Name) topic.Tag { return s.key.topic(name).tag
 // Owners implements acl.Store.
 func (s *Accounts) Owners() (map[topic.Tag]acl.Ownership, error) {
 	owners := make(map[topic.Tag]acl.Ownership)
-	return owners, eachRow(s.db.readers, `SELECT tag, user, last_read FROM owners`, func(row *sql.Rows) error {
+	err := eachRow(s.db.readers, `SELECT tag, user, last_read FROM owners`, func(row *sql.Rows) error {
 		var tag tagColumn
 		var owner acl.Ownership
 		err := row.Scan(&tag, &owner.User, &owner.LastRead)
 		owners[tag.Tag] = owner
 		return err
 	})
+	return owners, explain(s.db.path, err)
 }
 
 // SaveOwners implements acl.Store.

@@ -139,7 +139,7 @@ func (a *Attachments) Save(id upload.ID, name topic.Name, info upload.Info, body
 	defer a.mu.Unlock()
 	if err != nil {
 		a.count(file.payer, -file.size)
-		return 0, err
+		return 0, explainFolder(err)
 	}
 	a.count(a.files[fileName].payer, -a.files[fileName].size) // a scan may have found it first
 	a.files[fileName] = file
@@ -175,7 +175,7 @@ func (a *Attachments) Open(id upload.ID) (io.ReadSeekCloser, upload.Info, error)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, upload.Info{}, upload.ErrNotFound
 	} else if err != nil {
-		return nil, upload.Info{}, err
+		return nil, upload.Info{}, explainFolder(err)
 	}
 	record, chunks, err := a.key.readFile(f.SectionReader, name)
 	if err == nil && time.Now().Unix() >= record.Expires {

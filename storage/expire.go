@@ -113,7 +113,7 @@ func (s *Messages) forgetEndpoints(oldest topic.Day) error {
 
 func (s *Messages) emptyLog() (done bool, err error) {
 	if s.unswept {
-		err = s.db.scrub()
+		err = explain(s.db.path, s.db.scrub())
 		s.unswept = err != nil
 	}
 	return true, err
@@ -123,7 +123,7 @@ func (s *Messages) emptyLog() (done bool, err error) {
 func (s *Messages) erase(statement string, parameter any) (int64, error) {
 	result, err := s.db.writer.Exec(statement, parameter)
 	if err != nil {
-		return 0, err
+		return 0, explain(s.db.path, err)
 	}
 	n, err := result.RowsAffected()
 	s.unswept = s.unswept || n > 0

@@ -93,7 +93,7 @@ func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Mes
 	}
 	if err := errors.Join(s.prepare(), s.load()); err != nil {
 		_ = db.close()
-		return nil, fmt.Errorf("reading %s: %w", path, err)
+		return nil, fmt.Errorf("reading cache-file: %w", explain(path, err))
 	}
 	s.last = max(s.reserved, clockFloor(time.Now()))
 	s.head.Store(uint64(s.last))
@@ -178,7 +178,7 @@ func (s *Messages) Mark(seq broker.Seq) broker.ID { return s.key.ids.mark(seq) }
 // Locate implements broker.Store.
 func (s *Messages) Locate(id broker.ID) (seq broker.Seq, err error) {
 	if err := s.alias.QueryRow(string(id)).Scan(&seq); !errors.Is(err, sql.ErrNoRows) {
-		return seq, err
+		return seq, explain(s.db.path, err)
 	}
 	if seq = s.key.ids.place(id); seq > s.Head() {
 		return 0, nil
@@ -225,7 +225,7 @@ func (s *Messages) savePublished() error {
 	if err == nil {
 		s.savedPublished = published
 	}
-	return err
+	return explain(s.db.path, err)
 }
 
 // Close closes the database. Nothing else may be running.

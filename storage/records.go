@@ -84,7 +84,7 @@ func (t *table) Follow(apply func(records.Change)) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.apply = apply
-	return eachRow(t.db.readers, `SELECT key, sealed FROM records WHERE kind = ?`, func(row *sql.Rows) error {
+	err := eachRow(t.db.readers, `SELECT key, sealed FROM records WHERE kind = ?`, func(row *sql.Rows) error {
 		var key tagColumn
 		var sealed []byte
 		if err := row.Scan(&key, &sealed); err != nil {
@@ -96,6 +96,7 @@ func (t *table) Follow(apply func(records.Change)) error {
 		}
 		return err
 	}, t.kind)
+	return explain(t.db.path, err)
 }
 
 func (t *table) Save(changes ...records.Change) error {

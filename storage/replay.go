@@ -48,7 +48,7 @@ func (s *Messages) Replay(ranges []broker.Range, through broker.Seq, now time.Ti
 			return nil, false, nil
 		}
 		messages, err := s.readPage(picks)
-		return messages, true, err
+		return messages, true, explain(s.db.path, err)
 	})
 }
 

@@ -32,6 +32,7 @@ type format struct {
 
 // A database is one SQLite file, which no other tacet process has open.
 type database struct {
+	path    string
 	writer  *sql.DB // one connection
 	readers *sql.DB
 	lock    *flock.Flock // nil in memory
@@ -42,7 +43,7 @@ const maxReaders = 4
 // openDatabase opens a file, or memory if the path is empty. A file that cannot
 // be used is refused before anything is written to it.
 func openDatabase(path string, f format, key Key) (_ *database, err error) {
-	d := &database{}
+	d := &database{path: path}
 	defer func() {
 		if err != nil {
 			_ = d.close()
@@ -61,7 +62,7 @@ func openDatabase(path string, f format, key Key) (_ *database, err error) {
 		d.readers = connect(path, maxReaders, "_query_only=1&_pragma=cache_size(64)")
 	}
 	if err := d.transact(func(tx *sql.Tx) error { return f.migrate(tx, key) }); err != nil {
-		return nil, fmt.Errorf("opening %s %s: %w", f.setting, path, err)
+		return nil, fmt.Errorf("opening %s: %w", f.setting, err)
 	}
 	return d, nil
 }
@@ -148,7 +149,7 @@ func inspect(path string) (h header, err error) {
 		return h, fmt.Errorf("%s is another program's database and is left untouched", path)
 	}
 	if err != nil {
-		return h, fmt.Errorf("reading %s: %w", path, err)
+		return h, fmt.Errorf("reading a database: %w", explain(path, err))
 	}
 	return h, nil
 }
@@ -189,7 +190,8 @@ func (f format) migrate(tx *sql.Tx, key Key) error {
 	return err
 }
 
-func (d *database) transact(do func(*sql.Tx) error) error {
+func (d *database) transact(do func(*sql.Tx) error) (err error) {
+	defer func() { err = explain(d.path, err) }()
 	tx, err := d.writer.Begin()
 	if err != nil {
 		return err

@@ -129,7 +129,7 @@ func openAccounts(settings *config.Config, key storage.Key) (*storage.Accounts, 
 	}
 	access, err := acl.NewManager(accounts, settings.Auth.DefaultAccess)
 	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("reading %s: %w", settings.Auth.File, err), accounts.Close())
+		return nil, nil, errors.Join(fmt.Errorf("reading auth-file: %w", err), accounts.Close())
 	}
 	return accounts, access, nil
 }
