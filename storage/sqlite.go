@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"database/sql"
 	"errors"
@@ -79,13 +80,27 @@ func claimFile(path string, f format, key Key) (*flock.Flock, error) {
 		return lock, err
 	}
 	if found.version != 0 {
-		return lock, f.accepts(path, found, key)
+		return lock, cmp.Or(f.accepts(path, found, key), checkWritable(path))
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return lock, fmt.Errorf("making %s: %w", f.setting, err)
 	}
 	return lock, file.Close()
+}
+
+// checkWritable is needed because SQLite opens for reading what it cannot write,
+// and keeps it so after the cause has passed.
+func checkWritable(path string) error {
+	path = newHandover(path).path
+	for _, part := range []string{path, path + "-wal", path + "-shm"} {
+		if file, err := os.OpenFile(part, os.O_WRONLY, 0); err == nil {
+			_ = file.Close()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("a database must be writable: %w", err)
+		}
+	}
+	return nil
 }
 
 func lockFile(path string) (*flock.Flock, error) {
