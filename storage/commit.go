@@ -222,11 +222,15 @@ func (c *change) write() error {
 		}
 		return nil
 	})
-	if err == nil {
-		c.reserved = reserved
-		c.nextDue.Store(nextDue)
+	if err != nil {
+		// The commit may be whole in the log, and come back after a crash. Cursors must
+		// not pass it until another has overwritten it, so the next place needs a write.
+		c.reserved = 0
+		return err
 	}
-	return err
+	c.reserved = reserved
+	c.nextDue.Store(nextDue)
+	return nil
 }
 
 func (c *change) apply() {
