@@ -29,7 +29,36 @@ type target struct {
 	fill          func(*database) error
 }
 
-func (t target) unfinished() string { return t.path + ".migrating" }
+const migratingSuffix = ".migrating"
+
+func (t target) unfinished() string { return t.path + migratingSuffix }
+
+// place keeps the file's first name, by which a later run knows it for its own.
+func (t target) place() error {
+	if os.Link(t.unfinished(), t.path) != nil { // not every file system has links
+		if err := os.Rename(t.unfinished(), t.path); err != nil {
+			return err
+		}
+	}
+	return syncFolderOf(t.path)
+}
+
+// undoInterrupted clears away what an earlier run left. If that had placed every
+// file, they stay.
+func undoInterrupted(targets []target) error {
+	partly := slices.ContainsFunc(targets, func(t target) bool { return !exists(t.path) })
+	for _, t := range targets {
+		if partly && sameFile(t.path, t.unfinished()) {
+			if err := os.Remove(t.path); err != nil {
+				return err
+			}
+		}
+		if err := t.discard(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // ToSQLite makes new files. They get their names only once all are whole.
 func (m Migration) ToSQLite(ctx context.Context) error {
@@ -50,18 +79,23 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 				return err
 			}
 			defer lock.Close()
+		}
+		if err := undoInterrupted(targets); err != nil {
+			return err
+		}
+		for _, t := range targets {
 			if exists(t.path) || exists(t.path+"-wal") {
 				return fmt.Errorf("%s exists, and is left untouched: move it away with its -wal file, or name a new file in %s", t.path, t.format.setting)
 			}
 		}
+		defer undoInterrupted(targets) //nolint:errcheck // the next run tries again
 		for _, t := range targets {
-			defer t.discard() //nolint:errcheck // the next run tries again
 			if err := t.make(m); err != nil {
 				return err
 			}
 		}
 		for _, t := range targets {
-			if err := os.Rename(t.unfinished(), t.path); err != nil {
+			if err := t.place(); err != nil {
 				return err
 			}
 		}
@@ -94,7 +128,7 @@ func (d descent) targets() ([]target, error) {
 
 func (t target) make(m Migration) error {
 	key, err := m.keyIn(t.keyFile)
-	if err := cmp.Or(err, t.discard()); err != nil {
+	if err != nil {
 		return err
 	}
 	db, err := openDatabase(t.unfinished(), t.format, key)

@@ -140,6 +140,9 @@ func inspect(path string) (h header, err error) {
 	if path != "" && exists(file.workshop()) {
 		return h, fmt.Errorf("%s %w", path, errImporting)
 	}
+	if path != "" && exists(path+migratingSuffix) {
+		return h, fmt.Errorf(`%s is being migrated: if that was interrupted, run "tacet migrate to-sqlite" again`, path)
+	}
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return h, nil
 	}
