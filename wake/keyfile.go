@@ -103,6 +103,10 @@ func replace(path string, content []byte) error {
 	}
 	next := path + ".next"
 	_ = os.Remove(next) // left by a rotation that was interrupted
+	// Such a copy would keep the keys that are dropped from now on.
+	if err := secretfile.RemoveLeftovers(path); err != nil {
+		return err
+	}
 	if err := secretfile.Create(next, content); err != nil {
 		return err
 	}

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 )
 
 // Create writes a new file with mode 0600, making its folder if need be. After
@@ -46,6 +48,21 @@ func Write(path string, write func(io.Writer) error) error {
 	}
 	return syncFolder(dir)
 }
+
+// RemoveLeftovers removes what a crash left of writing the files whose paths begin
+// with a prefix. None of them may be being written.
+func RemoveLeftovers(prefix string) error {
+	dir := filepath.Dir(prefix)
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, "."+filepath.Base(prefix)) && endsInNumber.MatchString(name) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+		}
+	}
+	return err
+}
+
+var endsInNumber = regexp.MustCompile(`-\d+$`)
 
 func syncFolder(dir string) error {
 	f, err := os.Open(dir)
