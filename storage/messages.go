@@ -97,7 +97,20 @@ func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Mes
 	}
 	s.last = max(s.reserved, clockFloor(time.Now()))
 	s.head.Store(uint64(s.last))
+	s.warnOfTheFuture()
 	return s, nil
+}
+
+func (s *Messages) warnOfTheFuture() {
+	var newest uint32
+	for _, list := range s.topics {
+		for _, e := range list {
+			newest = max(newest, e.time)
+		}
+	}
+	if ahead := time.Until(time.Unix(int64(newest), 0)); ahead > time.Minute {
+		s.log.Warn("Some stored messages are from the future, and expire that much later: the clock is wrong, or was", "ahead", ahead.Round(time.Second).String())
+	}
 }
 
 func (s *Messages) prepare() (err error) {

@@ -169,13 +169,15 @@ func (d *daemon) openServer(context.Context) error {
 func (d *daemon) maintain(ctx context.Context, reload <-chan os.Signal) {
 	ticker := time.NewTicker(d.settings.ManagerInterval)
 	defer ticker.Stop()
-	for {
+	for last := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-reload:
 			d.reloadLogLevel()
 		case now := <-ticker.C:
+			warnOfClockJump(d.log, now.Round(0).Sub(last.Round(0)), now.Sub(last))
+			last = now
 			if err := d.upkeep(ctx, now); err != nil && ctx.Err() == nil {
 				d.log.Warn("Upkeep failed, and will be tried again", "tag", "manager", "error", err)
 			}
