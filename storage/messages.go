@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -55,6 +56,8 @@ type Messages struct {
 	key Key
 	log *slog.Logger
 
+	warnings logging.Warnings
+
 	insert, move, addAlias *sql.Stmt // on the writer
 	page, alias            *sql.Stmt
 	head                   atomic.Uint64
@@ -85,7 +88,7 @@ func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Mes
 		return nil, err
 	}
 	s := &Messages{
-		db: db, key: key, log: log,
+		db: db, key: key, log: log, warnings: logging.Warnings{Log: log},
 		usage:     usage{limit: sizeLimit, heldBy: make(map[broker.Sender]int64)},
 		unswept:   true, // a crash may have left deleted rows in the log
 		topics:    make(map[topic.Tag]entries),

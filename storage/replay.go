@@ -3,6 +3,7 @@ package storage
 import (
 	"database/sql"
 	"iter"
+	"log/slog"
 	"slices"
 	"strconv"
 	"time"
@@ -48,8 +49,16 @@ func (s *Messages) Replay(ranges []broker.Range, through broker.Seq, now time.Ti
 			return nil, false, nil
 		}
 		messages, err := s.readPage(picks)
-		return messages, true, explain(s.db.path, err)
+		return messages, true, s.warnOfRead(err)
 	})
+}
+
+// warnOfRead tells the operator, since the reader's connection is only cut.
+func (s *Messages) warnOfRead(err error) error {
+	if err = explain(s.db.path, err); err != nil {
+		s.warnings.Warn("Stored messages cannot be read", slog.Any("error", err))
+	}
+	return err
 }
 
 // paged yields the messages of one page after another. It can be used once.

@@ -168,6 +168,6 @@ func (s *Messages) Scheduled(name topic.Name) iter.Seq2[*broker.Message, error] 
 				}
 				return err
 			}, tag[:], last.Time, last.ID, scheduledPerPage)
-		return page, len(page) > 0, err
+		return page, len(page) > 0, s.warnOfRead(err)
 	})
 }
