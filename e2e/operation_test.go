@@ -129,7 +129,7 @@ func TestOperationHangUpReloadsTheLogLevel(t *testing.T) {
 	}
 }
 
-func TestOperationSecondServerOnTheSameFilesIsRefused(t *testing.T) {
+func TestFaultSecondServerOnTheSameFiles(t *testing.T) {
 	t.Parallel()
 	in := startAppliance(t)
 	elsewhere := "--listen-http=" + freeAddress(t)
