@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"database/sql"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -56,7 +57,7 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 	for _, r := range batch.Readings {
 		r.Err = c.read(r)
 	}
-	err := releaseErr
+	err := explain(s.db.path, releaseErr)
 	if err == nil {
 		err = c.write()
 	}
@@ -64,6 +65,8 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 		for _, e := range c.added {
 			s.usage.remove(e)
 		}
+		// There may be no request to report it: its sender gave up, or the message was delayed.
+		s.warnings.Warn("Messages cannot be stored", slog.Any("error", err))
 		return err
 	}
 	c.apply()
