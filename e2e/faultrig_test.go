@@ -29,9 +29,9 @@ func newFaultTarget(t *testing.T) *installation {
 }
 
 // startUnderLedger starts the server, with two of each of the ledger's clients.
-func (in *installation) startUnderLedger(flags ...string) *ledgerLoad {
+func (in *installation) startUnderLedger() *ledgerLoad {
 	in.t.Helper()
-	in.start(flags...)
+	in.start()
 	load := startLedgerLoad(in.t, in.baseURL, in.baseURL, in.baseURL)
 	load.awaitProgress()
 	return load
@@ -39,11 +39,11 @@ func (in *installation) startUnderLedger(flags ...string) *ledgerLoad {
 
 // auditAfterKill finishes a load, and holds what the disk has to the ledger too:
 // live delivery alone would hide a message that was never stored.
-func (in *installation) auditAfterKill(load *ledgerLoad, flags ...string) {
+func (in *installation) auditAfterKill(load *ledgerLoad) {
 	in.t.Helper()
 	load.finish()
 	in.kill()
-	in.start(flags...)
+	in.start()
 	stored := in.request(http.MethodGet, "/"+ledgerTopic+","+ledgerEndpoint+"/raw?poll=1&since=all", "")
 	load.receive("the disk", ledgerMessage.FindAllString(string(stored), -1)...)
 	if faults := load.faults(); len(faults) > 0 {
