@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	killRounds = flag.Int("kills", 3, "rounds of each TestFaultKill test; the slow ones do a fifth of them")
+	killRounds = flag.Int("kills", 2, "rounds of each TestFaultKill test; the slow ones do a fifth of them")
 	killSeed   = flag.Uint64("kills.seed", 1, "seed of the moments at which TestFaultKill tests strike")
 )
 

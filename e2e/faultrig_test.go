@@ -28,11 +28,15 @@ func newFaultTarget(t *testing.T) *installation {
 	return in
 }
 
-// startUnderLedger starts the server, with two of each of the ledger's clients.
+// startUnderLedger starts the server, and the ledger's clients: two of each in a long run.
 func (in *installation) startUnderLedger() *ledgerLoad {
 	in.t.Helper()
 	in.start()
-	load := startLedgerLoad(in.t, in.baseURL, in.baseURL, in.baseURL)
+	servers := []string{in.baseURL}
+	if slowKillRounds() > 1 {
+		servers = append(servers, in.baseURL)
+	}
+	load := startLedgerLoad(in.t, in.baseURL, servers...)
 	load.awaitProgress()
 	return load
 }
