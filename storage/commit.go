@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"database/sql"
+	"log/slog"
 	"maps"
 	"slices"
 	"time"
@@ -56,7 +57,7 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 	for _, r := range batch.Readings {
 		r.Err = c.read(r)
 	}
-	err := releaseErr
+	err := explain(s.db.path, releaseErr)
 	if err == nil {
 		err = c.write()
 	}
@@ -64,6 +65,8 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 		for _, e := range c.added {
 			s.usage.remove(e)
 		}
+		// There may be no request to report it: its sender gave up, or the message was delayed.
+		s.warnings.Warn("Messages cannot be stored", slog.Any("error", err))
 		return err
 	}
 	c.apply()
@@ -222,11 +225,15 @@ func (c *change) write() error {
 		}
 		return nil
 	})
-	if err == nil {
-		c.reserved = reserved
-		c.nextDue.Store(nextDue)
+	if err != nil {
+		// The commit may be whole in the log, and come back after a crash. Cursors must
+		// not pass it until another has overwritten it, so the next place needs a write.
+		c.reserved = 0
+		return err
 	}
-	return err
+	c.reserved = reserved
+	c.nextDue.Store(nextDue)
+	return nil
 }
 
 func (c *change) apply() {

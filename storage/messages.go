@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -55,6 +56,8 @@ type Messages struct {
 	key Key
 	log *slog.Logger
 
+	warnings logging.Warnings
+
 	insert, move, addAlias *sql.Stmt // on the writer
 	page, alias            *sql.Stmt
 	head                   atomic.Uint64
@@ -85,7 +88,7 @@ func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Mes
 		return nil, err
 	}
 	s := &Messages{
-		db: db, key: key, log: log,
+		db: db, key: key, log: log, warnings: logging.Warnings{Log: log},
 		usage:     usage{limit: sizeLimit, heldBy: make(map[broker.Sender]int64)},
 		unswept:   true, // a crash may have left deleted rows in the log
 		topics:    make(map[topic.Tag]entries),
@@ -93,11 +96,24 @@ func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Mes
 	}
 	if err := errors.Join(s.prepare(), s.load()); err != nil {
 		_ = db.close()
-		return nil, fmt.Errorf("reading %s: %w", path, err)
+		return nil, fmt.Errorf("reading cache-file: %w", explain(path, err))
 	}
 	s.last = max(s.reserved, clockFloor(time.Now()))
 	s.head.Store(uint64(s.last))
+	s.warnOfTheFuture()
 	return s, nil
+}
+
+func (s *Messages) warnOfTheFuture() {
+	var newest uint32
+	for _, list := range s.topics {
+		for _, e := range list {
+			newest = max(newest, e.time)
+		}
+	}
+	if ahead := time.Until(time.Unix(int64(newest), 0)); ahead > time.Minute {
+		s.log.Warn("Some stored messages are from the future, and expire that much later: the clock is wrong, or was", "ahead", ahead.Round(time.Second).String())
+	}
 }
 
 func (s *Messages) prepare() (err error) {
@@ -178,7 +194,7 @@ func (s *Messages) Mark(seq broker.Seq) broker.ID { return s.key.ids.mark(seq) }
 // Locate implements broker.Store.
 func (s *Messages) Locate(id broker.ID) (seq broker.Seq, err error) {
 	if err := s.alias.QueryRow(string(id)).Scan(&seq); !errors.Is(err, sql.ErrNoRows) {
-		return seq, err
+		return seq, explain(s.db.path, err)
 	}
 	if seq = s.key.ids.place(id); seq > s.Head() {
 		return 0, nil
@@ -225,7 +241,7 @@ func (s *Messages) savePublished() error {
 	if err == nil {
 		s.savedPublished = published
 	}
-	return err
+	return explain(s.db.path, err)
 }
 
 // Close closes the database. Nothing else may be running.

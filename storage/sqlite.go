@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"database/sql"
 	"errors"
@@ -32,6 +33,7 @@ type format struct {
 
 // A database is one SQLite file, which no other tacet process has open.
 type database struct {
+	path    string
 	writer  *sql.DB // one connection
 	readers *sql.DB
 	lock    *flock.Flock // nil in memory
@@ -42,7 +44,7 @@ const maxReaders = 4
 // openDatabase opens a file, or memory if the path is empty. A file that cannot
 // be used is refused before anything is written to it.
 func openDatabase(path string, f format, key Key) (_ *database, err error) {
-	d := &database{}
+	d := &database{path: path}
 	defer func() {
 		if err != nil {
 			_ = d.close()
@@ -61,7 +63,7 @@ func openDatabase(path string, f format, key Key) (_ *database, err error) {
 		d.readers = connect(path, maxReaders, "_query_only=1&_pragma=cache_size(64)")
 	}
 	if err := d.transact(func(tx *sql.Tx) error { return f.migrate(tx, key) }); err != nil {
-		return nil, fmt.Errorf("opening %s %s: %w", f.setting, path, err)
+		return nil, fmt.Errorf("opening %s: %w", f.setting, err)
 	}
 	return d, nil
 }
@@ -78,13 +80,27 @@ func claimFile(path string, f format, key Key) (*flock.Flock, error) {
 		return lock, err
 	}
 	if found.version != 0 {
-		return lock, f.accepts(path, found, key)
+		return lock, cmp.Or(f.accepts(path, found, key), checkWritable(path))
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return lock, fmt.Errorf("making %s: %w", f.setting, err)
 	}
 	return lock, file.Close()
+}
+
+// checkWritable is needed because SQLite opens for reading what it cannot write,
+// and keeps it so after the cause has passed.
+func checkWritable(path string) error {
+	path = newHandover(path).path
+	for _, part := range []string{path, path + "-wal", path + "-shm"} {
+		if file, err := os.OpenFile(part, os.O_WRONLY, 0); err == nil {
+			_ = file.Close()
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("a database must be writable: %w", err)
+		}
+	}
+	return nil
 }
 
 func lockFile(path string) (*flock.Flock, error) {
@@ -124,6 +140,9 @@ func inspect(path string) (h header, err error) {
 	if path != "" && exists(file.workshop()) {
 		return h, fmt.Errorf("%s %w", path, errImporting)
 	}
+	if path != "" && exists(path+migratingSuffix) {
+		return h, fmt.Errorf(`%s is being migrated: if that was interrupted, run "tacet migrate to-sqlite" again`, path)
+	}
 	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return h, nil
 	}
@@ -148,7 +167,7 @@ func inspect(path string) (h header, err error) {
 		return h, fmt.Errorf("%s is another program's database and is left untouched", path)
 	}
 	if err != nil {
-		return h, fmt.Errorf("reading %s: %w", path, err)
+		return h, fmt.Errorf("reading a database: %w", explain(path, err))
 	}
 	return h, nil
 }
@@ -189,7 +208,8 @@ func (f format) migrate(tx *sql.Tx, key Key) error {
 	return err
 }
 
-func (d *database) transact(do func(*sql.Tx) error) error {
+func (d *database) transact(do func(*sql.Tx) error) (err error) {
+	defer func() { err = explain(d.path, err) }()
 	tx, err := d.writer.Begin()
 	if err != nil {
 		return err
