@@ -4,8 +4,6 @@
 package matrix
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"net/url"
 	"slices"
@@ -74,7 +72,10 @@ type device struct {
 
 // Route returns a delivery for each device in a request's body.
 func (g *Gateway) Route(body []byte) ([]Delivery, error) {
-	body = bytes.TrimPrefix(body, []byte("\ufeff"))
+	body, err := validJSON(body)
+	if err != nil {
+		return nil, err
+	}
 	n, err := parse(body)
 	if err != nil {
 		return nil, err
@@ -101,11 +102,9 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 // parse takes a field of the wrong type as absent. Refusing it would stall the
 // device's queue on a push that can never succeed.
 func parse(body []byte) (*notification, error) {
-	if !json.Valid(body) { // unlike gjson's check, it bounds the depth
-		return nil, errors.New("the body is not JSON in UTF-8")
-	}
-	n := &notification{}
-	gjson.GetBytes(body, "notification").ForEach(func(key, value gjson.Result) bool {
+	n, object := &notification{}, gjson.GetBytes(body, "notification")
+	err := saysOnce(body, object, "event_id", "room_id", "counts", "devices")
+	object.ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "event_id":
 			n.EventID = value.Str
@@ -116,10 +115,16 @@ func parse(body []byte) (*notification, error) {
 		case "devices":
 			for _, d := range value.Array() {
 				n.Devices = append(n.Devices, parseDevice(d))
+				if err == nil {
+					err = saysOnce(body, d, "pushkey", "app_id")
+				}
 			}
 		}
-		return true
+		return err == nil
 	})
+	if err != nil {
+		return nil, err
+	}
 	if !slices.ContainsFunc(n.Devices, func(d device) bool { return d.PushKey != "" }) {
 		return nil, errors.New("notification.devices needs a device with a pushkey")
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -35,13 +36,37 @@ func Document(data []byte) []byte {
 	return []byte(Text(string(data)))
 }
 
-// JSON decodes one value. Its error gives the line and the cause, and quotes nothing.
+// What editors, mail programs and web pages put in place of line ends, spaces and nothing.
+var invisibles = strings.NewReplacer(
+	"\r\n", "\n", "\r", "\n",
+	"\u00a0", " ", "\u2007", " ", "\u2009", " ", "\u202f", " ", "\u3000", " ",
+	"\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", "\ufeff", "",
+)
+
+// Plain gives text ordinary line ends and spaces, and drops what cannot be seen.
+func Plain(text string) string { return invisibles.Replace(text) }
+
+// Key returns a key or a certificate that was saved or pasted, with no blanks around its lines.
+func Key(data []byte) []byte {
+	var key []byte
+	for line := range strings.Lines(Plain(string(Document(data)))) {
+		key = append(append(key, strings.TrimSpace(line)...), '\n')
+	}
+	return key
+}
+
+// Line is the number of the line that holds an offset.
+func Line(data []byte, offset int) int {
+	return 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n"))
+}
+
+// JSON decodes one value, which repeats no key. Its error gives the line and the cause, and quotes nothing.
 func JSON[T any](data []byte, into *T) error {
 	data = bytes.TrimRight(Document(data), "\x00 \t\r\n")
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	err := decoder.Decode(into)
 	at := func(offset int64, problem string) error {
-		return fmt.Errorf("line %d: %s", 1+bytes.Count(data[:min(int(offset), len(data))], []byte("\n")), problem)
+		return fmt.Errorf("line %d: %s", Line(data, int(offset)), problem)
 	}
 	if e, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return at(e.Offset-1, "this is not JSON; look for a curly or single quote, a stray comma, a comment or a line break in a string")
@@ -58,7 +83,11 @@ func JSON[T any](data []byte, into *T) error {
 	case err != nil:
 		return at(decoder.InputOffset(), "a value is not one of those allowed")
 	case int(decoder.InputOffset()) < len(data):
-		return at(decoder.InputOffset(), "something follows the JSON; send one object at a time")
+		rest := bytes.TrimSpace(data[decoder.InputOffset():])
+		return at(int64(len(data)-len(rest)), "something follows the JSON; send one object at a time")
+	}
+	if first, second, found := repeatedKey(data, reflect.TypeFor[T]().Kind() == reflect.Struct); found {
+		return at(int64(second), fmt.Sprintf("a key is given twice, first on line %d; keep one of the two", Line(data, first)))
 	}
 	return nil
 }

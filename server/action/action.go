@@ -4,13 +4,13 @@ package action
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 const (
@@ -24,8 +24,8 @@ var errTooMany = fmt.Errorf("a message has at most %d actions", maxActions)
 func Parse(text string) (actions []broker.Action, err error) {
 	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "[") {
 		actions, err = parseShort(text)
-	} else if json.Unmarshal([]byte(text), &actions) != nil {
-		err = errors.New("they begin with [ but are not a JSON array of actions")
+	} else if err = typed.JSON([]byte(text), &actions); err != nil {
+		err = fmt.Errorf("they begin with [ but are not a JSON array of actions: %w", err)
 	}
 	if err != nil {
 		return nil, err

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/typed"
 	"github.com/tacet-push/tacet/internal/unixsocket"
 )
 
@@ -75,8 +76,12 @@ func (op LiveOp[In, Out]) register(mux *http.ServeMux, _ *acl.Manager, s Running
 func handle[In, Out any](mux *http.ServeMux, name string, run func(context.Context, In) (Out, error)) {
 	mux.HandleFunc("POST "+pathPrefix+name, func(w http.ResponseWriter, r *http.Request) {
 		var in In
-		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(&in); err != nil {
-			http.Error(w, "the argument is not valid JSON", http.StatusBadRequest)
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
+		if err == nil {
+			err = typed.JSON(body, &in)
+		}
+		if err != nil {
+			http.Error(w, "the argument is not valid JSON: "+err.Error(), http.StatusBadRequest)
 			return
 		}
 		out, err := run(r.Context(), in)
