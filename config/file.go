@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tacet-push/tacet/internal/typed"
 	"github.com/tacet-push/tacet/internal/yamlfile"
 )
 
@@ -26,7 +27,7 @@ func (d *draft) readFile(cmd *cli.Command, keys []key) ([]value, error) {
 	if path == "" {
 		return nil, nil
 	}
-	data, err := ReadFile(path)
+	data, err := readSmallFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", source, path, err)
 	}
@@ -54,9 +55,15 @@ func locateFile(cmd *cli.Command) (path, source string) {
 	return "", ""
 }
 
-// ReadFile reads a small file that a setting names. It leaves the path out of its
-// errors: people paste keys in its place.
+// ReadFile reads a key or a certificate that a setting names, as an editor or a mail
+// program may have left it.
 func ReadFile(path string) ([]byte, error) {
+	data, err := readSmallFile(path)
+	return typed.Key(data), err
+}
+
+// readSmallFile leaves the path out of its errors: people paste keys in its place.
+func readSmallFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, unreadable(err)

@@ -2,10 +2,12 @@ package server
 
 import (
 	"crypto/tls"
+	"fmt"
 	"log/slog"
 	"os"
 	"sync"
 
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/logging"
 )
 
@@ -35,7 +37,7 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if unchanged(c.read[0], certInfo) && unchanged(c.read[1], keyInfo) {
 		return c.current, nil
 	}
-	pair, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
+	pair, err := c.load()
 	if err == nil {
 		c.current, c.read = &pair, [2]os.FileInfo{certInfo, keyInfo}
 	} else {
@@ -45,6 +47,18 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 		return nil, err
 	}
 	return c.current, nil
+}
+
+func (c *certificate) load() (tls.Certificate, error) {
+	chain, err := config.ReadFile(c.certFile)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("cert-file: %w", err)
+	}
+	key, err := config.ReadFile(c.keyFile)
+	if err != nil {
+		return tls.Certificate{}, fmt.Errorf("key-file: %w", err)
+	}
+	return tls.X509KeyPair(chain, key)
 }
 
 func unchanged(before, now os.FileInfo) bool {

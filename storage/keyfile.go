@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 const maxKeyFileSize = 1024
@@ -48,7 +49,7 @@ func readKey(path string) (Key, error) {
 	if err != nil {
 		return Key{}, fmt.Errorf("reading the key file: %w", err)
 	}
-	master, err := hex.AppendDecode(nil, bytes.Trim(text, "\ufeff \t\r\n"))
+	master, err := hex.AppendDecode(nil, bytes.TrimSpace(typed.Key(text)))
 	if err != nil || len(master) != keySize {
 		return Key{}, fmt.Errorf("the key file %s must hold exactly %d hexadecimal digits", path, 2*keySize)
 	}

@@ -63,7 +63,7 @@ type apnsSender struct {
 }
 
 func newAPNs(settings config.APNs, network Network) (*apnsSender, error) {
-	pem, err := readKeyFile(settings.KeyFile)
+	pem, err := config.ReadFile(settings.KeyFile)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"time"
@@ -63,7 +64,7 @@ type fcmSender struct {
 }
 
 func newFCM(settings config.FCM, network Network) (*fcmSender, error) {
-	data, err := readKeyFile(settings.KeyFile)
+	data, err := config.ReadFile(settings.KeyFile)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +75,12 @@ func newFCM(settings config.FCM, network Network) (*fcmSender, error) {
 		KeyID    string `json:"private_key_id"`
 		TokenURI string `json:"token_uri"`
 	}
-	if typed.JSON(data, &file) != nil || file.Project == "" || file.Email == "" {
+	if err := typed.JSON(data, &file); errors.Is(err, typed.ErrEmpty) {
+		return nil, errors.New("the file is empty; download the service account's JSON key again")
+	} else if err != nil {
+		return nil, fmt.Errorf("it is not a service account's JSON key: %w", err)
+	}
+	if file.Project == "" || file.Email == "" {
 		return nil, errors.New("it is not a service account's JSON key, with project_id and client_email; google-services.json is the app's file, not the server's")
 	}
 	if block, _ := pem.Decode([]byte(file.Key)); block == nil || !isPrivateKey(block.Bytes) {

@@ -7,9 +7,6 @@ import (
 	"maps"
 	"slices"
 	"sync"
-
-	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // Senders are those that the settings ask for. The zero value wakes nobody.
@@ -40,12 +37,6 @@ func (q *Queue) Open() (Senders, error) {
 		}
 	}
 	return s, errors.Join(problems...)
-}
-
-// readKeyFile takes a key as an editor or a mail program may have left it.
-func readKeyFile(path string) ([]byte, error) {
-	data, err := config.ReadFile(path)
-	return typed.Document(data), err
 }
 
 // A Probe is what one upstream answered when it was tried.

@@ -21,7 +21,6 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/ohttp"
 	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // The names of a gateway's files. The first three can also be systemd credentials.
@@ -114,8 +113,6 @@ func (f Folder) ObliviousKey() (ohttp.Key, error) {
 	})
 }
 
-var toNewlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // load leaves a credential's mode to systemd, which grants access by an ACL.
 func load[T any](f Folder, name string, parse func([]byte) (T, error)) (value T, err error) {
 	path := f.locate(name)
@@ -129,7 +126,7 @@ func load[T any](f Folder, name string, parse func([]byte) (T, error)) (value T,
 	}
 	text, err := config.ReadFile(path)
 	if err == nil {
-		value, err = parse([]byte(toNewlines.Replace(string(typed.Document(text)))))
+		value, err = parse(text)
 	}
 	if err != nil {
 		err = fmt.Errorf("%s: %w", path, err)

@@ -16,7 +16,6 @@ import (
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/nostr"
 	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/internal/typed"
 	"github.com/tacet-push/tacet/marmot"
 	"github.com/tacet-push/tacet/upstream"
 )
@@ -105,5 +104,5 @@ func readMarmotKey(path string) (nostr.SecretKey, error) {
 	if err != nil {
 		return nostr.SecretKey{}, err
 	}
-	return nostr.ParseSecretKey(string(typed.Document(data)))
+	return nostr.ParseSecretKey(string(data))
 }

@@ -142,7 +142,7 @@ func marmotInput(cmd *cli.Command, args []string) (server marmot.Server, _ []str
 		return server, args, nil
 	}
 	data, err := io.ReadAll(io.LimitReader(cmd.Root().Reader, mostMarmotInput+1))
-	switch args = strings.Fields(string(typed.Document(data))); {
+	switch args = strings.Fields(string(typed.Key(data))); {
 	case err != nil:
 	case len(data) > mostMarmotInput:
 		err = errors.New("standard input is longer than 16 MiB")

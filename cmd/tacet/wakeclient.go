@@ -100,7 +100,7 @@ func secretArgument(text string) (string, error) {
 		return strings.TrimSpace(text), nil
 	}
 	piped, err := io.ReadAll(io.LimitReader(os.Stdin, maxPipedSecret))
-	return strings.TrimSpace(string(typed.Document(piped))), err
+	return strings.TrimSpace(string(typed.Key(piped))), err
 }
 
 func capabilityArgument(text string) (c client.Capability, err error) {

@@ -13,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // Parse returns the keys and values of a file's one mapping, in turn. The path is
@@ -39,21 +41,13 @@ func Parse(path string, data []byte) ([]*yaml.Node, error) {
 	return documents[0].Content, nil
 }
 
-var (
-	// What editors and web pages put in place of line ends, spaces and nothing.
-	invisibles = strings.NewReplacer(
-		"\r\n", "\n", "\r", "\n",
-		"\u00a0", " ", "\u2007", " ", "\u2009", " ", "\u202f", " ", "\u3000", " ",
-		"\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", "\ufeff", "",
-	)
-	indentation = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
-)
+var indentation = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
 
 // plainText undoes what editors do to a file, and keeps its line numbers.
 // Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
 func plainText(data []byte) (string, error) {
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	text = invisibles.Replace(strings.ToValidUTF8(text, "\ufffd"))
+	text = typed.Plain(strings.ToValidUTF8(text, "\ufffd"))
 	return indentation.ReplaceAllStringFunc(text, func(blanks string) string {
 		return strings.ReplaceAll(blanks, "\t", "  ")
 	}), err
