@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,15 @@ func (a Attachments) On() bool { return a.Dir != "" || a.Bucket != nil }
 
 var errUnescaped = errors.New("in a user name or a password, write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25")
 
+var sslModes = []string{"disable", "allow", "prefer", "require", "verify-ca", "verify-full"}
+
+// escapeLogin escapes what a URL may not hold but can mean only itself, such as a space or a ^.
+func escapeLogin(login string) string {
+	return strayInLogin.ReplaceAllStringFunc(login, url.PathEscape)
+}
+
+var strayInLogin = regexp.MustCompile(`[^\w.~!$&'()*+,;=:%@/?#-]`)
+
 // parseDatabaseURL turns ntfy's pool parameters into the driver's. No error quotes the text.
 func parseDatabaseURL(text string) (string, error) {
 	scheme, rest, _ := strings.Cut(text, "://")
@@ -40,8 +50,12 @@ func parseDatabaseURL(text string) (string, error) {
 		if _, err := url.PathUnescape(login); err != nil || strings.ContainsAny(login, "/?#") || strings.Contains(host, "@") {
 			return "", errUnescaped
 		}
+		rest = escapeLogin(login) + "@" + host
 	}
 	address, query, _ := strings.Cut(rest, "?")
+	if strings.Count(address, "/") > 1 { // one slash alone may come before the parameters
+		address = strings.TrimRight(address, "/")
+	}
 	var parameters []string
 	for parameter := range strings.SplitSeq(query, "&") {
 		var err error
@@ -49,6 +63,10 @@ func parseDatabaseURL(text string) (string, error) {
 		switch name {
 		case "", "pool_max_idle_conns":
 			continue
+		case "sslmode":
+			if parameter = strings.ToLower(parameter); !slices.Contains(sslModes, strings.ToLower(value)) {
+				err = errors.New("the choices are " + strings.Join(sslModes, ", "))
+			}
 		case "pool_max_conns":
 			if n, countErr := parseCount(value); countErr != nil || n < 1 {
 				err = errors.New("write a number from 1 up")
@@ -81,6 +99,9 @@ func isS3(text string) bool { return strings.HasPrefix(strings.ToLower(text), "s
 
 func parseBucket(text string) (*upload.Bucket, error) {
 	const form = "write it like s3://KEY:SECRET@BUCKET/PREFIX?region=REGION&endpoint=URL, where the prefix and the endpoint may be left out"
+	if login, rest, found := strings.Cut(text, "@"); found {
+		text = escapeLogin(login) + "@" + rest
+	}
 	u, err := url.Parse(text)
 	if err != nil || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
 		return nil, fmt.Errorf("%s; %w", form, errUnescaped)

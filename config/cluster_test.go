@@ -17,6 +17,8 @@ func TestDatabaseURL(t *testing.T) {
 		"postgres://h/db?pool_conn_max_idle_time=5m&a=b": "postgres://h/db?pool_max_conn_idle_time=5m0s&a=b",
 		"postgres://h/db?pool_max_conns=0":               "pool_max_conns: write a number",
 		"postgres://h/db?pool_conn_max_lifetime=soon":    "pool_conn_max_lifetime: not a duration",
+		"postgres://u:a b^é%2F@h/db/?sslmode=Require":    "postgres://u:a%20b%5E%C3%A9%2F@h/db?sslmode=require",
+		"postgres://h/db?sslmode=yes":                    "sslmode: the choices are",
 		"host=h password=p":                              "write it like",
 		"postgres://u:12/34@h/db":                        "in a user name or a password",
 		"postgres://u:p@ss@h/db":                         "in a user name or a password",
@@ -31,6 +33,7 @@ func TestDatabaseURL(t *testing.T) {
 func TestBucket(t *testing.T) {
 	for text, want := range map[string]upload.Bucket{
 		"s3://k:s@b?region=eu-west-1": {Name: "b", Host: "s3.eu-west-1.amazonaws.com", Region: "eu-west-1", Secure: true, AccessKey: "k", SecretKey: "s"},
+		"s3://k:s ^@b/?region=r":      {Name: "b", Host: "s3.r.amazonaws.com", Region: "r", Secure: true, AccessKey: "k", SecretKey: "s ^"},
 		"S3://k:s%2F+@b/x/y/?region=r&endpoint=http://[::1]:8333/&disable_http2=true": {
 			Name: "b", Prefix: "x/y", Host: "[::1]:8333", Region: "r", PathStyle: true, AccessKey: "k", SecretKey: "s/+",
 		},
