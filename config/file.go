@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 	"go.yaml.in/yaml/v3"
@@ -119,6 +120,9 @@ func (d *draft) matchKeys(keys []key, pairs []*yaml.Node) []value {
 // describeUnknown quotes only what looks like a key. Anything else may be a
 // topic or a token that slipped out of its list.
 func describeUnknown(keys []key, spelling string) string {
+	if name, _, joined := strings.Cut(spelling, ":"); joined && slices.ContainsFunc(keys, func(k key) bool { return k.isSpelled(name) }) {
+		return "put a space after the colon of " + name
+	}
 	nearest, alike := nearestKey(keys, spelling)
 	if alike {
 		return fmt.Sprintf("unknown key %q; did you mean %s?", spelling, nearest)

@@ -38,7 +38,27 @@ func Parse(path string, data []byte) ([]*yaml.Node, error) {
 	case len(documents) > 1:
 		return nil, LineError(path, documents[1].Line, "this begins a second YAML document; remove the --- above it")
 	}
+	if cut := cutShort(documents[0]); cut != nil {
+		return nil, LineError(path, cut.Line, curlyQuotes)
+	}
 	return documents[0].Content, nil
+}
+
+const curlyQuotes = "curly quotes do not keep YAML from ending a value at a #, a colon or a comma; put the value in straight quotes"
+
+var unclosedCurly = regexp.MustCompile(`^([“„][^“”"]*|‘[^‘’']*|«[^»]*)$`)
+
+// cutShort finds a value that opens a curly quote and ends before the closing one.
+func cutShort(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && unclosedCurly.MatchString(node.Value) {
+		return node
+	}
+	for _, child := range node.Content {
+		if cut := cutShort(child); cut != nil {
+			return cut
+		}
+	}
+	return nil
 }
 
 var indentation = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
@@ -102,6 +122,7 @@ var slips = []struct {
 	{regexp.MustCompile(valueStart + `(\[([^"'#]*,)?\s*)?\*`), "YAML gives a leading * a meaning of its own; put the value in quotes"},
 	{regexp.MustCompile(valueStart + `-\s*(#.*)?$`), `YAML takes a lone dash for a list; write "-"`},
 	{regexp.MustCompile(valueStart + `\[[^\]]*\]:`), "YAML takes a leading [ for a list; put the value in quotes"},
+	{regexp.MustCompile(valueStart + `[“„‘«].*: `), curlyQuotes},
 	{regexp.MustCompile(valueStart + `("[^"]*|'[^']*)$`), "the quote is not closed; end the value with the same straight quote"},
 }
 
