@@ -59,7 +59,7 @@ func ask[In, Out any](ctx context.Context, cmd *cli.Command, op admin.LiveOp[In,
 		return out, err
 	}
 	if settings.StorageKeyFile == "" {
-		return out, errors.New("a server has a socket for commands only with auth-file or cache-file: give its settings with --config")
+		return out, errors.New("only a broker with auth-file, cache-file or database-url has a socket for commands: give its settings with --config")
 	}
 	if !serverAnswers(ctx, settings) {
 		return out, admin.ErrNotRunning

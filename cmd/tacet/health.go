@@ -41,6 +41,8 @@ func checkHealth(ctx context.Context, cmd *cli.Command, _ []string) error {
 		err = askHealth(ctx, "https", "tcp", listen.HTTPS[0])
 	case settings.Wake.Listen != "":
 		err = askGatewayHealth(ctx, settings)
+	case len(settings.Marmot.Keys) > 0:
+		return errors.New("a Marmot server alone has no listener to ask; run tacet doctor, or watch tacet_marmot_subscriptions")
 	default:
 		return errors.New("there is no listener to ask; give this command the server's settings")
 	}

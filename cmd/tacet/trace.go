@@ -23,14 +23,18 @@ func traceCommand() *cli.Command {
 	}
 }
 
+// topicIn takes a topic's name, or an endpoint's URL as an app shows it.
+func topicIn(text string) string {
+	if u, err := url.Parse(text); err == nil {
+		return strings.Trim(u.Path, "/")
+	}
+	return text
+}
+
 func followTrace(ctx context.Context, cmd *cli.Command, args []string) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	text := args[0]
-	if u, err := url.Parse(text); err == nil {
-		text = strings.Trim(u.Path, "/")
-	}
-	name, err := topic.Parse(text)
+	name, err := topic.Parse(topicIn(args[0]))
 	if err != nil {
 		return err
 	}

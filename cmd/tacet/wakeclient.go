@@ -154,7 +154,7 @@ func useCapability(use func(*client.Gateway, context.Context, client.Capability)
 }
 
 func bindCapability(ctx context.Context, cmd *cli.Command, args []string) (err error) {
-	binding := client.Binding{Topic: args[0], Device: cmd.String("device"), Gateway: cmd.String("gateway")}
+	binding := client.Binding{Topic: topicIn(args[0]), Device: cmd.String("device"), Gateway: cmd.String("gateway")}
 	binding.Capability, err = capabilityArgument(args[1])
 	if err := errors.Join(err, parseFlag(cmd, "expires", &binding.Expires, fromNow)); err != nil {
 		return err
@@ -176,5 +176,5 @@ func unbindCapability(ctx context.Context, cmd *cli.Command, args []string) erro
 	if err != nil {
 		return err
 	}
-	return broker.Unbind(ctx, args[0], cmd.String("device"))
+	return broker.Unbind(ctx, topicIn(args[0]), cmd.String("device"))
 }

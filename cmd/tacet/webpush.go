@@ -38,7 +38,7 @@ func makeWebPushKeys(_ context.Context, cmd *cli.Command, _ []string) error {
 	path := cmd.String("output-file")
 	if path == "" {
 		say(cmd, "Web Push keys generated. Add these lines to server.yml:\n\n%s"+
-			"web-push-file: /var/cache/tacet/webpush.db\nweb-push-email-address: <email address>", pair)
+			"web-push-file: /var/lib/tacet/webpush.db\nweb-push-email-address: <email address>", pair)
 		return nil
 	}
 	if err := secretfile.Create(path, []byte("---\n"+pair)); errors.Is(err, fs.ErrExist) {
