@@ -168,7 +168,11 @@ func monitoringQueries(t *testing.T) (queries []string) {
 
 func TestDeployMonitoringUsesOnlyRealMetrics(t *testing.T) {
 	t.Parallel()
-	in := startAppliance(t, func(in *installation) { in.setenv("TACET_ENABLE_METRICS=true") })
+	in := startAppliance(t, func(in *installation) {
+		in.setPushApps(in.startCloud().PushApp("chat"))
+		in.run("marmot", "keygen", "chat.key")
+		in.setenv("TACET_ENABLE_METRICS=true", "TACET_MARMOT_KEYS=[{app: chat, key-file: chat.key}]", "TACET_MARMOT_RELAYS=ws://"+freeAddress(t))
+	})
 	// Labelled counters appear with their first event.
 	in.connectPhone(pushUser, newEndpointTopic(), "none").disconnect()
 	_, err := in.client.do(http.MethodPost, in.baseURL+"/_matrix/push/v1/notify", http.Header{},

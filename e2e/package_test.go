@@ -3,6 +3,7 @@ package e2e
 import (
 	"debug/elf"
 	"io/fs"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -93,6 +94,15 @@ func TestPackageInstallsAndRunsTheRecipe(t *testing.T) {
 	}
 	outputOf(t, root.command(program, "check", "etc/tacet/server.yml"))
 	expectRecipeWorks(t, program)
+
+	pages := newInstallation(t)
+	pages.program = program
+	pages.start()
+	for _, file := range []string{"/", "/sw.js"} {
+		if len(pages.request(http.MethodGet, file, "")) == 0 {
+			t.Errorf("the binary does not hold the inbox's %s", file)
+		}
+	}
 
 	outputOf(t, dist.command("tar", "--extract", "--strip-components=1", "--file", archive))
 	outputOf(t, dist.command("cmp", "tacet", program))

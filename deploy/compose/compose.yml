@@ -12,6 +12,8 @@ services:
     build:
       context: ../..
       dockerfile: deploy/Dockerfile
+    # With database-url a node drains for 20 seconds, and Docker would kill it after 10.
+    stop_grace_period: 30s
     read_only: true
     tmpfs: [/tmp]
     volumes:

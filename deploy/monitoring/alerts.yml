@@ -12,12 +12,12 @@ groups:
 
       - alert: TacetCannotStore
         expr: |
-          increase(ntfy_http_requests_total{job="tacet", http_code=~"503|507"}[15m]) > 0
-          or (ntfy_http_requests_total{job="tacet", http_code=~"503|507"}
+          increase(ntfy_http_requests_total{job="tacet", ntfy_code=~"50390|50790"}[15m]) > 0
+          or (ntfy_http_requests_total{job="tacet", ntfy_code=~"50390|50790"}
             unless ntfy_http_requests_total{job="tacet"} offset 15m)
         labels: {severity: critical}
         annotations:
-          summary: Messages are being refused. Check the disk (503) or raise cache-size-limit (507).
+          summary: Messages are being refused. Check the disk or the database (50390), or raise cache-size-limit (50790).
 
       - alert: TacetDropsMatrixPushes
         expr: |
@@ -27,6 +27,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Matrix pushes are being dropped ({{ $labels.reason }}). Run tacet doctor.
+
+      - alert: TacetLosesWakes
+        expr: increase(tacet_wakes_total{job="tacet", class=~"config|bug|dropped"}[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Wakes for {{ $labels.platform }} are refused or dropped ({{ $labels.class }}). Run tacet doctor.
+
+      - alert: TacetHearsNoMarmotRelay
+        expr: tacet_marmot_subscriptions{job="tacet"} == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: No Marmot relay is connected, so triggers are being lost. Run tacet doctor.
 
       - alert: TacetHasNoSubscribers
         expr: ntfy_subscribers_total{job="tacet"} == 0 and max_over_time(ntfy_subscribers_total{job="tacet"}[1d]) > 0
