@@ -88,6 +88,7 @@ func TestSavedJSONMeansTheSameOrNamesItsLine(t *testing.T) {
 		{"POST /news?template=yes&message={{.text}}", `{`, `"text":"Grüße"`, `}`, `"message":"Grüße"`},
 		{"POST /_matrix/push/v1/notify", `{"notification":{"devices":[{`, `"pushkey":"` + in.baseURL + `/a/b"`, `}]}}`, `"rejected":["http`},
 		{"POST /_matrix/push/v1/notify", `{"notification":{`, `"devices":[{"pushkey":"` + in.baseURL + `/a/b"}]`, `}}`, `"rejected":["http`},
+		{"POST /_matrix/push/v1/notify", `{`, `"notification":{"devices":[{"pushkey":"` + in.baseURL + `/a/b"}]}`, `}`, `"rejected":["http`},
 		{"POST /v1/wake", `{"topic":"news","device":"phone","capability":"` + capability + `",`, `"gateway":"` + gateway.Origin + `/"`, `}`, "success"},
 		{"DELETE /v1/wake", `{"topic":"news",`, `"device":"phone"`, `}`, "success"},
 		{"POST /v1/webpush", `{` + browser + `,`, `"topics":["other"]`, `}`, "success"},

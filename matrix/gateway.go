@@ -4,6 +4,7 @@
 package matrix
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -102,8 +103,9 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 // parse takes a field of the wrong type as absent. Refusing it would stall the
 // device's queue on a push that can never succeed.
 func parse(body []byte) (*notification, error) {
-	n, object := &notification{}, gjson.GetBytes(body, "notification")
-	err := saysOnce(body, object, "event_id", "room_id", "counts", "devices")
+	root := gjson.ParseBytes(body)
+	n, object := &notification{}, root.Get("notification")
+	err := cmp.Or(saysOnce(body, root, "notification"), saysOnce(body, object, "event_id", "room_id", "counts", "devices"))
 	object.ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "event_id":
