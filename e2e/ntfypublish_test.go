@@ -151,7 +151,7 @@ func TestNtfyJSONPublishing(t *testing.T) {
 		`"tags":["a"," b ","c,d"]`, `"tags":[]`, `"tags":[""]`, `"tags":["a","","b"]`, `"tags":"a"`, `"tags":[1]`,
 		`"markdown":true`, `"markdown":false`, `"markdown":"yes"`, `"cache":false`, `"firebase":false`, `"delay":30`, `"cache":" no "`,
 		`"message":"a\nb\u0000\ud83d\ude00"`, `"message":"  "`, `"message":7`, `"Message":"upper"`, `"unknown":{"a":[]}`,
-		`"title":"a\nb"`, `"title":"=?UTF-8?B?YQ==?="`, `"title":"a","title":"b"`, `"topic":"other"`, `"actions":"view, a, b"`, `"actions":[]`,
+		`"title":"a\nb"`, `"title":"=?UTF-8?B?YQ==?="`, `"actions":"view, a, b"`, `"actions":[]`,
 		`"attach":"https://example.org/a","filename":"b.txt"`, `"delay":"1h","cache":"no"`, `"id":"abcdefghijkl","time":1,"event":"open"`,
 		`"message":"` + strings.Repeat("m", 4095) + `"`, `"tags":["=?UTF-8?B?YQ==?=","b"]`,
 	} {
@@ -175,6 +175,8 @@ func TestNtfyJSONPublishing(t *testing.T) {
 	d.differs("50001", `"size":4096`, "POST /", `{"topic":"news","message":"`+strings.Repeat("m", 4096)+`"}`)
 	d.differs("50001", `"size":4`, "POST /", `{"topic":"news","message":"text","filename":"a.txt"}`)
 	d.differs("status 200", "40024", "POST /", `{"topic":"news"}{"topic":"lost"}`)
+	d.differs(`"title":"b"`, "40024", "POST /", `{"topic":"news","title":"a","title":"b"}`)
+	d.differs(`"topic":"other"`, "40024", "POST /", `{"topic":"news","topic":"other"}`)
 }
 
 func TestNtfyActions(t *testing.T) {
