@@ -13,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // Parse returns the keys and values of a file's one mapping, in turn. The path is
@@ -36,24 +38,36 @@ func Parse(path string, data []byte) ([]*yaml.Node, error) {
 	case len(documents) > 1:
 		return nil, LineError(path, documents[1].Line, "this begins a second YAML document; remove the --- above it")
 	}
+	if cut := cutShort(documents[0]); cut != nil {
+		return nil, LineError(path, cut.Line, curlyQuotes)
+	}
 	return documents[0].Content, nil
 }
 
-var (
-	// What editors and web pages put in place of line ends, spaces and nothing.
-	invisibles = strings.NewReplacer(
-		"\r\n", "\n", "\r", "\n",
-		"\u00a0", " ", "\u2007", " ", "\u2009", " ", "\u202f", " ", "\u3000", " ",
-		"\u200b", "", "\u200e", "", "\u200f", "", "\u2060", "", "\ufeff", "",
-	)
-	indentation = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
-)
+const curlyQuotes = "curly quotes do not keep YAML from ending a value at a #, a colon or a comma; put the value in straight quotes"
+
+var unclosedCurly = regexp.MustCompile(`^([“„][^“”"]*|‘[^‘’']*|«[^»]*)$`)
+
+// cutShort finds a value that opens a curly quote and ends before the closing one.
+func cutShort(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && unclosedCurly.MatchString(node.Value) {
+		return node
+	}
+	for _, child := range node.Content {
+		if cut := cutShort(child); cut != nil {
+			return cut
+		}
+	}
+	return nil
+}
+
+var indentation = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
 
 // plainText undoes what editors do to a file, and keeps its line numbers.
 // Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
 func plainText(data []byte) (string, error) {
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	text = invisibles.Replace(strings.ToValidUTF8(text, "\ufffd"))
+	text = typed.Plain(strings.ToValidUTF8(text, "\ufffd"))
 	return indentation.ReplaceAllStringFunc(text, func(blanks string) string {
 		return strings.ReplaceAll(blanks, "\t", "  ")
 	}), err
@@ -108,6 +122,7 @@ var slips = []struct {
 	{regexp.MustCompile(valueStart + `(\[([^"'#]*,)?\s*)?\*`), "YAML gives a leading * a meaning of its own; put the value in quotes"},
 	{regexp.MustCompile(valueStart + `-\s*(#.*)?$`), `YAML takes a lone dash for a list; write "-"`},
 	{regexp.MustCompile(valueStart + `\[[^\]]*\]:`), "YAML takes a leading [ for a list; put the value in quotes"},
+	{regexp.MustCompile(valueStart + `[“„‘«].*: `), curlyQuotes},
 	{regexp.MustCompile(valueStart + `("[^"]*|'[^']*)$`), "the quote is not closed; end the value with the same straight quote"},
 }
 
