@@ -135,13 +135,13 @@ func harmless(mediaType string) string {
 type meter struct {
 	source  io.Reader
 	pay     func(bytes int64) error
-	control *http.ResponseController
+	request *request
 	untimed int
 }
 
 func (s *Server) metered(r *request, source io.Reader, payer acl.Payer, quota acl.AttachmentQuota) io.Reader {
 	return &meter{
-		source: source, control: http.NewResponseController(r.w),
+		source: source, request: r,
 		pay: func(bytes int64) error { return s.budgets.Transfer(payer, bytes, quota.Bandwidth) },
 	}
 }
@@ -149,8 +149,9 @@ func (s *Server) metered(r *request, source io.Reader, payer acl.Payer, quota ac
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.source.Read(p)
 	if m.untimed += n; m.untimed >= transferStep {
-		deadline := time.Now().Add(requestTimeout)
-		_, _, m.untimed = m.control.SetReadDeadline(deadline), m.control.SetWriteDeadline(deadline), 0
+		control, deadline := http.NewResponseController(m.request.w), time.Now().Add(requestTimeout)
+		_, _, m.untimed = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline), 0
+		noteProgress(m.request.Context())
 	}
 	if refusal := m.pay(int64(n)); refusal != nil {
 		return 0, refusal

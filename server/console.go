@@ -83,7 +83,7 @@ func (s *Server) logInToConsole(r *request) error {
 func (s *Server) ListenForAdmins(console http.Handler) ([]Site, error) {
 	o := opener{log: s.log}
 	if address := s.config.Web.AdminListen; address != "" {
-		o.add("admin-listen", console, tcp(address, nil))
+		o.add("admin-listen", console, o.tcp(address, nil))
 	}
 	return o.sites, o.err
 }

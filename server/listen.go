@@ -39,7 +39,7 @@ type Site struct {
 func (s *Server) Listen() ([]Site, error) {
 	o, c := opener{log: s.log}, s.config.Listen
 	for _, address := range c.HTTP {
-		o.add("listen-http", s, tcp(address, nil))
+		o.add("listen-http", s, o.tcp(address, nil))
 	}
 	for _, address := range c.HTTPS {
 		o.add("listen-https", s, func() (net.Listener, error) {
@@ -47,11 +47,14 @@ func (s *Server) Listen() ([]Site, error) {
 			if err != nil {
 				return nil, err
 			}
-			return tcp(address, secure)()
+			return o.tcp(address, secure)()
 		})
 	}
 	if c.Unix != "" {
-		o.add("listen-unix", s, func() (net.Listener, error) { return unixsocket.Listen(c.Unix, c.UnixMode) })
+		o.add("listen-unix", s, func() (net.Listener, error) {
+			l, err := unixsocket.Listen(c.Unix, c.UnixMode)
+			return newLobby(l, s.log), err
+		})
 	}
 	for _, site := range o.sites {
 		s.warnIfOpen(site.Listener.Addr())
@@ -63,10 +66,10 @@ func (s *Server) Listen() ([]Site, error) {
 func Monitor(c config.Listen, metrics http.Handler, log *slog.Logger) ([]Site, error) {
 	o := opener{log: log}
 	if c.Metrics != "" {
-		o.add("metrics-listen-http", metrics, tcp(c.Metrics, nil))
+		o.add("metrics-listen-http", metrics, o.tcp(c.Metrics, nil))
 	}
 	if c.Profile != "" {
-		o.add("profile-listen-http", profiler(), tcp(c.Profile, nil))
+		o.add("profile-listen-http", profiler(), o.tcp(c.Profile, nil))
 	}
 	return o.sites, o.err
 }
@@ -96,7 +99,7 @@ func (o *opener) add(setting string, handler http.Handler, open func() (net.List
 
 // Site serves the API on a listener from elsewhere, with the certificate if it is to be secure.
 func (s *Server) Site(l net.Listener, secure bool) (Site, error) {
-	if secure {
+	if l = newLobby(l, s.log); secure {
 		settings, err := s.tlsConfig()
 		if err != nil {
 			return Site{}, err
@@ -112,14 +115,17 @@ func (s *Server) tlsConfig() (*tls.Config, error) {
 	return &tls.Config{GetCertificate: s.certificate.get, NextProtos: []string{"http/1.1"}}, err
 }
 
-func tcp(address string, secure *tls.Config) func() (net.Listener, error) {
+func (o *opener) tcp(address string, secure *tls.Config) func() (net.Listener, error) {
 	return func() (net.Listener, error) {
 		// Streams have their own keepalive; TCP's would wake phones' radios on top.
 		l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", address)
-		if err == nil && secure != nil {
+		if err != nil {
+			return nil, err
+		}
+		if l = newLobby(l, o.log); secure != nil {
 			l = tls.NewListener(l, secure)
 		}
-		return l, err
+		return l, nil
 	}
 }
 
@@ -156,6 +162,7 @@ func Serve(ctx context.Context, sites []Site, logger *slog.Logger) error {
 			MaxHeaderBytes:    maxHeaderBytes,
 			ErrorLog:          log.New(&httpErrors{logging.Warnings{Log: logger}}, "", 0),
 		}
+		followGuests(server)
 		group.Go(func() error {
 			if err := server.Serve(site.Listener); !errors.Is(err, http.ErrServerClosed) {
 				return err

@@ -47,7 +47,7 @@ func takeOver(w http.ResponseWriter, r *http.Request, format Format) (wire, erro
 		if err != nil {
 			return wire{}, ErrHandshake
 		}
-		return wire{conn: ws.NetConn(), format: format}, nil
+		return wire{conn: bare(ws.NetConn()), format: format}, nil
 	}
 	header := setHeader(w.Header(), format)
 	conn, _, err := http.NewResponseController(w).Hijack()
@@ -56,7 +56,7 @@ func takeOver(w http.ResponseWriter, r *http.Request, format Format) (wire, erro
 	}
 	// Chunks let a client tell a dropped stream from one that has ended. nginx
 	// speaks HTTP/1.0 unless told otherwise, and there are none in that.
-	c := wire{conn: conn, format: format, chunked: r.ProtoAtLeast(1, 1)}
+	c := wire{conn: bare(conn), format: format, chunked: r.ProtoAtLeast(1, 1)}
 	if c.chunked {
 		header.Set("Transfer-Encoding", "chunked")
 	}
@@ -101,9 +101,18 @@ func writePieces(w io.Writer, setDeadline func(time.Time) error, b []byte) error
 // socket returns the connection below any TLS.
 func (c wire) socket() net.Conn {
 	if secure, ok := c.conn.(*tls.Conn); ok {
-		return secure.NetConn()
+		return bare(secure.NetConn())
 	}
 	return c.conn
+}
+
+// bare sheds what a listener has wrapped around a connection, but not TLS.
+func bare(conn net.Conn) net.Conn {
+	_, secure := conn.(*tls.Conn)
+	if wrapped, ok := conn.(interface{ NetConn() net.Conn }); ok && !secure {
+		return wrapped.NetConn()
+	}
+	return conn
 }
 
 // drop closes the connection with no last chunk and no close frame. The Android

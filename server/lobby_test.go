@@ -1,0 +1,87 @@
+package server
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+)
+
+// A lobbyScene is a server whose lobby has room for few connections.
+type lobbyScene struct {
+	*fixture
+	lobby *lobby
+}
+
+func newLobbyScene(t *testing.T, capacity int, settings ...string) lobbyScene {
+	f := newFixture(t, append(settings, "listen-http=127.0.0.1:0")...)
+	sites, err := f.server.Listen()
+	must(t, err)
+	l := sites[0].Listener.(*lobby)
+	l.capacity = capacity
+	ctx, stop := context.WithCancel(t.Context())
+	served := make(chan error)
+	go func() { served <- Serve(ctx, sites, f.server.log) }()
+	t.Cleanup(func() { stop(); must(t, <-served) })
+	return lobbyScene{f, l}
+}
+
+func (s lobbyScene) say(text string) net.Conn {
+	conn, err := net.Dial("tcp", s.lobby.Addr().String())
+	must(s.t, err)
+	s.t.Cleanup(func() { conn.Close() })
+	must(s.t, conn.SetDeadline(time.Now().Add(2*requestTimeout)))
+	_, _ = io.WriteString(conn, text) // it may be closed half-way
+	return conn
+}
+
+func (s lobbyScene) expectOK(conn net.Conn) *bufio.Reader {
+	s.t.Helper()
+	response, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // with the connection
+	must(s.t, err)
+	equal(s.t, "status", response.StatusCode, http.StatusOK)
+	return bufio.NewReader(response.Body)
+}
+
+func TestLobbyClosesWhatWaitsAndSparesStreams(t *testing.T) {
+	t.Parallel()
+	const room = 8 // at the least weight
+	for name, text := range map[string]string{
+		"silent":       "",
+		"in a header":  "GET /v1/health HTTP/1.1\r\nHost: a",
+		"in a body":    "POST /a HTTP/1.1\r\nHost: a\r\nContent-Length: 9\r\n\r\nx",
+		"kept alive":   "GET /v1/health HTTP/1.1\r\nHost: a\r\n\r\n",
+		"large header": "GET /v1/health HTTP/1.1\r\nHost: " + strings.Repeat("a", 2000),
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newLobbyScene(t, room*connectionWeight)
+			stream := s.expectOK(s.say("GET /news/raw HTTP/1.1\r\nHost: a\r\n\r\n"))
+			_, err := stream.ReadString('\n')
+			must(t, err)
+			closed := make(chan struct{}, 3*room)
+			for range cap(closed) {
+				conn := s.say(text)
+				go func() { _, _ = io.Copy(io.Discard, conn); closed <- struct{}{} }()
+			}
+			for range cap(closed) - room {
+				<-closed
+			}
+			s.expectOK(s.say("POST /news HTTP/1.1\r\nHost: a\r\nContent-Length: 4\r\n\r\ntext"))
+			line, _ := stream.ReadString('\n')
+			equal(t, "the stream's message", line, "text\n")
+			equal(t, "warnings", len(s.logged("too many are open")), 1) // so it was not their timeouts
+		})
+	}
+}
+
+func TestLobbyLetsAnUploadBeLargerThanItself(t *testing.T) {
+	t.Parallel()
+	const size = 1 << 20
+	s := newLobbyScene(t, size/2, "attachment-cache-dir="+t.TempDir())
+	s.expectOK(s.say(fmt.Sprintf("PUT /a HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", size, strings.Repeat("x", size))))
+}
