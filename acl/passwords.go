@@ -17,6 +17,7 @@ import (
 const (
 	maxWrongRemembered = 1 << 16
 	maxCheckWait       = 30 * time.Second
+	maxAwaitingCheck   = 4096 // in each queue; more than get a turn within that wait
 
 	// decoyHash costs as much to check as a real one, and matches no password.
 	decoyHash PasswordHash = "$2a$10$....................................................."
@@ -39,7 +40,7 @@ type passwords struct {
 
 	// Every check takes a slot. One from a network with failures on record
 	// first queues for the single suspects' pass, and so delays nobody else.
-	slots, suspects chan struct{}
+	slots, suspects *turnstile
 	lastCheck       atomic.Int64 // how long bcrypt took
 }
 
@@ -58,8 +59,8 @@ func newPasswords() *passwords {
 		wrong:     make(map[fingerprint]struct{}),
 		byAccount: newBuckets(LimitLogins, failedLogins),
 		byNetwork: newBuckets(LimitLogins, failedLogins),
-		slots:     make(chan struct{}, runtime.GOMAXPROCS(0)),
-		suspects:  make(chan struct{}, 1),
+		slots:     newTurnstile(runtime.GOMAXPROCS(0)),
+		suspects:  newTurnstile(1),
 	}
 	rand.Read(p.key[:])
 	return p
@@ -150,31 +151,46 @@ func (p *passwords) compare(a attempt, id fingerprint) error {
 func (p *passwords) takeTurn(from Network) (release func(), err error) {
 	timeout := time.NewTimer(maxCheckWait)
 	defer timeout.Stop()
-	enter := func(room chan struct{}) bool {
-		select {
-		case room <- struct{}{}:
-			return true
-		case <-timeout.C:
-			return false
-		}
-	}
-	if !enter(p.slots) {
+	if !p.slots.enter(timeout.C) {
 		return nil, errBusy
 	}
 	// Asked only now, since the network's earlier guesses may just have failed.
 	if p.byNetwork.untouched(key(from)) {
-		return func() { <-p.slots }, nil
+		return p.slots.leave, nil
 	}
-	<-p.slots
-	if !enter(p.suspects) {
+	p.slots.leave()
+	if !p.suspects.enter(timeout.C) {
 		return nil, errBusy
 	}
-	if !enter(p.slots) {
-		<-p.suspects
+	if !p.slots.enter(timeout.C) {
+		p.suspects.leave()
 		return nil, errBusy
 	}
-	return func() { <-p.slots; <-p.suspects }, nil
+	return func() { p.slots.leave(); p.suspects.leave() }, nil
 }
+
+// A turnstile lets a few in at a time, and bounds the queue of the others.
+type turnstile struct {
+	inside  chan struct{}
+	waiting atomic.Int64
+}
+
+func newTurnstile(room int) *turnstile { return &turnstile{inside: make(chan struct{}, room)} }
+
+func (t *turnstile) enter(timeout <-chan time.Time) bool {
+	defer t.waiting.Add(-1)
+	if t.waiting.Add(1) > maxAwaitingCheck {
+		return false
+	}
+	select {
+	case t.inside <- struct{}{}:
+		return true
+	case <-timeout:
+		return false
+	}
+}
+
+func (t *turnstile) leave() { <-t.inside }
 
 var errBusy = &LimitError{Limit: LimitLogins, RetryAfter: maxCheckWait}
 
