@@ -34,9 +34,7 @@ func (m *Manager) AddUser(name string, role Role, hash PasswordHash, rules ...Ru
 			return ErrUserExists
 		}
 		user := &User{Name: name, Role: role, Hash: hash, SyncTopic: newSyncTopic()}
-		for _, rule := range rules {
-			user.setRule(rule)
-		}
+		user.setRules(rules...)
 		e.put(user)
 		return nil
 	})
@@ -109,7 +107,7 @@ func (m *Manager) SetRule(name string, pattern topic.Pattern, permission Permiss
 		case old.Pattern == "" && len(u.Rules) >= maxRulesPerUser:
 			return ErrTooMany
 		}
-		u.setRule(Rule{Pattern: pattern, Permission: permission, Declared: old.Declared})
+		u.setRules(Rule{Pattern: pattern, Permission: permission, Declared: old.Declared})
 		return nil
 	})
 }

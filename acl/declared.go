@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +14,8 @@ import (
 // must be added before their rules and tokens. Errors quote no part of an item
 // but its user name. The zero value declares nothing.
 type Declared struct {
-	users []*User
+	users  map[string]*User // with their rules as listed, repeats included
+	tokens map[TokenHash]bool
 }
 
 // AddUser adds an item of auth-users: name:hash:role.
@@ -29,10 +29,10 @@ func (d *Declared) AddUser(item string) error {
 	if err := cmp.Or(CheckUserName(fields[0]), hashErr, roleErr); err != nil {
 		return err
 	}
-	if d.user(fields[0]) != nil {
+	if d.users[fields[0]] != nil {
 		return fmt.Errorf("user %s is listed twice", fields[0])
 	}
-	d.users = append(d.users, &User{Name: fields[0], Role: role, Hash: hash, Declared: true})
+	d.add(&User{Name: fields[0], Role: role, Hash: hash, Declared: true})
 	return nil
 }
 
@@ -43,10 +43,10 @@ func (d *Declared) AddRule(item string) error {
 		return errors.New("expected name:pattern:permission")
 	}
 	name := ResolveName(fields[0])
-	if name == Everyone && d.user(name) == nil {
-		d.users = append(d.users, &User{Name: Everyone, Role: RoleAnonymous})
+	if name == Everyone && d.users[name] == nil {
+		d.add(&User{Name: Everyone, Role: RoleAnonymous})
 	}
-	user := d.user(name)
+	user := d.users[name]
 	if user == nil {
 		return errUndeclared
 	}
@@ -58,7 +58,7 @@ func (d *Declared) AddRule(item string) error {
 	if err := cmp.Or(patternErr, permissionErr); err != nil {
 		return err
 	}
-	user.setRule(Rule{Pattern: pattern, Permission: permission, Declared: true})
+	user.Rules = append(user.Rules, Rule{Pattern: pattern, Permission: permission, Declared: true})
 	return nil
 }
 
@@ -68,7 +68,7 @@ func (d *Declared) AddToken(item string) error {
 	if len(fields) < 2 {
 		return errors.New("expected name:token or name:token:label")
 	}
-	user := d.user(fields[0])
+	user := d.users[fields[0]]
 	if user == nil || user.Role == RoleAnonymous {
 		return errUndeclared
 	}
@@ -78,10 +78,10 @@ func (d *Declared) AddToken(item string) error {
 	}
 	record := token.Record(strings.Join(fields[2:], ":"), time.Time{})
 	record.Declared = true
-	if slices.ContainsFunc(d.users, func(u *User) bool { return u.tokenIndex(record.Hash) >= 0 }) {
+	if d.tokens[record.Hash] {
 		return errors.New("that token is listed twice")
 	}
-	user.Tokens = append(user.Tokens, record)
+	user.Tokens, d.tokens[record.Hash] = append(user.Tokens, record), true
 	return nil
 }
 
@@ -90,11 +90,11 @@ func (d *Declared) IsZero() bool { return len(d.users) == 0 }
 
 var errUndeclared = errors.New("its user is not listed in auth-users")
 
-func (d *Declared) user(name string) *User {
-	if i := slices.IndexFunc(d.users, func(u *User) bool { return u.Name == name }); i >= 0 {
-		return d.users[i]
+func (d *Declared) add(user *User) {
+	if d.users == nil {
+		d.users, d.tokens = make(map[string]*User), make(map[TokenHash]bool)
 	}
-	return nil
+	d.users[user.Name] = user
 }
 
 func splitItem(item string) []string {

@@ -41,7 +41,7 @@ func (m *Manager) AddDevice(o DeviceOrder) (Device, Token, error) {
 	credential.Scope = &Scope{Topics: topic.Patterns{"*"}, Permission: ReadWrite} // a phone has no say in its account
 	user := &User{Name: o.Name, Role: RoleUser, SyncTopic: newSyncTopic(), Device: &Device{}, Tokens: []TokenRecord{credential}}
 	for _, pattern := range o.Endpoints {
-		user.setRule(Rule{Pattern: pattern, Permission: Read})
+		user.setRules(Rule{Pattern: pattern, Permission: Read})
 	}
 	err := m.change(func(e *edit) (err error) {
 		switch old := e.users[o.Name]; {

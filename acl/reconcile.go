@@ -8,7 +8,7 @@ func (m *Manager) Reconcile(d *Declared) error {
 	return m.change(func(e *edit) error {
 		for name, user := range e.users {
 			switch {
-			case user.Declared && d.user(name) == nil:
+			case user.Declared && d.users[name] == nil:
 				e.remove(name)
 			case user.Declared || name == Everyone:
 				user, _ = e.user(name)
@@ -34,6 +34,7 @@ func (m *Manager) Declare(d *Declared) error {
 }
 
 func (e *edit) declare(d *Declared) {
+	e.dropTokens(d.tokens)
 	for _, declared := range d.users {
 		if e.users[declared.Name] == nil {
 			e.put(&User{Name: declared.Name, SyncTopic: newSyncTopic()})
@@ -41,22 +42,18 @@ func (e *edit) declare(d *Declared) {
 		user, _ := e.user(declared.Name)
 		user.Hash, user.Declared = declared.Hash, declared.Declared
 		user.setRole(declared.Role)
-		for _, rule := range declared.Rules {
-			user.setRule(rule)
-		}
-		for _, token := range declared.Tokens {
-			e.dropToken(token.Hash)
-			user.Tokens = append(user.Tokens, token)
-		}
+		user.setRules(declared.Rules...)
+		user.Tokens = append(user.Tokens, declared.Tokens...)
 	}
 }
 
-// dropToken takes a token from whoever has it, so that it never has two users.
-func (e *edit) dropToken(hash TokenHash) {
+// dropTokens takes tokens from whoever has them, so that none ever has two users.
+func (e *edit) dropTokens(hashes map[TokenHash]bool) {
+	listed := func(t TokenRecord) bool { return hashes[t.Hash] }
 	for name, user := range e.users {
-		if i := user.tokenIndex(hash); i >= 0 {
+		if slices.ContainsFunc(user.Tokens, listed) {
 			user, _ = e.user(name)
-			user.Tokens = slices.Delete(user.Tokens, i, i+1)
+			user.Tokens = slices.DeleteFunc(user.Tokens, listed)
 		}
 	}
 }

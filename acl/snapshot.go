@@ -127,14 +127,19 @@ func (s *Snapshot) decidingRule(u *User, name topic.Name) (Rule, bool) {
 
 // Rules lists a user's rules with those of reservations, in order of precedence.
 func (s *Snapshot) Rules(u *User) []Rule {
-	rules := slices.Clone(u.Rules)
-	for _, held := range s.reserved {
-		if rule, ok := held.ruleOf(u.Name); ok && u.rule(rule.Pattern).Pattern == "" {
-			rules = append(rules, rule)
+	owners := []*User{u}
+	if u.Name == Everyone {
+		owners = slices.Collect(maps.Values(s.users))
+	}
+	var listed User
+	for _, owner := range owners {
+		for _, r := range owner.Reservations {
+			rule, _ := holding{r, owner.Name}.ruleOf(u.Name)
+			listed.Rules = append(listed.Rules, rule)
 		}
 	}
-	slices.SortFunc(rules, byPrecedence)
-	return rules
+	listed.setRules(u.Rules...)
+	return listed.Rules
 }
 
 // Allows is the one authorisation check: the caller's credential still holds,

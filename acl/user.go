@@ -2,6 +2,7 @@ package acl
 
 import (
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -147,11 +148,13 @@ func (u *User) firstMatch(name topic.Name) (Rule, bool) {
 	return Rule{}, false
 }
 
-// setRule adds the rule in its place, or replaces the one with its pattern.
-func (u *User) setRule(rule Rule) {
-	u.Rules = slices.DeleteFunc(u.Rules, func(r Rule) bool { return r.Pattern == rule.Pattern })
-	at, _ := slices.BinarySearchFunc(u.Rules, rule, byPrecedence)
-	u.Rules = slices.Insert(u.Rules, at, rule)
+// setRules adds rules in their places. Each replaces an earlier one with its pattern.
+func (u *User) setRules(rules ...Rule) {
+	byPattern := make(map[topic.Pattern]Rule)
+	for _, rule := range slices.Concat(u.Rules, rules) {
+		byPattern[rule.Pattern] = rule
+	}
+	u.Rules = slices.SortedFunc(maps.Values(byPattern), byPrecedence)
 }
 
 func (u *User) tokenIndex(hash TokenHash) int {
