@@ -5,8 +5,10 @@ package matrix
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -23,6 +25,11 @@ const (
 
 	// MaxBody is the largest request, as for the reference gateway.
 	MaxBody = 512 << 10
+
+	// A homeserver sends one device at a time, and an event ID of 255 bytes at most.
+	maxDevices   = 100
+	longestID    = 255
+	longestCount = 64
 
 	// testEventID is in the push with which Element checks its set-up.
 	testEventID = "$THIS_IS_A_FAKE_EVENT_ID"
@@ -80,6 +87,10 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 		return nil, err
 	}
 	payloads := g.payloads(body, n)
+	event := n.EventID
+	if len(event) > longestID { // or each device would get a long copy
+		event = fmt.Sprintf("%x", sha256.Sum256([]byte(event)))
+	}
 	deliveries := make([]Delivery, len(n.Devices))
 	for i, dev := range n.Devices {
 		d := g.address(dev.PushKey)
@@ -90,7 +101,7 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 		if d.Verdict == Deliver {
 			d.Payload = payloads(i)
 			if n.EventID != "" && n.EventID != testEventID {
-				d.Once = n.EventID + "\x00" + dev.ClientName
+				d.Once = event + "\x00" + dev.ClientName
 			}
 		}
 		deliveries[i] = d
@@ -114,16 +125,32 @@ func parse(body []byte) (*notification, error) {
 		case "counts":
 			n.Unread = value.Get("unread").Raw
 		case "devices":
-			for _, d := range value.Array() {
-				n.Devices = append(n.Devices, parseDevice(d))
-			}
+			n.addDevices(value)
 		}
 		return true
 	})
+	if len(n.Devices) > maxDevices {
+		return nil, fmt.Errorf("notification.devices has more than %d devices", maxDevices)
+	}
 	if !slices.ContainsFunc(n.Devices, func(d device) bool { return d.PushKey != "" }) {
 		return nil, errors.New("notification.devices needs a device with a pushkey")
 	}
 	return n, nil
+}
+
+// addDevices stops at the first that is too many. A lone device counts as a list.
+func (n *notification) addDevices(list gjson.Result) {
+	add := func(_, d gjson.Result) bool {
+		n.Devices = append(n.Devices, parseDevice(d))
+		return len(n.Devices) <= maxDevices
+	}
+	switch {
+	case len(n.Devices) > maxDevices:
+	case list.IsArray():
+		list.ForEach(add)
+	case list.IsObject():
+		add(list, list)
+	}
 }
 
 func parseDevice(d gjson.Result) device {

@@ -69,6 +69,9 @@ func (n *notification) ids(d device) reduced {
 // counts takes a whole number in any spelling, such as 3.0 or "3". The apps parse
 // only an integer, and FluffyChat takes an absent count for 0.
 func (n *notification) counts() *reducedCounts {
+	if len(n.Unread) > longestCount {
+		return nil
+	}
 	unread, err := strconv.ParseFloat(strings.Trim(n.Unread, `"`), 64)
 	if err != nil || unread != math.Trunc(unread) || math.Abs(unread) > math.MaxInt32 {
 		return nil
