@@ -22,12 +22,17 @@ func (r *request) filter() (*filter, error) {
 	// Copies, so that an open stream keeps nothing else of the request.
 	value := func(p param) string { return strings.Clone(r.param(p)) }
 	f := filter{id: value(paramID), text: value(paramMessage), title: value(paramTitle), tags: splitList(value(paramTags))}
+	if len(strings.Join(f.tags, "")) > maxTags { // no message has so many
+		return nil, errTagsLength
+	}
 	for _, item := range splitList(r.param(paramPriority)) {
 		priority, err := parsePriority(item)
 		if err != nil {
 			return nil, err
 		}
-		f.priorities = append(f.priorities, priority)
+		if !slices.Contains(f.priorities, priority) {
+			f.priorities = append(f.priorities, priority)
+		}
 	}
 	if f.id+f.text+f.title == "" && f.priorities == nil && f.tags == nil {
 		return nil, nil
