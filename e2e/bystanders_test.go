@@ -19,7 +19,7 @@ import (
 
 var bystander = account{"bystander", "an honest password"}
 
-// A loadedServer has the README's rules, files on disk and default budgets. It
+// A loadedServer has the README's rules, files on disk and its budgets in force. It
 // is behind a proxy, so that a test can speak from many addresses.
 type loadedServer struct {
 	*installation
@@ -34,6 +34,7 @@ func startLoadedServer(t *testing.T, settings ...string) loadedServer {
 		"NTFY_AUTH_USERS="+bystander.name+":"+passwordHash(t, bystander)+":user",
 		"NTFY_AUTH_ACCESS=*:up*:write-only,*:open*:read-write,"+bystander.name+":up*:read-only",
 		"NTFY_BEHIND_PROXY=true", "NTFY_METRICS_LISTEN_HTTP="+metrics, "NTFY_PROFILE_LISTEN_HTTP="+profile,
+		"NTFY_UNIFIEDPUSH_PUSH_LIMIT_REPLENISH=10ms", // the bystanders' endpoint is busier than a real one
 	)
 	in.setenv(settings...)
 	in.start()

@@ -59,7 +59,7 @@ func TestFaultSoak(t *testing.T) {
 	s := startLoadedServer(t,
 		"NTFY_CACHE_DURATION=1m", "NTFY_MANAGER_INTERVAL=5s", "NTFY_KEEPALIVE_INTERVAL=5s",
 		"NTFY_ATTACHMENT_CACHE_DIR=uploads", "NTFY_ATTACHMENT_EXPIRY_DURATION=1m",
-		"NTFY_UNIFIEDPUSH_OWNERSHIP=true", "NTFY_UNIFIEDPUSH_PUSH_LIMIT_REPLENISH=10ms",
+		"NTFY_UNIFIEDPUSH_OWNERSHIP=true",
 	)
 	honest := s.startBystanders(10, 100*time.Millisecond)
 	ctx, stop := context.WithTimeout(t.Context(), cmp.Or(*soakFor, soakBrief))
