@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/property"
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -62,6 +63,43 @@ func (m *model) poll(cursor string, topics []topic.Name) (texts []string) {
 	return texts
 }
 
+// A follower holds a subscription, loses it, and resumes from the last thing that it read.
+type follower struct {
+	topics []topic.Name
+	cursor string
+
+	node *fixture // nil while it is away
+	live *broker.Subscription
+	due  []string
+}
+
+func (r *follower) resume(f *fixture, m *model) {
+	r.leave()
+	want := m.poll(r.cursor, r.topics)
+	live, replay, _ := f.subscribe(r.cursor, r.topics...)
+	f.expect(replay, want...)
+	r.node, r.live, r.due, r.cursor = f, live, nil, string(live.Mark())
+	m.log = append(m.log, &record{id: r.cursor})
+}
+
+func (r *follower) read() {
+	if r.node == nil {
+		return
+	}
+	got := r.node.take(r.live)
+	r.node.expect(got, r.due...)
+	if r.due = nil; len(got) > 0 {
+		r.cursor = string(got[len(got)-1].ID)
+	}
+}
+
+func (r *follower) leave() {
+	if r.node != nil {
+		r.live.Close()
+		r.node = nil
+	}
+}
+
 func TestBrokerAgreesWithTheModel(t *testing.T) { contract(t, agreesWithTheModel) }
 
 // agreesWithTheModel spreads its steps over two nodes, where the store allows that.
@@ -80,6 +118,11 @@ func agreesWithTheModel(t *testing.T, at site) {
 			}
 			m := &model{read: make(map[topic.Name]bool)}
 			issued := []string{"NeverIssued0"}
+			followers := []*follower{
+				{topics: []topic.Name{"upA", "d"}, cursor: issued[0]},
+				{topics: []topic.Name{"upA", "upB"}, cursor: issued[0]},
+			}
+			anyFollower := rapid.SampledFrom(followers)
 
 			rt.Repeat(map[string]func(*rapid.T){
 				"publish": func(rt *rapid.T) {
@@ -110,7 +153,15 @@ func agreesWithTheModel(t *testing.T, at site) {
 						r.expires = time.Now().Add(p.TTL)
 					}
 					issued, m.log = append(issued, r.id), append(m.log, r)
+					for _, reader := range followers {
+						if reader.node != nil && slices.Contains(reader.topics, r.topic) {
+							reader.due = append(reader.due, r.text)
+							reader.node.poll("", "d") // in place of the doorbell
+						}
+					}
 				},
+				"resume": func(rt *rapid.T) { anyFollower.Draw(rt, "follower").resume(f, m) },
+				"read":   func(rt *rapid.T) { anyFollower.Draw(rt, "follower").read() },
 				"poll": func(rt *rapid.T) {
 					names := rapid.SliceOfNDistinct(topics, 1, 3, rapid.ID).Draw(rt, "topics")
 					cursor := issued[rapid.IntRange(0, len(issued)-1).Draw(rt, "cursor")]
@@ -126,8 +177,19 @@ func agreesWithTheModel(t *testing.T, at site) {
 						}
 					}
 				},
-				"restart": func(*rapid.T) { f.restart() },
+				"restart": func(*rapid.T) {
+					for _, reader := range followers {
+						if reader.node == f {
+							reader.leave()
+						}
+					}
+					f.restart()
+				},
 			})
+			for _, reader := range followers {
+				reader.read()
+				reader.resume(f, m)
+			}
 		})
 	})
 }
