@@ -53,11 +53,21 @@ func (s loadedServer) gauge(name string) float64 {
 	return value
 }
 
-// liveMemory returns the bytes of heap and stacks that survive a collection.
-func (s loadedServer) liveMemory() float64 {
+var profiledMemory = regexp.MustCompile(`(?m)^# (?:HeapAlloc|Stack) = (\d+)`)
+
+// liveMemory returns the bytes of heap and stacks that survive a collection. The
+// metrics would add the garbage of writing the profile, which grows with its age.
+func (s loadedServer) liveMemory() (bytes float64) {
 	s.t.Helper()
-	s.client.expectGet(s.t, s.profileURL+"heap?gc=1", http.StatusOK)
-	return s.gauge("go_memstats_heap_alloc_bytes") + s.gauge("go_memstats_stack_inuse_bytes")
+	parts := profiledMemory.FindAllStringSubmatch(s.client.expectGet(s.t, s.profileURL+"heap?gc=1&debug=1", http.StatusOK), -1)
+	if len(parts) != 2 {
+		s.t.Fatalf("the profile gives the memory as %q", parts)
+	}
+	for _, part := range parts {
+		n, _ := strconv.ParseFloat(part[1], 64)
+		bytes += n
+	}
+	return bytes
 }
 
 // diskUse adds up the files whose names match a pattern.
@@ -121,8 +131,12 @@ func (s loadedServer) startBystanders(phones int, pace time.Duration) *bystander
 		name := fmt.Sprint("phone", i)
 		b.receive(name)
 		b.reading.Go(func() {
-			for cursor := "all"; t.Context().Err() == nil && !t.Failed(); time.Sleep(rand.N(5 * pace)) {
-				cursor = b.listen(name, cursor)
+			cursor, err := "all", error(nil)
+			for ; err == nil; time.Sleep(rand.N(5 * pace)) {
+				cursor, err = b.listen(name, cursor)
+			}
+			if t.Context().Err() == nil {
+				t.Errorf("an honest phone was refused or cut off: %v", err)
 			}
 		})
 	}
@@ -131,7 +145,7 @@ func (s loadedServer) startBystanders(phones int, pace time.Duration) *bystander
 }
 
 // listen follows the endpoint for a few pushes, and returns where to resume.
-func (b *bystanders) listen(phone, cursor string) string {
+func (b *bystanders) listen(phone, cursor string) (string, error) {
 	t := b.server.t
 	socket, err := b.server.dial(t.Context(), "/"+b.endpoint+"/ws?since="+cursor, bystander.header())
 	if err == nil {
@@ -145,10 +159,7 @@ func (b *bystanders) listen(phone, cursor string) string {
 			cursor, left = e.ID, left-1
 		}
 	}
-	if err != nil && t.Context().Err() == nil {
-		t.Errorf("an honest phone was refused or cut off: %v", err)
-	}
-	return cursor
+	return cursor, err
 }
 
 // awaitPushes waits until every phone has had a push that is not yet sent.
