@@ -5,7 +5,9 @@ package matrix
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -22,6 +24,11 @@ const (
 
 	// MaxBody is the largest request, as for the reference gateway.
 	MaxBody = 512 << 10
+
+	// A homeserver sends one device at a time, and an event ID of 255 bytes at most.
+	maxDevices   = 100
+	longestID    = 255
+	longestCount = 64
 
 	// testEventID is in the push with which Element checks its set-up.
 	testEventID = "$THIS_IS_A_FAKE_EVENT_ID"
@@ -82,6 +89,10 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 		return nil, err
 	}
 	payloads := g.payloads(body, n)
+	event := n.EventID
+	if len(event) > longestID { // or each device would get a long copy
+		event = fmt.Sprintf("%x", sha256.Sum256([]byte(event)))
+	}
 	deliveries := make([]Delivery, len(n.Devices))
 	for i, dev := range n.Devices {
 		d := g.address(dev.PushKey)
@@ -92,7 +103,7 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 		if d.Verdict == Deliver {
 			d.Payload = payloads(i)
 			if n.EventID != "" && n.EventID != testEventID {
-				d.Once = n.EventID + "\x00" + dev.ClientName
+				d.Once = event + "\x00" + dev.ClientName
 			}
 		}
 		deliveries[i] = d
@@ -115,12 +126,7 @@ func parse(body []byte) (*notification, error) {
 		case "counts":
 			n.Unread = value.Get("unread").Raw
 		case "devices":
-			for _, d := range value.Array() {
-				n.Devices = append(n.Devices, parseDevice(d))
-				if err == nil {
-					err = saysOnce(body, d, "pushkey", "app_id")
-				}
-			}
+			err = cmp.Or(err, n.addDevices(body, value))
 		}
 		return err == nil
 	})
@@ -131,6 +137,23 @@ func parse(body []byte) (*notification, error) {
 		return nil, errors.New("notification.devices needs a device with a pushkey")
 	}
 	return n, nil
+}
+
+// addDevices stops at the first that is too many. A lone device counts as a list.
+func (n *notification) addDevices(body []byte, list gjson.Result) (err error) {
+	add := func(_, d gjson.Result) bool {
+		n.Devices = append(n.Devices, parseDevice(d))
+		if err = saysOnce(body, d, "pushkey", "app_id"); len(n.Devices) > maxDevices {
+			err = fmt.Errorf("notification.devices has more than %d devices", maxDevices)
+		}
+		return err == nil
+	}
+	if list.IsArray() {
+		list.ForEach(add)
+	} else if list.IsObject() {
+		add(list, list)
+	}
+	return err
 }
 
 func parseDevice(d gjson.Result) device {
