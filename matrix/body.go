@@ -20,18 +20,18 @@ func validJSON(body []byte) ([]byte, error) {
 	return mended, err
 }
 
-// saysOnce refuses an object that repeats one of a few keys. Other keys may repeat:
-// an event's content is its sender's, who must not be able to stall a pusher.
-func saysOnce(body []byte, object gjson.Result, keys ...string) (err error) {
-	var seen uint
-	object.ForEach(func(key, _ gjson.Result) bool {
+// pick finds an object's values under a few keys in one pass, and refuses one of
+// those that is repeated. Other keys may repeat: an event's content is its
+// sender's, who must not be able to stall a pusher.
+func pick(body []byte, object gjson.Result, keys ...string) (values [4]gjson.Result, err error) {
+	object.ForEach(func(key, value gjson.Result) bool {
 		if i := slices.Index(keys, key.Str); i >= 0 {
-			if seen&(1<<i) != 0 {
+			if values[i].Exists() {
 				err = fmt.Errorf("line %d: %s is given twice; keep one of the two", typed.Line(body, key.Index), key.Str)
 			}
-			seen |= 1 << i
+			values[i] = value
 		}
 		return err == nil
 	})
-	return err
+	return values, err
 }

@@ -74,9 +74,12 @@ type notification struct {
 }
 
 type device struct {
-	PushKey, AppID, ClientName, ClientID string
-	Registered                           int64
+	PushKey, AppID string
+	Registered     int64
+	Data           gjson.Result // the pusher's own
 }
+
+func (d device) clientName() string { return d.Data.Get("client_name").Str }
 
 // Route returns a delivery for each device in a request's body.
 func (g *Gateway) Route(body []byte) ([]Delivery, error) {
@@ -103,7 +106,7 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 		if d.Verdict == Deliver {
 			d.Payload = payloads(i)
 			if n.EventID != "" && n.EventID != testEventID {
-				d.Once = event + "\x00" + dev.ClientName
+				d.Once = event + "\x00" + dev.clientName()
 			}
 		}
 		deliveries[i] = d
@@ -114,23 +117,10 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 // parse takes a field of the wrong type as absent. Refusing it would stall the
 // device's queue on a push that can never succeed.
 func parse(body []byte) (*notification, error) {
-	root := gjson.ParseBytes(body)
-	n, object := &notification{}, root.Get("notification")
-	err := cmp.Or(saysOnce(body, root, "notification"), saysOnce(body, object, "event_id", "room_id", "counts", "devices"))
-	object.ForEach(func(key, value gjson.Result) bool {
-		switch key.Str {
-		case "event_id":
-			n.EventID = value.Str
-		case "room_id":
-			n.RoomID = value.Str
-		case "counts":
-			n.Unread = value.Get("unread").Raw
-		case "devices":
-			err = cmp.Or(err, n.addDevices(body, value))
-		}
-		return err == nil
-	})
-	if err != nil {
+	root, rootErr := pick(body, gjson.ParseBytes(body), "notification")
+	fields, err := pick(body, root[0], "event_id", "room_id", "counts", "devices")
+	n := &notification{EventID: fields[0].Str, RoomID: fields[1].Str, Unread: fields[2].Get("unread").Raw}
+	if err := cmp.Or(rootErr, err, n.addDevices(body, fields[3])); err != nil {
 		return nil, err
 	}
 	if !slices.ContainsFunc(n.Devices, func(d device) bool { return d.PushKey != "" }) {
@@ -142,8 +132,10 @@ func parse(body []byte) (*notification, error) {
 // addDevices stops at the first that is too many. A lone device counts as a list.
 func (n *notification) addDevices(body []byte, list gjson.Result) (err error) {
 	add := func(_, d gjson.Result) bool {
-		n.Devices = append(n.Devices, parseDevice(d))
-		if err = saysOnce(body, d, "pushkey", "app_id"); len(n.Devices) > maxDevices {
+		var fields [4]gjson.Result
+		fields, err = pick(body, d, "pushkey", "app_id", "pushkey_ts", "data")
+		n.Devices = append(n.Devices, device{PushKey: fields[0].Str, AppID: fields[1].Str, Registered: fields[2].Int(), Data: fields[3]})
+		if len(n.Devices) > maxDevices {
 			err = fmt.Errorf("notification.devices has more than %d devices", maxDevices)
 		}
 		return err == nil
@@ -154,14 +146,6 @@ func (n *notification) addDevices(body []byte, list gjson.Result) (err error) {
 		add(list, list)
 	}
 	return err
-}
-
-func parseDevice(d gjson.Result) device {
-	data := d.Get("data")
-	return device{
-		PushKey: d.Get("pushkey").Str, AppID: d.Get("app_id").Str, Registered: d.Get("pushkey_ts").Int(),
-		ClientName: data.Get("client_name").Str, ClientID: data.Get("default_payload.pusher_notification_client_identifier").Str,
-	}
 }
 
 // address finds a push key's topic. The key is never fetched, and its query is ignored.

@@ -59,9 +59,9 @@ func (g *Gateway) payloads(body []byte, n *notification) func(device int) []byte
 
 func (n *notification) ids(d device) reduced {
 	r := reduced{EventID: n.EventID, RoomID: n.RoomID, Counts: n.counts()}
-	if d.ClientName != "" {
+	if name := d.clientName(); name != "" {
 		r.Devices = make([]reducedDevice, 1)
-		r.Devices[0].Data.ClientName = d.ClientName
+		r.Devices[0].Data.ClientName = name
 	}
 	return r
 }

@@ -36,7 +36,8 @@ type Wake struct {
 func (n *notification) wake(d device) Wake {
 	w := Wake{
 		App: d.AppID, CountsOnly: n.EventID == "",
-		Room: checked[RoomID](n.RoomID, roomForm), Event: checked[EventID](n.EventID, eventForm), Client: checked[ClientID](d.ClientID, clientForm),
+		Room: checked[RoomID](n.RoomID, roomForm), Event: checked[EventID](n.EventID, eventForm),
+		Client: checked[ClientID](d.Data.Get("default_payload.pusher_notification_client_identifier").Str, clientForm),
 	}
 	// A time far ahead is in another unit, and would keep a dead token alive for ever.
 	if d.Registered > 0 && d.Registered < time.Now().Add(24*time.Hour).Unix() {
