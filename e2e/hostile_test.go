@@ -129,8 +129,8 @@ func TestFaultCrowdOfUnfinishedRequests(t *testing.T) {
 		size int
 		text string
 	}{
-		"long headers": {floodSize(250, 1000), "GET / HTTP/1.1\r\nHost: " + strings.Repeat("a", 60_000)},
-		"tiny headers": {floodSize(0, 300), "GET / HTTP/1.1\r\n" + tinyHeaders.String()},
+		"long headers": {floodSize(250, 6000), "GET / HTTP/1.1\r\nHost: " + strings.Repeat("a", 60_000)},
+		"tiny headers": {floodSize(0, 1000), "GET / HTTP/1.1\r\n" + tinyHeaders.String()},
 		"bodies":       {floodSize(0, 1000), "POST /_matrix/push/v1/notify HTTP/1.1\r\nHost: a\r\nContent-Length: 500001\r\n\r\n" + strings.Repeat("x", 500_000)},
 		"silence":      {floodSize(0, 15_000), ""},
 	} {
