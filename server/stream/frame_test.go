@@ -11,3 +11,21 @@ func TestOnlyTheFramesOfTheRFCAreTaken(t *testing.T) {
 		}
 	}
 }
+
+// However the bytes are cut into reads, a frame is either awaited or read the same.
+func FuzzParseFrame(f *testing.F) {
+	f.Add([]byte{0x8A, 0x82, 1, 2, 3, 4, 'h' ^ 1, 'i' ^ 2, 0x88})
+	f.Add([]byte{0x81, 0xFE, 0xFF, 0xFF})
+	f.Fuzz(func(t *testing.T, b []byte) {
+		whole, length, err := parseFrame(b)
+		if err != nil || length == 0 {
+			return
+		}
+		if _, short, err := parseFrame(b[:length-1]); short != 0 || err != nil {
+			t.Errorf("a frame without its last byte gave %d, %v", short, err)
+		}
+		if alone, _, _ := parseFrame(b[:length]); string(alone.payload) != string(whole.payload) || len(whole.payload) > maxShort {
+			t.Errorf("got %q alone, and %q with what follows", alone.payload, whole.payload)
+		}
+	})
+}
