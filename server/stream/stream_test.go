@@ -256,13 +256,15 @@ func TestPhoneThatPingsIsNotPinged(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, f *fixture) {
 		ws := f.openWebSocket()
 		ws.SetPingHandler(func(string) error { return errors.New("the server pinged") })
-		go func() {
+		var phone sync.WaitGroup
+		defer phone.Wait() // a message is delivered before its publisher is answered
+		phone.Go(func() {
 			for range 10 {
 				time.Sleep(wsKeepalive * 7 / 10)
 				_ = ws.WriteMessage(websocket.PingMessage, nil)
 			}
 			f.publish("done")
-		}()
+		})
 		_, _, err := ws.ReadMessage()
 		ok(t, err)
 	})
