@@ -39,9 +39,9 @@ type job struct {
 // is dropped for any other reason is counted, and is no concern of the caller's.
 func (l *Lane) Add(w Wake) error {
 	j := &job{Wake: w, key: l.digest(w.To), asked: time.Now()}
-	if err := l.refusal(j); err != nil {
+	if l.isRetired(j.key, j.Registered) {
 		l.counts.Count(metrics.WakeSuppressed)
-		return err
+		return ErrRetired
 	}
 	select {
 	case l.incoming <- j:
@@ -51,18 +51,16 @@ func (l *Lane) Add(w Wake) error {
 	return nil
 }
 
-// refusal returns ErrRetired or nil.
-func (l *Lane) refusal(j *job) error {
-	if since, ok := l.retired.Get(j.key); ok && !j.Registered.After(since) {
-		return ErrRetired
-	}
-	return nil
+// isRetired reports whether a destination has died since it was registered.
+func (l *Lane) isRetired(key digest, registered time.Time) bool {
+	since, dead := l.retired.Get(key)
+	return dead && !registered.After(since)
 }
 
 // shuns reports whether the provider has lately refused the job's destination.
 func (l *Lane) shuns(j *job) bool {
 	_, suppressed := l.suppressed.Get(j.key)
-	return suppressed || l.refusal(j) != nil
+	return suppressed || l.isRetired(j.key, j.Registered)
 }
 
 func (l *Lane) drop(why string) {
@@ -84,7 +82,7 @@ func (l *Lane) try(ctx context.Context, j *job) Outcome {
 		if o.Since.IsZero() {
 			o.Since = time.Now()
 		}
-		if l.retired.Put(j.key, o.Since); j.Retired != nil && l.refusal(j) != nil {
+		if l.retired.Put(j.key, o.Since); j.Retired != nil && l.isRetired(j.key, j.Registered) {
 			j.Retired()
 		}
 	case Suspect:

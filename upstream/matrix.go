@@ -29,8 +29,10 @@ func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
 		}
 	}
 	if w.CountsOnly { // a generic alert would announce a message that is not there
-		lane := a.lane(d)
-		return lane.refusal(&job{Wake: Wake{Registered: w.Registered}, key: lane.digest(*d.token)})
+		if lane := a.lane(d); lane.isRetired(lane.digest(*d.token), w.Registered) {
+			return ErrRetired
+		}
+		return nil
 	}
 	p := matrixPayload{matrixFields{Client: w.Client}, w.Registered}
 	if a.settings.MatrixIDs {
