@@ -55,7 +55,10 @@ func (s *Server) wakeDirectly(d matrix.Delivery) metrics.Drop {
 // checkIOSOrigin warns if the iOS app knows this server by a URL that is not
 // pinged. The app then waits for a hash that never comes, and tells nobody.
 func (s *Server) checkIOSOrigin(r *request) {
-	if agent := r.UserAgent(); s.wakers.Relay == nil || !strings.HasPrefix(agent, "ntfy") || !strings.Contains(agent, "iOS") && !strings.Contains(agent, "Darwin") {
+	if s.wakers.Relay == nil {
+		return
+	}
+	if agent := r.UserAgent(); !strings.HasPrefix(agent, "ntfy") || !strings.Contains(agent, "iOS") && !strings.Contains(agent, "Darwin") {
 		return
 	}
 	firstOf := func(header string) string {

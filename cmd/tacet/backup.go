@@ -39,13 +39,19 @@ func backupCommand() *cli.Command {
 	}
 }
 
-func backup(_ context.Context, cmd *cli.Command, args []string) error {
+// loadForBackup refuses settings whose data is not in files.
+func loadForBackup(cmd *cli.Command) (*config.Config, error) {
 	settings, err := config.Load(cmd)
+	if err == nil && settings.IsCluster() {
+		return nil, errSharedBackup
+	}
+	return settings, err
+}
+
+func backup(_ context.Context, cmd *cli.Command, args []string) error {
+	settings, err := loadForBackup(cmd)
 	if err != nil {
 		return err
-	}
-	if settings.IsCluster() {
-		return errSharedBackup
 	}
 	if dir := settings.Wake.Dir; dir != "" {
 		say(cmd, "the wake gateway's keys and revocations are NOT copied: stop it and copy %s", dir)

@@ -26,12 +26,9 @@ func restoreCommand() *cli.Command {
 
 // restore checks everything before it changes anything.
 func restore(_ context.Context, cmd *cli.Command, args []string) error {
-	settings, err := config.Load(cmd)
+	settings, err := loadForBackup(cmd)
 	if err != nil {
 		return err
-	}
-	if settings.IsCluster() {
-		return errSharedBackup
 	}
 	folder := args[0]
 	databases := slices.DeleteFunc(databasesOf(settings), func(d database) bool { return !exists(filepath.Join(folder, d.name)) })

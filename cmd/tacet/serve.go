@@ -149,14 +149,16 @@ func (d *daemon) openServer(context.Context) error {
 	b := broker.New(d.messages)
 	d.metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
 	d.metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
-	parts := server.Parts{Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(), Wakers: d.wakers, Version: version(), Metrics: d.metrics, Log: d.log}
-	parts.Bridge = d.bridge
+	parts := server.Parts{
+		Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(),
+		Wakers: d.wakers, Bridge: d.bridge, Browsers: d.browsers,
+		Version: version(), Metrics: d.metrics, Log: d.log,
+	}
 	uploaded := func() int64 { return 0 }
 	if d.attachments != nil {
 		parts.Uploads, uploaded = d.attachments, d.attachments.Size
 	}
 	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
-	parts.Browsers = d.browsers
 	d.server = server.New(parts)
 	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })

@@ -47,13 +47,13 @@ func openPostgres(ctx context.Context, settings *config.Config, log *slog.Logger
 	return storage.OpenPostgres(ctx, settings.Cluster.DatabaseURL, settings.StorageKeyFile, log)
 }
 
-// table returns the records of a kind: in the shared database if there is one,
-// and otherwise beside the accounts, once openStores has opened those.
-func (d *daemon) table(kind storage.Kind) records.Table {
+// bindingTable is in the shared database if there is one, and otherwise beside
+// the accounts, once openStores has opened those.
+func (d *daemon) bindingTable() records.Table {
 	if d.database != nil {
-		return d.database.Table(kind)
+		return d.database.Table(storage.KindBinding)
 	}
-	return d.accounts.Table(kind)
+	return d.accounts.Table(storage.KindBinding)
 }
 
 // recordFiles lists the kinds of record that have a SQLite file of their own.

@@ -113,7 +113,7 @@ func (d *daemon) openWakeBridge(context.Context) (err error) {
 		return nil
 	}
 	d.bridge, err = bridge.New(bridge.Parts{
-		Config: d.settings, Access: d.access, Bindings: d.table(storage.KindBinding), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
+		Config: d.settings, Access: d.access, Bindings: d.bindingTable(), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
 	})
 	if err == nil {
 		d.start(d.bridge.Run)

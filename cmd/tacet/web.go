@@ -34,7 +34,7 @@ func (d *daemon) openBrowsers(context.Context) error {
 
 func (d *daemon) browserTable() (records.Table, error) {
 	if d.database != nil {
-		return d.table(storage.KindBrowser), nil
+		return d.database.Table(storage.KindBrowser), nil
 	}
 	file, err := storage.OpenRecords("web-push-file", d.settings.WebPush.File, storage.KindBrowser, d.key)
 	if err != nil {
