@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/smallfile"
 )
 
 const (
@@ -173,7 +174,7 @@ func (d *draft) readPEM(name, path string) ([]byte, bool) {
 		d.valueOf("listen-https").fail(fmt.Errorf("HTTPS needs %s; set that too", name))
 		return nil, false
 	}
-	pem, err := ReadFile(path)
+	pem, err := smallfile.ReadKey(path)
 	if err != nil {
 		d.valueOf(name).fail(err)
 	}

@@ -1,23 +1,16 @@
 package config
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/internal/yamlfile"
 )
-
-// maxFileSize leaves room for some ten thousand declared users.
-const maxFileSize = 4 << 20
 
 // defaultFiles are tried in turn when no file is named.
 var defaultFiles = []string{"/etc/tacet/server.yml", "/etc/ntfy/server.yml"}
@@ -28,7 +21,7 @@ func (d *draft) readFile(cmd *cli.Command, keys []key) ([]value, error) {
 	if path == "" {
 		return nil, nil
 	}
-	data, err := readSmallFile(path)
+	data, err := smallfile.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %s: %w", source, path, err)
 	}
@@ -48,43 +41,11 @@ func locateFile(cmd *cli.Command) (path, source string) {
 		return path, "variable " + name
 	}
 	for _, path := range defaultFiles {
-		// A file that may exist but cannot be read must not pass for a missing one.
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if smallfile.Exists(path) {
 			return path, "default settings file"
 		}
 	}
 	return "", ""
-}
-
-// ReadFile reads a key or a certificate that a setting names, as an editor or a mail
-// program may have left it.
-func ReadFile(path string) ([]byte, error) {
-	data, err := readSmallFile(path)
-	return typed.Key(data), err
-}
-
-// readSmallFile leaves the path out of its errors: people paste keys in its place.
-func readSmallFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if err != nil {
-		return nil, unreadable(err)
-	}
-	if len(data) > maxFileSize {
-		return nil, fmt.Errorf("the file is larger than %d MiB; check that it is the right one", maxFileSize>>20)
-	}
-	return data, nil
-}
-
-func unreadable(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot read the file (%w); check its path and permissions", err)
 }
 
 // matchKeys gives each value in the file its key. A key with nothing after it

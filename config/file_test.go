@@ -38,7 +38,7 @@ func TestUnusableFile(t *testing.T) {
 		"flag --config: gone.yml: cannot read the file (no such file":             {args: []string{"-c", "gone.yml"}},
 		"variable NTFY_CONFIG_FILE: gone.yml: cannot read the file (no such file": {env: []string{"NTFY_CONFIG_FILE=gone.yml"}},
 		"flag --config: .: cannot read the file (is a directory)":                 {args: []string{"-c", "."}},
-		"default settings file: server.yml: the file is larger than 4 MiB":        {file: strings.Repeat("#", maxFileSize+1)},
+		"default settings file: server.yml: the file is larger than 4 MiB":        {file: strings.Repeat("#", 4<<20+1)},
 	} {
 		_, err := Load(in.command(t))
 		wantProblems(t, err, want)

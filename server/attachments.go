@@ -16,11 +16,11 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/upload"
+	"github.com/tacet-push/tacet/server/site"
 )
 
-// A transfer has requestTimeout for each step of this size, however long it is.
 const (
-	transferStep = 64 << 10
+	transferStep = 64 << 10 // each has the time of a whole request
 	sniffSize    = 3072
 )
 
@@ -149,9 +149,8 @@ func (s *Server) metered(r *request, source io.Reader, payer acl.Payer, quota ac
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.source.Read(p)
 	if m.untimed += n; m.untimed >= transferStep {
-		control, deadline := http.NewResponseController(m.request.w), time.Now().Add(requestTimeout)
-		_, _, m.untimed = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline), 0
-		noteProgress(m.request.Context())
+		m.untimed = 0
+		site.NoteProgress(m.request.w, m.request.Request)
 	}
 	if refusal := m.pay(int64(n)); refusal != nil {
 		return 0, refusal

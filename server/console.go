@@ -2,19 +2,11 @@ package server
 
 import (
 	"bytes"
-	"context"
-	"errors"
 	"io"
 	"net/http"
-	"net/netip"
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/web"
 )
 
@@ -79,65 +71,17 @@ func (s *Server) logInToConsole(r *request) error {
 	})(r)
 }
 
-// ListenForAdmins opens admin-listen, if that is set.
-func (s *Server) ListenForAdmins(console http.Handler) ([]Site, error) {
-	o := opener{log: s.log}
-	if address := s.config.Web.AdminListen; address != "" {
-		o.add("admin-listen", console, o.tcp(address, nil))
-	}
-	return o.sites, o.err
-}
-
-// WithConsole returns the site with the console under a path that no topic can have.
-func (site Site) WithConsole(console http.Handler) Site {
-	api, mounted := site.Handler, http.StripPrefix(consolePath, console)
-	site.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// WithConsole returns the API with the console under a path that no topic can have.
+func (s *Server) WithConsole(console http.Handler) http.Handler {
+	mounted := http.StripPrefix(consolePath, console)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case r.URL.Path == consolePath:
 			http.Redirect(w, r, consolePath+"/", http.StatusTemporaryRedirect)
 		case strings.HasPrefix(r.URL.Path, consolePath+"/"):
 			mounted.ServeHTTP(w, r)
 		default:
-			api.ServeHTTP(w, r)
+			s.ServeHTTP(w, r)
 		}
 	})
-	return site
-}
-
-// Config returns the settings that the server was started with.
-func (s *Server) Config() *config.Config { return s.config }
-
-// Figures returns a sample for the console's charts.
-func (s *Server) Figures() admin.Figures {
-	return admin.Figures{Streams: s.Streams(), Figures: s.metrics.Figures()}
-}
-
-// DeviceStreams counts the open streams of each device that has any.
-func (s *Server) DeviceStreams() map[string]int {
-	rules, counts := s.access.Snapshot(), make(map[string]int)
-	for _, rd := range s.streams.Grants() {
-		if owner := rules.User(rd.caller.Owner()); owner != nil && owner.Device != nil {
-			counts[owner.Name]++
-		}
-	}
-	return counts
-}
-
-// TestPush publishes a fixed text, under the same rules and budgets as any
-// message. To an endpoint it goes as a push.
-func (s *Server) TestPush(ctx context.Context, order admin.TestPush) (broker.ID, error) {
-	name, err := topic.Parse(string(order.Topic))
-	if err != nil {
-		return "", err
-	}
-	caller, ok := s.access.Snapshot().Resume(order.User, acl.Session{})
-	if !ok {
-		return "", acl.ErrNoUser
-	}
-	to := target{visitor: s.budgets.Visitor(caller, netip.IPv4Unspecified()), topic: name, opaque: s.isEndpoint(name)}
-	p, err := s.publishContent(ctx, to, broker.Content{Event: broker.EventMessage, Text: "A test from the console of tacet"})
-	if err != nil {
-		return "", errors.New(reason(err))
-	}
-	return p.Message.ID, nil
 }

@@ -4,17 +4,26 @@ import (
 	"context"
 	"crypto/tls"
 	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/server/site"
 )
+
+// serve runs the server on its own listeners, and returns the address of the first.
+func (f *fixture) serve(lobbySize int) string {
+	sites := &site.Set{Log: f.server.log, LobbySize: lobbySize}
+	must(f.t, f.server.Listen(sites))
+	ctx, stop := context.WithCancel(f.t.Context())
+	served := make(chan error)
+	go func() { served <- sites.Serve(ctx) }()
+	f.t.Cleanup(func() { stop(); must(f.t, <-served) })
+	return sites.Addresses()[0].String()
+}
 
 func TestCertificateIsReloadedOnceItsFilesMakeAPair(t *testing.T) {
 	t.Parallel()
@@ -23,15 +32,10 @@ func TestCertificateIsReloadedOnceItsFilesMakeAPair(t *testing.T) {
 	renewed, err := testcert.Write(t.TempDir())
 	must(t, err)
 	f := newFixture(t, "listen-http=-", "listen-https=127.0.0.1:0", "cert-file="+old.Cert, "key-file="+old.Key)
-	sites, err := f.server.Listen()
-	must(t, err)
-	ctx, stop := context.WithCancel(t.Context())
-	served := make(chan error)
-	go func() { served <- Serve(ctx, sites, f.server.log) }()
-	defer func() { stop(); must(t, <-served) }()
+	address := f.serve(0)
 	expectServed := func(cert testcert.Files) {
 		t.Helper()
-		conn, err := tls.Dial("tcp", sites[0].Listener.Addr().String(), cert.Trust)
+		conn, err := tls.Dial("tcp", address, cert.Trust)
 		must(t, err)
 		conn.Close()
 	}
@@ -51,17 +55,16 @@ func TestListenNamesTheSettingThatFailed(t *testing.T) {
 	taken := strings.TrimPrefix(newFixture(t).url, "http://")
 	missing := filepath.Join(t.TempDir(), "missing")
 	for setting, settings := range map[string][]string{
+		"listen-http":  {"listen-http=" + taken},
 		"listen-unix":  {"listen-unix=" + filepath.Join(missing, "socket")},
 		"listen-https": {"listen-https=127.0.0.1:0", "cert-file=" + missing, "key-file=" + missing},
 	} {
-		sites, err := newFixture(t, append(settings, "listen-http=127.0.0.1:0")...).server.Listen()
-		if sites != nil || !strings.HasPrefix(fmt.Sprint(err), setting+": ") {
-			t.Errorf("got %d sites and error %v, want none and an error about %s", len(sites), err, setting)
+		server := newFixture(t, append(settings, "listen-http=127.0.0.1:0")...).server
+		sites := &site.Set{Log: server.log}
+		if err := server.Listen(sites); !strings.HasPrefix(fmt.Sprint(err), setting+": ") {
+			t.Errorf("got the error %v, want one about %s", err, setting)
 		}
-	}
-	sites, err := Monitor(config.Listen{Metrics: taken}, http.NotFoundHandler(), slog.New(slog.DiscardHandler))
-	if sites != nil || !strings.HasPrefix(fmt.Sprint(err), "metrics-listen-http: ") {
-		t.Errorf("got %d sites and error %v", len(sites), err)
+		sites.Close()
 	}
 }
 

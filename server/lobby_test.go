@@ -2,7 +2,6 @@ package server
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"net"
@@ -15,27 +14,19 @@ import (
 // A lobbyScene is a server whose lobby has room for few connections.
 type lobbyScene struct {
 	*fixture
-	lobby *lobby
+	address string
 }
 
 func newLobbyScene(t *testing.T, capacity int, settings ...string) lobbyScene {
 	f := newFixture(t, append(settings, "listen-http=127.0.0.1:0")...)
-	sites, err := f.server.Listen()
-	must(t, err)
-	l := sites[0].Listener.(*lobby)
-	l.capacity = capacity
-	ctx, stop := context.WithCancel(t.Context())
-	served := make(chan error)
-	go func() { served <- Serve(ctx, sites, f.server.log) }()
-	t.Cleanup(func() { stop(); must(t, <-served) })
-	return lobbyScene{f, l}
+	return lobbyScene{f, f.serve(capacity)}
 }
 
 func (s lobbyScene) say(text string) net.Conn {
-	conn, err := net.Dial("tcp", s.lobby.Addr().String())
+	conn, err := net.Dial("tcp", s.address)
 	must(s.t, err)
 	s.t.Cleanup(func() { conn.Close() })
-	must(s.t, conn.SetDeadline(time.Now().Add(2*requestTimeout)))
+	must(s.t, conn.SetDeadline(time.Now().Add(3*time.Minute)))
 	_, _ = io.WriteString(conn, text) // it may be closed half-way
 	return conn
 }
@@ -50,7 +41,7 @@ func (s lobbyScene) expectOK(conn net.Conn) *bufio.Reader {
 
 func TestLobbyClosesWhatWaitsAndSparesStreams(t *testing.T) {
 	t.Parallel()
-	const room = 8 // at the least weight
+	const room, leastWeight = 8, 24 << 10
 	for name, text := range map[string]string{
 		"silent":       "",
 		"in a header":  "GET /v1/health HTTP/1.1\r\nHost: a",
@@ -59,7 +50,7 @@ func TestLobbyClosesWhatWaitsAndSparesStreams(t *testing.T) {
 		"large header": "GET /v1/health HTTP/1.1\r\nHost: " + strings.Repeat("a", 2000),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newLobbyScene(t, room*connectionWeight)
+			s := newLobbyScene(t, room*leastWeight)
 			stream := s.expectOK(s.say("GET /news/raw HTTP/1.1\r\nHost: a\r\n\r\n"))
 			_, err := stream.ReadString('\n')
 			must(t, err)

@@ -1,4 +1,4 @@
-// Package server is tacet's HTTP side: listeners, routes and the ntfy API.
+// Package server is tacet's HTTP side: its routes and the ntfy API.
 package server
 
 import (
@@ -54,19 +54,19 @@ type Server struct {
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
-	browsers    *browser.Registry
-	budgets     *acl.Budgets
-	streams     *stream.Hub[*reader]
-	gateway     *matrix.Gateway
-	routes      []route
-	bans        *ban.Feed
-	warnings    logging.Warnings
-	history     history
-	probes      probes
-	tracer      trace.Tracer
-	certificate certificate
-	phase       atomic.Int32
-	renewed     topic.Day // when Upkeep last did its daily work
+	browsers *browser.Registry
+	budgets  *acl.Budgets
+	streams  *stream.Hub[*reader]
+	gateway  *matrix.Gateway
+	routes   []route
+	bans     *ban.Feed
+	warnings logging.Warnings
+	history  history
+	probes   probes
+	tracer   trace.Tracer
+
+	phase   atomic.Int32
+	renewed topic.Day // when Upkeep last did its daily work
 }
 
 // New returns a server, which must be closed. Its broker must not be running yet.
@@ -88,7 +88,6 @@ func New(p Parts) *Server {
 	})
 	s.gateway = newGateway(s.config, s.maxPush())
 	s.history.add(sample{time.Now(), s.broker.Published()})
-	s.certificate = certificate{certFile: s.config.Listen.CertFile, keyFile: s.config.Listen.KeyFile, warnings: &s.warnings}
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.broker.Watch(s.announce)

@@ -13,6 +13,7 @@ import (
 	"github.com/sideshow/apns2/token"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/smallfile"
 )
 
 // Apple refuses a provider token of more than an hour, and a change within 20 minutes.
@@ -63,7 +64,7 @@ type apnsSender struct {
 }
 
 func newAPNs(settings config.APNs, network Network) (*apnsSender, error) {
-	pem, err := config.ReadFile(settings.KeyFile)
+	pem, err := smallfile.ReadKey(settings.KeyFile)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/oauth2/jwt"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/internal/typed"
 )
 
@@ -64,7 +65,7 @@ type fcmSender struct {
 }
 
 func newFCM(settings config.FCM, network Network) (*fcmSender, error) {
-	data, err := config.ReadFile(settings.KeyFile)
+	data, err := smallfile.ReadKey(settings.KeyFile)
 	if err != nil {
 		return nil, err
 	}

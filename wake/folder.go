@@ -18,9 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/ohttp"
 	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/smallfile"
 )
 
 // The names of a gateway's files. The first three can also be systemd credentials.
@@ -47,15 +47,10 @@ type Folder struct {
 func (f Folder) path(name string) string { return filepath.Join(f.Dir, name) }
 
 func (f Folder) locate(name string) string {
-	if credential := filepath.Join(f.Credentials, name); f.Credentials != "" && exists(credential) {
+	if credential := filepath.Join(f.Credentials, name); f.Credentials != "" && smallfile.Exists(credential) {
 		return credential
 	}
 	return f.path(name)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // Revocations returns the paths of the database, and of the key that seals it.
@@ -69,7 +64,7 @@ func (f Folder) Secrets() []string {
 }
 
 // Used reports whether a gateway has ever started here.
-func (f Folder) Used() bool { return exists(f.path(revocationsName)) }
+func (f Folder) Used() bool { return smallfile.Exists(f.path(revocationsName)) }
 
 // Prepare makes the keys and the certificate that are missing. In a folder that
 // was used it makes none: a new one would silently break what clients hold.
@@ -86,7 +81,7 @@ func (f Folder) Prepare(host string) error {
 		certificateName: certificate,
 		obliviousName:   fmt.Appendf(nil, "%x\n", newKey(0).secret[:]),
 	} {
-		if exists(f.locate(name)) {
+		if smallfile.Exists(f.locate(name)) {
 			continue
 		}
 		if err := secretfile.Create(f.path(name), content); err != nil && !errors.Is(err, fs.ErrExist) {
@@ -124,7 +119,7 @@ func load[T any](f Folder, name string, parse func([]byte) (T, error)) (value T,
 	case err == nil && path == f.path(name) && info.Mode().Perm()&0o077 != 0:
 		return value, fmt.Errorf("%[1]s has mode %04[2]o, which lets other users in; chmod 600 %[1]s", path, info.Mode().Perm())
 	}
-	text, err := config.ReadFile(path)
+	text, err := smallfile.ReadKey(path)
 	if err == nil {
 		value, err = parse(text)
 	}

@@ -5,49 +5,34 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"sync"
 	"syscall"
 
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/smallfile"
 )
 
 // A keyFile is a Keyring that looks at its file for every call, so that a key
 // which is dropped opens nothing more. While the file is unusable, the last keys serve.
 type keyFile struct {
-	folder   Folder
+	file     *smallfile.Follower[keys]
 	warnings logging.Warnings
-
-	mu   sync.Mutex
-	read os.FileInfo
-	keys keys
 }
 
 // Keyring returns the folder's keys, and follows their changes.
 func (f Folder) Keyring(log *slog.Logger) (Keyring, error) {
-	k := &keyFile{folder: f, warnings: logging.Warnings{Log: log.With("tag", "wake")}}
-	return k, k.refresh()
+	file, err := smallfile.Follow(f.keys, f.locate(keyringName))
+	return &keyFile{file: file, warnings: logging.Warnings{Log: log.With("tag", "wake")}}, err
 }
 
-func (k *keyFile) refresh() error {
-	info, _ := os.Stat(k.folder.locate(keyringName)) // reading will say what is wrong
-	if os.SameFile(info, k.read) && info.ModTime().Equal(k.read.ModTime()) && info.Size() == k.read.Size() {
-		return nil
-	}
-	ring, err := load(k.folder, keyringName, parseKeys)
-	if err == nil {
-		k.keys, k.read = ring, info
-	}
-	return err
-}
+func (f Folder) keys() (keys, error) { return load(f, keyringName, parseKeys) }
 
 func (k *keyFile) current() keys {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if err := k.refresh(); err != nil {
+	ring, err := k.file.Current()
+	if err != nil {
 		k.warnings.Warn("The keyring cannot be read, so the EARLIER keys are still in use", slog.Any("error", err))
 	}
-	return k.keys
+	return ring
 }
 
 func (k *keyFile) Seal(nonce, plain, associated []byte) (uint32, []byte, error) {
@@ -60,7 +45,7 @@ func (k *keyFile) Open(keyID uint32, nonce, sealed, associated []byte) ([]byte, 
 
 // Keys describes the keyring, oldest first.
 func (f Folder) Keys() ([]KeyInfo, error) {
-	ring, err := load(f, keyringName, parseKeys)
+	ring, err := f.keys()
 	return ring.describe(), err
 }
 
@@ -82,7 +67,7 @@ func (f Folder) Rotate(drop ...uint32) error {
 	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
 		return fmt.Errorf("locking %s: %w", folder.Name(), err)
 	}
-	ring, err := load(f, keyringName, parseKeys)
+	ring, err := f.keys()
 	if err != nil {
 		return err
 	}

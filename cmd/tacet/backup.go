@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/storage"
 )
 
@@ -57,7 +57,7 @@ func backup(_ context.Context, cmd *cli.Command, args []string) error {
 		say(cmd, "the wake gateway's keys and revocations are NOT copied: stop it and copy %s", dir)
 	}
 	folder := filepath.Clean(args[0])
-	if exists(folder) {
+	if smallfile.Exists(folder) {
 		return fmt.Errorf("%s exists already; name a new folder", folder)
 	}
 	// The folder gets its name last, so one that has it is whole.
@@ -81,7 +81,7 @@ func backup(_ context.Context, cmd *cli.Command, args []string) error {
 }
 
 func copyData(cmd *cli.Command, settings *config.Config, folder string) error {
-	databases := slices.DeleteFunc(databasesOf(settings), func(d database) bool { return !exists(d.path) })
+	databases := slices.DeleteFunc(databasesOf(settings), func(d database) bool { return !smallfile.Exists(d.path) })
 	if len(databases) == 0 {
 		return errors.New("there is no database to copy: give the server's settings with --config")
 	}
@@ -104,9 +104,4 @@ func copyData(cmd *cli.Command, settings *config.Config, folder string) error {
 		return nil
 	}
 	return storage.CopyFile(settings.StorageKeyFile, filepath.Join(folder, backupKey))
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
 }

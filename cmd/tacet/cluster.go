@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -88,7 +89,7 @@ func migrate(ctx context.Context, cmd *cli.Command, args []string) error {
 		return err
 	case !settings.IsCluster():
 		return errors.New("database-url is not set: give it beside cache-file and auth-file, for instance as the variable TACET_DATABASE_URL")
-	case !exists(settings.StorageKeyFile):
+	case !smallfile.Exists(settings.StorageKeyFile):
 		return fmt.Errorf("the key file %s is missing: name the installation's key in storage-key-file", settings.StorageKeyFile)
 	}
 	if up { // before the database is marked with a key that may be the wrong one

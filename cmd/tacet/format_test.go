@@ -122,12 +122,7 @@ func openAt(t *testing.T, at time.Time, use func(*testing.T, *daemon)) {
 		time.Sleep(time.Until(at))
 		command := cli.Command{Flags: config.Flags(), Action: func(ctx context.Context, cmd *cli.Command) error {
 			d := &daemon{cmd: cmd, settings: need(config.Load(cmd)), metrics: metrics.New()}
-			defer func() {
-				for _, site := range d.sites {
-					site.Listener.Close()
-				}
-				ensure(d.close())
-			}()
+			defer func() { ensure(d.close()) }()
 			for _, open := range d.openers() {
 				if err := open(ctx); err != nil {
 					return err

@@ -16,6 +16,7 @@ import (
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/nostr"
 	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/marmot"
 	"github.com/tacet-push/tacet/upstream"
 )
@@ -100,7 +101,7 @@ func marmotSettings(settings *config.Config, senders upstream.Senders) (_ marmot
 }
 
 func readMarmotKey(path string) (nostr.SecretKey, error) {
-	data, err := config.ReadFile(path)
+	data, err := smallfile.ReadKey(path)
 	if err != nil {
 		return nostr.SecretKey{}, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/storage"
 )
 
@@ -31,13 +32,13 @@ func restore(_ context.Context, cmd *cli.Command, args []string) error {
 		return err
 	}
 	folder := args[0]
-	databases := slices.DeleteFunc(databasesOf(settings), func(d database) bool { return !exists(filepath.Join(folder, d.name)) })
+	databases := slices.DeleteFunc(databasesOf(settings), func(d database) bool { return !smallfile.Exists(filepath.Join(folder, d.name)) })
 	if len(databases) == 0 {
 		return fmt.Errorf("%s holds no backup of a database that the settings name", folder)
 	}
 	keyFile := settings.StorageKeyFile
-	if !exists(keyFile) {
-		if keyFile = filepath.Join(folder, backupKey); !exists(keyFile) {
+	if !smallfile.Exists(keyFile) {
+		if keyFile = filepath.Join(folder, backupKey); !smallfile.Exists(keyFile) {
 			return fmt.Errorf("the backup was made without its key: put the key file at %s first", settings.StorageKeyFile)
 		}
 	}
@@ -51,7 +52,7 @@ func restore(_ context.Context, cmd *cli.Command, args []string) error {
 			return fmt.Errorf("%w; stop the server first", err)
 		}
 		defer lock.Close()
-		if exists(d.path) && !cmd.Bool("replace") {
+		if smallfile.Exists(d.path) && !cmd.Bool("replace") {
 			return fmt.Errorf("%s exists; with --replace it is moved aside", d.path)
 		}
 		if err := storage.Verify(filepath.Join(folder, d.name), key); err != nil {
@@ -98,6 +99,6 @@ func restoreDatabase(cmd *cli.Command, from string, d database) error {
 	if err := os.Rename(incoming, d.path); err != nil {
 		return err
 	}
-	say(cmd, "restored %s%s", d.path, when(exists(aside), "; the old one is now "+aside))
+	say(cmd, "restored %s%s", d.path, when(smallfile.Exists(aside), "; the old one is now "+aside))
 	return nil
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/tacet-push/tacet/internal/unixsocket"
 	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 	"github.com/tacet-push/tacet/upstream"
@@ -58,7 +59,7 @@ type daemon struct {
 	browsers    *browser.Registry // nil unless they are notified
 	console     http.Handler
 	server      *server.Server
-	sites       []server.Site
+	sites       site.Set
 	closers     []func() error
 }
 
@@ -88,7 +89,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 	d.notify("READY=1")
 	defer d.notify("STOPPING=1")
 	defer d.log.Info("Stopping")
-	return server.Serve(d.drained(ctx), d.sites, d.log)
+	return d.sites.Serve(d.drained(ctx))
 }
 
 // openers lists the parts. One that its settings leave off does nothing.
@@ -98,12 +99,6 @@ func (d *daemon) openers() []func(context.Context) error {
 		openers = append(openers, d.openStores, d.openWakeBridge, d.openBrowsers, d.openServer, d.openAdminSocket, d.openConsole, d.openTunnel, d.openMailReceiver)
 	}
 	return openers
-}
-
-func (d *daemon) openMonitor(context.Context) error {
-	sites, err := server.Monitor(d.settings.Listen, d.metrics.Handler, d.log)
-	d.sites = append(d.sites, sites...)
-	return err
 }
 
 func (d *daemon) openLog(context.Context) error {
@@ -117,6 +112,7 @@ func (d *daemon) openLog(context.Context) error {
 	}
 	d.log, d.levels = logging.New(out, d.settings.Log.Format)
 	d.levels.Set(d.settings.Log.Level, d.settings.Log.Overrides)
+	d.sites.Log = d.log
 	d.log.Info("Starting tacet", "version", version())
 	for _, warning := range d.settings.Warnings {
 		d.log.Warn(warning)
@@ -136,12 +132,11 @@ func (d *daemon) openAdminSocket(context.Context) error {
 	} else if err != nil {
 		return fmt.Errorf("opening the socket for commands: %w", err)
 	}
-	d.onClose(func() error { _ = socket.Close(); return nil }) // Serve has usually closed it
 	access := d.access
 	if !d.settings.HasAccounts() {
 		access = nil
 	}
-	d.sites = append(d.sites, server.Site{Listener: socket, Handler: admin.Handler(access, running{d.server, d})})
+	d.sites.Add(socket, admin.Handler(access, running{d.server, d}))
 	return nil
 }
 
@@ -162,9 +157,7 @@ func (d *daemon) openServer(context.Context) error {
 	d.server = server.New(parts)
 	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })
-	sites, err := d.server.Listen()
-	d.sites = append(d.sites, sites...)
-	return err
+	return d.server.Listen(&d.sites)
 }
 
 // maintain does the periodic work, and reloads the log level when asked.
@@ -231,6 +224,7 @@ func (d *daemon) prepare(run func(context.Context)) (start func()) {
 func (d *daemon) onClose(do func() error) { d.closers = append(d.closers, do) }
 
 func (d *daemon) close() (err error) {
+	d.sites.Close() // while the databases' locks still keep another server from the socket for commands
 	for _, do := range slices.Backward(d.closers) {
 		err = errors.Join(err, do())
 	}

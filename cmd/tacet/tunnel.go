@@ -2,11 +2,12 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
-	"time"
+	"log/slog"
 
-	"golang.org/x/time/rate"
-
+	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/tunnel"
 )
 
@@ -31,20 +32,22 @@ func (d *daemon) openTunnel(context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("listening inside the tunnel: %w", err)
 	}
-	site, err := d.server.Site(inside, d.settings.BaseURL.Secure())
-	if err != nil {
-		return fmt.Errorf("wireguard-listen: %w", err)
+	var secure *tls.Config
+	if d.settings.BaseURL.Secure() {
+		if secure, err = site.Secure(d.settings.Listen.CertFile, d.settings.Listen.KeyFile, d.log); err != nil {
+			return fmt.Errorf("wireguard-listen: %w", err)
+		}
 	}
-	d.sites = append(d.sites, site.WithConsole(d.console))
+	d.sites.Guard(inside, secure, d.server.WithConsole(d.console))
 	for _, f := range settings.Forwards {
 		l, err := d.tunnel.Listen(f.Port)
 		if err != nil {
 			return fmt.Errorf("wireguard-forward: %w", err)
 		}
-		often := rate.Sometimes{Interval: time.Minute}
+		warnings := &logging.Warnings{Log: d.log}
 		d.start(func(ctx context.Context) {
 			tunnel.Forward(ctx, l, f.Target, func(err error) {
-				often.Do(func() { d.log.Warn("A host of wireguard-forward cannot be reached", "port", f.Port, "error", err) })
+				warnings.Warn("A host of wireguard-forward cannot be reached", slog.Any("port", f.Port), slog.Any("error", err))
 			})
 		})
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/tacet-push/tacet/internal/komms"
 	"github.com/tacet-push/tacet/internal/ohttp"
 	"github.com/tacet-push/tacet/internal/records"
-	"github.com/tacet-push/tacet/server"
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake"
@@ -75,7 +75,7 @@ func (d *daemon) openWakeGateway(context.Context) error {
 	}
 	certificate := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &keys.certificate, nil }
 	limits := wake.Limits{PerAddress: settings.Connections, Overall: settings.AllConnections, Exempt: settings.Exempt}
-	d.sites = append(d.sites, server.Site{Listener: wake.Secure(l, certificate, limits, d.log), Handler: gateway})
+	d.sites.Add(wake.Secure(l, certificate, limits, d.log), gateway)
 	d.log.Info("Listening", "wake-listen", l.Addr().String(), "origin", settings.Origin.String(), "pin", keys.pin().String())
 	return nil
 }
@@ -83,7 +83,7 @@ func (d *daemon) openWakeGateway(context.Context) error {
 // openRevocations seals them under a key of their own, so that the folder is all that a gateway needs.
 func (d *daemon) openRevocations(folder wake.Folder) (records.Table, error) {
 	path, keyFile := folder.Revocations()
-	if folder.Used() && !exists(keyFile) {
+	if folder.Used() && !smallfile.Exists(keyFile) {
 		return nil, fmt.Errorf("%s is missing: put it back; without it %s cannot be read, and revoked capabilities would work again", keyFile, path)
 	}
 	key, err := storage.LoadKey(keyFile, path)

@@ -16,7 +16,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/server"
+	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/wake"
 )
 
@@ -69,7 +69,7 @@ func runWakeRelay(ctx context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	certificate, err := server.FollowCertificate(cmd.String("cert-file"), cmd.String("key-file"), log)
+	secure, err := site.Secure(cmd.String("cert-file"), cmd.String("key-file"), log)
 	if err != nil {
 		return fmt.Errorf("--cert-file and --key-file: %w", err)
 	}
@@ -79,8 +79,9 @@ func runWakeRelay(ctx context.Context, cmd *cli.Command, _ []string) error {
 	}
 	log.Info("Relaying", "listen", l.Addr().String(), "gateway", gateway.Origin.String())
 	limits := wake.Limits{PerAddress: ratePerMinute(cmd.Uint32("address-limit")), Overall: ratePerMinute(cmd.Uint32("connection-limit"))}
-	site := server.Site{Listener: wake.Secure(l, certificate, limits, log), Handler: wake.NewRelay(gateway.Origin, gateway.Pin, log)}
-	return server.Serve(ctx, []server.Site{site}, log)
+	sites := site.Set{Log: log}
+	sites.Add(wake.Secure(l, secure.GetCertificate, limits, log), wake.NewRelay(gateway.Origin, gateway.Pin, log))
+	return sites.Serve(ctx)
 }
 
 // ratePerMinute allows a fifth at once, so that one address cannot hold every open connection.

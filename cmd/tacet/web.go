@@ -47,9 +47,10 @@ func (d *daemon) browserTable() (records.Table, error) {
 // openConsole comes before the tunnel, which serves it too. Both need accounts.
 func (d *daemon) openConsole(context.Context) error {
 	d.console = d.server.Console(admin.Handler(d.access, running{d.server, d}))
-	sites, err := d.server.ListenForAdmins(d.console)
-	d.sites = append(d.sites, sites...)
-	return err
+	if address := d.settings.Web.AdminListen; address != "" {
+		return d.sites.Listen("admin-listen", address, nil, d.console)
+	}
+	return nil
 }
 
 // Enrol is "tacet device add" for a page, which has no means to make a key.

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 
+	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/internal/yamlfile"
 )
-
-const maxConfigSize = 1 << 20
 
 // Config is what client.yml says.
 type Config struct {
@@ -47,17 +44,9 @@ func LoadConfig(path string) (*Config, error) {
 			return new(Config), nil
 		}
 	}
-	file, err := os.Open(path)
+	data, err := smallfile.Read(path)
 	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxConfigSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxConfigSize {
-		return nil, fmt.Errorf("%s is larger than %d MiB; check that it is the right file", path, maxConfigSize>>20)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return parseConfig(path, data)
 }
@@ -72,9 +61,7 @@ func configFolder() string {
 
 func firstFile(folder string) string {
 	for _, program := range []string{"tacet", "ntfy"} {
-		path := filepath.Join(folder, program, "client.yml")
-		// A file that may exist but cannot be read must not pass for a missing one.
-		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		if path := filepath.Join(folder, program, "client.yml"); smallfile.Exists(path) {
 			return path
 		}
 	}

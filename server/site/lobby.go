@@ -1,4 +1,4 @@
-package server
+package site
 
 import (
 	"context"
@@ -14,7 +14,7 @@ import (
 
 // What a connection weighs is the most memory that it can pin.
 const (
-	lobbyCapacity    = 256 << 20
+	usualLobbySize   = 256 << 20
 	connectionWeight = 24 << 10 // its goroutine and buffers
 	headerByteWeight = 24       // thousands of tiny headers make a large map
 	bodyByteWeight   = 2
@@ -36,8 +36,8 @@ type lobby struct {
 	weight int
 }
 
-func newLobby(l net.Listener, log *slog.Logger) *lobby {
-	return &lobby{Listener: l, capacity: lobbyCapacity, warnings: logging.Warnings{Log: log}, guests: make(map[*guest]struct{})}
+func newLobby(l net.Listener, capacity int, log *slog.Logger) *lobby {
+	return &lobby{Listener: l, capacity: capacity, warnings: logging.Warnings{Log: log}, guests: make(map[*guest]struct{})}
 }
 
 // A guest is a connection that has not become a stream. The lobby's lock guards its fields.
@@ -185,9 +185,12 @@ func followGuests(server *http.Server) {
 	})
 }
 
-// noteProgress says that what has been read of a request's body is no longer in memory.
-func noteProgress(ctx context.Context) {
-	if g, ok := ctx.Value(guestKey{}).(*guest); ok {
+// NoteProgress gives a long transfer more time, and says that what has been read of
+// the request's body is no longer in memory.
+func NoteProgress(w http.ResponseWriter, r *http.Request) {
+	control, deadline := http.NewResponseController(w), time.Now().Add(requestTimeout)
+	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline) // if they fail, so does the transfer
+	if g, ok := r.Context().Value(guestKey{}).(*guest); ok {
 		g.update(func() { g.since, g.body = time.Now(), 0 })
 	}
 }

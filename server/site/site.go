@@ -1,0 +1,134 @@
+// Package site serves HTTP on a process's listeners, and bounds the time and the
+// memory that a client can take before its request is whole.
+package site
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/tacet-push/tacet/internal/logging"
+)
+
+const (
+	headerTimeout  = 15 * time.Second
+	requestTimeout = 90 * time.Second // longer than any wait behind a handler
+	idleTimeout    = 2 * time.Minute
+	maxHeaderBytes = 64 << 10
+	stopTimeout    = 5 * time.Second
+)
+
+// A Set is listeners, each with what answers on it. It must be closed.
+type Set struct {
+	Log       *slog.Logger
+	LobbySize int // the bytes that unfinished requests may pin on one listener; 0 for the usual
+
+	sites []site
+}
+
+type site struct {
+	listener net.Listener
+	handler  http.Handler
+}
+
+// Add takes a listener that has bounds of its own, or that only an admin can reach.
+func (s *Set) Add(l net.Listener, handler http.Handler) { s.sites = append(s.sites, site{l, handler}) }
+
+// Guard is Add for a listener that anyone may reach. It speaks TLS unless secure is nil.
+func (s *Set) Guard(l net.Listener, secure *tls.Config, handler http.Handler) {
+	if l = newLobby(l, cmp.Or(s.LobbySize, usualLobbySize), s.Log); secure != nil {
+		l = tls.NewListener(l, secure)
+	}
+	s.Add(l, handler)
+}
+
+// Listen opens and guards the TCP address that a setting names.
+func (s *Set) Listen(setting, address string, secure *tls.Config, handler http.Handler) error {
+	// Streams have their own keepalive; TCP's would wake phones' radios on top.
+	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", address)
+	if err != nil {
+		return fmt.Errorf("%s: %w", setting, err)
+	}
+	s.Guard(l, secure, handler)
+	s.Log.Info("Listening", setting, l.Addr().String())
+	return nil
+}
+
+// Addresses lists the listeners' own, in the order in which they were added.
+func (s *Set) Addresses() (addresses []net.Addr) {
+	for _, site := range s.sites {
+		addresses = append(addresses, site.listener.Addr())
+	}
+	return addresses
+}
+
+// Close closes the listeners, if Serve has not.
+func (s *Set) Close() {
+	for _, site := range s.sites {
+		_ = site.listener.Close()
+	}
+}
+
+// Serve answers on the sites until ctx is done or one fails. It then gives the
+// requests under way a few seconds to finish. It leaves streams open.
+func (s *Set) Serve(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { <-ctx.Done(); return nil }) // there may be no site
+	for _, site := range s.sites {
+		server := &http.Server{
+			Handler:           site.handler,
+			ReadHeaderTimeout: headerTimeout,
+			ReadTimeout:       requestTimeout,
+			WriteTimeout:      requestTimeout,
+			IdleTimeout:       idleTimeout,
+			MaxHeaderBytes:    maxHeaderBytes,
+			ErrorLog:          log.New(&httpErrors{logging.Warnings{Log: s.Log}}, "", 0),
+		}
+		followGuests(server)
+		group.Go(func() error {
+			if err := server.Serve(site.listener); !errors.Is(err, http.ErrServerClosed) {
+				return err
+			}
+			return nil
+		})
+		group.Go(func() error {
+			<-ctx.Done()
+			grace, cancel := context.WithTimeout(context.Background(), stopTimeout)
+			defer cancel()
+			if server.Shutdown(grace) != nil {
+				return server.Close()
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// httpErrors takes net/http's own log lines, which quote clients' addresses,
+// and passes on only what cannot.
+type httpErrors struct{ logging.Warnings }
+
+func (s *httpErrors) Write(line []byte) (int, error) {
+	switch text := strings.TrimSpace(string(line)); {
+	case strings.HasPrefix(text, "http: Accept error"):
+		s.Warn("Connections cannot be accepted", slog.String("error", text))
+	case strings.HasPrefix(text, "http: panic"):
+		_, stack, _ := strings.Cut(text, "\ngoroutine ")
+		s.Log.Error("A request panicked; please report this", "stack", stack)
+	case strings.HasPrefix(text, "http: TLS handshake error"):
+		s.Log.Debug("A TLS handshake failed", "tag", "http")
+	default:
+		s.Log.Debug("A connection failed", "tag", "http")
+	}
+	return len(line), nil
+}

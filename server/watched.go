@@ -1,0 +1,51 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/admin"
+)
+
+// Config returns the settings that the server was started with.
+func (s *Server) Config() *config.Config { return s.config }
+
+// Figures returns a sample for the console's charts.
+func (s *Server) Figures() admin.Figures {
+	return admin.Figures{Streams: s.Streams(), Figures: s.metrics.Figures()}
+}
+
+// DeviceStreams counts the open streams of each device that has any.
+func (s *Server) DeviceStreams() map[string]int {
+	rules, counts := s.access.Snapshot(), make(map[string]int)
+	for _, rd := range s.streams.Grants() {
+		if owner := rules.User(rd.caller.Owner()); owner != nil && owner.Device != nil {
+			counts[owner.Name]++
+		}
+	}
+	return counts
+}
+
+// TestPush publishes a fixed text, under the same rules and budgets as any
+// message. To an endpoint it goes as a push.
+func (s *Server) TestPush(ctx context.Context, order admin.TestPush) (broker.ID, error) {
+	name, err := topic.Parse(string(order.Topic))
+	if err != nil {
+		return "", err
+	}
+	caller, ok := s.access.Snapshot().Resume(order.User, acl.Session{})
+	if !ok {
+		return "", acl.ErrNoUser
+	}
+	to := target{visitor: s.budgets.Visitor(caller, netip.IPv4Unspecified()), topic: name, opaque: s.isEndpoint(name)}
+	p, err := s.publishContent(ctx, to, broker.Content{Event: broker.EventMessage, Text: "A test from the console of tacet"})
+	if err != nil {
+		return "", errors.New(reason(err))
+	}
+	return p.Message.ID, nil
+}
