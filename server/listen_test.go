@@ -59,7 +59,7 @@ func TestListenNamesTheSettingThatFailed(t *testing.T) {
 		"listen-unix":  {"listen-unix=" + filepath.Join(missing, "socket")},
 		"listen-https": {"listen-https=127.0.0.1:0", "cert-file=" + missing, "key-file=" + missing},
 	} {
-		server := newFixture(t, append(settings, "listen-http=127.0.0.1:0")...).server
+		server := newFixture(t, append([]string{"listen-http=127.0.0.1:0"}, settings...)...).server
 		sites := &site.Set{Log: server.log}
 		if err := server.Listen(sites); !strings.HasPrefix(fmt.Sprint(err), setting+": ") {
 			t.Errorf("got the error %v, want one about %s", err, setting)

@@ -147,7 +147,7 @@ func (d *daemon) answer(e exchange) exchange {
 	var handler http.Handler = d.server
 	if strings.HasPrefix(target, "/v1/wake/") {
 		request.Header.Set("Content-Type", komms.MediaType)
-		handler = d.sites[0].Handler // the gateway is opened first
+		handler = d.gateway
 	}
 	handler.ServeHTTP(recorder, request)
 	e.Status, e.Lines = recorder.Code, strings.Split(strings.TrimSuffix(recorder.Body.String(), "\n"), "\n")

@@ -27,6 +27,7 @@ import (
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/wake"
 	"github.com/tacet-push/tacet/wake/bridge"
 	"github.com/tacet-push/tacet/webpush/browser"
 )
@@ -57,6 +58,7 @@ type daemon struct {
 	runWakes    func()
 	bridge      *bridge.Bridge    // nil without auth-file
 	browsers    *browser.Registry // nil unless they are notified
+	gateway     *wake.Gateway     // nil if it is off
 	console     http.Handler
 	server      *server.Server
 	sites       site.Set

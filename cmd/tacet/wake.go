@@ -61,21 +61,21 @@ func (d *daemon) openWakeGateway(context.Context) error {
 	if err != nil {
 		return fmt.Errorf("wake-dir: %w", err)
 	}
-	gateway, err := wake.New(wake.Parts{
+	d.gateway, err = wake.New(wake.Parts{
 		Settings: settings, Keyring: keys.keyring, Oblivious: keys.oblivious, Revocations: revocations,
 		Providers: d.wakers, Metrics: d.metrics, Log: d.log,
 	})
 	if err != nil {
 		return err
 	}
-	d.start(gateway.Run)
+	d.start(d.gateway.Run)
 	l, err := net.Listen("tcp", settings.Listen)
 	if err != nil {
 		return fmt.Errorf("wake-listen: %w", err)
 	}
 	certificate := func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return &keys.certificate, nil }
 	limits := wake.Limits{PerAddress: settings.Connections, Overall: settings.AllConnections, Exempt: settings.Exempt}
-	d.sites.Add(wake.Secure(l, certificate, limits, d.log), gateway)
+	d.sites.Add(wake.Secure(l, certificate, limits, d.log), d.gateway)
 	d.log.Info("Listening", "wake-listen", l.Addr().String(), "origin", settings.Origin.String(), "pin", keys.pin().String())
 	return nil
 }
