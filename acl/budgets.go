@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -22,23 +23,23 @@ type Budgets struct {
 	limits Limits
 
 	messages, mailed, bandwidth  *daily
-	requests, newTopics, emails  *buckets
-	endpointPushes, unreadPushes *buckets
-	firstReads, refusedReads     *buckets
-	signUps                      *buckets
+	requests, newTopics, emails  buckets
+	endpointPushes, unreadPushes buckets
+	firstReads, refusedReads     buckets
+	signUps                      buckets
 
 	mu     sync.Mutex
-	open   map[key]int // subscriptions
-	topics map[key]time.Time
+	open   map[bucket.Key]int // subscriptions
+	topics map[bucket.Key]time.Time
 }
 
 // NewBudgets returns budgets of which nothing is spent.
 func NewBudgets(limits Limits) *Budgets {
 	if limits.NewTopics.Burst == 0 {
-		limits.NewTopics = Rate{}
+		limits.NewTopics = bucket.Rate{}
 	}
 	if limits.DailyMessages == 0 {
-		limits.DailyMessages = max(1, limits.Requests.perDay())
+		limits.DailyMessages = max(1, perDay(limits.Requests))
 	}
 	return &Budgets{
 		limits:         limits,
@@ -47,14 +48,14 @@ func NewBudgets(limits Limits) *Budgets {
 		endpointPushes: newBuckets(LimitEndpointPushes, limits.EndpointPushes),
 		unreadPushes:   newBuckets(LimitUnreadPushes, limits.UnreadPushes),
 		firstReads:     newBuckets(LimitFirstReads, limits.FirstReads),
-		refusedReads:   newBuckets(LimitFirstReads, Rate{Burst: 60, Replenish: time.Second}),
+		refusedReads:   newBuckets(LimitFirstReads, bucket.Rate{Burst: 60, Replenish: time.Second}),
 		messages:       &daily{limit: LimitDailyMessages},
 		mailed:         &daily{limit: LimitEmails},
-		signUps:        newBuckets(LimitSignUps, Rate{Burst: 3, Replenish: day}),
+		signUps:        newBuckets(LimitSignUps, bucket.Rate{Burst: 3, Replenish: day}),
 		bandwidth:      &daily{limit: LimitBandwidth},
 		emails:         newBuckets(LimitEmails, limits.Emails),
-		open:           make(map[key]int),
-		topics:         make(map[key]time.Time),
+		open:           make(map[bucket.Key]int),
+		topics:         make(map[bucket.Key]time.Time),
 	}
 }
 
@@ -65,7 +66,8 @@ func (b *Budgets) Request(v Visitor) error {
 	}
 	if tier := v.tier(); tier != nil {
 		r := tier.requestRate(b.limits.Requests)
-		return b.requests.takeAt(r, keyOf([2]key{v.key, keyOf(r)}), 1) // a new rate starts a new bucket
+		k := bucket.KeyOf([2]bucket.Key{v.key, bucket.KeyOf(r)}) // a new rate starts a new bucket
+		return b.requests.refusal(b.requests.TakeAt(r, k, 1))
 	}
 	return b.requests.take(v.key, 1)
 }
@@ -101,14 +103,14 @@ func (b *Budgets) SignUp(v Visitor, create func() error) error {
 	}
 	err := create()
 	if err != nil {
-		b.signUps.refund(v.key)
+		b.signUps.Refund(v.key)
 	}
 	return err
 }
 
 // Topic notes the use of an ordinary topic, and pays for it if it is new.
 func (b *Budgets) Topic(v Visitor, name topic.Name) error {
-	k := keyOf(name)
+	k := bucket.KeyOf(name)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if _, known := b.topics[k]; !known {
@@ -136,9 +138,9 @@ func (b *Budgets) Push(v Visitor, endpoint topic.Name, wasRead bool) error {
 			return err
 		}
 	}
-	err := b.endpointPushes.take(keyOf(endpoint), 1)
+	err := b.endpointPushes.take(bucket.KeyOf(endpoint), 1)
 	if err != nil && !wasRead {
-		b.unreadPushes.refund(v.key) // or one full endpoint would starve the sender's others
+		b.unreadPushes.Refund(v.key) // or one full endpoint would starve the sender's others
 	}
 	return err
 }
@@ -150,7 +152,7 @@ func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
 	if v.exempt {
 		return nil
 	}
-	guesser := keyOf([2]key{v.credential(), v.key})
+	guesser := bucket.KeyOf([2]bucket.Key{v.credential(), v.key})
 	if err := b.refusedReads.check(guesser); err != nil {
 		return err
 	}
@@ -162,7 +164,7 @@ func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
 }
 
 // A Seat is one open subscription's place in a budget. The zero Seat is free.
-type Seat key
+type Seat bucket.Key
 
 // Subscribe takes a seat, which must be given back with Unsubscribe. Phones
 // share a budget with their credential; everyone else has a visitor's.
@@ -187,27 +189,25 @@ func (b *Budgets) Subscribe(v Visitor, phone bool) (Seat, error) {
 func (b *Budgets) Unsubscribe(seat Seat) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.open[key(seat)]--; b.open[key(seat)] <= 0 {
-		delete(b.open, key(seat))
+	if b.open[bucket.Key(seat)]--; b.open[bucket.Key(seat)] <= 0 {
+		delete(b.open, bucket.Key(seat))
 	}
 }
 
 // Sweep frees the memory of budgets that have recovered, and of idle topics.
 func (b *Budgets) Sweep(now time.Time) {
-	for _, table := range []*buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads, b.signUps} {
-		table.sweep(now)
+	for _, table := range []buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads, b.signUps} {
+		table.Sweep(now)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.topics, func(_ key, used time.Time) bool { return now.Sub(used) > topicIdleTime })
+	maps.DeleteFunc(b.topics, func(_ bucket.Key, used time.Time) bool { return now.Sub(used) > topicIdleTime })
 }
 
 // Tracked returns the number of recent visitors and of ordinary topics in use.
 func (b *Budgets) Tracked() (visitors, topics int) {
-	b.requests.mu.Lock()
-	visitors = len(b.requests.byKey)
-	b.requests.mu.Unlock()
+
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return visitors, len(b.topics)
+	return b.requests.Len(), len(b.topics)
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -19,9 +21,9 @@ var (
 
 // newBudgets allows three of everything, and one more every ten seconds.
 func newBudgets(edits ...func(*acl.Limits)) *acl.Budgets {
-	three := acl.Rate{Burst: 3, Replenish: 10 * time.Second}
+	three := bucket.Rate{Burst: 3, Replenish: 10 * time.Second}
 	limits := acl.Limits{
-		PrefixBitsIPv4: 32, PrefixBitsIPv6: 64, Exempt: []netip.Prefix{netip.MustParsePrefix("192.168.0.0/24")},
+		Grouping: ipaddr.Grouping{IPv4: 32, IPv6: 64}, Exempt: []netip.Prefix{netip.MustParsePrefix("192.168.0.0/24")},
 		Requests: three, NewTopics: three, EndpointPushes: three, UnreadPushes: three, FirstReads: three,
 		DailyMessages: 3, Subscriptions: 3, EndpointSubscriptions: 3, Topics: 1000,
 	}
@@ -75,7 +77,7 @@ func TestRates(t *testing.T) {
 				equal(t, affords(func() error { return pay(b, b.Visitor(nobody, exempt)) }), 100)
 
 				b = newBudgets(func(l *acl.Limits) {
-					for _, r := range []*acl.Rate{&l.Requests, &l.NewTopics, &l.EndpointPushes, &l.UnreadPushes, &l.FirstReads} {
+					for _, r := range []*bucket.Rate{&l.Requests, &l.NewTopics, &l.EndpointPushes, &l.UnreadPushes, &l.FirstReads} {
 						r.Replenish = 0
 					}
 				})

@@ -15,7 +15,7 @@ import (
 func TestChangesSurviveReopening(t *testing.T) {
 	f := newFixture(t, "ann", "bob", "cat")
 	f.grant("* up* wo", "ann up* ro", "ann news rw", "ann old rw", "cat news ro")
-	kept, err := f.AddToken("ann", "laptop", time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC))
+	kept, err := f.AddToken("ann", "laptop", time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC), nil)
 	must(t, err)
 	removed := f.newToken("ann")
 	must(t, cmp.Or(f.RemoveToken("ann", removed), f.ResetRules("ann", "old"), f.RemoveUser("bob"),
@@ -35,7 +35,7 @@ func TestRefusedChangeChangesNothing(t *testing.T) {
 	f := newFixture(t, "ann")
 	must(t, f.AddUser("root", acl.RoleAdmin, someHash))
 	before := f.Snapshot()
-	_, anonymousToken := f.AddToken(acl.Everyone, "", time.Time{})
+	_, anonymousToken := f.AddToken(acl.Everyone, "", time.Time{}, nil)
 	for reason, err := range map[string]error{
 		"already exists":         f.AddUser("ann", acl.RoleUser, someHash),
 		"stands for all callers": f.AddUser("everyone", acl.RoleUser, someHash),
@@ -94,7 +94,7 @@ func TestCallersLoseAccess(t *testing.T) {
 func TestTokenExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, "ann")
-		token, err := f.AddToken("ann", "", time.Now().Add(time.Hour))
+		token, err := f.AddToken("ann", "", time.Now().Add(time.Hour), nil)
 		must(t, err)
 		time.Sleep(time.Hour - time.Second)
 		equal(t, time.Until(f.byToken(token).Expires()), time.Second)

@@ -107,7 +107,7 @@ func (f *fixture) refusesToken(token acl.Token) {
 
 func (f *fixture) newToken(name string) acl.Token {
 	f.t.Helper()
-	token, err := f.AddToken(name, "", time.Time{})
+	token, err := f.AddToken(name, "", time.Time{}, nil)
 	must(f.t, err)
 	return token
 }

@@ -2,18 +2,14 @@ package acl
 
 import (
 	"math"
-	"net/netip"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 )
 
-// A Rate allows Burst uses at once, and one more after each Replenish.
-type Rate struct {
-	Burst     int
-	Replenish time.Duration
-}
-
 // perDay returns how many uses a day earns.
-func (r Rate) perDay() int {
+func perDay(r bucket.Rate) int {
 	if r.Replenish == 0 {
 		return math.MaxInt
 	}
@@ -23,23 +19,23 @@ func (r Rate) perDay() int {
 // Limits are the operator's budgets.
 type Limits struct {
 	// A visitor is a user, or nobody, at one network of these sizes.
-	PrefixBitsIPv4, PrefixBitsIPv6 int
-	Exempt                         []netip.Prefix
+	Grouping ipaddr.Grouping
+	Exempt   ipaddr.Ranges
 
-	Requests      Rate // by a visitor
-	NewTopics     Rate // by a visitor; a burst of 0 turns it off
-	DailyMessages int  // by a visitor; 0 derives it from Requests
-	Subscriptions int  // open at once, by a visitor
-	Topics        int  // in use on the server, endpoints aside
+	Requests      bucket.Rate // by a visitor
+	NewTopics     bucket.Rate // by a visitor; a burst of 0 turns it off
+	DailyMessages int         // by a visitor; 0 derives it from Requests
+	Subscriptions int         // open at once, by a visitor
+	Topics        int         // in use on the server, endpoints aside
 
-	Emails        Rate // by a visitor
+	Emails        bucket.Rate // by a visitor
 	MessageExpiry time.Duration
 	Attachments   AttachmentQuota
 
-	EndpointPushes        Rate // to one endpoint
-	UnreadPushes          Rate // by one sender to endpoints never yet read
-	FirstReads            Rate // of endpoints, by one credential
-	EndpointSubscriptions int  // open at once on endpoints, by one credential
+	EndpointPushes        bucket.Rate // to one endpoint
+	UnreadPushes          bucket.Rate // by one sender to endpoints never yet read
+	FirstReads            bucket.Rate // of endpoints, by one credential
+	EndpointSubscriptions int         // open at once on endpoints, by one credential
 }
 
 // A Limit names a budget.

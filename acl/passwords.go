@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/singleflight"
+
+	"github.com/tacet-push/tacet/internal/bucket"
 )
 
 const (
@@ -23,7 +25,7 @@ const (
 	decoyHash PasswordHash = "$2a$10$....................................................."
 )
 
-var failedLogins = Rate{Burst: 30, Replenish: time.Minute}
+var failedLogins = bucket.Rate{Burst: 30, Replenish: time.Minute}
 
 // passwords runs bcrypt once for each distinct password, however many phones
 // send it, and keeps guessers from using up the processor.
@@ -35,8 +37,8 @@ type passwords struct {
 	right map[string]fingerprint // by user name
 	wrong map[fingerprint]struct{}
 
-	byAccount *buckets // wrong passwords for one name from one network
-	byNetwork *buckets // wrong passwords from one network
+	byAccount buckets // wrong passwords for one name from one network
+	byNetwork buckets // wrong passwords from one network
 
 	// Every check takes a slot. One from a network with failures on record
 	// first queues for the single suspects' pass, and so delays nobody else.
@@ -101,13 +103,13 @@ func (p *passwords) recall(a attempt, id fingerprint) (known bool, err error) {
 // count too, and gets the payment back if the password was right or not checked.
 func (p *passwords) guess(a attempt, id fingerprint) error {
 	account := a.from.of(a.name)
-	firstTry := p.byAccount.untouched(account)
+	firstTry := p.byAccount.Full(account)
 	if err := p.byAccount.take(account, 1); err != nil {
 		return err
 	}
 	// A network that has used up its guesses may still try a real account that it
 	// has not failed on, because honest phones can share an address with a guesser.
-	if err := p.byNetwork.check(key(a.from)); err != nil && (!firstTry || a.hash == "") {
+	if err := p.byNetwork.check(bucket.Key(a.from)); err != nil && (!firstTry || a.hash == "") {
 		if firstTry {
 			time.Sleep(time.Duration(p.lastCheck.Load())) // as long as a real account takes
 		}
@@ -115,7 +117,7 @@ func (p *passwords) guess(a attempt, id fingerprint) error {
 	}
 	err := p.compare(a, id)
 	if err == nil || errors.Is(err, errBusy) {
-		p.byAccount.refund(account)
+		p.byAccount.Refund(account)
 	}
 	return err
 }
@@ -142,7 +144,7 @@ func (p *passwords) compare(a attempt, id fingerprint) error {
 	}
 	makeRoom(p.wrong, maxWrongRemembered)
 	p.wrong[id] = struct{}{}
-	if err := p.byNetwork.take(key(a.from), 1); err != nil {
+	if err := p.byNetwork.take(bucket.Key(a.from), 1); err != nil {
 		return err
 	}
 	return ErrLogin
@@ -155,7 +157,7 @@ func (p *passwords) takeTurn(from Network) (release func(), err error) {
 		return nil, errBusy
 	}
 	// Asked only now, since the network's earlier guesses may just have failed.
-	if p.byNetwork.untouched(key(from)) {
+	if p.byNetwork.Full(bucket.Key(from)) {
 		return p.slots.leave, nil
 	}
 	p.slots.leave()

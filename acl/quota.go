@@ -1,8 +1,9 @@
 package acl
 
 import (
-	"sync"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/bucket"
 )
 
 // A Quota is what one account, or one anonymous visitor, may use.
@@ -30,7 +31,7 @@ func (b *Budgets) Quota(u *User) Quota {
 		return quota
 	}
 	return Quota{
-		Messages: b.limits.DailyMessages, Emails: b.limits.Emails.perDay(),
+		Messages: b.limits.DailyMessages, Emails: perDay(b.limits.Emails),
 		MessageExpiry: b.limits.MessageExpiry, Attachments: b.limits.Attachments,
 	}
 }
@@ -54,46 +55,10 @@ func (v Visitor) Exempt() bool { return v.exempt }
 
 // Transfer pays for bytes out of a daily bandwidth, if that many are left.
 func (b *Budgets) Transfer(p Payer, bytes, bandwidth int64) error {
-	return b.bandwidth.spend(keyOf(p), bytes, bandwidth)
+	return b.bandwidth.spend(bucket.KeyOf(p), bytes, bandwidth)
 }
 
 // CanTransfer is Transfer without the payment.
 func (b *Budgets) CanTransfer(p Payer, bytes, bandwidth int64) error {
-	return b.bandwidth.spend(keyOf(p), 0, bandwidth-bytes)
-}
-
-// daily counts what each key has spent since midnight UTC.
-type daily struct {
-	limit Limit
-
-	mu    sync.Mutex
-	today time.Time
-	byKey map[key]int64
-}
-
-func (d *daily) spend(k key, n, most int64) error {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	spent, known := d.current()[k]
-	if n > most-spent {
-		return &LimitError{Limit: d.limit, RetryAfter: time.Until(d.today.Add(day))}
-	}
-	if !known {
-		makeRoom(d.byKey, maxTracked)
-	}
-	d.byKey[k] = spent + n
-	return nil
-}
-
-func (d *daily) spent(k key) int64 {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.current()[k]
-}
-
-func (d *daily) current() map[key]int64 {
-	if today := time.Now().Truncate(day); !today.Equal(d.today) {
-		d.today, d.byKey = today, make(map[key]int64)
-	}
-	return d.byKey
+	return b.bandwidth.spend(bucket.KeyOf(p), 0, bandwidth-bytes)
 }

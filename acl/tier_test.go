@@ -24,7 +24,7 @@ func TestAWholeAccountSurvivesReopening(t *testing.T) {
 		*s = acl.Settings{Language: "de", Notification: &acl.Notification{MinPriority: new(0)}, Subscriptions: []acl.Subscription{{Topic: "mine"}}}
 		return nil
 	}))
-	token, err := f.AddScopedToken("ann", "", time.Time{}, &acl.Scope{Topics: topic.Patterns{"m*"}, Permission: acl.Write})
+	token, err := f.AddToken("ann", "", time.Time{}, &acl.Scope{Topics: topic.Patterns{"m*"}, Permission: acl.Write})
 	must(t, err)
 	before := *f.Snapshot().User("ann")
 

@@ -20,14 +20,9 @@ var (
 	ErrLabel         = errors.New("a label is 256 bytes long at most")
 )
 
-// AddToken makes a token. It cannot be shown again, since only its hash is kept.
-// The user's expired tokens make room for it, and no others.
-func (m *Manager) AddToken(name, label string, expires time.Time) (Token, error) {
-	return m.AddScopedToken(name, label, expires, nil)
-}
-
-// AddScopedToken is AddToken for a token that is limited, unless the scope is nil.
-func (m *Manager) AddScopedToken(name, label string, expires time.Time, scope *Scope) (token Token, err error) {
+// AddToken makes a token, which is limited unless the scope is nil. It cannot be shown
+// again, since only its hash is kept. The user's expired tokens make room for it, and no others.
+func (m *Manager) AddToken(name, label string, expires time.Time, scope *Scope) (token Token, err error) {
 	if err := cmp.Or(checkLabel(label), scope.check()); err != nil {
 		return "", err
 	}

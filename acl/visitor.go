@@ -2,29 +2,25 @@ package acl
 
 import (
 	"net/netip"
-	"slices"
+
+	"github.com/tacet-push/tacet/internal/bucket"
 )
 
 // A Network stands for the addresses that count as one client.
-type Network key
+type Network bucket.Key
 
 // of returns the key of one user name at this network.
-func (n Network) of(name string) key {
+func (n Network) of(name string) bucket.Key {
 	type visitor struct {
 		Network
 		string
 	}
-	return keyOf(visitor{n, name})
+	return bucket.KeyOf(visitor{n, name})
 }
 
 // Network groups an address as the limits say.
 func (b *Budgets) Network(addr netip.Addr) Network {
-	bits := b.limits.PrefixBitsIPv6
-	if addr.Is4() {
-		bits = b.limits.PrefixBitsIPv4
-	}
-	prefix, _ := addr.Prefix(bits) // the zero prefix for a Unix socket's client
-	return Network(keyOf(prefix))
+	return Network(bucket.KeyOf(b.limits.Grouping.Network(addr)))
 }
 
 // A Visitor is who pays for a request: one user, or nobody, at one network.
@@ -32,7 +28,7 @@ func (b *Budgets) Network(addr netip.Addr) Network {
 // A user with a tier is one visitor at all networks.
 type Visitor struct {
 	Caller
-	key    key
+	key    bucket.Key
 	exempt bool
 }
 
@@ -45,7 +41,7 @@ func (b *Budgets) Visitor(c Caller, addr netip.Addr) Visitor {
 	return Visitor{
 		Caller: c,
 		key:    at.of(c.Name()),
-		exempt: slices.ContainsFunc(b.limits.Exempt, func(p netip.Prefix) bool { return p.Contains(addr) }),
+		exempt: b.limits.Exempt.Contains(addr),
 	}
 }
 
@@ -58,12 +54,12 @@ func (v Visitor) Sender() uint16 {
 }
 
 // credential is the same from every address. Without one, the network stands in.
-func (v Visitor) credential() key {
+func (v Visitor) credential() bucket.Key {
 	switch {
 	case v.token != nil:
-		return keyOf(v.token.Hash)
+		return bucket.KeyOf(v.token.Hash)
 	case v.user != nil:
-		return keyOf(v.user.Name)
+		return bucket.KeyOf(v.user.Name)
 	}
 	return v.key
 }

@@ -5,11 +5,11 @@ package config
 import (
 	"io/fs"
 	"log/slog"
-	"net/netip"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/ban"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -80,7 +80,7 @@ type Listen struct {
 type Proxy struct {
 	Behind  bool
 	Header  string
-	Trusted []netip.Prefix
+	Trusted ipaddr.Ranges
 }
 
 // Auth is access control, which exists only with File or database-url.

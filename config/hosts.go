@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/ipaddr"
 )
 
 const lookupTimeout = 5 * time.Second
@@ -16,14 +18,14 @@ const lookupTimeout = 5 * time.Second
 type namedHost struct {
 	name  string
 	from  value
-	field *[]netip.Prefix
+	field *ipaddr.Ranges
 }
 
 // A lookup has the signature of net.Resolver's LookupNetIP.
 type lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 
 // hosts binds a list of addresses, ranges and names. Names wait for resolveHosts.
-func (d *draft) hosts(field *[]netip.Prefix) binding {
+func (d *draft) hosts(field *ipaddr.Ranges) binding {
 	return binding{shapeList, func(v value) {
 		for _, item := range v.items() {
 			item.read(func(text string) error {

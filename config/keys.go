@@ -133,8 +133,8 @@ func (d *draft) sections() []section {
 			{"visitor-message-daily-limit", "", "0", "Messages by one visitor in a day; 0 derives it from the request limit", one(&limits.DailyMessages, parseCount)},
 			{"visitor-topic-creation-limit-burst", "", "100", "New topics by one visitor at once; 0 for no limit", one(&limits.NewTopics.Burst, parseCount)},
 			{"visitor-topic-creation-limit-replenish", "", "1m", "Time to earn one more new topic; 0 for no limit", one(&limits.NewTopics.Replenish, ParseDuration)},
-			{"visitor-prefix-bits-ipv4", "", "32", "Leading bits of an IPv4 address that tell visitors apart", one(&limits.PrefixBitsIPv4, prefixBits(32))},
-			{"visitor-prefix-bits-ipv6", "", "64", "Leading bits of an IPv6 address that tell visitors apart", one(&limits.PrefixBitsIPv6, prefixBits(128))},
+			{"visitor-prefix-bits-ipv4", "", "32", "Leading bits of an IPv4 address that tell visitors apart", one(&limits.Grouping.IPv4, prefixBits(32))},
+			{"visitor-prefix-bits-ipv6", "", "64", "Leading bits of an IPv6 address that tell visitors apart", one(&limits.Grouping.IPv6, prefixBits(128))},
 		}},
 		{"Banning", []key{
 			{"ban-file", "", "", "A file to which abusive addresses are added, in clear, for fail2ban; unset turns it off", one(&d.Ban.File, parseFilePath)},

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/nostr"
 	"github.com/tacet-push/tacet/marmot/client"
 )
@@ -16,7 +16,7 @@ type Marmot struct {
 	Keys     []MarmotKey
 	Relays   []string
 	Dialects []client.Dialect
-	Work     acl.Rate // of each key on each relay
+	Work     bucket.Rate // of each key on each relay
 }
 
 // A MarmotKey ties a Nostr key to an entry of push-apps.

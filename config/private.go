@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+
+	"github.com/tacet-push/tacet/internal/ipaddr"
 )
 
 // A Reach is how much a client may ask for. Each includes those before it.
@@ -20,7 +22,7 @@ const (
 
 // Private says who counts as inside, and what is left for everyone else.
 type Private struct {
-	Networks []netip.Prefix
+	Networks ipaddr.Ranges
 	Public   Reach
 }
 

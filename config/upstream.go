@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -22,7 +22,7 @@ type Upstream struct {
 
 	Proxy                   *url.URL // nil for direct connections
 	Delay                   time.Duration
-	PerDestination, Overall acl.Rate
+	PerDestination, Overall bucket.Rate
 }
 
 // Relay is an ntfy server that wakes the iOS app, if URL is set.

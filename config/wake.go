@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"net"
-	"net/netip"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/komms"
 	"github.com/tacet-push/tacet/internal/ohttp"
 	"github.com/tacet-push/tacet/internal/origin"
@@ -23,10 +23,10 @@ type Wake struct {
 	Listen, Dir string
 	Origin      origin.Origin
 
-	Triggers                   acl.Rate // of one capability
-	Connections, Registrations acl.Rate // of one address
-	AllConnections             acl.Rate
-	Exempt                     []netip.Prefix
+	Triggers                   bucket.Rate // of one capability
+	Connections, Registrations bucket.Rate // of one address
+	AllConnections             bucket.Rate
+	Exempt                     ipaddr.Ranges
 
 	Gateways []WakeGateway
 }

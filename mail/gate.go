@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"sync"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/ipaddr"
 )
 
 const (
@@ -39,8 +41,7 @@ func (g *gate) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		client := peerOf(conn)
-		network, _ := client.Prefix(min(client.BitLen(), 64))
+		network := ipaddr.Usual.Network(peerOf(conn))
 		if g.enter(network) {
 			ctx, cancel := context.WithTimeout(g.ctx, maxLifetime)
 			context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })
@@ -71,10 +72,7 @@ func (g *gate) leave(network netip.Prefix) {
 	}
 }
 
-func peerOf(conn net.Conn) netip.Addr {
-	peer, _ := netip.ParseAddrPort(conn.RemoteAddr().String())
-	return peer.Addr().Unmap().WithZone("")
-}
+func peerOf(conn net.Conn) netip.Addr { return ipaddr.Of(conn.RemoteAddr().String()) }
 
 // A connection has passed the gate.
 type connection struct {

@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/emersion/go-message"
 	_ "github.com/emersion/go-message/charset" // devices and older mail programs do not write UTF-8
-	"golang.org/x/text/encoding/charmap"
+
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 const (
@@ -101,8 +101,8 @@ func readText(e *message.Entity) (string, error) {
 
 // toUTF8 takes text that is not UTF-8, and does not claim to be, for Windows-1252.
 func toUTF8(text, charset string) string {
-	if !utf8.ValidString(text) && !strings.EqualFold(charset, "utf-8") {
-		text, _ = charmap.Windows1252.NewDecoder().String(text) // every byte has a meaning
+	if !strings.EqualFold(charset, "utf-8") {
+		text = typed.Text(text)
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "")
 }

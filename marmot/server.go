@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/nostr"
@@ -43,9 +44,7 @@ type Settings struct {
 	Dialects []wire.Dialect
 	Dial     nostr.Dialer
 
-	// Each key may spend so many operations on the curve for each relay.
-	Rate  rate.Limit
-	Burst int
+	Work bucket.Rate // operations on the curve, by one key for one relay
 }
 
 // A Server listens for each of its keys on each of its relays.
@@ -81,7 +80,7 @@ func New(settings Settings, m *metrics.Metrics, log *slog.Logger) *Server {
 		for _, relay := range settings.Relays {
 			log := log.With("tag", "marmot", "app", app.ID, "relay", relay)
 			s.inboxes = append(s.inboxes, &inbox{
-				Server: s, app: app, relay: relay, budget: rate.NewLimiter(settings.Rate, settings.Burst),
+				Server: s, app: app, relay: relay, budget: settings.Work.New(),
 				log: log, warnings: logging.Warnings{Log: log},
 			})
 		}

@@ -10,8 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"golang.org/x/time/rate"
-
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
@@ -40,9 +39,7 @@ func newFixture(t *testing.T, settings Settings) *fixture {
 	if settings.Relays == nil {
 		settings.Relays = []string{"ws://one.test", "ws://two.test"}
 	}
-	if settings.Burst == 0 {
-		settings.Rate = rate.Inf
-	}
+
 	f.Server = New(settings, metrics.New(), slog.New(slog.DiscardHandler))
 	return f
 }
@@ -140,7 +137,7 @@ func TestWhatIsRefused(t *testing.T) {
 
 func TestWorkIsLimitedForEachRelay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := newFixture(t, Settings{Rate: 1, Burst: 5})
+		f := newFixture(t, Settings{Work: bucket.Rate{Burst: 5, Replenish: time.Second}})
 		f.expect(0, f.wrap(f.rumor(wire.PushV1, "ann", "bob", "cy")), metrics.TriggerAccepted) // costs 7
 		second, third := f.wrap(f.rumor(wire.PushV1, "di")), f.wrap(f.rumor(wire.PushV1, "ed"))
 		forged := second

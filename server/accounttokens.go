@@ -70,7 +70,7 @@ func (s *Server) issueToken(r *request, user string, order tokenOrder) error {
 	if err := cmp.Or(expiryErr, scopeErr); err != nil {
 		return err
 	}
-	token, err := s.access.AddScopedToken(user, order.Label, expires, scope)
+	token, err := s.access.AddToken(user, order.Label, expires, scope)
 	if err != nil {
 		return err
 	}
@@ -78,11 +78,14 @@ func (s *Server) issueToken(r *request, user string, order tokenOrder) error {
 }
 
 func (s *Server) logIn(r *request) error {
-	token, err := s.access.AddToken(r.visitor.Name(), "", time.Now().Add(tokenLifetime))
+	token, err := s.access.AddToken(r.visitor.Name(), "", time.Now().Add(tokenLifetime), nil)
 	if err != nil {
 		return err
 	}
-	return replyJSON(r, map[string]string{"token": string(token), "username": r.visitor.Name()})
+	return replyJSON(r, struct {
+		Token    string `json:"token"`
+		Username string `json:"username"`
+	}{string(token), r.visitor.Name()})
 }
 
 func (s *Server) addOwnToken(r *request) error {

@@ -9,15 +9,10 @@ import (
 // countTowardsBan leaves out what is the server's own fault, and exempt hosts.
 func (s *Server) countTowardsBan(addr netip.Addr, code int) {
 	limits := &s.config.Limits
-	if !addr.IsValid() || addr.IsUnspecified() || code/100 >= http.StatusInternalServerError ||
-		within(limits.Exempt, addr) {
+	if !addr.IsValid() || addr.IsUnspecified() || code/100 >= http.StatusInternalServerError || limits.Exempt.Contains(addr) {
 		return
 	}
-	bits := limits.PrefixBitsIPv6
-	if addr.Is4() {
-		bits = limits.PrefixBitsIPv4
-	}
-	if err := s.bans.Refused(addr, netip.PrefixFrom(addr, bits).Masked(), code); err != nil {
+	if err := s.bans.Refused(addr, limits.Grouping.Network(addr), code); err != nil {
 		s.warnings.Warn("ban-file cannot be written", slog.Any("error", err))
 	}
 }

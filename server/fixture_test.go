@@ -125,7 +125,7 @@ func openAccess(t testing.TB, c *config.Config, key storage.Key) *acl.Manager {
 // token makes a new token for a user.
 func (f *fixture) token(user string) string {
 	f.t.Helper()
-	token, err := f.access.AddToken(user, "", time.Time{})
+	token, err := f.access.AddToken(user, "", time.Time{}, nil)
 	must(f.t, err)
 	return string(token)
 }

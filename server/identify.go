@@ -9,6 +9,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 )
 
 // identify works out who a request is from. Nothing is remembered about the
@@ -72,7 +73,7 @@ func decodeBase64(text string) (string, bool) {
 // a trusted proxy's, if any. Those further left are the client's own claims.
 func forwardedAddress(header http.Header, proxy config.Proxy) netip.Addr {
 	for _, hop := range slices.Backward(strings.Split(strings.Join(header.Values(proxy.Header), ","), ",")) {
-		if addr := parseHop(hop); addr.IsValid() && !within(proxy.Trusted, addr) {
+		if addr := parseHop(hop); addr.IsValid() && !proxy.Trusted.Contains(addr) {
 			return addr
 		}
 	}
@@ -84,13 +85,11 @@ func parseHop(hop string) netip.Addr {
 	for pair := range strings.SplitSeq(strings.ToLower(hop), ";") {
 		text := strings.Trim(strings.TrimPrefix(strings.TrimSpace(pair), "for="), `"`)
 		if withPort, err := netip.ParseAddrPort(text); err == nil {
-			return plain(withPort.Addr())
+			return ipaddr.Plain(withPort.Addr())
 		}
 		if addr, err := netip.ParseAddr(strings.Trim(text, "[]")); err == nil {
-			return plain(addr)
+			return ipaddr.Plain(addr)
 		}
 	}
 	return netip.Addr{}
 }
-
-func plain(addr netip.Addr) netip.Addr { return addr.Unmap().WithZone("") }

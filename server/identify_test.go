@@ -13,7 +13,7 @@ func TestCredentialsInHeaderAndQuery(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t)
 	token := f.token("alice")
-	expired, err := f.access.AddToken("alice", "", time.Unix(1, 0))
+	expired, err := f.access.AddToken("alice", "", time.Unix(1, 0), nil)
 	must(t, err)
 	for value, want := range map[string]int{
 		basic("alice", password): 200, basic("", token): 200, "Bearer " + token: 200, "bearer  " + token: 200,

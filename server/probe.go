@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/stream"
@@ -118,7 +119,7 @@ func (s *Server) sight(r *request) *admin.Sighting {
 		Peer:        peer,
 		Forwarded:   forwardedAddress(r.Header, config.Proxy{Header: proxy.Header}),
 		BehindProxy: proxy.Behind,
-		Trusted:     len(networks) == 0 || !peer.IsValid() || within(proxy.Trusted, plain(peer.Addr())),
+		Trusted:     len(networks) == 0 || !peer.IsValid() || proxy.Trusted.Contains(ipaddr.Plain(peer.Addr())),
 		Inside:      len(networks) > 0 && r.reach == config.ReachAll,
 	}
 }

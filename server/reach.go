@@ -3,9 +3,9 @@ package server
 import (
 	"net/http"
 	"net/netip"
-	"slices"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 )
 
 var errOutside = apiError{code: 40390, text: "forbidden: this is served only inside the private network"}
@@ -24,25 +24,21 @@ func (s *Server) locate(r *request) {
 	r.address, r.reach = peerAddress(r.Request), private.Public
 	// ntfy believes a forwarding header from anyone. Where it would open a door,
 	// only a trusted proxy is believed, and it must name its client.
-	if guarded := len(private.Networks) > 0; proxy.Behind && (!guarded || r.address.IsUnspecified() || within(proxy.Trusted, r.address)) {
+	if guarded := len(private.Networks) > 0; proxy.Behind && (!guarded || r.address.IsUnspecified() || proxy.Trusted.Contains(r.address)) {
 		forwarded := forwardedAddress(r.Header, proxy)
 		if !forwarded.IsValid() {
 			return
 		}
 		r.address = forwarded
 	}
-	if within(private.Networks, r.address) {
+	if private.Networks.Contains(r.address) {
 		r.reach = config.ReachAll
 	}
 }
 
-func within(networks []netip.Prefix, addr netip.Addr) bool {
-	return slices.ContainsFunc(networks, func(p netip.Prefix) bool { return p.Contains(addr) })
-}
-
 func peerAddress(r *http.Request) netip.Addr {
-	if peer, err := netip.ParseAddrPort(r.RemoteAddr); err == nil {
-		return plain(peer.Addr())
+	if peer := ipaddr.Of(r.RemoteAddr); peer.IsValid() {
+		return peer
 	}
 	return netip.IPv4Unspecified() // a Unix socket
 }

@@ -12,8 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/metrics"
 )
 
@@ -113,7 +113,7 @@ func TestWakesOfDifferentKindsAreNotMerged(t *testing.T) {
 }
 
 func TestQuotasDelayWakesAndKeepTheirOrder(t *testing.T) {
-	quota := acl.Rate{Burst: 2, Replenish: time.Second}
+	quota := bucket.Rate{Burst: 2, Replenish: time.Second}
 	onBench(t, config.Upstream{PerDestination: quota}, func(b *bench) {
 		for i := range 4 {
 			b.add(b.wake("phone", strconv.Itoa(i)), 0)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/komms"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/metrics"
@@ -56,7 +57,7 @@ type Gateway struct {
 
 	revocations   *revocations
 	replays       *recent.Map[replay, struct{}]
-	triggers      *quota[komms.Nonce]
+	triggers      *bucket.Table
 	registrations addressQuota
 }
 
@@ -69,7 +70,7 @@ func New(p Parts) (*Gateway, error) {
 		warnings:      logging.Warnings{Log: p.Log.With("tag", "wake")},
 		revocations:   newRevocations(p.Revocations),
 		replays:       recent.New[replay, struct{}](replayMemory, maxReplays),
-		triggers:      newQuota[komms.Nonce](p.Settings.Triggers),
+		triggers:      bucket.NewTable(p.Settings.Triggers),
 		registrations: newAddressQuota(p.Settings.Registrations, p.Settings.Exempt),
 	}
 	p.Metrics.Gauge("tacet_gateway_revocations", "Revoked capabilities that have not expired.", g.revocations.len)
@@ -159,7 +160,7 @@ func (g *Gateway) trigger(c komms.Claims, nonce komms.Nonce) metrics.Verdict {
 		return metrics.VerdictRevoked
 	case replayed:
 		return metrics.VerdictReplayed
-	case !g.triggers.allows(c.ID):
+	case !g.triggers.Allow(bucket.KeyOf(c.ID)):
 		return metrics.VerdictOverQuota
 	case !g.replays.Add(request, struct{}{}):
 		return metrics.VerdictReplayed

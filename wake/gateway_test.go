@@ -14,8 +14,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/komms"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/ohttp"
@@ -88,7 +88,7 @@ func withGateway(t *testing.T, test func(*fixture)) {
 		f := &fixture{t: t}
 		f.Gateway = must(New(Parts{
 			Settings: config.Wake{
-				Triggers: acl.Rate{Burst: 2, Replenish: time.Minute}, Registrations: acl.Rate{Burst: 3, Replenish: time.Minute},
+				Triggers: bucket.Rate{Burst: 2, Replenish: time.Minute}, Registrations: bucket.Rate{Burst: 3, Replenish: time.Minute},
 				Exempt: []netip.Prefix{netip.MustParsePrefix("192.0.2.9/32")},
 			},
 			Keyring: keys{newKey(1)}, Revocations: table, Providers: f, Metrics: metrics.New(), Log: quiet,

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"strconv"
 
+	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/komms"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/ohttp"
@@ -13,7 +14,7 @@ import (
 
 // ServeHTTP implements http.Handler.
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	request, from := readRequest(r), addressOf(r.RemoteAddr)
+	request, from := readRequest(r), ipaddr.Of(r.RemoteAddr)
 	switch {
 	case request.Path == ohttp.GatewayPath:
 		respond(w, g.answerSealed(request, from))

@@ -5,14 +5,14 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/netip"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
-	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/logging"
 )
 
@@ -25,8 +25,8 @@ const (
 
 // Limits are the rates at which a gateway or a relay takes connections.
 type Limits struct {
-	PerAddress, Overall acl.Rate
-	Exempt              []netip.Prefix // from PerAddress
+	PerAddress, Overall bucket.Rate
+	Exempt              ipaddr.Ranges // from PerAddress
 }
 
 // Secure returns a listener that speaks TLS 1.3, and closes what is over its limits
@@ -47,7 +47,7 @@ type guard struct {
 
 func newGuard(l net.Listener, limits Limits, log *slog.Logger) *guard {
 	return &guard{
-		Listener: l, addresses: newAddressQuota(limits.PerAddress, limits.Exempt), overall: newBucket(limits.Overall),
+		Listener: l, addresses: newAddressQuota(limits.PerAddress, limits.Exempt), overall: limits.Overall.New(),
 		open: semaphore.NewWeighted(maxOpen), warnings: logging.Warnings{Log: log.With("tag", "wake")},
 	}
 }
@@ -59,7 +59,7 @@ func (g *guard) Accept() (net.Conn, error) {
 		switch {
 		case err != nil:
 			return nil, err
-		case !g.addresses.allows(addressOf(conn.RemoteAddr().String())):
+		case !g.addresses.allows(ipaddr.Of(conn.RemoteAddr().String())):
 			g.warnings.Warn("Connections are being closed: an address is over its limit. A relay or a busy broker needs to be exempt")
 		case !g.overall.Allow() || !g.open.TryAcquire(1):
 			g.warnings.Warn("Connections are being closed: there are too many in all")

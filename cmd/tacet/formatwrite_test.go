@@ -102,7 +102,7 @@ func (d *daemon) storeEveryKind() []exchange {
 	ensure(d.access.AddUser("user", acl.RoleUser, secretHash, acl.Rule{Pattern: "up*", Permission: acl.Read}))
 	ensure(d.access.SetTier("user", "plus"))
 	ensure(d.access.ChangeEmails("user", func([]string) ([]string, error) { return []string{"user@example.org"}, nil }))
-	scoped := ":" + string(need(d.access.AddScopedToken("user", "reader", time.Now().Add(day), &acl.Scope{Topics: topic.Patterns{"news"}, Permission: acl.Read})))
+	scoped := ":" + string(need(d.access.AddToken("user", "reader", time.Now().Add(day), &acl.Scope{Topics: topic.Patterns{"news"}, Permission: acl.Read})))
 	devices := make(map[string]string)
 	for _, name := range []string{"kept", "removed"} {
 		_, token, err := d.access.AddDevice(acl.DeviceOrder{Name: name, Endpoints: topic.Patterns{"up*"}, Network: netip.MustParsePrefix("10.213.0.0/16"), Key: wgkey.NewPrivate().Public()})

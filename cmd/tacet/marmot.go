@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v3"
-	"golang.org/x/time/rate"
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/metrics"
@@ -84,7 +83,7 @@ func marmotSettings(settings *config.Config, senders upstream.Senders) (_ marmot
 	given := settings.Marmot
 	m := marmot.Settings{
 		Relays: given.Relays, Dialects: given.Dialects, Dial: upstream.Network{Proxy: settings.Upstream.Proxy}.Dial,
-		Rate: rate.Every(given.Work.Replenish), Burst: given.Work.Burst,
+		Work: given.Work,
 	}
 	for _, k := range given.Keys {
 		key, err := readMarmotKey(k.KeyFile)

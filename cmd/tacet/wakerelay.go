@@ -13,8 +13,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/komms"
 	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/wake"
@@ -85,9 +85,9 @@ func runWakeRelay(ctx context.Context, cmd *cli.Command, _ []string) error {
 }
 
 // ratePerMinute allows a fifth at once, so that one address cannot hold every open connection.
-func ratePerMinute(n uint32) acl.Rate {
+func ratePerMinute(n uint32) bucket.Rate {
 	if n == 0 {
-		return acl.Rate{}
+		return bucket.Rate{}
 	}
-	return acl.Rate{Burst: max(int(n/5), 1), Replenish: time.Minute / time.Duration(n)}
+	return bucket.Rate{Burst: max(int(n/5), 1), Replenish: time.Minute / time.Duration(n)}
 }

@@ -22,7 +22,7 @@ var (
 	Explain    = Op[Question, acl.Decision]{"explain", explain}
 
 	AddToken = Op[TokenOrder, acl.Token]{"add-token", func(m *acl.Manager, t TokenOrder) (acl.Token, error) {
-		return m.AddScopedToken(t.User, t.Label, t.Expires, t.Scope)
+		return m.AddToken(t.User, t.Label, t.Expires, t.Scope)
 	}}
 	RemoveToken = change("remove-token", func(m *acl.Manager, t TokenOrder) error { return m.RemoveToken(t.User, t.Token) })
 

@@ -72,7 +72,7 @@ func withBridge(t *testing.T, test func(*fixture)) {
 }
 
 func (f *fixture) login(user string, expires time.Time) (Device, acl.Token) {
-	token := must(f.access.AddToken(user, "", expires))
+	token := must(f.access.AddToken(user, "", expires, nil))
 	return Device{must(f.access.Login(acl.Credentials{Token: token}, 0)), "phone"}, token
 }
 

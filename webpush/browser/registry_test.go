@@ -15,6 +15,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
@@ -57,7 +58,7 @@ func newFixture(t *testing.T) *fixture {
 
 	key, log, counts := storage.NewKey(), slog.New(slog.DiscardHandler), metrics.New()
 	accounts := must(storage.OpenAccounts(t.TempDir()+"/auth.db", key))
-	queue := upstream.NewQueue(config.Upstream{PerDestination: acl.Rate{Burst: 1}, Overall: acl.Rate{Burst: 1}}, counts, log)
+	queue := upstream.NewQueue(config.Upstream{PerDestination: bucket.Rate{Burst: 1}, Overall: bucket.Rate{Burst: 1}}, counts, log)
 	queue.Network.Roots = x509.NewCertPool()
 	queue.Network.Roots.AddCert(quick.Certificate())
 	f.Registry = must(Open(Parts{
@@ -107,7 +108,7 @@ func (f *fixture) expectPush(path string) {
 // logIn makes the user if need be, and a token with a scope, which may be nil.
 func (f *fixture) logIn(name string, scope *acl.Scope) (acl.Caller, acl.Token) {
 	_ = f.access.AddUser(name, acl.RoleUser, hash)
-	token := must(f.access.AddScopedToken(name, "", time.Time{}, scope))
+	token := must(f.access.AddToken(name, "", time.Time{}, scope))
 	return must(f.access.Login(acl.Credentials{Token: token}, 0)), token
 }
 
