@@ -35,7 +35,7 @@ func (in *inbox) digest(parts ...[]byte) digest {
 // receive takes whatever a relay has sent as an event. The cheap checks come first.
 func (in *inbox) receive(wrap nostr.Event) metrics.TriggerResult {
 	now, key := time.Now(), in.app.Key
-	if wrap.Kind != nostr.KindGiftWrap || !wrap.Addresses(key.Public()) || wrap.CreatedAt < now.Add(-oldestWrap).Unix() {
+	if wrap.Kind != nostr.KindGiftWrap || !nostr.Addresses(wrap, key.Public()) || wrap.CreatedAt < now.Add(-oldestWrap).Unix() {
 		return metrics.TriggerUnwanted
 	}
 	wrapped := in.digest(wrap.ID[:])
@@ -89,7 +89,7 @@ func (in *inbox) wake(trigger wire.Trigger) {
 	}
 	woken := make(map[device]bool)
 	for _, chunk := range trigger.Chunks {
-		platform, token, ok := trigger.Dialect.Open(in.app.Key, chunk)
+		platform, token, ok := wire.Open(trigger.Dialect, in.app.Key, chunk)
 		d := device{platform, string(token)}
 		if !ok || woken[d] {
 			in.counts.Chunk(metrics.ChunkSkipped)

@@ -67,7 +67,7 @@ func (f *fixture) expectWoken(want ...string) {
 func (f *fixture) rumor(d wire.Dialect, devices ...string) nostr.Event {
 	trigger := wire.Trigger{Dialect: d}
 	for _, device := range devices {
-		trigger.Chunks = append(trigger.Chunks, must(d.Seal(f.key.Public(), wire.FCM, []byte(device))))
+		trigger.Chunks = append(trigger.Chunks, must(wire.Seal(d, f.key.Public(), wire.FCM, []byte(device))))
 	}
 	return trigger.Event()
 }

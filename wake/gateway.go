@@ -122,7 +122,7 @@ func (g *Gateway) register(body []byte, from netip.Addr) ([]byte, metrics.Verdic
 		g.warnings.Warn("Capabilities cannot be sealed", slog.Any("error", err))
 		return komms.Refusal(), metrics.VerdictFailed
 	}
-	return grant.Encode(), metrics.VerdictIssued
+	return komms.EncodeGrant(grant), metrics.VerdictIssued
 }
 
 func seal(keyring Keyring, nonce komms.SealNonce, claims komms.Claims) (komms.Grant, error) {
@@ -136,7 +136,7 @@ func (g *Gateway) use(body []byte, act func(komms.Claims, komms.Nonce) metrics.V
 	if err != nil {
 		return metrics.VerdictMalformed
 	}
-	keyID, nonce, sealed := use.Capability.Parts()
+	keyID, nonce, sealed := komms.Split(&use.Capability)
 	plain, err := g.keyring.Open(keyID, nonce[:], sealed, []byte(komms.AssociatedData))
 	if err != nil {
 		return metrics.VerdictInvalid

@@ -46,7 +46,7 @@ func TestPublishedVectors(t *testing.T) {
 		"register_request":     must(komms.Registration{Target: target, Nonce: komms.Nonce(vector("inputs.register_nonce_hex"))}.Encode()),
 		"capability_plaintext": claims.Encode(),
 		"capability":           grant.Capability[:],
-		"issued_response":      grant.Encode(),
+		"issued_response":      komms.EncodeGrant(grant),
 		"refused_response":     komms.Refusal(),
 		"trigger_request":      (&komms.Use{Capability: grant.Capability, Nonce: komms.Nonce(vector("inputs.trigger_nonce_hex"))}).Encode(),
 		"generic_response":     komms.Accepted(),

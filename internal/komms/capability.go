@@ -37,14 +37,14 @@ func NewCapability(keyID uint32, nonce SealNonce, sealed []byte) (c Capability) 
 	return c
 }
 
-// Parts is the reverse of NewCapability.
-func (c *Capability) Parts() (keyID uint32, nonce SealNonce, sealed []byte) {
+// Split is the reverse of NewCapability.
+func Split(c *Capability) (keyID uint32, nonce SealNonce, sealed []byte) {
 	return binary.BigEndian.Uint32(c[:]), SealNonce(c[keyIDSize:]), c[sealedAt:]
 }
 
 // wellFormed is all that can be checked without the key: that no part is zero.
 func (c *Capability) wellFormed() bool {
-	keyID, nonce, sealed := c.Parts()
+	keyID, nonce, sealed := Split(c)
 	return keyID != 0 && nonce != SealNonce{} && !isZero(sealed)
 }
 

@@ -77,8 +77,8 @@ type Grant struct {
 	Expires    time.Time
 }
 
-// Encode returns the body of the answer.
-func (g *Grant) Encode() []byte {
+// EncodeGrant returns the body of the answer.
+func EncodeGrant(g Grant) []byte {
 	return padded(appendCapability(appendTime([]byte{version, 1}, g.Expires), &g.Capability), GrantSize)
 }
 

@@ -22,7 +22,7 @@ var reencoders = []func([]byte) ([]byte, error){
 		again, _ := r.Encode()
 		return again, err
 	},
-	func(b []byte) ([]byte, error) { g, err := DecodeGrant(b); return g.Encode(), err },
+	func(b []byte) ([]byte, error) { g, err := DecodeGrant(b); return EncodeGrant(g), err },
 	func(b []byte) ([]byte, error) { u, err := DecodeUse(b); return u.Encode(), err },
 	func(b []byte) ([]byte, error) { c, err := DecodeClaims(b); return c.Encode(), err },
 }
@@ -31,7 +31,7 @@ var reencoders = []func([]byte) ([]byte, error){
 func samples() [][]byte {
 	registration, _ := Registration{someTarget, Nonce{1}}.Encode()
 	expires := time.Unix(1<<24, 0)
-	return [][]byte{registration, (&Grant{someCapability, expires}).Encode(), (&Use{someCapability, Nonce{1}}).Encode(), Claims{someTarget, Nonce{1}, expires}.Encode()}
+	return [][]byte{registration, EncodeGrant(Grant{someCapability, expires}), (&Use{someCapability, Nonce{1}}).Encode(), Claims{someTarget, Nonce{1}, expires}.Encode()}
 }
 
 func expectOneEncoding(t *testing.T, message []byte) {

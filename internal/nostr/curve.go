@@ -88,8 +88,8 @@ func taggedHash(tag string, parts ...[32]byte) *[32]byte {
 	return (*[32]byte)(hash.Sum(nil))
 }
 
-// Signed reports whether sig is this key's signature of id.
-func (p PublicKey) Signed(id ID, sig Signature) bool {
+// Signed reports whether sig is a key's signature of id.
+func Signed(p PublicKey, id ID, sig Signature) bool {
 	key, err := schnorr.ParsePubKey(p[:])
 	if err != nil {
 		return false

@@ -78,10 +78,10 @@ func (e Event) Hash() ID {
 }
 
 // Valid reports whether the ID and the signature are right.
-func (e Event) Valid() bool { return e.ID == e.Hash() && e.PubKey.Signed(e.ID, e.Sig) }
+func (e Event) Valid() bool { return e.ID == e.Hash() && Signed(e.PubKey, e.ID, e.Sig) }
 
-// Addresses reports whether the event has a p tag for a key.
-func (e Event) Addresses(key PublicKey) bool {
+// Addresses reports whether an event has a p tag for a key.
+func Addresses(e Event, key PublicKey) bool {
 	want := key.String()
 	return slices.ContainsFunc(e.Tags, func(tag []string) bool { return len(tag) >= 2 && tag[0] == "p" && tag[1] == want })
 }

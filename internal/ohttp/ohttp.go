@@ -79,7 +79,7 @@ func info(header []byte) []byte { return append([]byte("message/bhttp request\x0
 const exportContext = "message/bhttp response"
 
 // Seal returns a request that only the gateway can open.
-func (c Config) Seal(r Request) ([]byte, *Exchange, error) {
+func Seal(c Config, r Request) ([]byte, *Exchange, error) {
 	s, known := ciphers[c.aead]
 	public, err := hpke.DHKEM(ecdh.X25519()).NewPublicKey(c.public[:])
 	if err != nil || !known {

@@ -45,7 +45,7 @@ func TestEveryMessageHasOneSize(t *testing.T) {
 		for _, size := range []int{1, 768, 1024} {
 			content := Content{"a/b", bytes.Repeat([]byte{9}, size)}
 			request, response := Request{"POST", "https", "example.org", "/path", content}, Response{202, content}
-			sealed, client, sealErr := config.Seal(request)
+			sealed, client, sealErr := Seal(config, request)
 			opened, gateway, err := key.Open(sealed)
 			if err := errors.Join(sealErr, err); err != nil {
 				t.Fatal(err)

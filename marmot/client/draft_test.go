@@ -5,10 +5,12 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
 
 func TestDraftGossip(t *testing.T) {
-	token := Token{Server: Server{PublicKey{1}, Draft, "wss://relay.example"}, Sealed: Draft.Padding()}
+	token := Token{Server: Server{PublicKey{1}, Draft, "wss://relay.example"}, Sealed: wire.Padding(Draft)}
 	sealed, server, relay := base64.StdEncoding.EncodeToString(token.Sealed), token.Server.Key.String(), token.Server.Relay
 	const sender = 5
 	for _, c := range []struct {
@@ -38,7 +40,7 @@ func TestDraftGossip(t *testing.T) {
 }
 
 func FuzzParseDraftGossip(f *testing.F) {
-	f.Add(KindList, "token "+base64.StdEncoding.EncodeToString(Draft.Padding())+" "+PublicKey{}.String()+" 7")
+	f.Add(KindList, "token "+base64.StdEncoding.EncodeToString(wire.Padding(Draft))+" "+PublicKey{}.String()+" 7")
 	f.Add(KindList, "token 7")
 	f.Fuzz(func(t *testing.T, kind int, tag string) {
 		g, err := ParseDraftGossip(Message{Kind: kind, Tags: [][]string{strings.Split(tag, " ")}}, 0)

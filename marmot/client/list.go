@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/nostr"
 )
 
 // mostPerLeaf bounds what one member can make the others keep. The newest stay,
@@ -126,8 +128,8 @@ func (l *List) admit(r record) error {
 }
 
 func (l *List) isSigned(r record) bool {
-	signed := func(kind int) bool { return r.Member.Signed(r.proof(kind, l.group).ID, r.Sig) }
-	return signed(kindProof) || l.Legacy && (signed(kindLegacyProof) || r.Member.Signed(r.digest, r.Sig))
+	signed := func(kind int) bool { return nostr.Signed(r.Member, r.proof(kind, l.group).ID, r.Sig) }
+	return signed(kindProof) || l.Legacy && (signed(kindLegacyProof) || nostr.Signed(r.Member, r.digest, r.Sig))
 }
 
 func (l *List) all() []record {

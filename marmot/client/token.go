@@ -70,7 +70,7 @@ type Token struct {
 // Seal gives a different result each time. Call it once for each group, or the
 // groups' members could tell that they share a device.
 func Seal(server Server, platform Platform, deviceToken []byte) (Token, error) {
-	sealed, err := server.Dialect.Seal(server.Key, platform, deviceToken)
+	sealed, err := wire.Seal(server.Dialect, server.Key, platform, deviceToken)
 	if err != nil {
 		return Token{}, err
 	}

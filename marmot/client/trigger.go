@@ -88,7 +88,7 @@ func triggersFor(server Server, recipients []Token, decoys Decoys) (triggers []T
 			chunks = append(chunks, t.Sealed)
 		}
 		for len(chunks) < total {
-			chunks = append(chunks, server.Dialect.Padding())
+			chunks = append(chunks, wire.Padding(server.Dialect))
 		}
 		wrap, err := nostr.Wrap(wire.Trigger{Dialect: server.Dialect, Chunks: shuffled(chunks)}.Event(), server.Key)
 		if err != nil {
@@ -126,10 +126,14 @@ func shuffled[T any](items []T) []T {
 
 // Publish hands the trigger to each of its relays, and succeeds if one takes it.
 // A relay sees the caller's address, unless dial goes through a proxy; dial is
-// also the place to refuse a host that a member's hint should not lead to.
+// also the place to refuse a host that a member's hint should not lead to. A nil
+// dial connects directly.
 func (t Trigger) Publish(ctx context.Context, dial func(ctx context.Context, network, address string) (net.Conn, error)) error {
 	if len(t.Relays) == 0 {
 		return errors.New("the trigger has no relay")
+	}
+	if dial == nil {
+		dial = new(net.Dialer).DialContext
 	}
 	failures := make([]error, len(t.Relays))
 	var publishing errgroup.Group

@@ -2,7 +2,11 @@ package client
 
 import (
 	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tacet-push/tacet/internal/nostr"
@@ -19,7 +23,7 @@ func must[T any](value T, err error) T {
 // tokens returns random ones, which is all that sealed ones are to a sender.
 func tokens(server Server, n int) (tokens []Token) {
 	for range n {
-		tokens = append(tokens, Token{Server: server, Sealed: server.Dialect.Padding(), Platform: FCM})
+		tokens = append(tokens, Token{Server: server, Sealed: wire.Padding(server.Dialect), Platform: FCM})
 	}
 	return tokens
 }
@@ -82,5 +86,14 @@ func TestDraftTriggersHaveRealDecoys(t *testing.T) {
 	}
 	if len(sizes) != 2 || !sizes[4] || !sizes[5] {
 		t.Errorf("one recipient, three decoys and perhaps the sender make %v", sizes)
+	}
+}
+
+func TestPublishWithNoDialerConnectsDirectly(t *testing.T) {
+	relay := httptest.NewServer(http.NotFoundHandler())
+	defer relay.Close()
+	trigger := Trigger{Relays: []string{strings.Replace(relay.URL, "http", "ws", 1)}}
+	if err := trigger.Publish(t.Context(), nil); !strings.Contains(fmt.Sprint(err), "status 404") {
+		t.Errorf("got %v, want the relay's answer", err)
 	}
 }

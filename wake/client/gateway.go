@@ -136,7 +136,7 @@ func (g *Gateway) call(ctx context.Context, path string, body []byte, status int
 }
 
 func (g *Gateway) relay(ctx context.Context, request ohttp.Request) (ohttp.Response, error) {
-	sealed, exchange, err := g.Key.Seal(request)
+	sealed, exchange, err := ohttp.Seal(g.Key, request)
 	if err != nil {
 		return ohttp.Response{}, err
 	}

@@ -80,7 +80,7 @@ func (d Dialect) cipher(own nostr.SecretKey, peer nostr.PublicKey) (cipher.AEAD,
 }
 
 // Seal encrypts a device's token to a server, with a new key, nonce and padding.
-func (d Dialect) Seal(server nostr.PublicKey, p Platform, token []byte) ([]byte, error) {
+func Seal(d Dialect, server nostr.PublicKey, p Platform, token []byte) ([]byte, error) {
 	if _, known := formats[d]; !known {
 		return nil, errors.New("there is no such dialect")
 	}
@@ -92,7 +92,7 @@ func (d Dialect) Seal(server nostr.PublicKey, p Platform, token []byte) ([]byte,
 	if err != nil {
 		return nil, fmt.Errorf("the server's key: %w", err)
 	}
-	sealed, public := d.Padding(), once.Public()
+	sealed, public := Padding(d), once.Public()
 	text := sealed[boxAt : len(sealed)-aead.Overhead()]
 	copy(sealed, public[:])
 	copy(text, slices.Concat([]byte{byte(p)}, binary.BigEndian.AppendUint16(nil, uint16(len(token))), token))
@@ -101,14 +101,14 @@ func (d Dialect) Seal(server nostr.PublicKey, p Platform, token []byte) ([]byte,
 }
 
 // Padding returns a random chunk of a token's size.
-func (d Dialect) Padding() []byte {
+func Padding(d Dialect) []byte {
 	chunk := make([]byte, d.TokenSize())
 	rand.Read(chunk)
 	return chunk
 }
 
 // Open returns the device's token in a chunk of the dialect's size, if it holds one.
-func (d Dialect) Open(server nostr.SecretKey, chunk []byte) (p Platform, token []byte, ok bool) {
+func Open(d Dialect, server nostr.SecretKey, chunk []byte) (p Platform, token []byte, ok bool) {
 	aead, err := d.cipher(server, nostr.PublicKey(chunk))
 	if err != nil {
 		return 0, nil, false

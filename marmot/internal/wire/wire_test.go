@@ -39,7 +39,7 @@ func TestTokenVectors(t *testing.T) {
 		t.Fatal("the file was not read:", err)
 	}
 	for _, v := range file.Tokens {
-		if p, token, ok := v.Dialect.Open(key, v.Sealed); !ok || p != Platform(v.Platform) || !bytes.Equal(token, v.Device) {
+		if p, token, ok := Open(v.Dialect, key, v.Sealed); !ok || p != Platform(v.Platform) || !bytes.Equal(token, v.Device) {
 			t.Errorf("%s opens to %s %x", v.Dialect, p, token)
 		}
 	}
@@ -59,7 +59,7 @@ func TestOpenChecksWhatIsInTheBox(t *testing.T) {
 		aead, _ := c.dialect.cipher(once, server.Public())
 		public, nonce, text := once.Public(), make([]byte, aead.NonceSize()), make([]byte, c.dialect.TokenSize()-boxAt-aead.Overhead())
 		copy(text, c.header)
-		if _, _, ok := c.dialect.Open(server, slices.Concat(public[:], nonce, aead.Seal(nil, nonce, text, nil))); ok != c.ok {
+		if _, _, ok := Open(c.dialect, server, slices.Concat(public[:], nonce, aead.Seal(nil, nonce, text, nil))); ok != c.ok {
 			t.Errorf("%+v: got %t", c, ok)
 		}
 	}
@@ -68,7 +68,7 @@ func TestOpenChecksWhatIsInTheBox(t *testing.T) {
 func TestSealRepeatsNothing(t *testing.T) {
 	server, seen := nostr.NewSecretKey(), make(map[string]bool)
 	for range 2 {
-		sealed, _ := PushV1.Seal(server.Public(), FCM, []byte("token"))
+		sealed, _ := Seal(PushV1, server.Public(), FCM, []byte("token"))
 		aead, _ := PushV1.cipher(server, nostr.PublicKey(sealed))
 		text, _ := aead.Open(nil, sealed[keySize:boxAt], sealed[boxAt:], nil)
 		seen[string(sealed[:keySize])], seen[string(sealed[keySize:boxAt])], seen[string(text[8:])] = true, true, true
@@ -109,8 +109,8 @@ func TestTellingDialectsApart(t *testing.T) {
 }
 
 func FuzzParseTrigger(f *testing.F) {
-	f.Add("mip05-v1", Trigger{Draft, [][]byte{Draft.Padding()}}.Event().Content)
-	f.Add("marmot-push-v1", Trigger{PushV1, [][]byte{PushV1.Padding()}}.Event().Content)
+	f.Add("mip05-v1", Trigger{Draft, [][]byte{Padding(Draft)}}.Event().Content)
+	f.Add("marmot-push-v1", Trigger{PushV1, [][]byte{Padding(PushV1)}}.Event().Content)
 	f.Fuzz(func(t *testing.T, version, content string) {
 		trigger, ok := ParseTrigger(nostr.Event{Kind: kindTrigger, Tags: [][]string{{"v", version}}, Content: content})
 		if ok && trigger.Event().Content != content { // or a replay could pass under a second spelling
