@@ -14,9 +14,12 @@ import (
 	"github.com/tacet-push/tacet/internal/smallfile"
 )
 
+// AndroidReadTimeout is the silence after which the ntfy app gives up on a JSON stream.
+const AndroidReadTimeout = 77 * time.Second
+
 const (
-	storageKeyName     = "tacet.key"
-	androidReadTimeout = 77 * time.Second
+	storageKeyName = "tacet.key"
+
 	phoneMessageSize   = 4 << 10
 	largestMessageSize = 5 << 20
 )
@@ -93,7 +96,7 @@ func sameFile(a, b string) bool {
 
 // checkMessages only warns, since most ntfy releases start with such values.
 func (d *draft) checkMessages() {
-	if d.KeepaliveInterval >= androidReadTimeout {
+	if d.KeepaliveInterval >= AndroidReadTimeout {
 		d.valueOf("keepalive-interval").warn("is 77s or more, so Android's JSON stream will time out and reconnect; lower it, and raise websocket-keepalive-interval instead")
 	}
 	switch size := d.valueOf("message-size-limit"); {

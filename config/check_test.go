@@ -73,7 +73,7 @@ func TestWarnings(t *testing.T) {
 		"cache-startup-queries: |\n  a;\n  b = c;": "cache-startup-queries is not needed",
 		"auth-access-cache: true":                  "auth-access-cache is not needed",
 		"stripe-secret-key: x":                     "stripe-secret-key is not offered",
-		"database-replica-urls:\n  - x":            "database-replica-urls has no effect in this version",
+		"database-replica-urls:\n  - x":            "database-replica-urls is not offered: every node reads from the primary",
 		"admin-listen: :2587\nauth-file: a.db":     "admin-listen is not on loopback",
 	} {
 		wantLines(t, mustLoad(t, invocation{file: file}.command(t)).Warnings, "server.yml:1: "+want)

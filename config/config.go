@@ -1,5 +1,6 @@
 // Package config turns the settings file, the environment and flags into typed
-// settings. Each key is declared once, in keys.go.
+// settings. Each key is declared once: in keys.go, or in the section that it
+// takes from a feature's file.
 package config
 
 import (
@@ -67,6 +68,9 @@ func (c *Config) HasBroker() bool {
 	return len(c.Listen.HTTP)+len(c.Listen.HTTPS) > 0 || c.Listen.Unix != ""
 }
 
+// HasAccounts reports whether there is access control.
+func (c *Config) HasAccounts() bool { return c.Auth.File != "" || c.IsCluster() }
+
 // Listen says where the server answers. Empty means not at all.
 type Listen struct {
 	HTTP, HTTPS       []string
@@ -103,6 +107,9 @@ type Attachments struct {
 	Bucket    *upload.Bucket
 	TotalSize int64
 }
+
+// On reports whether uploads are accepted.
+func (a Attachments) On() bool { return a.Dir != "" || a.Bucket != nil }
 
 // Mail is sent if SenderAddr is set, and received if Listen is.
 type Mail struct {

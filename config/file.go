@@ -37,7 +37,7 @@ func locateFile(cmd *cli.Command) (path, source string) {
 	if path := cmd.String(fileFlag); path != "" {
 		return path, "flag --" + fileFlag
 	}
-	if name, path := firstVariable("TACET_CONFIG_FILE", "NTFY_CONFIG_FILE"); name != "" {
+	if name, path := firstVariable(Variables("config-file")...); name != "" {
 		return path, "variable " + name
 	}
 	for _, path := range defaultFiles {
@@ -63,8 +63,8 @@ func (d *draft) matchKeys(keys []key, pairs []*yaml.Node) []value {
 			d.problems = append(d.problems, yamlfile.LineError(d.File, line, describeUnknown(keys, spelling)))
 			continue
 		}
-		node := *resolveAlias(pair[1])
-		if isNull(&node) {
+		node := *yamlfile.Resolve(pair[1])
+		if yamlfile.IsNull(&node) {
 			continue
 		}
 		node.Line = line // a list begins on the line after its key

@@ -29,38 +29,31 @@ func (d *draft) keys() []key {
 	return append(keys, idleKeys...)
 }
 
-func idle(name, why string) key {
-	return key{name: name, meaning: why, binding: ignored(why)}
+// Aliases returns the other spellings of a flag or a key: its name with underscores, and those given.
+func Aliases(name string, others ...string) []string {
+	if strings.Contains(name, "-") {
+		return append([]string{strings.ReplaceAll(name, "-", "_")}, others...)
+	}
+	return others
 }
 
-func idleToggle(name, why string) key {
-	return key{name: name, meaning: why, binding: whenOn(func(v value) { v.warn(why) })}
+// Variables returns the names in the environment of a flag or a key, strongest first.
+func Variables(name string) []string {
+	suffix := strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+	return []string{"TACET_" + suffix, "NTFY_" + suffix}
 }
 
-// aliases are the key's other spellings, both as a flag and in the file.
-func (k key) aliases() []string {
-	var aliases []string
-	if strings.Contains(k.name, "-") {
-		aliases = append(aliases, strings.ReplaceAll(k.name, "-", "_"))
-	}
-	if k.letter != "" {
-		aliases = append(aliases, k.letter)
-	}
-	return aliases
-}
+func (k key) aliases() []string { return Aliases(k.name, strings.Fields(k.letter)...) }
 
 func (k key) isSpelled(spelling string) bool {
 	return spelling == k.name || slices.Contains(k.aliases(), spelling)
 }
 
-// variables are the key's names in the environment, strongest first.
 func (k key) variables() []string {
-	suffix := strings.ToUpper(strings.ReplaceAll(k.name, "-", "_"))
-	variables := []string{"TACET_" + suffix, "NTFY_" + suffix}
 	if k.name == "cache-batch-size" { // ntfy's one irregular variable
-		variables = append(variables, "NTFY_BATCH_SIZE")
+		return append(Variables(k.name), "NTFY_BATCH_SIZE")
 	}
-	return variables
+	return Variables(k.name)
 }
 
 // nearestKey returns the name of the key that a word is most likely meant to

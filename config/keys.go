@@ -8,6 +8,7 @@ import (
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/typed"
 	"github.com/tacet-push/tacet/matrix"
 )
 
@@ -45,26 +46,26 @@ func (d *draft) sections() []section {
 		{"Messages", []key{
 			{"cache-file", "C", "", "The SQLite file for messages; unset keeps them in memory", one(&d.CacheFile, parseFilePath)},
 			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file or web-push-file", one(&d.StorageKeyFile, parseFilePath)},
-			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, ParseDuration)},
+			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, typed.Duration)},
 			{"cache-size-limit", "", "1G", "Room for all stored messages; when it is full, new ones are refused", one(&d.CacheSizeLimit, parseSize)},
 			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},
-			{"message-delay-limit", "", "3d", "How far ahead a message may be scheduled", one(&d.MessageDelayLimit, ParseDuration)},
+			{"message-delay-limit", "", "3d", "How far ahead a message may be scheduled", one(&d.MessageDelayLimit, typed.Duration)},
 			{"template-dir", "", "/etc/ntfy/templates", "The folder of named templates, as NAME.yml", one(&d.TemplateDir, parseFolder)},
 			{"manager-interval", "m", "1m", "Time between removals of expired data; at least 5s", one(&d.ManagerInterval, parseInterval)},
 			{"disallowed-topics", "", "", "Names that may not be topics, besides the built-in ones", list(&d.DisallowedTopics, topic.Parse)},
 		}},
 		{"Cluster", []key{
 			{"database-url", "", "", "A postgres:// URL in place of the SQLite files, for any number of nodes; it turns access control on", one(&d.Cluster.DatabaseURL, parseDatabaseURL)},
-			{"drain-delay", "", "5s", "With database-url: how long a stopping node reports that it is not ready before it ends streams", one(&d.Cluster.DrainDelay, ParseDuration)},
-			{"drain-duration", "", "15s", "With database-url: the time over which it then ends them", one(&d.Cluster.DrainDuration, ParseDuration)},
+			{"drain-delay", "", "5s", "With database-url: how long a stopping node reports that it is not ready before it ends streams", one(&d.Cluster.DrainDelay, typed.Duration)},
+			{"drain-duration", "", "15s", "With database-url: the time over which it then ends them", one(&d.Cluster.DrainDuration, typed.Duration)},
 		}},
 		{"Attachments", []key{
 			{"attachment-cache-dir", "", "", "The folder or s3:// URL for uploads, which also need base-url; unset turns them off", one(&d.Attachments.Dir, d.parseAttachmentPlace)},
-			{"attachment-total-size-limit", "A", "5G", "Room for all uploads", one(&d.Attachments.TotalSize, ParseAllowance)},
-			{"attachment-file-size-limit", "Y", "15M", "The largest upload", one(&limits.Attachments.FileSize, ParseAllowance)},
-			{"attachment-expiry-duration", "X", "3h", "How long an upload is kept", one(&limits.Attachments.Expiry, ParseDuration)},
-			{"visitor-attachment-total-size-limit", "", "100M", "Room for one visitor's uploads", one(&limits.Attachments.TotalSize, ParseAllowance)},
-			{"visitor-attachment-daily-bandwidth-limit", "", "500M", "What one visitor's uploads, their downloads and its polls may transfer in a day", one(&limits.Attachments.Bandwidth, ParseAllowance)},
+			{"attachment-total-size-limit", "A", "5G", "Room for all uploads", one(&d.Attachments.TotalSize, typed.Size)},
+			{"attachment-file-size-limit", "Y", "15M", "The largest upload", one(&limits.Attachments.FileSize, typed.Size)},
+			{"attachment-expiry-duration", "X", "3h", "How long an upload is kept", one(&limits.Attachments.Expiry, typed.Duration)},
+			{"visitor-attachment-total-size-limit", "", "100M", "Room for one visitor's uploads", one(&limits.Attachments.TotalSize, typed.Size)},
+			{"visitor-attachment-daily-bandwidth-limit", "", "500M", "What one visitor's uploads, their downloads and its polls may transfer in a day", one(&limits.Attachments.Bandwidth, typed.Size)},
 		}},
 		{"Access", []key{
 			{"auth-file", "H", "", "The SQLite file for users and rules; without it or database-url there is no access control", one(&d.Auth.File, parseFilePath)},
@@ -80,7 +81,7 @@ func (d *draft) sections() []section {
 			{"enable-signup", "", "false", "Let anyone make an account", toggle(&d.Accounts.Signup)},
 			{"enable-reservations", "", "false", "Tell web clients to offer topic reservations", toggle(&d.Accounts.Reservations)},
 		}},
-		d.webKeys(),
+		d.webSection(),
 		{"Mail", []key{
 			{"smtp-sender-addr", "", "", "Host and port of the server that takes outgoing mail; unset turns it off", one(&d.Mail.SenderAddr, parseListenAddress)},
 			{"smtp-sender-from", "", "", "The sender's address on outgoing mail", one(&d.Mail.From, parseMailAddress)},
@@ -91,7 +92,7 @@ func (d *draft) sections() []section {
 			{"smtp-server-domain", "", "", "The domain of the topics' mail addresses", one(&d.Mail.Domain, verbatim)},
 			{"smtp-server-addr-prefix", "", "", "What comes before the topic in those addresses", one(&d.Mail.Prefix, verbatim)},
 			{"visitor-email-limit-burst", "", "16", "Mails by one visitor at once", one(&limits.Emails.Burst, parseCount)},
-			{"visitor-email-limit-replenish", "", "1h", "Time to earn one more mail; 0 for no limit", one(&limits.Emails.Replenish, ParseDuration)},
+			{"visitor-email-limit-replenish", "", "1h", "Time to earn one more mail; 0 for no limit", one(&limits.Emails.Replenish, typed.Duration)},
 		}},
 		{"Matrix and UnifiedPush", []key{
 			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full", one(&d.MatrixPayload, matrix.ParseMode)},
@@ -113,32 +114,32 @@ func (d *draft) sections() []section {
 			{"upstream-limit-burst", "", "10000", "Wakes to all upstreams at once; more wait", one(&up.Overall.Burst, parseWakeBurst)},
 			{"upstream-limit-replenish", "", "1ms", "Time to earn one more wake; 0 for no limit", one(&up.Overall.Replenish, parseWakeWait)},
 		}},
-		d.Marmot.section(),
+		d.marmotSection(),
 		d.wakeSection(),
 		{"Endpoint limits", []key{
 			{"unifiedpush-push-limit-burst", "", "1000", "Pushes to one endpoint at once", one(&limits.EndpointPushes.Burst, parseCount)},
-			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, ParseDuration)},
+			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, typed.Duration)},
 			{"unifiedpush-unread-limit-burst", "", "1000", "Pushes by one sender at once to endpoints that nobody has read yet", one(&limits.UnreadPushes.Burst, parseCount)},
-			{"unifiedpush-unread-limit-replenish", "", "100ms", "Time to earn one more such push; 0 for no limit", one(&limits.UnreadPushes.Replenish, ParseDuration)},
+			{"unifiedpush-unread-limit-replenish", "", "100ms", "Time to earn one more such push; 0 for no limit", one(&limits.UnreadPushes.Replenish, typed.Duration)},
 			{"unifiedpush-first-read-limit-burst", "", "20000", "Endpoints that one credential may read for the first time at once", one(&limits.FirstReads.Burst, parseCount)},
-			{"unifiedpush-first-read-limit-replenish", "", "1s", "Time to earn one more first read; 0 for no limit", one(&limits.FirstReads.Replenish, ParseDuration)},
+			{"unifiedpush-first-read-limit-replenish", "", "1s", "Time to earn one more first read; 0 for no limit", one(&limits.FirstReads.Replenish, typed.Duration)},
 			{"unifiedpush-subscription-limit", "", "20000", "Open subscriptions to endpoints by one credential", one(&limits.EndpointSubscriptions, parseCount)},
 		}},
 		{"Visitor limits", []key{
 			{"global-topic-limit", "T", "15000", "Topics in use on the server, endpoints aside", one(&limits.Topics, parseCount)},
 			{"visitor-subscription-limit", "", "30", "Open subscriptions by one visitor", one(&limits.Subscriptions, parseCount)},
 			{"visitor-request-limit-burst", "", "60", "Requests by one visitor at once", one(&limits.Requests.Burst, parseCount)},
-			{"visitor-request-limit-replenish", "", "5s", "Time to earn one more request; 0 for no limit", one(&limits.Requests.Replenish, ParseDuration)},
+			{"visitor-request-limit-replenish", "", "5s", "Time to earn one more request; 0 for no limit", one(&limits.Requests.Replenish, typed.Duration)},
 			{"visitor-request-limit-exempt-hosts", "", "", "Hosts that are free of the request, message and endpoint limits", d.hosts(&limits.Exempt)},
 			{"visitor-message-daily-limit", "", "0", "Messages by one visitor in a day; 0 derives it from the request limit", one(&limits.DailyMessages, parseCount)},
 			{"visitor-topic-creation-limit-burst", "", "100", "New topics by one visitor at once; 0 for no limit", one(&limits.NewTopics.Burst, parseCount)},
-			{"visitor-topic-creation-limit-replenish", "", "1m", "Time to earn one more new topic; 0 for no limit", one(&limits.NewTopics.Replenish, ParseDuration)},
+			{"visitor-topic-creation-limit-replenish", "", "1m", "Time to earn one more new topic; 0 for no limit", one(&limits.NewTopics.Replenish, typed.Duration)},
 			{"visitor-prefix-bits-ipv4", "", "32", "Leading bits of an IPv4 address that tell visitors apart", one(&limits.Grouping.IPv4, prefixBits(32))},
 			{"visitor-prefix-bits-ipv6", "", "64", "Leading bits of an IPv6 address that tell visitors apart", one(&limits.Grouping.IPv6, prefixBits(128))},
 		}},
 		{"Banning", []key{
 			{"ban-file", "", "", "A file to which abusive addresses are added, in clear, for fail2ban; unset turns it off", one(&d.Ban.File, parseFilePath)},
-			{"ban-window", "", "10m", "The period in which an address's refusals are added up", one(&d.Ban.Window, ParseDuration)},
+			{"ban-window", "", "10m", "The period in which an address's refusals are added up", one(&d.Ban.Window, typed.Duration)},
 			{"ban-threshold", "", "100", "The sum above which it is written to the file", one(&d.Ban.Threshold, parseCount)},
 			{"ban-weights", "", "42909:10", "What refusals count, each as code:weight, where 403 or 4* covers many codes; any other counts 1", list(&d.Ban.Weights, ban.ParseWeight)},
 		}},
@@ -155,53 +156,4 @@ func (d *draft) sections() []section {
 			{"profile-listen-http", "", "", "An address that serves Go's profiler", one(&d.Listen.Profile, parseListenAddress)},
 		}},
 	}
-}
-
-// Why a key of ntfy's does nothing here. Each continues the key's name.
-const (
-	noBatching    = "is not needed: writes are grouped by themselves, and always stored before the answer"
-	noQueries     = "is not needed: tacet tunes its own databases"
-	noAccessCache = "is not needed: rules are always held in memory"
-	noSubscriber  = "is not needed: endpoints have limits of their own"
-	noExperiments = "is not needed: tacet has none of ntfy's experiments"
-	noPayments    = "is not offered: tacet takes no payments"
-	noCalls       = "is not offered: tacet makes no phone calls"
-	noLegalPages  = "is not offered: tacet serves no legal pages"
-	noEffect      = "has no effect in this version"
-)
-
-// idleKeys are the rest of ntfy's keys, accepted so that its files still load.
-var idleKeys = []key{
-	idle("cache-batch-size", noBatching),
-	idle("cache-batch-timeout", noBatching),
-	idle("cache-startup-queries", noQueries),
-	idle("auth-startup-queries", noQueries),
-	idle("web-push-startup-queries", noQueries),
-	idleToggle("auth-access-cache", noAccessCache),
-	idleToggle("visitor-subscriber-rate-limiting", noSubscriber),
-	idle("experimental-cluster-node-id", noExperiments),
-	idle("experimental-cluster-listen", noExperiments),
-	idle("experimental-cluster-advertise-url", noExperiments),
-	idle("experimental-cluster-secret", noExperiments),
-	idle("experimental-cluster-role", noExperiments),
-	idle("experimental-cluster-batch-linger", noExperiments),
-	idle("experimental-cluster-drain-delay", noExperiments),
-	idle("experimental-cluster-drain-duration", noExperiments),
-	idle("experimental-listen-admin-unix", noExperiments),
-	idle("experimental-firebase-limit", noExperiments),
-
-	idle("stripe-secret-key", noPayments),
-	idle("stripe-webhook-key", noPayments),
-	idle("billing-contact", noPayments),
-	idle("twilio-account", noCalls),
-	idle("twilio-auth-token", noCalls),
-	idle("twilio-phone-number", noCalls),
-	idle("twilio-verify-service", noCalls),
-	idle("twilio-call-format", noCalls),
-	idle("legal-name", noLegalPages),
-	idle("legal-email", noLegalPages),
-	idle("legal-notice-url", noLegalPages),
-	idle("privacy-policy-url", noLegalPages),
-
-	idle("database-replica-urls", noEffect),
 }

@@ -29,7 +29,8 @@ func (k *MarmotKey) keys() []key {
 	}
 }
 
-func (m *Marmot) section() section {
+func (d *draft) marmotSection() section {
+	m := &d.Marmot
 	return section{"Marmot", []key{
 		{"marmot-keys", "", "", "Run a Marmot notification server with these keys, each with the fields in the next table", records(m.addKey)},
 		{"marmot-relays", "", "", "The Nostr relays on which it listens, like wss://relay.example.org", each(m.addRelay)},

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"net"
 	"net/mail"
 	"net/netip"
@@ -14,65 +13,26 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // No error in this file quotes its input, which may be a misplaced secret.
 
-var (
-	wordedDuration = regexp.MustCompile(`^(\d+)\s*(d|days?|h|hours?|m|mins?|minutes?|s|secs?|seconds?)$`)
-	durationUnits  = map[byte]time.Duration{'d': 24 * time.Hour, 'h': time.Hour, 'm': time.Minute, 's': time.Second}
-)
-
-// ParseDuration reads a Go duration such as 1h30m, or a whole number of days,
-// hours, minutes or seconds such as 3d or "10 mins". It refuses a negative one.
-func ParseDuration(text string) (time.Duration, error) {
-	if parts := wordedDuration.FindStringSubmatch(text); parts != nil {
-		return scale(parts[1], durationUnits[parts[2][0]])
-	}
-	duration, err := time.ParseDuration(text)
-	if err != nil || duration < 0 {
-		return 0, errors.New("not a duration; write a number and a lower-case unit, like 45s, 1h30m or 3d")
-	}
-	return duration, nil
-}
-
 // parseInterval reads the period of something that the server does again and again.
 func parseInterval(text string) (time.Duration, error) {
-	interval, err := ParseDuration(text)
+	interval, err := typed.Duration(text)
 	if err == nil && interval < 5*time.Second {
 		return 0, errors.New("too short; the least is 5s")
 	}
 	return interval, err
 }
 
-var (
-	sizeText  = regexp.MustCompile(`^(\d+)\s*(?:([kmgt])i?)?b?$`)
-	sizeUnits = map[string]int64{"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
-)
-
-// ParseAllowance reads a size that may be 0, to allow nothing.
-func ParseAllowance(text string) (int64, error) {
-	parts := sizeText.FindStringSubmatch(strings.ToLower(text))
-	if parts == nil {
-		return 0, errors.New("not a size; write a whole number and K, M, G or T, like 512K or 15M")
-	}
-	return scale(parts[1], sizeUnits[parts[2]])
-}
-
 func parseSize(text string) (int64, error) {
-	size, err := ParseAllowance(text)
+	size, err := typed.Size(text)
 	if err == nil && size == 0 {
 		return 0, errors.New("nothing would fit; write a size above 0")
 	}
 	return size, err
-}
-
-func scale[T ~int64](digits string, unit T) (T, error) {
-	n, err := strconv.ParseInt(digits, 10, 64)
-	if err != nil || T(n) > math.MaxInt64/unit {
-		return 0, errors.New("too large; write a smaller number")
-	}
-	return T(n) * unit, nil
 }
 
 // parseCount takes what fits an int on this machine. YAML allows 15_000.

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tacet-push/tacet/internal/yamlfile"
 )
 
 // required, in place of a default, marks a field that a record must have.
@@ -67,7 +69,7 @@ func (v value) fields(keys []key) map[string]value {
 			at.fail(errors.New(describeUnknown(keys, spelling)))
 		} else if _, twice := given[keys[i].name]; twice {
 			at.fail(fmt.Errorf("it has %s twice; keep one, or begin the next item with a dash", keys[i].name))
-		} else if node := resolveAlias(pair[1]); !isNull(node) {
+		} else if node := yamlfile.Resolve(pair[1]); !yamlfile.IsNull(node) {
 			given[keys[i].name] = v.field(keys[i].name, node)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 const longestWakeWait = 5 * time.Minute
@@ -61,7 +62,7 @@ func ParseProxy(text string) (*url.URL, error) {
 }
 
 func parseWakeWait(text string) (time.Duration, error) {
-	wait, err := ParseDuration(text)
+	wait, err := typed.Duration(text)
 	if err == nil && wait > longestWakeWait {
 		err = errors.New("the most is 5m")
 	}

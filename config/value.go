@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tacet-push/tacet/internal/yamlfile"
 )
 
 // A report collects all that is wrong, so that one run shows everything.
@@ -64,7 +66,7 @@ func (v value) warn(predicate string) {
 }
 
 func (v value) isEmpty() bool {
-	return isNull(v.node) || len(v.node.Content) == 0 && v.text() == ""
+	return yamlfile.IsNull(v.node) || len(v.node.Content) == 0 && v.text() == ""
 }
 
 func (v value) text() string { return unquote(v.node.Value) }
@@ -105,7 +107,7 @@ func (v value) items() []value {
 	var items []value
 	for i, node := range nodes {
 		item := v
-		item.node = resolveAlias(node)
+		item.node = yamlfile.Resolve(node)
 		if len(nodes) > 1 {
 			item.item = i + 1
 		}
@@ -114,15 +116,6 @@ func (v value) items() []value {
 		}
 	}
 	return items
-}
-
-func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
-
-func resolveAlias(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
 }
 
 // unquote drops the blanks and the pair of quotes around a text: YAML keeps

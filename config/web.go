@@ -34,7 +34,7 @@ func (c *Config) NotifiesBrowsers() bool {
 	return c.Web.Root != "" && c.WebPush.Identity.PublicKey() != ""
 }
 
-func (d *draft) webKeys() section {
+func (d *draft) webSection() section {
 	push := &d.WebPush
 	return section{"Inbox and console", []key{
 		{"web-root", "", "/", "The path of the inbox, or disable; the old words app and home mean / and /app", one(&d.Web.Root, parseWebRoot)},

@@ -4,29 +4,23 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"runtime/debug"
 	"slices"
+	"time"
 
+	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-func (s *Server) showVersion(r *request) error {
+func showVersion(r *request) error {
+	commit, date := "unknown", "unknown"
+	if hash, at := build.Commit(); hash != "" {
+		commit, date = hash, at.Format(time.RFC3339)
+	}
 	return replyJSON(r, struct {
 		Version string `json:"version"`
 		Commit  string `json:"commit"`
 		Date    string `json:"date"`
-	}{s.version, buildSetting("vcs.revision"), buildSetting("vcs.time")})
-}
-
-func buildSetting(key string) string {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == key {
-				return setting.Value
-			}
-		}
-	}
-	return "unknown"
+	}{build.Version(), commit, date})
 }
 
 // A webConfig is what a web app asks before it draws itself.

@@ -32,7 +32,7 @@ func (s *Server) createAccount(r *request) error {
 	body, err := readChange[struct {
 		Username string `json:"username"`
 		Password string `json:"password"`
-	}](s, r, false)
+	}](s, r)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (s *Server) changePassword(r *request) error {
 	body, err := readChange[struct {
 		Password string `json:"password"`
 		New      string `json:"new_password"`
-	}](s, r, false)
+	}](s, r)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (s *Server) changePassword(r *request) error {
 func (s *Server) closeAccount(r *request) error {
 	body, err := readChange[struct {
 		Password string `json:"password"`
-	}](s, r, false)
+	}](s, r)
 	if err != nil {
 		return err
 	}

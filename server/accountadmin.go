@@ -53,7 +53,7 @@ type userOrder struct {
 func (o userOrder) hasPassword() bool { return o.Password != "" || o.Hash != "" }
 
 func (s *Server) addUser(r *request) error {
-	order, err := readChange[userOrder](s, r, false)
+	order, err := readChange[userOrder](s, r)
 	switch {
 	case err != nil:
 		return err
@@ -64,7 +64,7 @@ func (s *Server) addUser(r *request) error {
 }
 
 func (s *Server) putUser(r *request) error {
-	order, err := readChange[userOrder](s, r, false)
+	order, err := readChange[userOrder](s, r)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (s *Server) orderedHash(r *request, order userOrder) (acl.PasswordHash, err
 }
 
 func (s *Server) removeUser(r *request) error {
-	order, err := readChange[userOrder](s, r, false)
+	order, err := readChange[userOrder](s, r)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ type ruleOrder struct {
 
 // readRule insists on a user, since to the manager an empty name means all of them.
 func (s *Server) readRule(r *request) (ruleOrder, error) {
-	order, err := readChange[ruleOrder](s, r, false)
+	order, err := readChange[ruleOrder](s, r)
 	if err == nil && s.access.Snapshot().User(order.Username) == nil {
 		err = acl.ErrNoUser
 	}
@@ -174,7 +174,7 @@ func (s *Server) addUserToken(r *request) error {
 	body, err := readChange[struct {
 		Username string `json:"username"`
 		tokenOrder
-	}](s, r, false)
+	}](s, r)
 	if err != nil {
 		return err
 	}
@@ -185,7 +185,7 @@ func (s *Server) removeUserToken(r *request) error {
 	body, err := readChange[struct {
 		Username string    `json:"username"`
 		Token    acl.Token `json:"token"`
-	}](s, r, false)
+	}](s, r)
 	if err != nil {
 		return err
 	}

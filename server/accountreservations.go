@@ -15,7 +15,7 @@ func (s *Server) reserve(r *request) error {
 	body, err := readChange[struct {
 		Topic    string `json:"topic"`
 		Everyone string `json:"everyone"`
-	}](s, r, false)
+	}](s, r)
 	if err != nil {
 		return err
 	}

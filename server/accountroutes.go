@@ -30,7 +30,7 @@ func (s *Server) accountRoutes() []route {
 		{methods: post, path: "/v1/account/reservation", handle: s.forUser(s.synced(s.reserve))},
 		{methods: remove, path: "/v1/account/reservation/{topic}", handle: s.forUser(s.synced(s.unreserve))},
 
-		{methods: get, path: "/v1/version", handle: s.forAdmin(s.showVersion)},
+		{methods: get, path: "/v1/version", handle: s.forAdmin(showVersion)},
 		{methods: get, path: "/v1/users", handle: s.forAdmin(s.listUsers)},
 		{methods: post, path: "/v1/users", handle: s.forAdmin(s.addUser)},
 		{methods: put, path: "/v1/users", handle: s.forAdmin(s.putUser)},
@@ -135,9 +135,9 @@ func (s *Server) synced(handle func(*request) error) func(*request) error {
 
 // readChange is readJSON for a change to accounts. A slow body must not let a
 // caller act after it has lost its credential or its role.
-func readChange[T any](s *Server, r *request, optional bool) (T, error) {
+func readChange[T any](s *Server, r *request) (T, error) {
 	wasAdmin := s.isAdmin(r)
-	value, err := readJSON[T](r, maxAccountBody, optional)
+	value, err := readJSON[T](r, maxAccountBody)
 	if !s.access.Snapshot().Recognises(r.visitor.Caller) || wasAdmin && !s.isAdmin(r) {
 		return value, errUnauthorized
 	}

@@ -20,7 +20,7 @@ func (s *Server) changeSettings(r *request) error {
 	body, err := readChange[struct {
 		Language     *string           `json:"language"`
 		Notification *acl.Notification `json:"notification"`
-	}](s, r, false)
+	}](s, r)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (s *Server) renameSubscription(r *request) error {
 
 // saveSubscription has the body put in its place, and answers with it.
 func (s *Server) saveSubscription(r *request, place func(*acl.Settings, acl.Subscription) error) error {
-	sub, err := readChange[acl.Subscription](s, r, false)
+	sub, err := readChange[acl.Subscription](s, r)
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (s *Server) listTiers(r *request) error {
 
 func (s *Server) saveTier(save func(acl.Tier) error) func(*request) error {
 	return func(r *request) error {
-		body, err := readChange[tierJSON](s, r, false)
+		body, err := readChange[tierJSON](s, r)
 		if err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func (s *Server) saveTier(save func(acl.Tier) error) func(*request) error {
 }
 
 func (s *Server) removeTier(r *request) error {
-	body, err := readChange[tierJSON](s, r, false)
+	body, err := readChange[tierJSON](s, r)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
@@ -89,8 +90,8 @@ func (s *Server) logIn(r *request) error {
 }
 
 func (s *Server) addOwnToken(r *request) error {
-	order, err := readChange[tokenOrder](s, r, true)
-	if err != nil {
+	order, err := readChange[tokenOrder](s, r)
+	if err != nil && !errors.Is(err, errNoJSON) {
 		return err
 	}
 	return s.issueToken(r, r.visitor.Name(), order)
@@ -110,8 +111,8 @@ func (s *Server) changeOwnToken(r *request) error {
 		Token   string  `json:"token"`
 		Label   *string `json:"label"`
 		Expires *int64  `json:"expires"`
-	}](s, r, true)
-	if err != nil {
+	}](s, r)
+	if err != nil && !errors.Is(err, errNoJSON) {
 		return err
 	}
 	token, tokenErr := r.tokenOrOwn(body.Token)

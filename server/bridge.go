@@ -54,7 +54,7 @@ func (s *Server) withBinding(handle func(bridge.Device, bindingOrder) error) fun
 		if err := s.budgets.Request(r.visitor); err != nil {
 			return err
 		}
-		order, err := readJSON[bindingOrder](r, maxBindingBody, false)
+		order, err := readJSON[bindingOrder](r, maxBindingBody)
 		switch {
 		case err != nil:
 			return err

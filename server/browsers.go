@@ -36,7 +36,7 @@ func (s *Server) changeBrowser(change func(*request, browserOrder) error) func(*
 		if err := s.budgets.Request(r.visitor); err != nil {
 			return err
 		}
-		order, err := readChange[browserOrder](s, r, false)
+		order, err := readChange[browserOrder](s, r)
 		switch {
 		case errors.Is(err, errUnauthorized):
 			return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"log/slog"
 	"math"
 	"net/http"
 	"strconv"
@@ -122,4 +123,15 @@ func (s *Server) refuse(r *request, err error) int {
 // passes reports whether the same request may succeed later.
 func (e apiError) passes() bool {
 	return e.status() == http.StatusTooManyRequests || e.status() >= http.StatusInternalServerError
+}
+
+// warnAbout warns of the refusals that the operator, and not the client, can cure.
+func (s *Server) warnAbout(ctx context.Context, e apiError, cause error) {
+	switch {
+	case errors.Is(cause, context.Canceled), e == errDraining:
+	case e.passes():
+		s.warnings.Warn("A request was refused: "+e.text, slog.Int("code", e.code), slog.Any("error", cause))
+	case e.status() != http.StatusNotFound:
+		s.log.DebugContext(ctx, "A request was refused", "tag", "http", "code", e.code)
+	}
 }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"encoding/base64"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/ipaddr"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // identify works out who a request is from. Nothing is remembered about the
@@ -32,8 +32,8 @@ func (s *Server) identify(r *request) error {
 func (r *request) credentials() (c acl.Credentials, given bool) {
 	header := r.Header.Get("Authorization")
 	if encoded := r.queryValue("authorization", "auth"); encoded != "" {
-		var ok bool
-		if header, ok = decodeBase64(encoded); !ok {
+		decoded := typed.Base64(strings.ReplaceAll(encoded, " ", "+")) // typed into a query unescaped
+		if header = string(decoded); decoded == nil {
 			return c, true
 		}
 	}
@@ -48,25 +48,13 @@ func (r *request) credentials() (c acl.Credentials, given bool) {
 		isJWT := strings.HasPrefix(value, "eyJ") && strings.Count(value, ".") == 2
 		return acl.Credentials{Token: acl.Token(value)}, !isJWT
 	case strings.EqualFold(scheme, "Basic"):
-		pair, _ := decodeBase64(value)
+		pair := string(typed.Base64(value))
 		if c.User, c.Password, _ = strings.Cut(pair, ":"); c.User == "" {
 			return acl.Credentials{Token: acl.Token(c.Password)}, true
 		}
 		return c, true
 	}
 	return c, false
-}
-
-// toURLAlphabet also restores a + that was typed into a query unescaped.
-var toURLAlphabet = strings.NewReplacer("+", "-", " ", "-", "/", "_", "=", "")
-
-// decodeBase64 takes either alphabet, padded or not.
-func decodeBase64(text string) (string, bool) {
-	decoded, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(text))
-	if err != nil {
-		return "", false
-	}
-	return string(decoded), true
 }
 
 // forwardedAddress returns the last address in the forwarding header that is not

@@ -1,14 +1,10 @@
 package server
 
 import (
-	"net/http"
-
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/emoji"
 	"github.com/tacet-push/tacet/web"
 )
-
-var getOrHead = []string{http.MethodGet, http.MethodHead}
 
 // inboxRoutes come last in the table, where no other request passes them.
 func (s *Server) inboxRoutes() []route {

@@ -36,7 +36,7 @@ func (s *Server) aboutAddress(handle func(addressRequest) error) func(*request) 
 		body, err := readChange[struct {
 			Email string `json:"email"`
 			Code  string `json:"code"`
-		}](s, r, false)
+		}](s, r)
 		if err != nil {
 			return err
 		}

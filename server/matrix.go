@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -49,7 +48,7 @@ func (s *Server) matrixNotify(r *request) (err error) {
 	}
 
 	var retry error
-	var rejected []string
+	rejected := []string{}
 	forbidden := 0
 	for _, d := range deliveries {
 		drop, err := s.deliver(r, d)
@@ -70,11 +69,10 @@ func (s *Server) matrixNotify(r *request) (err error) {
 		return retry
 	case forbidden == len(deliveries):
 		return errForbidden
-	case rejected == nil:
-		return r.replyText(`{"rejected":[]}`)
 	}
-	list, _ := json.Marshal(rejected)
-	return r.replyText(`{"rejected":` + string(list) + `}`)
+	return replyJSON(r, struct {
+		Rejected []string `json:"rejected"`
+	}{rejected})
 }
 
 // deliver returns why a delivery was dropped, and an error if that may pass.

@@ -93,7 +93,7 @@ func (s *Server) admitWrite(to target, push bool) error {
 func (s *Server) publishRequest(r *request) error { return s.publishOrder(r, r.order()) }
 
 func (s *Server) publishJSON(r *request) error {
-	body, err := readJSON[jsonOrder](r, 2*s.config.MessageSizeLimit, false)
+	body, err := readJSON[jsonOrder](r, 2*s.config.MessageSizeLimit)
 	if err != nil {
 		return err
 	}

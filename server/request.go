@@ -83,14 +83,15 @@ func readAtMost(body io.Reader, limit int64, tooLarge error) ([]byte, error) {
 	return data, err
 }
 
-// readJSON reads a body of less than limit bytes. An empty one is an error
-// unless it is optional.
-func readJSON[T any](r *request, limit int64, optional bool) (value T, _ error) {
+var errNoJSON = errJSON.because(typed.ErrEmpty)
+
+// readJSON reads a body of less than limit bytes. An empty one is errNoJSON.
+func readJSON[T any](r *request, limit int64) (value T, _ error) {
 	body, err := r.body(limit-1, errJSONTooLarge)
 	if err != nil {
 		return value, err
 	}
-	if err := typed.JSON(body, &value); err != nil && (!optional || !errors.Is(err, typed.ErrEmpty)) {
+	if err := typed.JSON(body, &value); err != nil {
 		return value, errJSON.because(err)
 	}
 	return value, nil

@@ -26,13 +26,14 @@ type route struct {
 }
 
 var (
-	get      = []string{http.MethodGet}
-	post     = []string{http.MethodPost}
-	put      = []string{http.MethodPut}
-	patch    = []string{http.MethodPatch}
-	remove   = []string{http.MethodDelete}
-	write    = []string{http.MethodPut, http.MethodPost}
-	getOrPut = []string{http.MethodGet, http.MethodPut}
+	get       = []string{http.MethodGet}
+	post      = []string{http.MethodPost}
+	put       = []string{http.MethodPut}
+	patch     = []string{http.MethodPatch}
+	remove    = []string{http.MethodDelete}
+	write     = []string{http.MethodPut, http.MethodPost}
+	getOrPut  = []string{http.MethodGet, http.MethodPut}
+	getOrHead = []string{http.MethodGet, http.MethodHead}
 )
 
 // table lists the routes. The first that matches is taken.

@@ -34,7 +34,6 @@ type Parts struct {
 	Mailer  Mailer       // nil without smtp-sender-addr
 	Wakers  upstream.Senders
 	Bridge  *bridge.Bridge // nil without auth-file
-	Version string
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
 
@@ -50,7 +49,6 @@ type Server struct {
 	mail    mailState
 	wakers  upstream.Senders
 	bridge  *bridge.Bridge
-	version string
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
@@ -73,7 +71,7 @@ type Server struct {
 func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
-		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers, version: p.Version,
+		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers,
 		bridge:   p.Bridge,
 		browsers: p.Browsers,
 		budgets:  acl.NewBudgets(p.Config.Limits),

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"strconv"
 
 	"github.com/urfave/cli/v3"
 
@@ -139,17 +138,4 @@ func describe(p acl.Permission) string {
 		return "no"
 	}
 	return p.String()
-}
-
-// printable keeps a text that came through the API from steering the terminal.
-func printable(text string) string {
-	quoted := strconv.Quote(text)
-	return quoted[1 : len(quoted)-1]
-}
-
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
 }

@@ -43,7 +43,7 @@ func backupCommand() *cli.Command {
 func loadForBackup(cmd *cli.Command) (*config.Config, error) {
 	settings, err := config.Load(cmd)
 	if err == nil && settings.IsCluster() {
-		return nil, errSharedBackup
+		return nil, errors.New("with database-url, use PostgreSQL's own tools, such as pg_dump and pg_restore, and keep a copy of storage-key-file apart from them")
 	}
 	return settings, err
 }

@@ -31,29 +31,6 @@ func clientFlags(own ...cli.Flag) []cli.Flag {
 	}, own...)
 }
 
-// textFlag returns a flag that is also a variable, and is also spelt with underscores.
-func textFlag(name, usage string, aliases ...string) *cli.StringFlag {
-	return &cli.StringFlag{Name: name, Aliases: withUnderscores(name, aliases), Usage: usage, Sources: variables(name)}
-}
-
-// toggleFlag is textFlag for a flag with no value.
-func toggleFlag(name, usage string, aliases ...string) *cli.BoolFlag {
-	return &cli.BoolFlag{Name: name, Aliases: withUnderscores(name, aliases), Usage: usage, Sources: variables(name), HideDefault: true}
-}
-
-func withUnderscores(name string, aliases []string) []string {
-	if strings.Contains(name, "-") {
-		return append(aliases, strings.ReplaceAll(name, "-", "_"))
-	}
-	return aliases
-}
-
-func variableName(flag string) string { return strings.ToUpper(strings.ReplaceAll(flag, "-", "_")) }
-
-func variables(flag string) cli.ValueSourceChain {
-	return cli.EnvVars("TACET_"+variableName(flag), "NTFY_"+variableName(flag))
-}
-
 func loadClientConfig(cmd *cli.Command) (*client.Config, error) {
 	settings, err := client.LoadConfig(cmd.String("config"))
 	if err == nil && settings.Host.IsZero() {

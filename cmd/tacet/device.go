@@ -47,11 +47,11 @@ func addDevice(ctx context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	order := acl.DeviceOrder{Name: args[0], Endpoints: settings.UnifiedPush.Topics}
-	privateKey, err := choosePeer(cmd, &settings.Tunnel, &order)
+	publicKey, privateKey, err := chooseKey(cmd, &settings.Tunnel)
 	if err != nil {
 		return err
 	}
+	order := deviceOrder(settings, args[0], publicKey)
 	device, err := call(ctx, cmd, admin.AddDevice, order)
 	if err != nil {
 		return err
@@ -67,23 +67,27 @@ func addDevice(ctx context.Context, cmd *cli.Command, args []string) error {
 	return nil
 }
 
-// choosePeer fills in the tunnel's part of an order, and returns the private key
-// if it makes one. That key goes to no other process, and is never stored.
-func choosePeer(cmd *cli.Command, t *config.Tunnel, order *acl.DeviceOrder) (privateKey string, err error) {
-	if t.Listen == "" {
-		if cmd.IsSet("output") || cmd.IsSet("public-key") {
-			return "", errors.New("wireguard-listen is not set, so a device gets only a login")
-		}
-		return "", nil
-	}
-	order.Network, order.Server = t.Network, t.Address
-	if cmd.IsSet("public-key") {
-		order.Key, err = wgkey.ParsePublic(cmd.String("public-key"))
-		return "", err
+// chooseKey returns the phone's public key, and the private one if it makes a pair.
+// That goes to no other process, and is never stored.
+func chooseKey(cmd *cli.Command, t *config.Tunnel) (public wgkey.Public, private string, err error) {
+	switch {
+	case t.Listen == "" && (cmd.IsSet("output") || cmd.IsSet("public-key")):
+		return public, "", errors.New("wireguard-listen is not set, so a device gets only a login")
+	case cmd.IsSet("public-key"):
+		public, err = wgkey.ParsePublic(cmd.String("public-key"))
+		return public, "", err
 	}
 	key := wgkey.NewPrivate()
-	order.Key = key.Public()
-	return key.Text(), nil
+	return key.Public(), key.Text(), nil
+}
+
+// deviceOrder makes the device a peer if there is a tunnel.
+func deviceOrder(settings *config.Config, name string, key wgkey.Public) acl.DeviceOrder {
+	order := acl.DeviceOrder{Name: name, Endpoints: settings.UnifiedPush.Topics}
+	if t := &settings.Tunnel; t.Listen != "" {
+		order.Network, order.Server, order.Key = t.Network, t.Address, key
+	}
+	return order
 }
 
 func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, privateKey string) error {

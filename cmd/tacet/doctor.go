@@ -3,12 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"runtime/debug"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/doctor"
 	"github.com/tacet-push/tacet/marmot"
 	"github.com/tacet-push/tacet/upstream"
@@ -45,7 +44,8 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 }
 
 func installationOf(settings *config.Config) doctor.Installation {
-	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), Built: buildTime()}
+	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings)}
+	_, installation.Built = build.Commit()
 	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
 	installation.Marmot = func() (*marmot.Server, error) { return idleMarmot(settings) }
 	installation.Gateways = func(ctx context.Context) []upstream.Probe { return probeGateways(ctx, settings) }
@@ -72,16 +72,4 @@ func secretFiles(settings *config.Config) (paths []string) {
 		paths = append(paths, wakeFolder(settings).Secrets()...)
 	}
 	return append(paths, settings.Upstream.KeyFiles()...)
-}
-
-// buildTime is that of the commit, or zero for a build outside a checkout.
-func buildTime() (built time.Time) {
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == "vcs.time" {
-				built, _ = time.Parse(time.RFC3339, setting.Value)
-			}
-		}
-	}
-	return built
 }

@@ -3,11 +3,9 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -32,7 +30,8 @@ func importNtfy(_ context.Context, cmd *cli.Command, _ []string) error {
 		return err
 	}
 	if settings.IsCluster() || settings.Attachments.Bucket != nil {
-		return errSharedImport
+		return errors.New(`ntfy's SQLite files and its folder of attachments are imported where they are: ` +
+			`run this without database-url or S3, and then "tacet migrate". ntfy's PostgreSQL tables cannot be imported`)
 	}
 	summary, err := storage.Import{
 		AuthFile: settings.Auth.File, CacheFile: settings.CacheFile, WebPushFile: settings.WebPush.File,
@@ -51,17 +50,6 @@ func importNtfy(_ context.Context, cmd *cli.Command, _ []string) error {
 		return errors.New("auth-file, cache-file and web-push-file name no database of ntfy's: give its settings with --config")
 	}
 	return nil
-}
-
-// progressOf reports a file's first and last rows, and once a second between them.
-func progressOf(cmd *cli.Command) func(path string, done, total int64) {
-	var last time.Time
-	return func(path string, done, total int64) {
-		if done == 1 || done == total || time.Since(last) >= time.Second {
-			last = time.Now()
-			fmt.Fprintf(cmd.Root().ErrWriter, "Reading %s: %d of %d\n", path, done, total)
-		}
-	}
 }
 
 func printImportSummary(cmd *cli.Command, settings *config.Config, s storage.ImportSummary) {

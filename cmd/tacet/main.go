@@ -7,11 +7,11 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/build"
 )
 
 func main() {
@@ -25,7 +25,7 @@ func newRoot() *cli.Command {
 	root := &cli.Command{
 		Name:    "tacet",
 		Usage:   "A push broker that loses nothing and leaks nothing",
-		Version: version(),
+		Version: build.Version(),
 		Flags:   config.LogFlags(),
 		Commands: []*cli.Command{
 			serveCommand(), checkCommand(), importCommand(), migrateCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
@@ -67,13 +67,6 @@ func noSubcommand(_ context.Context, cmd *cli.Command) error {
 	return cli.ShowSubcommandHelp(cmd)
 }
 
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
-
 // An action is a command's work on its arguments.
 type action func(ctx context.Context, cmd *cli.Command, args []string) error
 
@@ -92,9 +85,4 @@ func usageError(cmd *cli.Command) error {
 		return fmt.Errorf("%s takes no arguments", cmd.FullName())
 	}
 	return fmt.Errorf("usage: %s %s (put any * in quotes)", cmd.FullName(), cmd.ArgsUsage)
-}
-
-// say prints one line of a command's output.
-func say(cmd *cli.Command, format string, args ...any) {
-	fmt.Fprintf(cmd.Root().Writer, format+"\n", args...)
 }

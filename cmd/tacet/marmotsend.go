@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strings"
 
@@ -141,12 +140,8 @@ func marmotInput(cmd *cli.Command, args []string) (server marmot.Server, _ []str
 	if len(args) > 0 {
 		return server, args, nil
 	}
-	data, err := io.ReadAll(io.LimitReader(cmd.Root().Reader, mostMarmotInput+1))
-	switch args = strings.Fields(string(typed.Key(data))); {
-	case err != nil:
-	case len(data) > mostMarmotInput:
-		err = errors.New("standard input is longer than 16 MiB")
-	case len(args) == 0:
+	data, err := readInput(mostMarmotInput)
+	if args = strings.Fields(string(typed.Key(data))); err == nil && len(args) == 0 {
 		err = errors.New("there is no token, as an argument or on standard input")
 	}
 	return server, args, err

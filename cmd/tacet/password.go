@@ -36,8 +36,6 @@ func newPassword() (acl.PasswordHash, error) {
 	return acl.HashPassword(password)
 }
 
-func variable(name string) string { return cmp.Or(os.Getenv("TACET_"+name), os.Getenv("NTFY_"+name)) }
-
 // passwordPrompt returns a way to read one line, with no echo on a terminal.
 func passwordPrompt() func(prompt string) (string, error) {
 	if fd := int(os.Stdin.Fd()); term.IsTerminal(fd) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -126,11 +125,11 @@ func givenMessage(cmd *cli.Command, args []string) (string, error) {
 	if message != "" || cmd.String("file") == "-" || !stdinIsRedirected() {
 		return message, nil
 	}
-	piped, err := io.ReadAll(io.LimitReader(os.Stdin, maxPipedMessage+1))
-	if len(piped) > maxPipedMessage {
-		return "", fmt.Errorf("standard input holds more than %d MiB; send it with --file=-", maxPipedMessage>>20)
+	piped, err := readInput(maxPipedMessage)
+	if err != nil {
+		return "", fmt.Errorf("%w; send it with --file=-", err)
 	}
-	return strings.TrimSpace(string(piped)), err
+	return strings.TrimSpace(string(piped)), nil
 }
 
 func stdinIsRedirected() bool {

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"os"
@@ -20,9 +19,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/logging"
 	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/unixsocket"
 	"github.com/tacet-push/tacet/server"
-	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
@@ -66,7 +63,7 @@ type daemon struct {
 }
 
 func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilStopped(ctx)
 	defer stop()
 	reload := make(chan os.Signal, 1)
 	signal.Notify(reload, syscall.SIGHUP)
@@ -103,45 +100,6 @@ func (d *daemon) openers() []func(context.Context) error {
 	return openers
 }
 
-func (d *daemon) openLog(context.Context) error {
-	out := os.Stderr
-	if path := d.settings.Log.File; path != "" {
-		var err error
-		if out, err = os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600); err != nil {
-			return fmt.Errorf("log-file: %w", err)
-		}
-		d.onClose(out.Close)
-	}
-	d.log, d.levels = logging.New(out, d.settings.Log.Format)
-	d.levels.Set(d.settings.Log.Level, d.settings.Log.Overrides)
-	d.sites.Log = d.log
-	d.log.Info("Starting tacet", "version", version())
-	for _, warning := range d.settings.Warnings {
-		d.log.Warn(warning)
-	}
-	return nil
-}
-
-// openAdminSocket comes after the databases' locks, so no other server has the socket.
-func (d *daemon) openAdminSocket(context.Context) error {
-	if d.settings.StorageKeyFile == "" {
-		return nil
-	}
-	socket, err := unixsocket.Listen(adminSocket(d.settings), 0o600)
-	if err != nil && d.settings.IsCluster() { // a shared key often comes in a read-only folder
-		d.log.Warn("There is no socket for commands beside the key file, so status, trace and doctor cannot reach this node", "error", err)
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("opening the socket for commands: %w", err)
-	}
-	access := d.access
-	if !d.settings.HasAccounts() {
-		access = nil
-	}
-	d.sites.Add(socket, admin.Handler(access, running{d.server, d}))
-	return nil
-}
-
 func (d *daemon) openServer(context.Context) error {
 	b := broker.New(d.messages)
 	d.metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
@@ -149,7 +107,7 @@ func (d *daemon) openServer(context.Context) error {
 	parts := server.Parts{
 		Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(),
 		Wakers: d.wakers, Bridge: d.bridge, Browsers: d.browsers,
-		Version: version(), Metrics: d.metrics, Log: d.log,
+		Metrics: d.metrics, Log: d.log,
 	}
 	uploaded := func() int64 { return 0 }
 	if d.attachments != nil {
@@ -160,52 +118,6 @@ func (d *daemon) openServer(context.Context) error {
 	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })
 	return d.server.Listen(&d.sites)
-}
-
-// maintain does the periodic work, and reloads the log level when asked.
-func (d *daemon) maintain(ctx context.Context, reload <-chan os.Signal) {
-	ticker := time.NewTicker(d.settings.ManagerInterval)
-	defer ticker.Stop()
-	for last := time.Now(); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-reload:
-			d.reloadLogLevel()
-		case now := <-ticker.C:
-			warnOfClockJump(d.log, now.Round(0).Sub(last.Round(0)), now.Sub(last))
-			last = now
-			if err := d.upkeep(ctx, now); err != nil && ctx.Err() == nil {
-				d.log.Warn("Upkeep failed, and will be tried again", "tag", "manager", "error", err)
-			}
-		}
-	}
-}
-
-func (d *daemon) upkeep(ctx context.Context, now time.Time) (err error) {
-	if !d.settings.HasBroker() {
-		return nil
-	}
-	if d.attachments != nil {
-		err = d.attachments.Expire(now)
-	}
-	if d.bridge != nil {
-		err = errors.Join(err, d.bridge.Sweep())
-	}
-	if d.browsers != nil {
-		err = errors.Join(err, d.browsers.Upkeep(now))
-	}
-	return errors.Join(err, d.server.Upkeep(ctx, now), d.messages.Expire(ctx, now))
-}
-
-func (d *daemon) reloadLogLevel() {
-	settings, err := config.Load(d.cmd)
-	if err != nil {
-		d.log.Warn("The log level was not reloaded", "error", err)
-		return
-	}
-	d.levels.Set(settings.Log.Level, settings.Log.Overrides)
-	d.log.Info("Reloaded the log level; other settings need a restart")
 }
 
 // start runs a goroutine, which is stopped and waited for in its turn at closing.

@@ -9,7 +9,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
@@ -49,26 +48,4 @@ func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
 		row(c.What, "%d", c.Count)
 	}
 	return table.Flush()
-}
-
-// running is the daemon as the live operations see it.
-type running struct {
-	*server.Server
-	daemon *daemon
-}
-
-func (r running) Status() admin.Status {
-	d := r.daemon
-	s := admin.Status{
-		Version: version(), Started: d.started,
-		Streams: int64(d.server.Streams()), Published: d.messages.Published(), Endpoints: d.messages.Endpoints(),
-		Stored: d.messages.Len(), Held: d.messages.Held(), StoredBytes: d.messages.Size(), SizeLimit: d.settings.CacheSizeLimit,
-	}
-	for what, count := range d.metrics.Troubles() {
-		s.Counters = append(s.Counters, admin.Counter{What: what, Count: count})
-	}
-	if d.tunnel != nil {
-		s.Heard = d.tunnel.LastHeard()
-	}
-	return s
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -153,4 +154,23 @@ func (d *daemon) provision(accounts accountStore) error {
 		return fmt.Errorf("auth-bootstrap-user: %w", err)
 	}
 	return nil
+}
+
+func loadKey(settings *config.Config) (storage.Key, error) {
+	if settings.StorageKeyFile == "" {
+		return storage.NewKey(), nil
+	}
+	return storage.LoadKey(settings.StorageKeyFile, settings.Auth.File, settings.CacheFile, settings.WebPush.File)
+}
+
+func openAccounts(settings *config.Config, key storage.Key) (*storage.Accounts, *acl.Manager, error) {
+	accounts, err := storage.OpenAccounts(settings.Auth.File, key)
+	if err != nil {
+		return nil, nil, err
+	}
+	access, err := acl.NewManager(accounts, settings.Auth.DefaultAccess)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("reading auth-file: %w", err), accounts.Close())
+	}
+	return accounts, access, nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/typed"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
@@ -58,8 +59,8 @@ func tierLimits(q *acl.Quota) []tierLimit {
 
 var (
 	countLimit    = limitOf(strconv.Atoi, strconv.Itoa)
-	sizeLimit     = limitOf(config.ParseAllowance, showSize)
-	durationLimit = limitOf(config.ParseDuration, func(d time.Duration) string { return fmt.Sprintf("%s (%d seconds)", d, d/time.Second) })
+	sizeLimit     = limitOf(typed.Size, showSize)
+	durationLimit = limitOf(typed.Duration, func(d time.Duration) string { return fmt.Sprintf("%s (%d seconds)", d, d/time.Second) })
 )
 
 func limitOf[T any](parse func(string) (T, error), show func(T) string) func(flag, title, initial string, value *T) tierLimit {
@@ -70,16 +71,6 @@ func limitOf[T any](parse func(string) (T, error), show func(T) string) func(fla
 		}
 		return tierLimit{flag, title, initial, set, func() string { return show(*value) }}
 	}
-}
-
-func showSize(bytes int64) string {
-	text, size := fmt.Sprintf("%d bytes", bytes), float64(bytes)
-	for _, prefix := range "KMGT" {
-		if size /= 1024; size >= 1 {
-			text = fmt.Sprintf("%.1f %cB", size, prefix)
-		}
-	}
-	return text
 }
 
 func tierFlags(withDefaults bool) []cli.Flag {

@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"net/url"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/urfave/cli/v3"
 
@@ -32,7 +29,7 @@ func topicIn(text string) string {
 }
 
 func followTrace(ctx context.Context, cmd *cli.Command, args []string) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilStopped(ctx)
 	defer stop()
 	name, err := topic.Parse(topicIn(args[0]))
 	if err != nil {

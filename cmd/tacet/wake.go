@@ -90,20 +90,20 @@ func (d *daemon) openRevocations(folder wake.Folder) (records.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.database != nil && folder.Used() {
-		return d.database.Adopt("wake-dir", path, storage.KindRevocation, key)
-	}
-	file, err := storage.OpenRecords("wake-dir", path, storage.KindRevocation, key)
-	if err != nil {
-		return nil, err
-	} else if d.database != nil { // the file stays empty, and marks the folder as used
-		if err := file.Close(); err != nil {
+	if d.database == nil || !folder.Used() {
+		file, err := storage.OpenRecords("wake-dir", path, storage.KindRevocation, key)
+		if err != nil {
 			return nil, err
 		}
-		return d.database.Adopt("wake-dir", path, storage.KindRevocation, key)
+		if d.database == nil {
+			d.onClose(file.Close)
+			return file, nil
+		}
+		if err := file.Close(); err != nil { // it stays empty, and marks the folder as used
+			return nil, err
+		}
 	}
-	d.onClose(file.Close)
-	return file, nil
+	return d.database.Adopt("wake-dir", path, storage.KindRevocation, key)
 }
 
 // openWakeBridge comes before the server, and so stops after the broker's last commit.

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 	"time"
 
@@ -63,11 +61,6 @@ func wakeClientCommands() []*cli.Command {
 	}
 }
 
-func flagNetwork(cmd *cli.Command) (n upstream.Network, _ error) {
-	err := parseFlag(cmd, "proxy", &n.Proxy, config.ParseProxy)
-	return n.Isolated(), err
-}
-
 func flagGateway(cmd *cli.Command) (*client.Gateway, error) {
 	var at origin.Origin
 	network, err := flagNetwork(cmd)
@@ -99,7 +92,7 @@ func secretArgument(text string) (string, error) {
 	if text != "-" {
 		return strings.TrimSpace(text), nil
 	}
-	piped, err := io.ReadAll(io.LimitReader(os.Stdin, maxPipedSecret))
+	piped, err := readInput(maxPipedSecret)
 	return strings.TrimSpace(string(typed.Key(piped))), err
 }
 
@@ -167,7 +160,7 @@ func bindCapability(ctx context.Context, cmd *cli.Command, args []string) (err e
 }
 
 func fromNow(text string) (time.Time, error) {
-	life, err := config.ParseDuration(text)
+	life, err := typed.Duration(text)
 	return time.Now().Add(life), err
 }
 

@@ -5,10 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"os/signal"
-	"strings"
-	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v3"
@@ -40,23 +36,8 @@ func wakeRelayCommand() *cli.Command {
 	}
 }
 
-func needed(flag *cli.StringFlag) *cli.StringFlag {
-	flag.Required = true
-	return flag
-}
-
-// parseFlag leaves the field alone if the flag is empty. Its error never quotes the value.
-func parseFlag[T any](cmd *cli.Command, name string, field *T, parse func(string) (T, error)) (err error) {
-	if text := strings.TrimSpace(cmd.String(name)); text != "" {
-		if *field, err = parse(text); err != nil {
-			return fmt.Errorf("--%s: %w", name, err)
-		}
-	}
-	return nil
-}
-
 func runWakeRelay(ctx context.Context, cmd *cli.Command, _ []string) error {
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilStopped(ctx)
 	defer stop()
 	var gateway config.WakeGateway
 	if err := errors.Join(parseFlag(cmd, "gateway", &gateway.Origin, config.ParseWakeOrigin), parseFlag(cmd, "pin", &gateway.Pin, komms.ParsePin)); err != nil {

@@ -11,7 +11,10 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/storage"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 func webPushCommand() *cli.Command {
@@ -48,4 +51,34 @@ func makeWebPushKeys(_ context.Context, cmd *cli.Command, _ []string) error {
 	}
 	say(cmd, "Web Push keys written to %s.", path)
 	return nil
+}
+
+// openBrowsers comes before the server, and so stops after the broker.
+func (d *daemon) openBrowsers(context.Context) error {
+	if !d.settings.NotifiesBrowsers() {
+		return nil
+	}
+	table, err := d.browserTable()
+	if err != nil {
+		return err
+	}
+	d.browsers, err = browser.Open(browser.Parts{Config: d.settings, Table: table, Access: d.access, Queue: d.wakes, Metrics: d.metrics, Log: d.log})
+	if err != nil {
+		return err
+	}
+	d.metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", d.browsers.Len)
+	d.start(d.browsers.Run)
+	return nil
+}
+
+func (d *daemon) browserTable() (records.Table, error) {
+	if d.database != nil {
+		return d.database.Table(storage.KindBrowser), nil
+	}
+	file, err := storage.OpenRecords("web-push-file", d.settings.WebPush.File, storage.KindBrowser, d.key)
+	if err != nil {
+		return nil, err
+	}
+	d.onClose(file.Close)
+	return file, nil
 }

@@ -11,13 +11,9 @@ import (
 	"golang.org/x/time/rate"
 )
 
-const (
-	// MaxKeys bounds a table. A flood of new spenders locks nobody out: past it,
-	// one that had spent little is forgotten.
-	MaxKeys = 1 << 17
-
-	evictionSample = 8
-)
+// MaxKeys bounds a table. A flood of new spenders locks nobody out: past it, one
+// that had spent little is forgotten.
+const MaxKeys = 1 << 17
 
 // A Rate allows Burst uses at once, and one more after each Replenish. With no
 // Replenish it sets no limit.
@@ -40,14 +36,17 @@ func KeyOf[T comparable](spender T) Key { return Key(maphash.Comparable(seed, sp
 
 // A Table has a bucket for each key. A key that is absent has a full one.
 type Table struct {
-	rate Rate
+	rate  Rate
+	limit int
 
 	mu    sync.Mutex
 	byKey map[Key]*rate.Limiter
 }
 
 // NewTable returns a table in which nothing is spent.
-func NewTable(r Rate) *Table { return &Table{rate: r, byKey: make(map[Key]*rate.Limiter)} }
+func NewTable(r Rate) *Table {
+	return &Table{rate: r, limit: MaxKeys, byKey: make(map[Key]*rate.Limiter)}
+}
 
 // Allow spends one token, if there is one.
 func (t *Table) Allow(k Key) bool { return t.Take(k, 1) == 0 }
@@ -103,20 +102,25 @@ func (t *Table) tokens(k Key) float64 {
 	return float64(t.rate.Burst)
 }
 
-// makeRoom forgets the fullest of a few buckets, if it is full or the table is at
-// its bound. So a table that is never swept still grows only with its busy spenders.
+// makeRoom forgets the full ones among a few buckets, so that a table which is never
+// swept still shrinks. At the bound it looks at more, and forgets the fullest.
 func (t *Table) makeRoom(now time.Time) {
 	var fullest Key
-	least, sampled := math.Inf(1), 0
+	least, looks := math.Inf(1), 2
+	if len(t.byKey) >= t.limit {
+		looks = 8
+	}
 	for k, bucket := range t.byKey {
-		if spent := spent(bucket, now); spent < least {
+		if spent := spent(bucket, now); spent <= 0 {
+			delete(t.byKey, k)
+		} else if spent < least {
 			fullest, least = k, spent
 		}
-		if sampled++; sampled == evictionSample {
+		if looks--; looks == 0 {
 			break
 		}
 	}
-	if least <= 0 || len(t.byKey) >= MaxKeys {
+	if len(t.byKey) >= t.limit {
 		delete(t.byKey, fullest)
 	}
 }

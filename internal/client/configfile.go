@@ -99,13 +99,13 @@ func (f *configFile) mapping(pairs []*yaml.Node, known ...string) map[string]*ya
 	take := func(key, value *yaml.Node) {
 		if name := spelling(key); !slices.Contains(known, name) {
 			f.fail(key, "unknown key; check its spelling and indentation (the keys here are %s)", strings.Join(known, ", "))
-		} else if value = resolve(value); value.ShortTag() != "!!null" && values[name] == nil {
+		} else if value = yamlfile.Resolve(value); !yamlfile.IsNull(value) && values[name] == nil {
 			values[name], lines[name] = value, key.Line
 		}
 	}
 	for pair := range slices.Chunk(pairs, 2) {
 		if name := spelling(pair[0]); name == "<<" {
-			merged = append(merged, oneOrMany(resolve(pair[1]))...)
+			merged = append(merged, oneOrMany(yamlfile.Resolve(pair[1]))...)
 		} else if line, twice := lines[name]; twice {
 			f.fail(pair[0], "%s is already set on line %d; keep one of the two", name, line)
 		} else {
@@ -152,19 +152,12 @@ func (f *configFile) text(node *yaml.Node) string {
 
 func spelling(key *yaml.Node) string { return strings.ReplaceAll(strings.ToLower(key.Value), "_", "-") }
 
-func resolve(node *yaml.Node) *yaml.Node {
-	if node.Alias != nil {
-		return node.Alias
-	}
-	return node
-}
-
 func oneOrMany(node *yaml.Node) (items []*yaml.Node) {
 	if node.Kind != yaml.SequenceNode {
 		return []*yaml.Node{node}
 	}
 	for _, item := range node.Content {
-		items = append(items, resolve(item))
+		items = append(items, yamlfile.Resolve(item))
 	}
 	return items
 }

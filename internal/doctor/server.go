@@ -10,14 +10,12 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
-const (
-	androidReadTimeout = 77 * time.Second
-	nginxReadTimeout   = 60 * time.Second
-)
+const nginxReadTimeout = 60 * time.Second
 
 // running is what a server says of itself.
 type running struct {
@@ -75,7 +73,7 @@ func (e *exam) checkDroppedOrigins() {
 func (e *exam) checkKeepalive() {
 	plain, longest := e.Settings.KeepaliveInterval, max(e.Settings.KeepaliveInterval, e.Settings.WebSocketKeepaliveInterval)
 	switch {
-	case plain >= androidReadTimeout:
+	case plain >= config.AndroidReadTimeout:
 		e.note(aboutKeepalive, Fault, "keepalive-interval is %s, but Android gives up on a JSON stream after 77s of silence", plain).
 			cure("set keepalive-interval: 45s; to spare batteries, raise websocket-keepalive-interval instead")
 	case longest >= nginxReadTimeout && (e.proxied || e.Settings.Proxy.Behind):

@@ -9,7 +9,7 @@ import (
 
 	"github.com/olebedev/when"
 
-	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // maxPhrase bounds the work of the English parser's many patterns.
@@ -19,7 +19,7 @@ var errUnreadable = errors.New(`write a duration like 30m, a future time in Unix
 
 // Parse reads a phrase in the time zone of now.
 func Parse(text string, now time.Time) (time.Time, error) {
-	if wait, err := config.ParseDuration(text); err == nil {
+	if wait, err := typed.Duration(text); err == nil {
 		return now.Add(wait), nil
 	}
 	if seconds, err := strconv.ParseInt(text, 10, 64); err == nil {

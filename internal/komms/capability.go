@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // AssociatedData goes with every sealed capability.
@@ -59,12 +61,10 @@ func (c Capability) MarshalText() ([]byte, error) {
 	return base64.RawURLEncoding.AppendEncode(nil, c[:]), nil
 }
 
-var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_", "=", "")
-
 // UnmarshalText takes base64 in either alphabet, padded or not, on any number of lines.
 func (c *Capability) UnmarshalText(text []byte) error {
-	raw, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(strings.Join(strings.Fields(string(text)), "")))
-	if copy(c[:], raw); err != nil || len(raw) != len(c) || !c.wellFormed() {
+	raw := typed.Base64(strings.Join(strings.Fields(string(text)), ""))
+	if copy(c[:], raw); len(raw) != len(c) || !c.wellFormed() {
 		return errors.New("a capability is 748 bytes in base64, which makes 998 characters")
 	}
 	return nil

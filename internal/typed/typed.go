@@ -1,9 +1,10 @@
-// Package typed reads text and JSON as people's tools really send them.
+// Package typed reads text, quantities and JSON as people and their tools really write them.
 package typed
 
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -105,4 +106,15 @@ func kindOf(t reflect.Type) string {
 	default:
 		return "whole number"
 	}
+}
+
+var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_", "=", "")
+
+// Base64 takes either alphabet, padded or not, and returns nil for anything else.
+func Base64(text string) []byte {
+	data, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(text))
+	if err != nil {
+		return nil
+	}
+	return data
 }

@@ -83,7 +83,7 @@ func parseDocuments(text string) ([]*yaml.Node, error) {
 			return roots, nil
 		case err != nil:
 			return nil, err
-		case document.Content[0].ShortTag() != "!!null":
+		case !IsNull(document.Content[0]):
 			roots = append(roots, document.Content[0])
 		}
 	}
@@ -148,3 +148,14 @@ func explain(path, text string, line int, problem string) error {
 func LineError(path string, line int, problem string) error {
 	return fmt.Errorf("%s:%d: %s", path, line, problem)
 }
+
+// Resolve returns the node that an alias stands for, and any other as it is.
+func Resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+// IsNull reports whether a key has nothing after it.
+func IsNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }

@@ -3,14 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"log/slog"
+	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/unixsocket"
 	"github.com/tacet-push/tacet/server/admin"
@@ -50,6 +52,23 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 		return errors.Join(err, accounts.Close())
 	})
 	return out, err
+}
+
+// callShared runs an operation on the shared database, as one more node would.
+func callShared[In, Out any](ctx context.Context, settings *config.Config, op admin.Op[In, Out], in In) (out Out, _ error) {
+	database, err := openPostgres(ctx, settings, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return out, err
+	}
+	defer database.Close()
+	_, access, err := openSharedAccounts(settings, database)
+	if err == nil {
+		err = access.Declare(&settings.Auth.Declared)
+	}
+	if err != nil {
+		return out, err
+	}
+	return op.Call(ctx, admin.Local(access), in)
 }
 
 // ask runs an operation that needs a running server.
@@ -107,29 +126,17 @@ func adminSocket(settings *config.Config) string {
 	return filepath.Join(filepath.Dir(settings.StorageKeyFile), name+".sock")
 }
 
+// nodeName tells apart the nodes that share a key file's folder.
+func nodeName(settings *config.Config) string {
+	host, _ := os.Hostname()
+	sum := sha256.Sum256(fmt.Append(nil, host, settings.Listen.HTTP, settings.Listen.HTTPS, settings.Listen.Unix))
+	return fmt.Sprintf("node-%x", sum[:4])
+}
+
 func serverAnswers(ctx context.Context, settings *config.Config) bool {
 	conn, err := unixsocket.Dial(ctx, adminSocket(settings))
 	if err == nil {
 		_ = conn.Close()
 	}
 	return err == nil
-}
-
-func loadKey(settings *config.Config) (storage.Key, error) {
-	if settings.StorageKeyFile == "" {
-		return storage.NewKey(), nil
-	}
-	return storage.LoadKey(settings.StorageKeyFile, settings.Auth.File, settings.CacheFile, settings.WebPush.File)
-}
-
-func openAccounts(settings *config.Config, key storage.Key) (*storage.Accounts, *acl.Manager, error) {
-	accounts, err := storage.OpenAccounts(settings.Auth.File, key)
-	if err != nil {
-		return nil, nil, err
-	}
-	access, err := acl.NewManager(accounts, settings.Auth.DefaultAccess)
-	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("reading auth-file: %w", err), accounts.Close())
-	}
-	return accounts, access, nil
 }

@@ -2,71 +2,15 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/smallfile"
-	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/storage"
-)
-
-// drained returns a context that ends once a node which was told to stop has
-// drained, or has been told again.
-func (d *daemon) drained(stopping context.Context) context.Context {
-	if !d.settings.IsCluster() || !d.settings.HasBroker() {
-		return stopping
-	}
-	done, finish := context.WithCancel(context.Background())
-	d.start(func(closing context.Context) {
-		defer finish()
-		select {
-		case <-closing.Done():
-		case <-stopping.Done():
-			impatient, stop := signal.NotifyContext(closing, os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			d.log.Info("Draining; a second signal stops at once", "streams", d.server.Streams())
-			d.server.Drain(impatient)
-		}
-	})
-	return done
-}
-
-// nodeName tells apart the nodes that share a key file's folder.
-func nodeName(settings *config.Config) string {
-	host, _ := os.Hostname()
-	sum := sha256.Sum256(fmt.Append(nil, host, settings.Listen.HTTP, settings.Listen.HTTPS, settings.Listen.Unix))
-	return fmt.Sprintf("node-%x", sum[:4])
-}
-
-// callShared runs an operation on the shared database, as one more node would.
-func callShared[In, Out any](ctx context.Context, settings *config.Config, op admin.Op[In, Out], in In) (out Out, _ error) {
-	database, err := openPostgres(ctx, settings, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return out, err
-	}
-	defer database.Close()
-	_, access, err := openSharedAccounts(settings, database)
-	if err == nil {
-		err = access.Declare(&settings.Auth.Declared)
-	}
-	if err != nil {
-		return out, err
-	}
-	return op.Call(ctx, admin.Local(access), in)
-}
-
-var (
-	errSharedBackup = errors.New("with database-url, use PostgreSQL's own tools, such as pg_dump and pg_restore, and keep a copy of storage-key-file apart from them")
-	errSharedImport = errors.New(`ntfy's SQLite files and its folder of attachments are imported where they are: ` +
-		`run this without database-url or S3, and then "tacet migrate". ntfy's PostgreSQL tables cannot be imported`)
 )
 
 func migrateCommand() *cli.Command {

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/urfave/cli/v3"
+)
+
+// say prints one line of a command's output.
+func say(cmd *cli.Command, format string, args ...any) {
+	fmt.Fprintf(cmd.Root().Writer, format+"\n", args...)
+}
+
+// printable keeps a text that came through the API from steering the terminal.
+func printable(text string) string {
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// progressOf reports a file's first and last rows, and once a second between them.
+func progressOf(cmd *cli.Command) func(path string, done, total int64) {
+	var last time.Time
+	return func(path string, done, total int64) {
+		if done == 1 || done == total || time.Since(last) >= time.Second {
+			last = time.Now()
+			fmt.Fprintf(cmd.Root().ErrWriter, "Reading %s: %d of %d\n", path, done, total)
+		}
+	}
+}
+
+// readInput returns all of standard input, and never a part of it.
+func readInput(limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("standard input holds more than %s", showSize(limit))
+	}
+	return data, err
+}
+
+func showSize(bytes int64) string {
+	text, size := fmt.Sprintf("%d bytes", bytes), float64(bytes)
+	for _, prefix := range "KMGT" {
+		if size /= 1024; size >= 1 {
+			text = fmt.Sprintf("%.1f %cB", size, prefix)
+		}
+	}
+	return text
+}
+
+// untilStopped returns a context that ends at Ctrl-C, or when a service manager asks.
+func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+}
