@@ -4,6 +4,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/released"
+	"github.com/tacet-push/tacet/server/admin"
 )
 
 func TestDiscoveryAndHealthAlwaysAnswer(t *testing.T) {
@@ -58,4 +61,18 @@ func TestDoubledSlashesRedirectWithinTheServer(t *testing.T) {
 	} {
 		equal(t, path, f.post(path, "x").expect(307).header.Get("Location"), want)
 	}
+}
+
+func TestReleasedRoutesStay(t *testing.T) {
+	t.Parallel()
+	var lines []string
+	for _, route := range newFixture(t).server.routes {
+		if strings.HasPrefix(route.path, "/static/") || strings.Contains(route.path, admin.ProbeTopic) || route.path == "/v1/emoji" {
+			continue // for the inbox and the doctor of the same version
+		}
+		for _, method := range route.methods {
+			lines = append(lines, route.path+" "+method)
+		}
+	}
+	released.Check(t, "routes", lines)
 }

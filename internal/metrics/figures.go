@@ -23,7 +23,7 @@ type Bucket struct {
 // Figures reads the registry.
 func (m *Metrics) Figures() Figures {
 	f := Figures{Drops: make(map[string]int64), Wakes: make(map[WakeClass]int64)}
-	families, _ := m.registry.Gather() // what could be gathered is enough
+	families, _ := m.Registry.Gather() // what could be gathered is enough
 	for _, family := range families {
 		for _, series := range family.GetMetric() {
 			count, labels := int64(series.GetCounter().GetValue()), make(map[string]string)

@@ -29,6 +29,6 @@ func (m *Metrics) Verdicts() func(Verdict) {
 	calls := prometheus.NewCounterVec(prometheus.CounterOpts{
 		Name: "tacet_gateway_calls_total", Help: "Calls to the wake gateway, by what became of them.",
 	}, []string{"verdict"})
-	m.registry.MustRegister(calls)
+	m.Registry.MustRegister(calls)
 	return func(v Verdict) { calls.WithLabelValues(string(v)).Inc() }
 }

@@ -34,7 +34,7 @@ type Marmot struct{ triggers, chunks *prometheus.CounterVec }
 // Marmot adds those counters, and may be called once.
 func (m *Metrics) Marmot() Marmot {
 	byResult := func(name, help string) *prometheus.CounterVec {
-		return promauto.With(m.registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"result"})
+		return promauto.With(m.Registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{"result"})
 	}
 	return Marmot{
 		byResult("tacet_marmot_triggers_total", "Events from Marmot relays, by what became of them."),

@@ -64,20 +64,19 @@ type Metrics struct {
 	LastPublish            prometheus.Gauge
 	PublishSeconds         prometheus.Histogram
 
-	// Handler serves the registry to Prometheus.
-	Handler http.Handler
+	Registry *prometheus.Registry
+	Handler  http.Handler // serves it to Prometheus
 
-	registry                     *prometheus.Registry
 	requests, drops, ends, wakes *prometheus.CounterVec
 	firebase                     Outcome
 }
 
 // New returns a registry in which everything is zero.
 func New() *Metrics {
-	m := &Metrics{registry: prometheus.NewRegistry()}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	m.Handler = promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
-	with := promauto.With(m.registry)
+	m := &Metrics{Registry: prometheus.NewRegistry()}
+	m.Registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.Handler = promhttp.HandlerFor(m.Registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
+	with := promauto.With(m.Registry)
 	counter := func(name, help string) prometheus.Counter {
 		return with.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 	}
@@ -108,7 +107,7 @@ func New() *Metrics {
 
 // Gauge adds a value that is read at each scrape.
 func (m *Metrics) Gauge(name, help string, read func() int64) {
-	m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help},
+	m.Registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help},
 		func() float64 { return float64(read()) }))
 }
 
@@ -135,7 +134,7 @@ func (m *Metrics) Troubles() iter.Seq2[string, int64] {
 	}
 	return func(yield func(string, int64) bool) {
 		counts := make(map[string]int64)
-		families, _ := m.registry.Gather() // what could be gathered is enough
+		families, _ := m.Registry.Gather() // what could be gathered is enough
 		for _, family := range families {
 			for _, series := range family.GetMetric() {
 				for _, label := range series.GetLabel() {

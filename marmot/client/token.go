@@ -22,6 +22,8 @@ type (
 	PublicKey = nostr.PublicKey
 	// An Event is one of Nostr, and encodes as such with encoding/json.
 	Event = nostr.Event
+	// An ID is the hash of an Event.
+	ID = nostr.ID
 	// A Signature is 64 bytes, of BIP-340.
 	Signature = nostr.Signature
 	// A Dialect is one generation of the protocol.

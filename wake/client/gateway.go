@@ -28,6 +28,12 @@ type (
 	// A Target is one app on one device. Its fields are Platform, Environment, Profile,
 	// Token (the bytes that iOS gives, or FCM's text) and App (the bundle ID or package name).
 	Target = komms.Target
+	// A Platform is the provider that issued a token.
+	Platform = komms.Platform
+	// An Environment tells a build from Xcode from one that was released.
+	Environment = komms.Environment
+	// A Profile says whether a wake shows on the phone.
+	Profile = komms.Profile
 	// A Capability is 748 opaque bytes. fmt and slog hide it; as text and in JSON it is base64.
 	Capability = komms.Capability
 	// A Grant is a Capability, and when it Expires.
