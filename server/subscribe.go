@@ -117,7 +117,7 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 				return err
 			}
 		}
-		if err := format.Check(r.Request); err != nil {
+		if err := format.Check(r.w, r.Request); err != nil {
 			return err
 		}
 		if rd.seat, err = s.budgets.Subscribe(r.visitor, rd.isPhone()); err != nil {

@@ -22,13 +22,15 @@ const (
 )
 
 // Check refuses a request that cannot be answered in this format, before it has
-// counted as a read.
-func (f Format) Check(r *http.Request) error {
+// counted as a read. The refusal names the one version of WebSocket, as it must.
+func (f Format) Check(w http.ResponseWriter, r *http.Request) error {
 	if f != WebSocket {
 		return nil
 	}
+	const version = "13"
 	key, err := base64.StdEncoding.DecodeString(r.Header.Get("Sec-Websocket-Key"))
-	if err != nil || len(key) != 16 || r.Header.Get("Sec-Websocket-Version") != "13" || !websocket.IsWebSocketUpgrade(r) {
+	if err != nil || len(key) != 16 || r.Header.Get("Sec-Websocket-Version") != version || !websocket.IsWebSocketUpgrade(r) {
+		w.Header().Set("Sec-Websocket-Version", version)
 		return ErrHandshake
 	}
 	return nil

@@ -2,7 +2,6 @@ package stream
 
 import (
 	"encoding/binary"
-	"errors"
 	"slices"
 )
 
@@ -23,10 +22,23 @@ const (
 	clientStart = 6   // a short frame's header, with its mask
 )
 
-var (
-	normalClosure = []byte{0x03, 0xE8}
-	errFrame      = errors.New("the frame is unmasked, of an unknown kind or too long")
+// A status is the code in a close frame.
+type status uint16
+
+const (
+	statusNone     status = 0
+	statusNormal   status = 1000
+	statusProtocol status = 1002
+	statusNotUTF8  status = 1007
+	statusTooLong  status = 1009
 )
+
+func (s status) payload() []byte { return binary.BigEndian.AppendUint16(nil, uint16(s)) }
+
+// maySend is false for the codes that are unassigned, or that only an API reports.
+func (s status) maySend() bool {
+	return s >= 1000 && s <= 1003 || s >= 1007 && s <= 1014 || s >= 3000 && s <= 4999
+}
 
 // endFrame turns b[start:] into one frame, by putting a header in front of it.
 func endFrame(b []byte, start int, opcode byte) []byte {
@@ -44,36 +56,4 @@ func endFrame(b []byte, start int, opcode byte) []byte {
 
 func appendFrame(b []byte, opcode byte, payload []byte) []byte {
 	return endFrame(append(b, payload...), len(b), opcode)
-}
-
-// A frame came from a client.
-type frame struct {
-	opcode  byte
-	payload []byte
-}
-
-// parseFrame reads the frame at the start of b and returns its length, which is
-// 0 if more bytes are needed.
-func parseFrame(b []byte) (f frame, length int, err error) {
-	if len(b) < 2 {
-		return f, 0, nil
-	}
-	size := int(b[1] &^ maskedBit)
-	if !isKnown(b[0]) || b[1]&maskedBit == 0 || size > maxShort {
-		return f, 0, errFrame
-	}
-	if length = clientStart + size; len(b) < length {
-		return f, 0, nil
-	}
-	f = frame{opcode: b[0] & opcodeBits, payload: slices.Clone(b[clientStart:length])}
-	for i := range f.payload {
-		f.payload[i] ^= b[2+i%4]
-	}
-	return f, length, nil
-}
-
-// isKnown takes a frame's first byte: any part of a message, or a whole control
-// frame, with no extension's bit.
-func isKnown(first byte) bool {
-	return first&^finalBit <= opBinary || first >= finalBit|opClose && first <= finalBit|opPong
 }

@@ -3,7 +3,6 @@ package stream
 import (
 	"errors"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/metrics"
@@ -37,15 +36,16 @@ func (s *stream[G]) Readable() {
 
 // read returns when the connection ends or, if it is watched, falls quiet.
 func (s *stream[G]) read() {
-	buffer := make([]byte, 2*(clientStart+maxShort))
+	buffer := make([]byte, readSize)
 	for {
 		if s.watched != 0 {
 			_ = s.conn.SetReadDeadline(time.Now().Add(readLinger))
 		}
 		n, err := s.conn.Read(buffer)
-		if s.format == WebSocket && s.receive(buffer[:n]) != nil {
-			s.end(metrics.EndProtocol)
-			return
+		if s.format == WebSocket {
+			if fault := s.decoder.decode(buffer[:n], s.heard); fault != statusNone {
+				s.answer(&reply{opClose, fault.payload(), metrics.EndProtocol})
+			}
 		}
 		if err != nil {
 			if !errors.Is(err, os.ErrDeadlineExceeded) || s.watchAgain() != nil {
@@ -65,37 +65,32 @@ func (s *stream[G]) watchAgain() error {
 	return s.hub.watcher.Again(s.watched)
 }
 
-func (s *stream[G]) receive(data []byte) error {
-	data = append(s.partial, data...)
-	for {
-		f, length, err := parseFrame(data)
-		if length == 0 {
-			if s.partial = nil; len(data) > 0 {
-				s.partial = slices.Clone(data)
-			}
-			return err
-		}
-		s.heard(f)
-		data = data[length:]
+// A reply is a control frame that the pump owes the client.
+type reply struct {
+	opcode  byte
+	payload []byte
+	end     metrics.End // why the stream then ends, if it does
+}
+
+// heard takes any frame as a sign of life. A client's messages are not read.
+func (s *stream[G]) heard(f frame) {
+	s.mu.Lock()
+	s.pingSent = time.Time{}
+	s.mu.Unlock()
+	switch {
+	case f.opcode == opClose:
+		s.answer(&reply{opClose, f.status().payload(), metrics.EndClient})
+	case f.opcode == opPing:
+		s.answer(&reply{opcode: opPong, payload: f.payload})
+	case f.opcode == opPong && s.receipts != nil:
+		s.receipts.answered(f.payload)
 	}
 }
 
-// heard takes any frame as a sign of life, and has the pump answer a ping or a close.
-func (s *stream[G]) heard(f frame) {
-	if f.opcode == opPong && s.receipts != nil {
-		s.receipts.answered(f.payload)
-	}
+// answer replaces a pong that is still owed, as the RFC allows.
+func (s *stream[G]) answer(r *reply) {
 	s.mu.Lock()
-	s.pingSent = time.Time{}
-	switch {
-	case f.opcode == opClose:
-		s.reply = &frame{opClose, normalClosure}
-	case f.opcode == opPing && (s.reply == nil || s.reply.opcode != opClose):
-		s.reply = &frame{opPong, f.payload}
-	}
-	answer := s.reply != nil
+	s.reply = r
 	s.mu.Unlock()
-	if answer {
-		s.Wake()
-	}
+	s.Wake()
 }

@@ -20,13 +20,13 @@ func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) er
 		}
 		return writePieces(w, control.SetWriteDeadline, *events)
 	}
+	var socket wire
 	if req.Format == WebSocket {
-		c, err := takeOver(w, r, WebSocket)
-		if err != nil {
+		if socket, err = takeOver(w, r, WebSocket); err != nil {
 			return err
 		}
-		defer c.drop()
-		send = c.send
+		defer socket.drop()
+		send = socket.send
 	} else {
 		setHeader(w.Header(), req.Format)
 	}
@@ -35,10 +35,13 @@ func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) er
 	defer out.release()
 	end := sendReplay(&out, replay, req.Grant, func(*broker.Message) {})
 	if end == "" && req.Format == WebSocket {
-		out.addFrame(opClose, normalClosure)
+		out.addFrame(opClose, statusNormal.payload())
 	}
 	if end == "" {
 		end = endOf(out.flush())
+	}
+	if end == "" && req.Format == WebSocket {
+		socket.awaitClose()
 	}
 	if end != "" && req.Format != WebSocket {
 		// A replay that was cut short must not look whole.

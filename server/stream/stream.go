@@ -27,13 +27,13 @@ type stream[G Grant] struct {
 
 	nextReady    *stream[G] // the ready queue's
 	keepaliveDue time.Time  // the pump's
-	partial      []byte     // the reader's: the start of a frame
+	decoder      decoder    // the reader's
 
 	mu       sync.Mutex
 	timer    *time.Timer
 	watched  readiness.Socket
 	pingSent time.Time // zero unless an answer is awaited
-	reply    *frame    // to the client's last ping, or to its close
+	reply    *reply
 	pumping  bool
 	pending  bool // there is news that the pump has not looked at
 	reading  bool
@@ -136,21 +136,21 @@ func (s *stream[G]) round() metrics.End {
 			}
 		}
 	}
-	if s.receipts != nil && (out.sent || len(*out.buffer) > 0) {
+	if s.receipts != nil && out.used() {
 		out.addFrame(opPing, s.receipts.ask(messages[len(messages)-1].Seq))
 	}
 	if reply != nil {
 		out.addFrame(reply.opcode, reply.payload)
 	}
-	if out.sent || len(*out.buffer) > 0 {
+	if out.used() {
 		s.putOffKeepalive(now)
 	} else if !now.Before(s.keepaliveDue) {
 		s.addKeepalive(&out, now)
 	}
-	if err := out.flush(); err != nil || reply == nil || reply.opcode != opClose {
+	if err := out.flush(); err != nil || reply == nil {
 		return endOf(err)
 	}
-	return metrics.EndClient
+	return reply.end
 }
 
 func (s *stream[G]) addKeepalive(out *run, now time.Time) {

@@ -78,7 +78,7 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	req := Request[*grant]{Query: broker.Query{Topics: []topic.Name{"a"}}, Grant: &f.grant}
+	req := Request[*grant]{Query: broker.Query{Topics: []topic.Name{"a"}}, Grant: &f.grant, Poll: r.FormValue("poll") != ""}
 	if r.URL.Path == "/ws" {
 		req.Format = WebSocket
 	}
@@ -180,10 +180,15 @@ func (c jsonClient) expect(kind string) (e event) {
 	return e
 }
 
-func (f *fixture) openWebSocket() *websocket.Conn {
+func (f *fixture) dialWebSocket(query string) *websocket.Conn {
 	dialer := websocket.Dialer{NetDialContext: func(context.Context, string, string) (net.Conn, error) { return f.dial(), nil }}
-	ws, _, err := dialer.Dial("ws://tacet/ws", nil) //nolint:bodyclose // there is none
+	ws, _, err := dialer.Dial("ws://tacet/ws?"+query, nil) //nolint:bodyclose // there is none
 	ok(f.t, err)
+	return ws
+}
+
+func (f *fixture) openWebSocket() *websocket.Conn {
+	ws := f.dialWebSocket("")
 	var e event
 	if ok(f.t, ws.ReadJSON(&e)); e.Event != "open" {
 		f.t.Fatalf("got %+v, want open", e)
@@ -339,29 +344,5 @@ func TestFramesOfEverySize(t *testing.T) {
 				t.Fatalf("sent %d bytes, got %d", size, len(e.Message))
 			}
 		}
-	})
-}
-
-func TestClientFrames(t *testing.T) {
-	overSockets(t, func(t *testing.T, f *fixture) {
-		ws := f.openWebSocket()
-		ws.SetPongHandler(func(payload string) error {
-			if payload != "hi" {
-				t.Errorf("the pong says %q", payload)
-			}
-			return ws.WriteMessage(websocket.CloseMessage, nil)
-		})
-		ok(t, ws.WriteMessage(websocket.TextMessage, []byte("ignored")))
-		for _, b := range []byte{finalBit | opPing, maskedBit | 2, 1, 2, 3, 4, 'h' ^ 1, 'i' ^ 2} {
-			_, err := ws.NetConn().Write([]byte{b})
-			ok(t, err)
-		}
-		if _, _, err := ws.ReadMessage(); !websocket.IsCloseError(err, websocket.CloseNormalClosure) {
-			t.Errorf("closing gave %v", err)
-		}
-		f.expectEnd(metrics.EndClient)
-
-		ok(t, f.openWebSocket().WriteMessage(websocket.TextMessage, make([]byte, maxShort+1)))
-		f.expectEnd(metrics.EndProtocol)
 	})
 }

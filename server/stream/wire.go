@@ -10,12 +10,9 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
-
-	"github.com/tacet-push/tacet/broker"
 )
 
 // A client must take each piece within the timeout, or it is dropped.
@@ -115,48 +112,20 @@ func bare(conn net.Conn) net.Conn {
 	return conn
 }
 
+// awaitClose ends a WebSocket's closing handshake. Without the wait, the client's
+// next ping would cause a reset, which discards what is not yet sent.
+func (c wire) awaitClose() {
+	_ = c.conn.SetReadDeadline(time.Now().Add(writeTimeout))
+	var client decoder
+	for buffer := make([]byte, readSize); !client.over; {
+		n, err := c.conn.Read(buffer)
+		if client.decode(buffer[:n], func(frame) {}); err != nil {
+			return
+		}
+	}
+}
+
 // drop closes the connection with no last chunk and no close frame. The Android
 // app needs a failure: after a clean end it reconnects in a tight loop on a JSON
 // stream, and not at all on a WebSocket.
 func (c wire) drop() { _ = c.socket().Close() }
-
-// A run gathers events in a borrowed buffer, and sends them in few writes.
-type run struct {
-	format Format
-	send   func(*[]byte) error
-	buffer *[]byte
-	sent   bool
-}
-
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func newRun(format Format, send func(*[]byte) error) run {
-	return run{format: format, send: send, buffer: buffers.Get().(*[]byte)}
-}
-
-func (r *run) add(m *broker.Message) error {
-	if *r.buffer = r.format.appendEvent(*r.buffer, m); len(*r.buffer) < pieceSize {
-		return nil
-	}
-	return r.flush()
-}
-
-func (r *run) addFrame(opcode byte, payload []byte) {
-	*r.buffer = appendFrame(*r.buffer, opcode, payload)
-}
-
-func (r *run) flush() error {
-	if len(*r.buffer) == 0 {
-		return nil
-	}
-	err := r.send(r.buffer)
-	*r.buffer, r.sent = (*r.buffer)[:0], true
-	return err
-}
-
-func (r *run) release() {
-	if cap(*r.buffer) <= 2*pieceSize {
-		*r.buffer = (*r.buffer)[:0]
-		buffers.Put(r.buffer)
-	}
-}

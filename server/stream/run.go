@@ -1,0 +1,51 @@
+package stream
+
+import (
+	"sync"
+
+	"github.com/tacet-push/tacet/broker"
+)
+
+// A run gathers events in a borrowed buffer, and sends them in few writes.
+type run struct {
+	format Format
+	send   func(*[]byte) error
+	buffer *[]byte
+	sent   bool
+}
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func newRun(format Format, send func(*[]byte) error) run {
+	return run{format: format, send: send, buffer: buffers.Get().(*[]byte)}
+}
+
+func (r *run) add(m *broker.Message) error {
+	if *r.buffer = r.format.appendEvent(*r.buffer, m); len(*r.buffer) < pieceSize {
+		return nil
+	}
+	return r.flush()
+}
+
+func (r *run) addFrame(opcode byte, payload []byte) {
+	*r.buffer = appendFrame(*r.buffer, opcode, payload)
+}
+
+// used reports whether anything has been added.
+func (r *run) used() bool { return r.sent || len(*r.buffer) > 0 }
+
+func (r *run) flush() error {
+	if len(*r.buffer) == 0 {
+		return nil
+	}
+	err := r.send(r.buffer)
+	*r.buffer, r.sent = (*r.buffer)[:0], true
+	return err
+}
+
+func (r *run) release() {
+	if cap(*r.buffer) <= 2*pieceSize {
+		*r.buffer = (*r.buffer)[:0]
+		buffers.Put(r.buffer)
+	}
+}
