@@ -1,8 +1,10 @@
 package tunnel
 
 import (
+	"errors"
 	"net"
 	"net/netip"
+	"os"
 )
 
 const maxConnectionsPerPeer = 256
@@ -63,7 +65,21 @@ func (c *peerConn) Write(b []byte) (int, error) {
 	if len(b) > 0 {
 		c.peer.unanswered.CompareAndSwap(0, 1)
 	}
-	return c.Conn.Write(b)
+	n, err := c.Conn.Write(b)
+	return n, asDeadline(err)
+}
+
+func (c *peerConn) Read(b []byte) (int, error) {
+	n, err := c.Conn.Read(b)
+	return n, asDeadline(err)
+}
+
+// asDeadline gives a timeout the error that net.Conn promises. The stack has one of its own.
+func asDeadline(err error) error {
+	if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
+		return os.ErrDeadlineExceeded
+	}
+	return err
 }
 
 func (c *peerConn) CloseWrite() error { return c.Conn.(halfCloser).CloseWrite() }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -160,4 +161,15 @@ func TestForwardKeepsAHalfClosedConnection(t *testing.T) {
 		t.Errorf("the host read %v", err)
 	}
 	s.expectCarries(host, client)
+}
+
+func TestDeadlinesFailAsOnAnyConnection(t *testing.T) {
+	s := newScene(t, "192.0.2.1", "10.213.0.0")
+	_, fromAnn := s.connect(s.ann)
+	ok(t, fromAnn.SetDeadline(time.Now()))
+	_, readErr := fromAnn.Read(make([]byte, 1))
+	_, writeErr := fromAnn.Write([]byte("x"))
+	if !errors.Is(readErr, os.ErrDeadlineExceeded) || !errors.Is(writeErr, os.ErrDeadlineExceeded) {
+		t.Errorf("got %v and %v", readErr, writeErr)
+	}
 }
