@@ -28,13 +28,14 @@ func (s *socket) Open(uint16) ([]conn.ReceiveFunc, uint16, error) {
 	}
 	udp := opened.(*net.UDPConn)
 	_ = udp.SetReadBuffer(receiveBuffer) // the system may allow less
+	control := askForDestinations(udp)
 	s.udp.Store(udp)
 	receive := func(packets [][]byte, sizes []int, from []conn.Endpoint) (int, error) {
-		n, sender, err := udp.ReadFromUDPAddrPort(packets[0])
+		n, controlSize, _, sender, err := udp.ReadMsgUDPAddrPort(packets[0], control)
 		if err != nil {
 			return 0, err
 		}
-		sizes[0], from[0] = n, &conn.StdNetEndpoint{AddrPort: netip.AddrPortFrom(sender.Addr().Unmap(), sender.Port())}
+		sizes[0], from[0] = n, newEndpoint(sender, control[:controlSize])
 		return 1, nil
 	}
 	return []conn.ReceiveFunc{receive}, udp.LocalAddr().(*net.UDPAddr).AddrPort().Port(), nil
@@ -45,8 +46,14 @@ func (s *socket) Send(packets [][]byte, to conn.Endpoint) error {
 	if udp == nil {
 		return net.ErrClosed
 	}
+	peer := to.(*endpoint)
+	source := peer.source()
 	for _, packet := range packets {
-		if _, err := udp.WriteToUDPAddrPort(packet, to.(*conn.StdNetEndpoint).AddrPort); err != nil {
+		_, _, err := udp.WriteMsgUDPAddrPort(packet, source, peer.AddrPort)
+		if err != nil && source != nil { // the machine may have lost that address
+			_, err = udp.WriteToUDPAddrPort(packet, peer.AddrPort)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -62,7 +69,7 @@ func (s *socket) Close() error {
 
 func (*socket) ParseEndpoint(text string) (conn.Endpoint, error) {
 	address, err := netip.ParseAddrPort(text)
-	return &conn.StdNetEndpoint{AddrPort: address}, err
+	return newEndpoint(address, nil), err
 }
 
 func (*socket) SetMark(uint32) error { return nil }
