@@ -31,6 +31,8 @@ type scheduler struct {
 	inFlight int
 	results  chan result
 
+	turn time.Time // when the overall quota allows the next try; zero until that is booked
+
 	pausedUntil time.Time
 	refusals    int // pauses since the last success; while there are any, tries go one by one
 	pauses      int // ever
@@ -127,14 +129,23 @@ func (s *scheduler) dispatch(ctx context.Context) time.Duration {
 			delete(s.destinations, d.key)
 		case s.discardFirst(d, now):
 			heap.Fix(&s.agenda, 0)
-		case !s.queue.overall.AllowN(now, 1):
-			return s.queue.settings.Overall.Replenish
+		case s.bookTurn(now).After(now):
+			return s.turn.Sub(now)
 		default:
 			heap.Pop(&s.agenda)
 			s.begin(ctx, d, now)
 		}
 	}
 	return never
+}
+
+// bookTurn returns when the overall quota allows the lane's next try. A lane books
+// one turn at a time, so the lanes alternate, and a flood in one starves no other.
+func (s *scheduler) bookTurn(now time.Time) time.Time {
+	if s.turn.IsZero() {
+		s.turn = now.Add(s.queue.overall.ReserveN(now, 1).DelayFrom(now))
+	}
+	return s.turn
 }
 
 // discardFirst removes a destination's first job if it is not worth a try.
@@ -155,6 +166,7 @@ func (s *scheduler) begin(ctx context.Context, d *destination, now time.Time) {
 	r := result{to: d, job: s.take(d), pauses: s.pauses}
 	d.quietUntil = now.Add(r.job.Window)
 	d.pay(s.queue.settings.PerDestination, now)
+	s.turn = time.Time{}
 	s.inFlight++
 	s.tries.Go(func() {
 		r.Outcome = s.try(ctx, r.job)

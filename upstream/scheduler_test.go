@@ -126,7 +126,20 @@ func TestQuotasDelayWakesAndKeepTheirOrder(t *testing.T) {
 		_ = b.other.Add(b.wake("b", "b"))
 		synctest.Wait()
 		b.add(b.wake("c", "c"), 0)
-		b.expect("a@0s b@0s c@1.1s")
+		b.expect("a@0s b@0s c@1s")
+	})
+}
+
+func TestAFloodInOneLaneLeavesTheOthersTheirTurns(t *testing.T) {
+	onBench(t, config.Upstream{Overall: acl.Rate{Burst: 10, Replenish: time.Second}}, func(b *bench) {
+		for i := range 1000 {
+			_ = b.other.Add(Wake{To: strconv.Itoa(i), Send: func(context.Context) Outcome { return Outcome{Class: Suspect} }})
+		}
+		time.Sleep(10500 * time.Millisecond)
+		for _, to := range []string{"a", "b", "c"} {
+			b.add(b.wake(to, "honest"), 0)
+		}
+		b.expect("honest@12s honest@14s honest@16s")
 	})
 }
 
