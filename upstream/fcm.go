@@ -24,7 +24,7 @@ const (
 	fcmErrorType  = "type.googleapis.com/google.firebase.fcm.v1.FcmError"
 	renewEarlyBy  = 5 * time.Minute
 	fcmQuotaWait  = time.Minute      // Google's least after a 429
-	fcmOutageWait = 10 * time.Second // and after a 5xx that names no time
+	fcmOutageWait = 10 * time.Second // and after any other failure that names no time
 )
 
 // An fcmMessage is the "message" of a request to FCM.
@@ -142,7 +142,9 @@ func (s *fcmSender) send(ctx context.Context, m fcmMessage) Outcome {
 	request, _ := json.Marshal(map[string]fcmMessage{"message": m}) // strings always encode
 	response, body, err := s.pool.call(ctx, http.MethodPost, s.link, bearer, http.Header{"Content-Type": {"application/json"}}, request)
 	if err != nil {
-		return Unanswered(err)
+		o := Unanswered(err)
+		o.firstWait = fcmOutageWait
+		return o
 	}
 	code, blamesOther := readFCMError(body)
 	o := Answered(&response, code)
@@ -157,9 +159,9 @@ func (s *fcmSender) send(ctx context.Context, m fcmMessage) Outcome {
 		s.credential.giveUp(bearer, func() bool { return true })
 		o.Class = Reauth
 	case status == http.StatusTooManyRequests:
-		o.Wait = max(o.Wait, fcmQuotaWait)
-	case status >= 500:
-		o.Wait = cmp.Or(o.Wait, fcmOutageWait)
+		o.firstWait = fcmQuotaWait
+	case o.Class == Later && o.Wait == 0:
+		o.firstWait = fcmOutageWait
 	}
 	return o
 }

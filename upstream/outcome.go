@@ -41,12 +41,14 @@ type Outcome struct {
 	Wait     time.Duration // for Later: the least that the upstream asks for
 	Everyone bool          // for Later: the whole upstream pauses, not only this destination
 	Since    time.Time     // for Dead: when the destination died, if known
+
+	firstWait time.Duration // for Later: where the back-off begins, if later than usual
 }
 
 // backOff returns the wait after so many failures in a row.
 func (o Outcome) backOff(failures int) time.Duration {
-	ceiling := min(firstBackOff<<min(failures-1, 16), longestBackOff)
-	return max(o.Wait, ceiling/2) + rand.N(ceiling/2)
+	least := min(max(o.firstWait, firstBackOff/2)<<min(failures-1, 16), longestBackOff/2)
+	return max(o.Wait, least) + rand.N(least)
 }
 
 var reasonWord = regexp.MustCompile(`^[A-Za-z_]{1,40}$`)

@@ -119,18 +119,23 @@ func TestExchangeOutcomes(t *testing.T) {
 func TestFCMWaitsAsGoogleAsks(t *testing.T) {
 	cloud, _, fcm := startSenders(t)
 	message := fcmMessage{Token: cloud.FCM.NewDevice(), Android: fcmAndroid{Priority: "high"}}
-	for reply, want := range map[standin.Reply]time.Duration{
-		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "5"}:   time.Minute,
-		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "120"}: 2 * time.Minute,
-		{Status: 500, Reason: "INTERNAL", RetryAfter: "soon"}:      10 * time.Second,
-		{Status: 503, RetryAfter: "3"}:                             3 * time.Second,
-		{Status: 503, RetryAfter: "4000000000"}:                    longestWait,
+	const most = int(longestWait / time.Second)
+	for reply, want := range map[standin.Reply][2]int{ // the least seconds before the first retry, and before the third
+		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "5"}:   {60, 240},
+		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "120"}: {120, 240},
+		{Status: 500, Reason: "INTERNAL", RetryAfter: "soon"}:      {10, 40},
+		{Reset: true}:                           {10, 40},
+		{Status: 503, RetryAfter: "3"}:          {3, 4},
+		{Status: 503, RetryAfter: "4000000000"}: {most, most},
 
-		{Status: 503, RetryAfter: time.Now().Add(1000 * time.Hour).UTC().Format(http.TimeFormat)}: longestWait,
+		{Status: 503, RetryAfter: time.Now().Add(1000 * time.Hour).UTC().Format(http.TimeFormat)}: {most, most},
 	} {
 		cloud.FCM.Script(message.Token, reply)
-		if o := fcm.send(t.Context(), message); o.Class != Later || o.Wait != want {
-			t.Errorf("%+v: got %+v, want a wait of %s", reply, o, want)
+		o := fcm.send(t.Context(), message)
+		for i, wait := range []time.Duration{o.backOff(1), o.backOff(3)} {
+			if least := time.Duration(want[i]) * time.Second; o.Class != Later || wait < least || wait >= 2*least {
+				t.Errorf("%+v: got %+v and a wait of %s, want %s to twice that", reply, o, wait, least)
+			}
 		}
 	}
 }
