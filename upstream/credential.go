@@ -13,10 +13,10 @@ const failureKeptFor = firstBackOff / 2
 type credential struct {
 	issue func(context.Context) (bearer string, expires time.Time, _ Outcome)
 
-	mu      sync.Mutex // held while issuing, which a try's deadline bounds
-	bearer  string
-	outcome Outcome
-	expires time.Time
+	mu              sync.Mutex // held while issuing, which a try's deadline bounds
+	bearer          string
+	outcome         Outcome
+	issued, expires time.Time
 }
 
 // get returns the token, or else "" and why there is none.
@@ -24,7 +24,9 @@ func (c *credential) get(ctx context.Context) (string, Outcome) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	// By the wall clock, since the monotonic one stands still while a machine sleeps.
-	if !time.Now().Round(0).Before(c.expires) {
+	// What was issued before that clock was set back is of no use either.
+	if now := time.Now().Round(0); now.Before(c.issued) || !now.Before(c.expires) {
+		c.issued = now
 		if c.bearer, c.expires, c.outcome = c.issue(ctx); c.bearer == "" {
 			c.expires = time.Now().Add(failureKeptFor)
 		}

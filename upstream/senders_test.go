@@ -102,6 +102,26 @@ func TestProviderTokenIsRenewedAfterFiftyMinutes(t *testing.T) {
 	})
 }
 
+// Each bubble's clock starts at the same moment.
+func TestAClockThatIsSetBackRenewsACredential(t *testing.T) {
+	for _, stale := range []string{"a token from the future", ""} {
+		bearer := stale
+		c := credential{issue: func(context.Context) (string, time.Time, Outcome) {
+			return bearer, time.Now().Add(time.Hour), Outcome{}
+		}}
+		synctest.Test(t, func(t *testing.T) {
+			time.Sleep(24 * time.Hour)
+			c.get(t.Context())
+		})
+		bearer = "fresh"
+		synctest.Test(t, func(t *testing.T) {
+			if got, _ := c.get(t.Context()); got != bearer {
+				t.Errorf("after %q came %q", stale, got)
+			}
+		})
+	}
+}
+
 func TestExchangeOutcomes(t *testing.T) {
 	cloud, _, fcm := startSenders(t)
 	for reply, want := range map[standin.Reply]string{

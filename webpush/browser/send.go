@@ -11,6 +11,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/recent"
@@ -36,14 +37,31 @@ type service struct {
 	webpush.Service
 	lane       *upstream.Lane
 	pool       *upstream.Pool
-	signatures *recent.Map[origin.Origin, string]
+	signatures *recent.Map[origin.Origin, signature]
+}
+
+type signature struct {
+	header string
+	made   time.Time // by the wall clock, which is what the service goes by
 }
 
 func newService(allowed webpush.Service, q *upstream.Queue) *service {
 	return &service{
 		allowed, q.NewLane(metrics.PlatformBrowser, allowed.String()), q.Network.NewPool(),
-		recent.New[origin.Origin, string](signatureLasts/2, maxSignatures),
+		recent.New[origin.Origin, signature](signatureLasts, maxSignatures),
 	}
+}
+
+// sign returns the Authorization header for one of the service's origins.
+func (s *service) sign(settings *config.WebPush, o origin.Origin, now time.Time) (string, error) {
+	if kept, _ := s.signatures.Get(o); !now.Before(kept.made) && now.Sub(kept.made) < signatureLasts/2 {
+		return kept.header, nil
+	}
+	header, err := settings.Identity.Authorization(o, settings.Contact, now.Add(signatureLasts))
+	if err == nil {
+		s.signatures.Put(o, signature{header, now})
+	}
+	return header, err
 }
 
 func (r *Registry) serviceAt(o origin.Origin) *service {
@@ -159,12 +177,9 @@ func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient
 	if err != nil {
 		return nil, err
 	}
-	signature, ok := to.signatures.Get(e.origin)
-	if settings := &r.config.WebPush; !ok {
-		if signature, err = settings.Identity.Authorization(e.origin, settings.Contact, time.Now().Add(signatureLasts)); err != nil {
-			return nil, err
-		}
-		to.signatures.Put(e.origin, signature)
+	authorization, err := to.sign(&r.config.WebPush, e.origin, time.Now().Round(0))
+	if err != nil {
+		return nil, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.Endpoint, bytes.NewReader(body))
 	if err != nil {
@@ -172,7 +187,7 @@ func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient
 	}
 	ttl := min(max(r.config.CacheDuration, shortestTTL), longestTTL)
 	request.Header = http.Header{
-		"Authorization": {signature}, "Content-Encoding": {"aes128gcm"}, "Content-Type": {"application/octet-stream"},
+		"Authorization": {authorization}, "Content-Encoding": {"aes128gcm"}, "Content-Type": {"application/octet-stream"},
 		"Ttl": {strconv.Itoa(int(ttl.Seconds()))}, "Urgency": {"high"},
 	}
 	return request, nil

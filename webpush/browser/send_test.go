@@ -19,3 +19,15 @@ func TestEveryServiceTakesTheTTL(t *testing.T) {
 		}
 	}
 }
+
+// RFC 8292 refuses a signature that has expired, or lasts for more than a day.
+func TestASignatureIsKeptUnlessTheClockJumps(t *testing.T) {
+	f, now := newFixture(t), time.Now().Round(0)
+	sign := func(after time.Duration) string {
+		return must(f.services[0].sign(&f.config.WebPush, webpush.OriginOf(f.quick), now.Add(after)))
+	}
+	first, kept, ahead, back := sign(0), sign(time.Hour), sign(day), sign(0)
+	if kept != first || ahead == first || back == ahead {
+		t.Errorf("kept for an hour: %t; for a day: %t; when the clock went back: %t", kept == first, ahead == first, back == ahead)
+	}
+}
