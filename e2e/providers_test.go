@@ -125,8 +125,8 @@ func TestUpstreamMatrixWakes(t *testing.T) {
 
 	in.notify("chat", iPhone, "first")
 	awaitRequests(t, cloud.APNs.Await, 1)
-	for range 10 {
-		in.notify("chat", iPhone, "burst")
+	for i := range 10 {
+		in.notify("chat", iPhone, "burst"+strconv.Itoa(i))
 	}
 	in.server.await("the burst to become one", func() bool { return in.wakes("apns", "coalesced") == 9 })
 	if in.stop(); cloud.APNs.Count() != 2 || cloud.FCM.Count() != 0 {

@@ -60,11 +60,12 @@ type Delivery struct {
 	Origin  origin.Origin // of the push key; zero if it is not a URL
 	Meant   topic.Name    // by its path, whatever its origin; only for diagnosis
 
+	Once string // the same for a homeserver's retry; empty if repeats are wanted
+
 	Topic   topic.Name
 	Payload []byte
-	Once    string // the same for a homeserver's retry; empty if repeats are wanted
 
-	Wake Wake // for Direct, in place of those three
+	Wake Wake // for Direct, in place of those two
 }
 
 type notification struct {
@@ -105,9 +106,9 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 		}
 		if d.Verdict == Deliver {
 			d.Payload = payloads(i)
-			if n.EventID != "" && n.EventID != testEventID {
-				d.Once = event + "\x00" + dev.clientName()
-			}
+		}
+		if n.EventID != "" && n.EventID != testEventID {
+			d.Once = event + "\x00" + dev.clientName()
 		}
 		deliveries[i] = d
 	}

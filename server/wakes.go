@@ -41,7 +41,7 @@ func (s *Server) pingsRelay(p *broker.Publication) bool {
 
 // wakeDirectly hands a Matrix notification to its app's provider, and returns why not.
 func (s *Server) wakeDirectly(d matrix.Delivery) metrics.Drop {
-	switch err := s.wakers.Apps[d.Wake.App].WakeForMatrix(d.PushKey, d.Wake); {
+	switch err := s.wakers.Apps[d.Wake.App].WakeForMatrix(d); {
 	case errors.Is(err, upstream.ErrRetired):
 		return metrics.DropDeadKey
 	case err != nil:

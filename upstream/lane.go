@@ -25,6 +25,7 @@ type Lane struct {
 	waiting    atomic.Int64
 	retired    *recent.Map[digest, time.Time] // since when
 	suppressed *recent.Map[digest, struct{}]
+	announced  *recent.Map[digest, struct{}]
 }
 
 // A job is a wake in the queue.
@@ -42,6 +43,10 @@ func (l *Lane) Add(w Wake) error {
 	if l.isRetired(j.key, j.Registered) {
 		l.counts.Count(metrics.WakeSuppressed)
 		return ErrRetired
+	}
+	if j.once != (digest{}) && !l.announced.Add(j.once, struct{}{}) {
+		l.counts.Count(metrics.WakeCoalesced)
+		return nil
 	}
 	select {
 	case l.incoming <- j:

@@ -18,10 +18,12 @@ type matrixFields struct {
 type matrixPayload struct {
 	matrixFields
 	registered time.Time
+	once       digest
 }
 
 // WakeForMatrix wakes the device that a push key names. It fails as Wake does, or with ErrToken.
-func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
+func (a *App) WakeForMatrix(delivery matrix.Delivery) error {
+	pushKey, w := delivery.PushKey, delivery.Wake
 	d, err := APNsDevice(DecodeAPNs(pushKey))
 	if err != nil || a.apns == nil {
 		if d, err = FCMDevice(pushKey); err != nil || a.fcm == nil {
@@ -34,7 +36,10 @@ func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
 		}
 		return nil
 	}
-	p := matrixPayload{matrixFields{Client: w.Client}, w.Registered}
+	p := matrixPayload{matrixFields: matrixFields{Client: w.Client}, registered: w.Registered}
+	if delivery.Once != "" {
+		p.once = a.lane(d).digest(*d.token + "\x00" + string(w.Client) + "\x00" + delivery.Once)
+	}
 	if a.settings.MatrixIDs {
 		p.Room, p.Event = w.Room, w.Event
 	}
@@ -42,7 +47,7 @@ func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
 }
 
 func (p matrixPayload) plan(a *App) Wake {
-	w := Wake{Kind: "matrix " + string(p.Client), Registered: p.registered}
+	w := Wake{Kind: "matrix " + string(p.Client), Registered: p.registered, once: p.once}
 	if !a.settings.MatrixIDs {
 		w.Window = a.settings.Window
 	}

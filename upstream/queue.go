@@ -26,6 +26,7 @@ import (
 const (
 	maxIncoming   = 4096    // wakes that a lane has not looked at yet
 	maxRemembered = 1 << 16 // refused destinations of one lane
+	maxAnnounced  = 1 << 14 // events of one lane whose repeats are known
 	retiredFor    = 30 * 24 * time.Hour
 	suppressedFor = time.Hour
 )
@@ -89,6 +90,8 @@ type Wake struct {
 	Registered time.Time
 	// Retired, if set, is called when this wake finds its destination dead.
 	Retired func()
+
+	once digest // if set, a later wake with the same is a repeat
 }
 
 // A digest stands for a destination, under a key that lives as long as the process.
@@ -102,6 +105,7 @@ func (q *Queue) NewLane(platform metrics.Platform, name string) *Lane {
 		incoming:   make(chan *job, maxIncoming),
 		retired:    recent.New[digest, time.Time](retiredFor, maxRemembered),
 		suppressed: recent.New[digest, struct{}](suppressedFor, maxRemembered),
+		announced:  recent.New[digest, struct{}](usefulFor, maxAnnounced),
 	}
 	q.lanes = append(q.lanes, l)
 	return l
