@@ -21,6 +21,7 @@ type apiError struct {
 	code       int // the HTTP status and two more digits
 	text       string
 	retryAfter time.Duration
+	errcode    string // Matrix's name for it, where that API demands one
 }
 
 const codeSuccess = 20000
@@ -105,11 +106,12 @@ func (s *Server) refuse(r *request, err error) int {
 		r.w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.retryAfter.Seconds()))))
 	}
 	body := struct {
-		Code   int    `json:"code"`
-		HTTP   int    `json:"http"`
-		Error  string `json:"error,omitempty"`
-		Reason string `json:"reason,omitempty"`
-	}{Code: e.code, HTTP: e.status(), Error: e.text}
+		Code    int    `json:"code"`
+		HTTP    int    `json:"http"`
+		Error   string `json:"error,omitempty"`
+		Reason  string `json:"reason,omitempty"`
+		Errcode string `json:"errcode,omitempty"`
+	}{Code: e.code, HTTP: e.status(), Error: e.text, Errcode: e.errcode}
 	// KUnifiedPush gives up for good on any answer that has an "error".
 	if e.passes() && strings.HasSuffix(r.URL.Path, "/sse") && r.flag(paramUnifiedPush, false) {
 		body.Error, body.Reason = "", e.text

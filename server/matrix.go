@@ -32,6 +32,17 @@ func newGateway(c *config.Config, maxPush int64) *matrix.Gateway {
 // pushes through a public gateway, and tells nobody.
 func matrixDiscovery(r *request) error { return r.replyText(matrix.Discovery) }
 
+// matrixUnrecognised refuses another path or method as the Push Gateway API demands.
+func matrixUnrecognised(r *request) error {
+	refusal := errNotFound
+	if r.URL.Path == "/_matrix/push/v1/notify" {
+		r.w.Header().Set("Allow", "GET, POST")
+		refusal = apiError{code: 40590, text: "method not allowed: a Matrix notification is a POST"}
+	}
+	refusal.errcode = "M_UNRECOGNIZED"
+	return refusal
+}
+
 // matrixNotify serves every device, whatever becomes of the others. It answers
 // with an error if a retry could help one, or if the rules refused them all.
 func (s *Server) matrixNotify(r *request) (err error) {

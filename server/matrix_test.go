@@ -175,3 +175,15 @@ func TestMatrixRealBodiesInEveryMode(t *testing.T) {
 		})
 	}
 }
+
+func TestMatrixNamesWhatItDoesNotRecognise(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.post("/_matrix/push/v2/notify", "{}").expect(40401)
+	f.do(http.MethodPut, notifyPath, nil).expect(40590)
+	for _, got := range []reply{f.get("/_matrix/push/v1/other"), f.do(http.MethodDelete, notifyPath, nil)} {
+		if !strings.Contains(got.body, `"errcode":"M_UNRECOGNIZED"`) {
+			t.Errorf("got %s", got.body)
+		}
+	}
+}

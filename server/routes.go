@@ -73,9 +73,10 @@ func (s *Server) table() []route {
 }
 
 var (
-	preflightRoute = route{path: "(any)", handle: preflight, public: true, reach: config.ReachPushes}
-	uncleanRoute   = route{path: "(unclean)", handle: redirectToClean, public: true, reach: config.ReachPushes}
-	unknownRoute   = route{path: "(unknown)", handle: notFound}
+	preflightRoute     = route{path: "(any)", handle: preflight, public: true, reach: config.ReachPushes}
+	uncleanRoute       = route{path: "(unclean)", handle: redirectToClean, public: true, reach: config.ReachPushes}
+	unknownMatrixRoute = route{path: "(unknown)", handle: matrixUnrecognised, public: true, reach: config.ReachPushes}
+	unknownRoute       = route{path: "(unknown)", handle: notFound}
 )
 
 // find returns the request's route, and fills in its topics.
@@ -91,6 +92,9 @@ func (s *Server) find(r *request) *route {
 		if route := &s.routes[i]; slices.Contains(route.methods, r.Method) && route.match(segments, r) {
 			return route
 		}
+	}
+	if strings.HasPrefix(r.URL.Path, "/_matrix/push/") {
+		return &unknownMatrixRoute
 	}
 	return &unknownRoute
 }
