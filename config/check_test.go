@@ -157,3 +157,9 @@ func TestHostNamesAreResolved(t *testing.T) {
 	}
 	wantLines(t, config.Warnings, "server.yml:1: item 3 of visitor-request-limit-exempt-hosts names a host that does not resolve")
 }
+
+func TestAnIPv6TunnelNeedsItsLeastMTU(t *testing.T) {
+	const file = "wireguard-mtu: 1279\nwireguard-listen: :51820\nbase-url: http://[2001:db8::1]\nauth-file: a.db\nwireguard-endpoint: 192.0.2.1:51820"
+	_, err := Load(invocation{file: file}.command(t))
+	wantProblems(t, err, "server.yml:1: wireguard-mtu: IPv6 needs 1280 or more")
+}

@@ -127,6 +127,9 @@ func (d *draft) checkTunnel() {
 	} else if t.Address.IsValid() && t.Network.Addr().Is4() != t.Address.Is4() {
 		d.valueOf("wireguard-network").fail(errors.New("it must be IPv4 or IPv6 as wireguard-address is"))
 	}
+	if t.Address.Is6() && t.MTU != 0 && t.MTU < 1280 {
+		d.valueOf("wireguard-mtu").fail(errors.New("IPv6 needs 1280 or more, and wireguard-address is IPv6"))
+	}
 	if d.BaseURL.Secure() && (d.Listen.CertFile == "" || d.Listen.KeyFile == "") {
 		listen.fail(errors.New("base-url is HTTPS, so the tunnel needs its certificate in cert-file and key-file"))
 	}
