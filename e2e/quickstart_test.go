@@ -90,3 +90,13 @@ func TestQuickStartKeepsSecretsPrivate(t *testing.T) {
 		t.Errorf("the server printed the password %q", password)
 	}
 }
+
+func TestQuickStartSaysWhereAReaderMustBe(t *testing.T) {
+	t.Parallel()
+	settings, err := filepath.Abs(filepath.Join(moduleRoot, "server.yml"))
+	must(t, err)
+	in := newInstallation(t)
+	withTunnel(in)
+	in.start("-c", settings)
+	in.awaitLog("Subscribe as a phone would, from a device inside the tunnel")
+}

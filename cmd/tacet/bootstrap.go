@@ -63,7 +63,14 @@ func printQuickStart(cmd *cli.Command, settings *config.Config, access *acl.Mana
 		return
 	}
 	endpoint := settings.BaseURL.String() + "/" + demoEndpoint
-	say(cmd, "\nSubscribe as a phone would:\n  curl -sSN -u \"%s:$(cat %s)\" %s", name, shellQuote(path), shellQuote(endpoint+"/json"))
+	where := ""
+	if settings.Private.Public != config.ReachAll {
+		where = ", from inside private-networks"
+		if settings.Tunnel.Listen != "" {
+			where = `, from a device inside the tunnel ("tacet device add NAME" makes one)`
+		}
+	}
+	say(cmd, "\nSubscribe as a phone would%s:\n  curl -sSN -u \"%s:$(cat %s)\" %s", where, name, shellQuote(path), shellQuote(endpoint+"/json"))
 	say(cmd, "Push from another terminal:\n  curl -sS -d hello %s\n", shellQuote(endpoint+"?up=1"))
 }
 
