@@ -134,7 +134,7 @@ func (s *apnsSender) classify(trip *apnsTrip, answer *apns2.Response) Outcome {
 		s.pool.reconnect()
 		o.Class = Later
 	case apns2.ReasonTooManyProviderTokenUpdates:
-		o.Everyone = true
+		o.everyone = true
 	case apns2.ReasonExpiredProviderToken:
 		if o.Class = Reauth; !s.credential.giveUp(trip.bearer, s.mayRenewEarly) {
 			o.Class, o.Reason = Config, o.Reason+", for a new token; check the clock"
@@ -142,7 +142,7 @@ func (s *apnsSender) classify(trip *apnsTrip, answer *apns2.Response) Outcome {
 	default:
 		switch trip.response.StatusCode {
 		case http.StatusGone:
-			o.Class, o.Since = Dead, answer.Timestamp.Time
+			o.Class, o.since = Dead, answer.Timestamp.Time
 		case http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge:
 			o.Class = Bug
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/tacet-push/tacet/internal/metrics"
 )
 
-// ErrPlatform means that an app has no key for a device's provider.
-var ErrPlatform = errors.New("the app has no key for this device's provider")
+// errPlatform means that an app has no key for a device's provider.
+var errPlatform = errors.New("the app has no key for this device's provider")
 
 // An App is an entry of push-apps: one whose provider keys this server holds.
 type App struct {
@@ -20,9 +20,9 @@ type App struct {
 	apnsLane, fcmLane *Lane
 }
 
-// A Payload is one protocol's form of a wake. Its bytes depend on nothing but the
+// A payload is one protocol's form of a wake. Its bytes depend on nothing but the
 // app's settings and the payload's own checked fields.
-type Payload interface {
+type payload interface {
 	apns(*App) apnsMessage
 	fcm(*App) fcmMessage
 	// plan returns the wake without its destination and its Send.
@@ -46,11 +46,11 @@ func (q *Queue) newApp(settings config.PushApp) (a *App, err error) {
 	return a, nil
 }
 
-// Wake queues a wake for a device, and never waits. It fails with ErrPlatform or ErrRetired.
-func (a *App) Wake(d Device, p Payload) error {
+// wake queues a wake for a device, and never waits. It fails with errPlatform or ErrRetired.
+func (a *App) wake(d Device, p payload) error {
 	lane, w := a.lane(d), p.plan(a)
 	if lane == nil {
-		return ErrPlatform
+		return errPlatform
 	}
 	w.To = *d.token
 	w.Send = func(ctx context.Context) Outcome {

@@ -15,8 +15,8 @@ import (
 // Apple's tokens have 32 bytes today, and simulators' more. It promises no length.
 const shortestAPNsToken, longestAPNsToken = 32, 200
 
-// ErrToken means that a token cannot be one of its provider's.
-var ErrToken = errors.New("this is not a device token of that provider")
+// errToken means that a token cannot be one of its provider's.
+var errToken = errors.New("this is not a device token of that provider")
 
 var fcmToken = regexp.MustCompile(`^[\w:.~%=+/-]+$`)
 
@@ -30,7 +30,7 @@ type Device struct {
 // APNsDevice takes the bytes that iOS gives an app.
 func APNsDevice(token []byte) (Device, error) {
 	if len(token) < shortestAPNsToken || len(token) > longestAPNsToken {
-		return Device{}, ErrToken
+		return Device{}, errToken
 	}
 	return Device{metrics.PlatformAPNs, new(hex.EncodeToString(token))}, nil
 }
@@ -39,7 +39,7 @@ func APNsDevice(token []byte) (Device, error) {
 // spelling, so that a wrong setting cannot show one to Google.
 func FCMDevice(token string) (Device, error) {
 	if len(token) > 1024 || !fcmToken.MatchString(token) || len(DecodeAPNs(token)) == shortestAPNsToken {
-		return Device{}, ErrToken
+		return Device{}, errToken
 	}
 	return Device{metrics.PlatformFCM, &token}, nil
 }

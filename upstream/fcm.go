@@ -160,7 +160,7 @@ func (s *fcmSender) send(ctx context.Context, m fcmMessage) Outcome {
 		o.Class = Reauth
 	case status == http.StatusTooManyRequests:
 		o.firstWait = fcmQuotaWait
-	case o.Class == Later && o.Wait == 0:
+	case o.Class == Later && o.wait == 0:
 		o.firstWait = fcmOutageWait
 	}
 	return o

@@ -23,7 +23,7 @@ func (s Senders) Serves(t komms.Target) bool {
 }
 
 // WakeForKomms queues a wake for a target that was registered at some time. If its
-// token is dead, retired is called, now or later. It fails with ErrPlatform, ErrToken or ErrRetired.
+// token is dead, retired is called, now or later. It fails with ErrRetired, or if Serves is false.
 func (s Senders) WakeForKomms(t komms.Target, registered time.Time, retired func()) error {
 	app, d, err := s.route(t)
 	if err != nil {
@@ -32,7 +32,7 @@ func (s Senders) WakeForKomms(t komms.Target, registered time.Time, retired func
 	p := kommsPayload{visible: t.Profile == komms.Visible, registered: registered, retired: retired}
 	collapse := app.lane(d).digest(p.kind() + *d.token)
 	p.collapse = hex.EncodeToString(collapse[:])
-	if err = app.Wake(d, p); err != nil {
+	if err = app.wake(d, p); err != nil {
 		retired() // the route has ruled out all else
 	}
 	return err
@@ -47,7 +47,7 @@ func (s Senders) route(t komms.Target) (found *App, d Device, err error) {
 	}
 	switch token, notHex := hex.AppendDecode(nil, t.Token); {
 	case found == nil:
-		err = ErrPlatform
+		err = errPlatform
 	case t.Platform == komms.FCM:
 		d, err = FCMDevice(string(t.Token))
 	case notHex == nil && len(token) >= shortestAPNsToken:

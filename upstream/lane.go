@@ -84,10 +84,10 @@ func (l *Lane) try(ctx context.Context, j *job) Outcome {
 	reason := slog.String("reason", o.Reason)
 	switch o.Class {
 	case Dead:
-		if o.Since.IsZero() {
-			o.Since = time.Now()
+		if o.since.IsZero() {
+			o.since = time.Now()
 		}
-		if l.retired.Put(j.key, o.Since); j.Retired != nil && l.isRetired(j.key, j.Registered) {
+		if l.retired.Put(j.key, o.since); j.Retired != nil && l.isRetired(j.key, j.Registered) {
 			j.Retired()
 		}
 	case Suspect:

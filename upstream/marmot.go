@@ -9,7 +9,8 @@ import (
 // A marmotPayload has no fields, because a Marmot trigger says only whom to wake.
 type marmotPayload struct{}
 
-// WakeMarmotAPNs wakes an iPhone. It fails as Wake does, or with ErrToken.
+// WakeMarmotAPNs wakes an iPhone. It fails if the app has no key for APNs, or the
+// token is malformed or retired.
 func (a *App) WakeMarmotAPNs(token []byte) error { return a.wakeForMarmot(APNsDevice(token)) }
 
 // WakeMarmotFCM is the same for Android.
@@ -19,7 +20,7 @@ func (a *App) wakeForMarmot(d Device, err error) error {
 	if err != nil {
 		return err
 	}
-	return a.Wake(d, marmotPayload{})
+	return a.wake(d, marmotPayload{})
 }
 
 func (marmotPayload) plan(a *App) Wake { return Wake{Kind: "marmot", Window: a.settings.Window} }

@@ -21,13 +21,14 @@ type matrixPayload struct {
 	once       digest
 }
 
-// WakeForMatrix wakes the device that a push key names. It fails as Wake does, or with ErrToken.
+// WakeForMatrix wakes the device that a push key names. It fails with ErrRetired,
+// or if the key is no token of the app's providers.
 func (a *App) WakeForMatrix(delivery matrix.Delivery) error {
 	pushKey, w := delivery.PushKey, delivery.Wake
 	d, err := APNsDevice(DecodeAPNs(pushKey))
 	if err != nil || a.apns == nil {
 		if d, err = FCMDevice(pushKey); err != nil || a.fcm == nil {
-			return ErrToken
+			return errToken
 		}
 	}
 	if w.CountsOnly { // a generic alert would announce a message that is not there
@@ -43,7 +44,7 @@ func (a *App) WakeForMatrix(delivery matrix.Delivery) error {
 	if a.settings.MatrixIDs {
 		p.Room, p.Event = w.Room, w.Event
 	}
-	return a.Wake(d, p)
+	return a.wake(d, p)
 }
 
 func (p matrixPayload) plan(a *App) Wake {

@@ -38,17 +38,16 @@ type Outcome struct {
 	Class  metrics.WakeClass
 	Reason string // goes to the log, so it quotes neither the request nor the answer
 
-	Wait     time.Duration // for Later: the least that the upstream asks for
-	Everyone bool          // for Later: the whole upstream pauses, not only this destination
-	Since    time.Time     // for Dead: when the destination died, if known
-
+	wait      time.Duration // for Later: the least that the upstream asks for
 	firstWait time.Duration // for Later: where the back-off begins, if later than usual
+	everyone  bool          // for Later: the whole upstream pauses, not only this destination
+	since     time.Time     // for Dead: when the destination died, if known
 }
 
 // backOff returns the wait after so many failures in a row.
 func (o Outcome) backOff(failures int) time.Duration {
 	least := min(max(o.firstWait, firstBackOff/2)<<min(failures-1, 16), longestBackOff/2)
-	return max(o.Wait, least) + rand.N(least)
+	return max(o.wait, least) + rand.N(least)
 }
 
 var reasonWord = regexp.MustCompile(`^[A-Za-z_]{1,40}$`)
@@ -57,7 +56,7 @@ var reasonWord = regexp.MustCompile(`^[A-Za-z_]{1,40}$`)
 // name for the reason, and is left out unless it looks like one.
 func Answered(response *http.Response, word string) Outcome {
 	status := response.StatusCode
-	o := Outcome{Class: Config, Reason: "status " + strconv.Itoa(status), Wait: retryAfter(response.Header)}
+	o := Outcome{Class: Config, Reason: "status " + strconv.Itoa(status), wait: retryAfter(response.Header)}
 	if reasonWord.MatchString(word) {
 		o.Reason += ", " + word
 	}

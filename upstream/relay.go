@@ -41,7 +41,7 @@ func (r *Relay) call(ctx context.Context, method, path string, header http.Heade
 		return Unanswered(err)
 	}
 	o := Answered(&response, "")
-	o.Everyone = response.StatusCode == http.StatusTooManyRequests // its quota is this server's, not a topic's
+	o.everyone = response.StatusCode == http.StatusTooManyRequests // its quota is this server's, not a topic's
 	return o
 }
 

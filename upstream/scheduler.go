@@ -186,7 +186,7 @@ func (s *scheduler) settle(r result) {
 		if d.failures = 0; current {
 			s.refusals = 0
 		}
-	case !r.Everyone:
+	case !r.everyone:
 		d.failures++
 		d.notBefore = latest(d.notBefore, now.Add(r.backOff(d.failures)))
 	case current:
@@ -194,7 +194,7 @@ func (s *scheduler) settle(r result) {
 		s.refusals++
 		s.pausedUntil = now.Add(r.backOff(s.refusals))
 	default:
-		s.pausedUntil = latest(s.pausedUntil, now.Add(r.Wait))
+		s.pausedUntil = latest(s.pausedUntil, now.Add(r.wait))
 	}
 	if r.Class == Reauth || r.Class == Later {
 		s.requeue(d, r.job)

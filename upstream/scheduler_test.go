@@ -187,7 +187,7 @@ func TestBackOffGrowsAndEndsAfterAnHour(t *testing.T) {
 
 func TestADevicesPauseIsItsOwn(t *testing.T) {
 	onBench(t, config.Upstream{}, func(b *bench) {
-		b.add(b.wake("phone", "first", Outcome{Class: Later, Wait: time.Minute}), time.Second)
+		b.add(b.wake("phone", "first", Outcome{Class: Later, wait: time.Minute}), time.Second)
 		time.Sleep(2 * time.Second)
 		b.add(b.wake("phone", "second"), time.Second)
 		b.add(b.wake("tablet", "tablet"), time.Second)
@@ -199,7 +199,7 @@ func TestADevicesPauseIsItsOwn(t *testing.T) {
 
 func TestAfterAPauseOnePingGoesFirst(t *testing.T) {
 	onBench(t, config.Upstream{}, func(b *bench) {
-		full := Outcome{Class: Later, Everyone: true, Wait: time.Minute}
+		full := Outcome{Class: Later, everyone: true, wait: time.Minute}
 		b.add(b.wake("a", "a", full, full), 0)
 		time.Sleep(50 * time.Millisecond)
 		b.add(b.wake("b", "b"), 0) // its success is older than the pause, and does not end it

@@ -179,7 +179,7 @@ func TestAnAPNsTokenIsNoFCMToken(t *testing.T) {
 		string(token), hex.EncodeToString(token), strings.ToUpper(hex.EncodeToString(token)),
 		base64.StdEncoding.EncodeToString(token), base64.RawURLEncoding.EncodeToString(token), "",
 	} {
-		if _, err := FCMDevice(spelling); !errors.Is(err, ErrToken) {
+		if _, err := FCMDevice(spelling); !errors.Is(err, errToken) {
 			t.Errorf("%q passed", spelling)
 		}
 	}
