@@ -25,6 +25,7 @@ type Lane struct {
 	waiting    atomic.Int64
 	retired    *recent.Map[digest, time.Time] // since when
 	suppressed *recent.Map[digest, struct{}]
+	announced  *recent.Map[digest, struct{}]
 }
 
 // A job is a wake in the queue.
@@ -42,6 +43,10 @@ func (l *Lane) Add(w Wake) error {
 	if l.isRetired(j.key, j.Registered) {
 		l.counts.Count(metrics.WakeSuppressed)
 		return ErrRetired
+	}
+	if j.once != (digest{}) && !l.announced.Add(j.once, struct{}{}) {
+		l.counts.Count(metrics.WakeCoalesced)
+		return nil
 	}
 	select {
 	case l.incoming <- j:
@@ -79,10 +84,10 @@ func (l *Lane) try(ctx context.Context, j *job) Outcome {
 	reason := slog.String("reason", o.Reason)
 	switch o.Class {
 	case Dead:
-		if o.Since.IsZero() {
-			o.Since = time.Now()
+		if o.since.IsZero() {
+			o.since = time.Now()
 		}
-		if l.retired.Put(j.key, o.Since); j.Retired != nil && l.isRetired(j.key, j.Registered) {
+		if l.retired.Put(j.key, o.since); j.Retired != nil && l.isRetired(j.key, j.Registered) {
 			j.Retired()
 		}
 	case Suspect:

@@ -18,14 +18,17 @@ type matrixFields struct {
 type matrixPayload struct {
 	matrixFields
 	registered time.Time
+	once       digest
 }
 
-// WakeForMatrix wakes the device that a push key names. It fails as Wake does, or with ErrToken.
-func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
+// WakeForMatrix wakes the device that a push key names. It fails with ErrRetired,
+// or if the key is no token of the app's providers.
+func (a *App) WakeForMatrix(delivery matrix.Delivery) error {
+	pushKey, w := delivery.PushKey, delivery.Wake
 	d, err := APNsDevice(DecodeAPNs(pushKey))
 	if err != nil || a.apns == nil {
 		if d, err = FCMDevice(pushKey); err != nil || a.fcm == nil {
-			return ErrToken
+			return errToken
 		}
 	}
 	if w.CountsOnly { // a generic alert would announce a message that is not there
@@ -34,15 +37,18 @@ func (a *App) WakeForMatrix(pushKey string, w matrix.Wake) error {
 		}
 		return nil
 	}
-	p := matrixPayload{matrixFields{Client: w.Client}, w.Registered}
+	p := matrixPayload{matrixFields: matrixFields{Client: w.Client}, registered: w.Registered}
+	if delivery.Once != "" {
+		p.once = a.lane(d).digest(*d.token + "\x00" + string(w.Client) + "\x00" + delivery.Once)
+	}
 	if a.settings.MatrixIDs {
 		p.Room, p.Event = w.Room, w.Event
 	}
-	return a.Wake(d, p)
+	return a.wake(d, p)
 }
 
 func (p matrixPayload) plan(a *App) Wake {
-	w := Wake{Kind: "matrix " + string(p.Client), Registered: p.registered}
+	w := Wake{Kind: "matrix " + string(p.Client), Registered: p.registered, once: p.once}
 	if !a.settings.MatrixIDs {
 		w.Window = a.settings.Window
 	}

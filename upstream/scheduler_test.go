@@ -126,7 +126,20 @@ func TestQuotasDelayWakesAndKeepTheirOrder(t *testing.T) {
 		_ = b.other.Add(b.wake("b", "b"))
 		synctest.Wait()
 		b.add(b.wake("c", "c"), 0)
-		b.expect("a@0s b@0s c@1.1s")
+		b.expect("a@0s b@0s c@1s")
+	})
+}
+
+func TestAFloodInOneLaneLeavesTheOthersTheirTurns(t *testing.T) {
+	onBench(t, config.Upstream{Overall: acl.Rate{Burst: 10, Replenish: time.Second}}, func(b *bench) {
+		for i := range 1000 {
+			_ = b.other.Add(Wake{To: strconv.Itoa(i), Send: func(context.Context) Outcome { return Outcome{Class: Suspect} }})
+		}
+		time.Sleep(10500 * time.Millisecond)
+		for _, to := range []string{"a", "b", "c"} {
+			b.add(b.wake(to, "honest"), 0)
+		}
+		b.expect("honest@12s honest@14s honest@16s")
 	})
 }
 
@@ -174,7 +187,7 @@ func TestBackOffGrowsAndEndsAfterAnHour(t *testing.T) {
 
 func TestADevicesPauseIsItsOwn(t *testing.T) {
 	onBench(t, config.Upstream{}, func(b *bench) {
-		b.add(b.wake("phone", "first", Outcome{Class: Later, Wait: time.Minute}), time.Second)
+		b.add(b.wake("phone", "first", Outcome{Class: Later, wait: time.Minute}), time.Second)
 		time.Sleep(2 * time.Second)
 		b.add(b.wake("phone", "second"), time.Second)
 		b.add(b.wake("tablet", "tablet"), time.Second)
@@ -186,7 +199,7 @@ func TestADevicesPauseIsItsOwn(t *testing.T) {
 
 func TestAfterAPauseOnePingGoesFirst(t *testing.T) {
 	onBench(t, config.Upstream{}, func(b *bench) {
-		full := Outcome{Class: Later, Everyone: true, Wait: time.Minute}
+		full := Outcome{Class: Later, everyone: true, wait: time.Minute}
 		b.add(b.wake("a", "a", full, full), 0)
 		time.Sleep(50 * time.Millisecond)
 		b.add(b.wake("b", "b"), 0) // its success is older than the pause, and does not end it

@@ -102,6 +102,26 @@ func TestProviderTokenIsRenewedAfterFiftyMinutes(t *testing.T) {
 	})
 }
 
+// Each bubble's clock starts at the same moment.
+func TestAClockThatIsSetBackRenewsACredential(t *testing.T) {
+	for _, stale := range []string{"a token from the future", ""} {
+		bearer := stale
+		c := credential{issue: func(context.Context) (string, time.Time, Outcome) {
+			return bearer, time.Now().Add(time.Hour), Outcome{}
+		}}
+		synctest.Test(t, func(t *testing.T) {
+			time.Sleep(24 * time.Hour)
+			c.get(t.Context())
+		})
+		bearer = "fresh"
+		synctest.Test(t, func(t *testing.T) {
+			if got, _ := c.get(t.Context()); got != bearer {
+				t.Errorf("after %q came %q", stale, got)
+			}
+		})
+	}
+}
+
 func TestExchangeOutcomes(t *testing.T) {
 	cloud, _, fcm := startSenders(t)
 	for reply, want := range map[standin.Reply]string{
@@ -119,18 +139,23 @@ func TestExchangeOutcomes(t *testing.T) {
 func TestFCMWaitsAsGoogleAsks(t *testing.T) {
 	cloud, _, fcm := startSenders(t)
 	message := fcmMessage{Token: cloud.FCM.NewDevice(), Android: fcmAndroid{Priority: "high"}}
-	for reply, want := range map[standin.Reply]time.Duration{
-		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "5"}:   time.Minute,
-		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "120"}: 2 * time.Minute,
-		{Status: 500, Reason: "INTERNAL", RetryAfter: "soon"}:      10 * time.Second,
-		{Status: 503, RetryAfter: "3"}:                             3 * time.Second,
-		{Status: 503, RetryAfter: "4000000000"}:                    longestWait,
+	const most = int(longestWait / time.Second)
+	for reply, want := range map[standin.Reply][2]int{ // the least seconds before the first retry, and before the third
+		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "5"}:   {60, 240},
+		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "120"}: {120, 240},
+		{Status: 500, Reason: "INTERNAL", RetryAfter: "soon"}:      {10, 40},
+		{Reset: true}:                           {10, 40},
+		{Status: 503, RetryAfter: "3"}:          {3, 4},
+		{Status: 503, RetryAfter: "4000000000"}: {most, most},
 
-		{Status: 503, RetryAfter: time.Now().Add(1000 * time.Hour).UTC().Format(http.TimeFormat)}: longestWait,
+		{Status: 503, RetryAfter: time.Now().Add(1000 * time.Hour).UTC().Format(http.TimeFormat)}: {most, most},
 	} {
 		cloud.FCM.Script(message.Token, reply)
-		if o := fcm.send(t.Context(), message); o.Class != Later || o.Wait != want {
-			t.Errorf("%+v: got %+v, want a wait of %s", reply, o, want)
+		o := fcm.send(t.Context(), message)
+		for i, wait := range []time.Duration{o.backOff(1), o.backOff(3)} {
+			if least := time.Duration(want[i]) * time.Second; o.Class != Later || wait < least || wait >= 2*least {
+				t.Errorf("%+v: got %+v and a wait of %s, want %s to twice that", reply, o, wait, least)
+			}
 		}
 	}
 }
@@ -154,7 +179,7 @@ func TestAnAPNsTokenIsNoFCMToken(t *testing.T) {
 		string(token), hex.EncodeToString(token), strings.ToUpper(hex.EncodeToString(token)),
 		base64.StdEncoding.EncodeToString(token), base64.RawURLEncoding.EncodeToString(token), "",
 	} {
-		if _, err := FCMDevice(spelling); !errors.Is(err, ErrToken) {
+		if _, err := FCMDevice(spelling); !errors.Is(err, errToken) {
 			t.Errorf("%q passed", spelling)
 		}
 	}
