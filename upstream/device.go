@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"encoding/base64"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"regexp"
 
 	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // Apple's tokens have 32 bytes today, and simulators' more. It promises no length.
@@ -46,15 +46,10 @@ func FCMDevice(token string) (Device, error) {
 
 // DecodeAPNs reads a token in hexadecimal or base64, and returns nil for anything else.
 func DecodeAPNs(text string) []byte {
-	for _, decode := range []func(string) ([]byte, error){
-		hex.DecodeString, base64.StdEncoding.DecodeString, base64.RawStdEncoding.DecodeString,
-		base64.URLEncoding.DecodeString, base64.RawURLEncoding.DecodeString,
-	} {
-		if token, err := decode(text); err == nil {
-			return token
-		}
+	if token, err := hex.DecodeString(text); err == nil {
+		return token
 	}
-	return nil
+	return typed.Base64(text)
 }
 
 // Format implements fmt.Formatter.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // The classes of an Outcome.
@@ -30,7 +31,6 @@ const (
 const (
 	firstBackOff   = 2 * time.Second
 	longestBackOff = 15 * time.Minute
-	longestWait    = 24 * time.Hour
 )
 
 // An Outcome is what came of one try.
@@ -56,7 +56,7 @@ var reasonWord = regexp.MustCompile(`^[A-Za-z_]{1,40}$`)
 // name for the reason, and is left out unless it looks like one.
 func Answered(response *http.Response, word string) Outcome {
 	status := response.StatusCode
-	o := Outcome{Class: Config, Reason: "status " + strconv.Itoa(status), wait: retryAfter(response.Header)}
+	o := Outcome{Class: Config, Reason: "status " + strconv.Itoa(status), wait: typed.RetryAfter(response.Header.Get("Retry-After"))}
 	if reasonWord.MatchString(word) {
 		o.Reason += ", " + word
 	}
@@ -67,16 +67,6 @@ func Answered(response *http.Response, word string) Outcome {
 		o.Class = Later
 	}
 	return o
-}
-
-// retryAfter reads seconds or a date.
-func retryAfter(header http.Header) time.Duration {
-	text := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, longestWait)
-	}
-	date, _ := http.ParseTime(text)
-	return min(max(time.Until(date), 0), longestWait)
 }
 
 // Unanswered is the outcome of a failed exchange. It puts the error in words of

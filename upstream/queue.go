@@ -52,7 +52,7 @@ func NewQueue(settings config.Upstream, m *metrics.Metrics, log *slog.Logger) *Q
 	return &Queue{
 		Network:  Network{Proxy: settings.Proxy},
 		settings: settings, metrics: m, log: log,
-		overall: rate.NewLimiter(rate.Every(settings.Overall.Replenish), settings.Overall.Burst),
+		overall: settings.Overall.New(),
 	}
 }
 

@@ -131,7 +131,7 @@ func TestQuotasDelayWakesAndKeepTheirOrder(t *testing.T) {
 }
 
 func TestAFloodInOneLaneLeavesTheOthersTheirTurns(t *testing.T) {
-	onBench(t, config.Upstream{Overall: acl.Rate{Burst: 10, Replenish: time.Second}}, func(b *bench) {
+	onBench(t, config.Upstream{Overall: bucket.Rate{Burst: 10, Replenish: time.Second}}, func(b *bench) {
 		for i := range 1000 {
 			_ = b.other.Add(Wake{To: strconv.Itoa(i), Send: func(context.Context) Outcome { return Outcome{Class: Suspect} }})
 		}

@@ -139,7 +139,7 @@ func TestExchangeOutcomes(t *testing.T) {
 func TestFCMWaitsAsGoogleAsks(t *testing.T) {
 	cloud, _, fcm := startSenders(t)
 	message := fcmMessage{Token: cloud.FCM.NewDevice(), Android: fcmAndroid{Priority: "high"}}
-	const most = int(longestWait / time.Second)
+	const most = int(24 * time.Hour / time.Second)
 	for reply, want := range map[standin.Reply][2]int{ // the least seconds before the first retry, and before the third
 		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "5"}:   {60, 240},
 		{Status: 429, Reason: "QUOTA_EXCEEDED", RetryAfter: "120"}: {120, 240},

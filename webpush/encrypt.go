@@ -10,6 +10,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 const (
@@ -39,8 +41,8 @@ type Recipient struct {
 
 // ParseRecipient reads the keys as a browser gives them.
 func ParseRecipient(p256dh, auth string) (Recipient, error) {
-	key, err := ecdh.P256().NewPublicKey(decodeKey(p256dh))
-	if secret := decodeKey(auth); err == nil && len(secret) == authSize {
+	key, err := ecdh.P256().NewPublicKey(typed.Base64(p256dh))
+	if secret := typed.Base64(auth); err == nil && len(secret) == authSize {
 		return Recipient{key, secret}, nil
 	}
 	return Recipient{}, ErrKeys

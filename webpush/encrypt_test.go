@@ -10,6 +10,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 func TestEncryptionMatchesTheRFC(t *testing.T) {
@@ -25,12 +27,12 @@ func TestEncryptionMatchesTheRFC(t *testing.T) {
 	}
 	err = errors.Join(err, json.Unmarshal(text, &example))
 	recipient, recipientErr := ParseRecipient(example.Recipient, example.Auth)
-	sender, senderErr := ecdh.P256().NewPrivateKey(decodeKey(example.Sender))
+	sender, senderErr := ecdh.P256().NewPrivateKey(typed.Base64(example.Sender))
 	if err := errors.Join(err, recipientErr, senderErr); err != nil {
 		t.Fatal(err)
 	}
-	body, err := recipient.seal(append(decodeKey(example.Plaintext), lastRecord), sender, decodeKey(example.Salt))
-	if err != nil || !bytes.Equal(body, decodeKey(example.Body)) {
+	body, err := recipient.seal(append(typed.Base64(example.Plaintext), lastRecord), sender, typed.Base64(example.Salt))
+	if err != nil || !bytes.Equal(body, typed.Base64(example.Body)) {
 		t.Errorf("got %x, %v", body, err)
 	}
 }

@@ -6,12 +6,12 @@ import (
 	"encoding/base64"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v4"
 
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
 const scalarSize = 32
@@ -24,7 +24,7 @@ type Identity struct {
 
 // ParseIdentity reads a private key, as "tacet webpush keys" writes it.
 func ParseIdentity(privateKey string) (Identity, error) {
-	scalar := decodeKey(privateKey)
+	scalar := typed.Base64(privateKey)
 	if len(scalar) == scalarSize-1 {
 		scalar = slices.Insert(scalar, 0, 0) // some generators drop a leading zero
 	}
@@ -40,7 +40,9 @@ func ParseIdentity(privateKey string) (Identity, error) {
 func (id Identity) PublicKey() string { return id.public }
 
 // HasPublicKey reports whether text is this identity's public key, in any spelling.
-func (id Identity) HasPublicKey(text string) bool { return toURLAlphabet.Replace(text) == id.public }
+func (id Identity) HasPublicKey(text string) bool {
+	return base64.RawURLEncoding.EncodeToString(typed.Base64(text)) == id.public
+}
 
 // Authorization returns the header for requests to one service. The contact is
 // a mailto: or https: URL.
@@ -48,15 +50,4 @@ func (id Identity) Authorization(service origin.Origin, contact string, expires 
 	claims := jwt.MapClaims{"aud": service.String(), "sub": contact, "exp": expires.Unix()}
 	token, err := jwt.NewWithClaims(jwt.SigningMethodES256, claims).SignedString(id.key)
 	return "vapid t=" + token + ", k=" + id.public, err
-}
-
-var toURLAlphabet = strings.NewReplacer("+", "-", "/", "_", "=", "")
-
-// decodeKey takes either alphabet, padded or not, and returns nil for anything else.
-func decodeKey(text string) []byte {
-	key, err := base64.RawURLEncoding.DecodeString(toURLAlphabet.Replace(text))
-	if err != nil {
-		return nil
-	}
-	return key
 }

@@ -6,16 +6,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/tacet-push/tacet/internal/typed"
 )
 
-const (
-	maxRefusalSize = 4 << 10
-	maxRetryAfter  = 24 * time.Hour // the longest that a server's budget takes to refill
-)
+const maxRefusalSize = 4 << 10
 
 // A refusal is an answer other than 200.
 type refusal struct {
@@ -35,7 +33,7 @@ func readRefusal(response *http.Response) *refusal {
 		status:     response.StatusCode,
 		code:       body.Code,
 		reason:     cmp.Or(strings.Map(printable, body.Error), http.StatusText(response.StatusCode)),
-		retryAfter: parseRetryAfter(response.Header.Get("Retry-After")),
+		retryAfter: typed.RetryAfter(response.Header.Get("Retry-After")),
 	}
 	if r.status/100 == 3 {
 		r.reason += "; redirects are not followed, so give the server's own URL"
@@ -49,15 +47,6 @@ func printable(r rune) rune {
 		return ' '
 	}
 	return r
-}
-
-func parseRetryAfter(text string) (wait time.Duration) {
-	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
-		wait = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(text); err == nil {
-		wait = time.Until(at)
-	}
-	return min(wait, maxRetryAfter)
 }
 
 func (r *refusal) Error() string {

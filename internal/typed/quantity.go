@@ -48,3 +48,17 @@ func scale[T ~int64](digits string, unit T) (T, error) {
 	}
 	return T(n) * unit, nil
 }
+
+// RetryAfter reads that header's seconds or date. It returns 0 for anything else, and a day at most.
+func RetryAfter(text string) time.Duration {
+	const longest = 24 * time.Hour
+	if seconds, err := strconv.ParseUint(text, 10, 32); err == nil {
+		return min(time.Duration(seconds)*time.Second, longest)
+	}
+	for _, layout := range []string{time.RFC1123, time.RFC850, time.ANSIC} {
+		if date, err := time.Parse(layout, text); err == nil {
+			return min(max(time.Until(date), 0), longest)
+		}
+	}
+	return 0
+}
