@@ -59,7 +59,9 @@ type Hub[G Grant] struct {
 	options Options[G]
 	watcher readiness.Watcher
 	ready   readyQueue[G]
-	running sync.WaitGroup // every goroutine that works for a stream
+	running sync.WaitGroup // every goroutine that works for a stream or a WebSocket poll
+	closed  context.Context
+	cancel  context.CancelFunc
 
 	mu      sync.Mutex
 	streams map[*stream[G]]struct{} // nil once closed
@@ -67,7 +69,9 @@ type Hub[G Grant] struct {
 
 // NewHub returns a hub, which must be closed.
 func NewHub[G Grant](b *broker.Broker, options Options[G]) *Hub[G] {
-	return &Hub[G]{broker: b, options: options, streams: make(map[*stream[G]]struct{})}
+	h := &Hub[G]{broker: b, options: options, streams: make(map[*stream[G]]struct{})}
+	h.closed, h.cancel = context.WithCancel(context.Background())
+	return h
 }
 
 // Serve answers a read. It returns an error only while that can still be the
@@ -103,6 +107,24 @@ func (h *Hub[G]) add(s *stream[G]) bool {
 	h.streams[s] = struct{}{}
 	h.running.Add(1)
 	return true
+}
+
+// adopt makes Close drop a poll's connection, and wait for the call of release. The
+// HTTP server no longer knows of a connection that was taken over.
+func (h *Hub[G]) adopt(c wire) (release func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.streams == nil {
+		c.drop()
+		return func() {}
+	}
+	h.running.Add(1)
+	stop := context.AfterFunc(h.closed, c.drop)
+	return func() {
+		stop()
+		c.drop()
+		h.running.Done()
+	}
 }
 
 func (h *Hub[G]) remove(s *stream[G]) {
@@ -160,6 +182,7 @@ func (h *Hub[G]) Close() {
 	streams := h.streams
 	h.streams = nil
 	h.mu.Unlock()
+	h.cancel()
 	for s := range streams {
 		s.end(metrics.EndShutdown)
 	}

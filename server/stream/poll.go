@@ -25,7 +25,8 @@ func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) er
 		if socket, err = takeOver(w, r, WebSocket); err != nil {
 			return err
 		}
-		defer socket.drop()
+		release := h.adopt(socket)
+		defer release()
 		send = socket.send
 	} else {
 		setHeader(w.Header(), req.Format)

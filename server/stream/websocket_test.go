@@ -117,3 +117,15 @@ func TestAPollWaitsOnlySoLongForTheClientsClose(t *testing.T) {
 		}
 	})
 }
+
+func TestClosingTheHubEndsAPollThatWaits(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, f *fixture) {
+		ws, start := f.dialWebSocket("poll=1"), time.Now()
+		ws.SetCloseHandler(func(int, string) error { return nil })
+		_, _, _ = ws.ReadMessage()
+		f.hub.Close()
+		if len(f.ends) != 1 || time.Since(start) != 0 {
+			t.Errorf("after %s, %d polls had ended", time.Since(start), len(f.ends))
+		}
+	})
+}
