@@ -127,14 +127,6 @@ func (p *plan) send(steps []step) (broker.Seq, error) {
 	return *previous, nil
 }
 
-func column[Row, T any](rows []Row, of func(*Row) T) []T {
-	values := make([]T, len(rows))
-	for i := range rows {
-		values[i] = of(&rows[i])
-	}
-	return values
-}
-
 // holder stands for a sender, and means nothing outside this process.
 func (p *plan) holder(sender broker.Sender) int64 {
 	if sender == 0 {

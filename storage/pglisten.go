@@ -133,7 +133,9 @@ func (p *Postgres) listen(ctx context.Context) error {
 
 // tidy removes what every node has had time to see.
 func (p *Postgres) tidy() error {
-	err := queryRow(p.pool, `DELETE FROM tacet.passing WHERE seq IN (SELECT seq FROM tacet.passing WHERE until < now() FOR UPDATE SKIP LOCKED)`, nil)
+	err := queryRow(p.pool, `
+		DELETE FROM tacet.passing WHERE seq = ANY (ARRAY(SELECT seq FROM tacet.passing WHERE until < now() AND tacet.working() FOR UPDATE SKIP LOCKED))
+			AND tacet.working()`, nil)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,9 @@ const (
 		) AS page ON coalesce(bytes_before, 0) < $3
 		ORDER BY page.seq`
 
+	// The CASE has rows that are passed over count as work too.
+	inRange = `CASE WHEN tacet.working() THEN expires > $8 AND time >= r.not_before AND (push OR NOT r.pushes_only) END`
+
 	selectRanges = `
 		SELECT n - 1, seq, time, expires, push, coalesce(id, ''), sealed FROM (
 			SELECT *, ` + withinBytes + ` FROM (
@@ -39,10 +42,10 @@ const (
 					WITH ORDINALITY AS r (tag, after, not_before, pushes_only, latest_only, n),
 				LATERAL (
 					SELECT seq, time, expires, push, id, sealed FROM tacet.messages
-					WHERE tag = r.tag AND seq <= $7 AND expires > $8 AND time >= r.not_before AND (push OR NOT r.pushes_only)
+					WHERE tag = r.tag AND seq <= $7 AND ` + inRange + `
 						AND seq > greatest(r.after, $6, CASE WHEN r.latest_only THEN (
 							SELECT seq - 1 FROM tacet.messages
-							WHERE tag = r.tag AND seq <= $7 AND expires > $8 AND time >= r.not_before AND (push OR NOT r.pushes_only)
+							WHERE tag = r.tag AND seq <= $7 AND ` + inRange + `
 							ORDER BY seq DESC LIMIT 1) END)
 					ORDER BY seq LIMIT $9
 				) AS m

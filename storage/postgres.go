@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"sync"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -24,9 +23,6 @@ var postgresSchema string
 
 // The format version is the number of migrations.
 var postgresMigrations = []string{postgresSchema}
-
-// patience is how long the database may stay silent before it counts as away.
-const patience = 5 * time.Second
 
 // Advisory locks.
 const (
@@ -68,6 +64,7 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 	}
 	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, patience)
 	settings.ConnConfig.RuntimeParams["application_name"] = cmp.Or(settings.ConnConfig.RuntimeParams["application_name"], "tacet")
+	settings.ConnConfig.OnNotice = onNotice
 	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
@@ -146,33 +143,4 @@ func (p *Postgres) Key() Key { return p.key }
 func (p *Postgres) Close() {
 	p.pool.Close()
 	p.writer.Close()
-}
-
-// query runs a statement. For each row it scans into columns and calls do, if that
-// is set. It gives up when the database has been silent for too long.
-func query(db *pgxpool.Pool, statement string, parameters, columns []any, do func() error) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	silence := time.AfterFunc(patience, cancel)
-	defer silence.Stop()
-	rows, err := db.Query(ctx, statement, parameters...)
-	if err == nil {
-		_, err = pgx.ForEachRow(rows, columns, func() error {
-			if silence.Reset(patience); do == nil {
-				return nil
-			}
-			return do()
-		})
-	}
-	if err != nil && ctx.Err() != nil {
-		return errSilent
-	}
-	return err
-}
-
-var errSilent = fmt.Errorf("the database did not answer within %s", patience)
-
-// queryRow runs a statement that gives one row, or none.
-func queryRow(db *pgxpool.Pool, statement string, parameters []any, columns ...any) error {
-	return query(db, statement, parameters, columns, nil)
 }

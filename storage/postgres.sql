@@ -3,6 +3,23 @@ CREATE SCHEMA IF NOT EXISTS tacet;
 CREATE TABLE tacet.format (version integer NOT NULL, key_check bytea NOT NULL);
 CREATE TABLE tacet.done (step text PRIMARY KEY);
 
+CREATE FUNCTION tacet.heartbeat() RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+	this_second CONSTANT text := date_trunc('second', clock_timestamp());
+BEGIN
+	IF this_second IS DISTINCT FROM current_setting('tacet.heartbeat', true) THEN
+		PERFORM set_config('tacet.heartbeat', this_second, true);
+		RAISE INFO 'working';
+	END IF;
+	RETURN true;
+END $$;
+
+-- Always true. A node gives up on a silent database, so a statement whose rows have
+-- no bound asks this for each of them. After its first second, that sends a notice a second.
+CREATE FUNCTION tacet.working() RETURNS boolean LANGUAGE sql AS $$
+	SELECT clock_timestamp() < statement_timestamp() + interval '1 second' OR tacet.heartbeat()
+$$;
+
 -- Whoever changes messages holds this one row's lock until it commits. So places
 -- become visible in order, and the rules below never race.
 CREATE TABLE tacet.head (
@@ -52,6 +69,7 @@ CREATE INDEX ON tacet.aliases (seq);
 -- Each change takes a place, so that nodes learn of it as they do of messages.
 CREATE TABLE tacet.endpoints (tag bytea PRIMARY KEY, last_read bigint NOT NULL, seq bigint NOT NULL);
 CREATE INDEX ON tacet.endpoints (seq);
+CREATE INDEX ON tacet.endpoints (last_read);
 
 CREATE TABLE tacet.scheduled (
 	id       text PRIMARY KEY,
@@ -77,7 +95,7 @@ DECLARE
 BEGIN
 	FOR held IN
 		SELECT holder, count(*) AS messages, sum(cost) AS bytes FROM tacet.messages
-		WHERE seq = ANY (places) AND holder IS NOT NULL GROUP BY holder
+		WHERE seq = ANY (places) AND CASE WHEN tacet.working() THEN holder IS NOT NULL END GROUP BY holder
 	LOOP
 		h.held_messages := h.held_messages - held.messages;
 		h.held_bytes := h.held_bytes - held.bytes;
@@ -89,13 +107,13 @@ END $$;
 CREATE FUNCTION tacet.remove(INOUT h tacet.head, places bigint[]) LANGUAGE plpgsql AS $$
 BEGIN
 	h := tacet.unhold(h, places);
-	WITH gone AS (DELETE FROM tacet.messages WHERE seq = ANY (places) RETURNING cost)
+	WITH gone AS (DELETE FROM tacet.messages WHERE seq = ANY (places) AND tacet.working() RETURNING cost)
 	SELECT h.messages - count(*), h.bytes - coalesce(sum(cost), 0) INTO h.messages, h.bytes FROM gone;
 END $$;
 
 CREATE FUNCTION tacet.unschedule(INOUT h tacet.head, ids text[]) LANGUAGE plpgsql AS $$
 BEGIN
-	WITH gone AS (DELETE FROM tacet.scheduled WHERE id = ANY (ids) RETURNING cost)
+	WITH gone AS (DELETE FROM tacet.scheduled WHERE id = ANY (ids) AND tacet.working() RETURNING cost)
 	SELECT h.messages - count(*), h.bytes - coalesce(sum(cost), 0) INTO h.messages, h.bytes FROM gone;
 	h.next_due := coalesce((SELECT min(due) FROM tacet.scheduled), 0);
 END $$;
@@ -107,14 +125,15 @@ $$;
 -- The pushes of endpoints that have just had their first read go to the head, and keep their IDs.
 CREATE FUNCTION tacet.move_to_head(INOUT h tacet.head, tags bytea[]) LANGUAGE plpgsql AS $$
 DECLARE
-	places bigint[] := ARRAY(SELECT seq FROM tacet.messages WHERE tag = ANY (tags) AND push ORDER BY seq);
+	places bigint[] := ARRAY(SELECT seq FROM tacet.messages WHERE tag = ANY (tags) AND push AND tacet.working() ORDER BY seq);
 	place bigint;
 	name text;
 BEGIN
 	h := tacet.unhold(h, places);
 	FOREACH place IN ARRAY places LOOP
 		h.seq := h.seq + 1;
-		UPDATE tacet.messages SET seq = h.seq, id = coalesce(id, '#' || place), holder = NULL WHERE seq = place RETURNING id INTO name;
+		UPDATE tacet.messages SET seq = h.seq, id = coalesce(id, '#' || place), holder = NULL
+		WHERE seq = place AND tacet.working() RETURNING id INTO name;
 		PERFORM tacet.alias(name, h.seq);
 	END LOOP;
 END $$;
@@ -152,7 +171,7 @@ BEGIN
 
 	FOR s IN
 		SELECT * FROM unnest(actions, tags, ids, times, expiries, pushes, labels, sequences, holders, costs, contents)
-		WITH ORDINALITY AS step (action, tag, id, time, expires, push, label, sequence, holder, cost, sealed, n)
+		WITH ORDINALITY AS step (action, tag, id, time, expires, push, label, sequence, holder, cost, sealed, n) WHERE tacet.working()
 	LOOP
 		outcomes[s.n] := nothing;
 		CASE s.action
@@ -234,8 +253,8 @@ BEGIN
 			h := tacet.unschedule(h, ARRAY[s.id]);
 
 		WHEN 'erase' THEN
-			h := tacet.remove(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag));
-			h := tacet.unschedule(h, ARRAY(SELECT id FROM tacet.scheduled WHERE tag = s.tag));
+			h := tacet.remove(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND tacet.working()));
+			h := tacet.unschedule(h, ARRAY(SELECT id FROM tacet.scheduled WHERE tag = s.tag AND tacet.working()));
 
 		WHEN 'read' THEN -- its time is a day; only a first read has an outcome
 			h.seq := h.seq + 1;
@@ -315,10 +334,10 @@ BEGIN
 		AND NOT EXISTS (SELECT FROM tacet.records WHERE kind = ANY (rivals) AND revision > seen);
 	IF saved THEN
 		UPDATE tacet.revision SET latest = v.latest + 1;
-		FOR r IN SELECT * FROM unnest(keys, parents, contents) AS change (key, parent, sealed) LOOP
+		FOR r IN SELECT * FROM unnest(keys, parents, contents) AS change (key, parent, sealed) WHERE tacet.working() LOOP
 			IF r.sealed IS NULL THEN
 				UPDATE tacet.records SET parent = NULL, revision = v.latest + 1, sealed = NULL, removed = current_date
-				WHERE key = r.key AND kind = this_kind OR parent = r.key;
+				WHERE (key = r.key AND kind = this_kind OR parent = r.key) AND tacet.working();
 			ELSE
 				INSERT INTO tacet.records VALUES (this_kind, r.key, r.parent, v.latest + 1, r.sealed)
 				ON CONFLICT (key, kind) DO UPDATE SET parent = r.parent, revision = v.latest + 1, sealed = r.sealed, removed = NULL;
@@ -333,7 +352,7 @@ CREATE PROCEDURE tacet.forget_removals(before date) LANGUAGE plpgsql AS $$
 BEGIN
 	IF EXISTS (SELECT FROM tacet.records WHERE removed < before) THEN
 		PERFORM FROM tacet.revision FOR UPDATE;
-		WITH gone AS (DELETE FROM tacet.records WHERE removed < before RETURNING revision)
+		WITH gone AS (DELETE FROM tacet.records WHERE removed < before AND tacet.working() RETURNING revision)
 		UPDATE tacet.revision SET horizon = greatest(horizon, (SELECT max(revision) FROM gone));
 		COMMIT;
 	END IF;

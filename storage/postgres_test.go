@@ -52,6 +52,13 @@ func (c cluster) manager() *acl.Manager {
 	return m
 }
 
+func (c cluster) messages() *SharedMessages {
+	c.t.Helper()
+	s, err := c.node().Messages(1 << 30)
+	ok(c.t, err)
+	return s
+}
+
 // onEach runs a function on three nodes at once.
 func onEach(t *testing.T, nodes [3]*acl.Manager, do func(int, *acl.Manager) error) {
 	t.Helper()
