@@ -2,10 +2,14 @@ package acl
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/topic"
 )
+
+// ownersAtOnce keeps each change of owners short, so that a revocation can come between them.
+const ownersAtOnce = 1000
 
 // An Ownership says whose an endpoint is.
 type Ownership struct {
@@ -55,7 +59,12 @@ func (m *Manager) Claim(claims ...Claim) error {
 	if len(m.newOwners(claims)) == 0 {
 		return nil // the usual case waits for no other change
 	}
-	return m.exclusively(func() error { return m.saveOwners(m.newOwners(claims), nil) })
+	for some := range slices.Chunk(claims, ownersAtOnce) {
+		if err := m.exclusively(func() error { return m.saveOwners(m.newOwners(some), nil) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
@@ -91,13 +100,22 @@ func (m *Manager) ExpireOwners(now time.Time) error {
 	return err
 }
 
-func (m *Manager) release(match func(Ownership) bool) (int, error) {
+func (m *Manager) release(match func(Ownership) bool) (released int, _ error) {
 	var tags []topic.Tag
-	err := m.exclusively(func() error {
-		tags = m.owned(match)
-		return m.saveOwners(nil, tags)
-	})
-	return len(tags), err
+	if err := m.exclusively(func() error { tags = m.owned(match); return nil }); err != nil {
+		return 0, err
+	}
+	for some := range slices.Chunk(tags, ownersAtOnce) {
+		err := m.exclusively(func() error {
+			some = slices.DeleteFunc(some, func(tag topic.Tag) bool { return !match(m.owners[tag]) })
+			return m.saveOwners(nil, some)
+		})
+		if err != nil {
+			return released, err
+		}
+		released += len(some)
+	}
+	return released, nil
 }
 
 // The rest need m.changing.

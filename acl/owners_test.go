@@ -2,6 +2,7 @@ package acl_test
 
 import (
 	"cmp"
+	"fmt"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -39,6 +40,19 @@ func TestFirstLoggedInReaderOwns(t *testing.T) {
 	f.claim(all[3], "up1")
 	f.reopen()
 	equal(t, f.receivers("up1", all...), []string{"root", "ann", "ann"})
+}
+
+func TestManyEndpointsAreClaimedAndReleased(t *testing.T) {
+	f := newFixture(t, "ann")
+	ann, claims := f.byPassword("ann"), make([]acl.Claim, 1001)
+	for i := range claims {
+		claims[i] = acl.Claim{Caller: ann, Endpoint: topic.Name(fmt.Sprint("up", i))}
+	}
+	must(t, f.Claim(claims...))
+	released, err := f.Release("ann")
+	must(t, err)
+	f.reopen()
+	equal(t, []int{released, len(f.CountOwned())}, []int{len(claims), 0})
 }
 
 func TestRacingClaimsHaveOneWinner(t *testing.T) {
