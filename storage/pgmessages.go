@@ -101,7 +101,7 @@ func (k Key) publicID(stored string) broker.ID {
 // Locate implements broker.Store. It asks the database for the head, since the ID
 // may come from a node that is ahead of this one.
 func (s *SharedMessages) Locate(id broker.ID) (seq broker.Seq, _ error) {
-	err := queryRow(s.db.pool, `SELECT coalesce((SELECT seq FROM tacet.aliases WHERE id = $1), (SELECT $2::bigint FROM tacet.head WHERE seq >= $2), 0)`,
+	err := queryRow(s.db.readers, `SELECT coalesce((SELECT seq FROM tacet.aliases WHERE id = $1), (SELECT $2::bigint FROM tacet.head WHERE seq >= $2), 0)`,
 		[]any{s.key.storedID(id), s.key.ids.place(id)}, &seq)
 	return seq, err
 }

@@ -116,7 +116,7 @@ func (s *SharedMessages) Replay(ranges []broker.Range, through broker.Seq, now t
 		}
 		var row messageRow
 		n, rows, bytes := 0, 0, 0
-		err := query(s.db.pool, selectRanges, []any{
+		err := query(s.db.readers, selectRanges, []any{
 			column(ranges, func(r *broker.Range) []byte { tag := s.Tag(r.Topic); return tag[:] }),
 			column(ranges, func(r *broker.Range) int64 { return int64(r.After) }),
 			column(ranges, func(r *broker.Range) int64 { return r.NotBefore }),
@@ -145,7 +145,7 @@ func (s *SharedMessages) Scheduled(name topic.Name) iter.Seq2[*broker.Message, e
 	var due int64
 	return paged(func() (page []*broker.Message, more bool, _ error) {
 		var sealed []byte
-		err := query(s.db.pool, statement, []any{tag[:], due, id, scheduledPerPage}, []any{&id, &due, &sealed}, func() error {
+		err := query(s.db.readers, statement, []any{tag[:], due, id, scheduledPerPage}, []any{&id, &due, &sealed}, func() error {
 			if p, err := s.key.openScheduled(s.key.publicID(id), due, sealed); err == nil { // or its release will report it
 				page = append(page, p.Message)
 			}

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"math/rand/v2"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -24,6 +25,14 @@ var postgresSchema string
 // The format version is the number of migrations.
 var postgresMigrations = []string{postgresSchema}
 
+const (
+	// ownConnections leaves room for each of a node's jobs, and for connections that
+	// have vanished, whose places pgx keeps for 15 seconds. They open only when needed.
+	ownConnections = 8
+	// pingTimeout is for the test of an idle connection, which pgx would give a minute.
+	pingTimeout = 2 * time.Second
+)
+
 // Advisory locks.
 const (
 	lockSetUp   = 0x7463745301 // held while the tables are made or filled
@@ -31,18 +40,24 @@ const (
 )
 
 // Plans are kept for as long as a connection, so one that was made for an empty
-// table must not scan it.
+// table must not scan it. The server must also drop a node that has vanished or stopped
+// reading: its listener would keep a lock, and fill the queue that every commit needs.
 const sessionSettings = `
 	SET default_transaction_isolation = 'read committed';
 	SET idle_in_transaction_session_timeout = '1min';
 	SET enable_seqscan = off;
 	SET jit = off;
+	SET tcp_keepalives_idle = '30s';
+	SET tcp_keepalives_interval = '10s';
+	SET tcp_user_timeout = '1min';
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
 
 // Postgres is one node's link to the database that all nodes share.
 type Postgres struct {
-	pool     *pgxpool.Pool
-	writer   *pgxpool.Pool // one connection, so that the broker never waits behind replays
+	readers *pgxpool.Pool // for what clients ask, which has no bound
+	writer  *pgxpool.Pool // the broker's
+	pool    *pgxpool.Pool // for records and upkeep
+
 	key      Key
 	node     int64 // tells this process from all others
 	log      *slog.Logger
@@ -71,12 +86,15 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}
-	settings.MaxConns = max(settings.MaxConns, 2) // Once holds one while it works
-	single := settings.Copy()
-	single.MaxConns, single.MinConns, single.MinIdleConns = 1, 0, 0
+	settings.PingTimeout = cmp.Or(settings.PingTimeout, pingTimeout)
+	own := settings.Copy()
+	own.MaxConns, own.MinConns, own.MinIdleConns = ownConnections, 0, 0
+	newPool := func(c *pgxpool.Config) *pgxpool.Pool {
+		return must(pgxpool.NewWithConfig(context.Background(), c.Copy()))
+	}
 
 	p := &Postgres{
-		pool: must(pgxpool.NewWithConfig(context.Background(), settings)), writer: must(pgxpool.NewWithConfig(context.Background(), single)),
+		readers: newPool(settings), writer: newPool(own), pool: newPool(own),
 		node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesBell: newBell(), recordsBell: newBell(),
 	}
 	if err := pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error { return p.setUp(ctx, tx, keyFile) }); err != nil {
@@ -141,6 +159,9 @@ func (p *Postgres) Key() Key { return p.key }
 
 // Close disconnects. Nothing else may be running.
 func (p *Postgres) Close() {
-	p.pool.Close()
-	p.writer.Close()
+	var closing sync.WaitGroup // each may wait for a connection that has vanished
+	for _, pool := range []*pgxpool.Pool{p.readers, p.writer, p.pool} {
+		closing.Go(pool.Close)
+	}
+	closing.Wait()
 }
