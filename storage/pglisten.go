@@ -45,19 +45,23 @@ func (p *Postgres) refreshAccounts() error {
 	return refresh()
 }
 
-// refreshRecords never lets a table get ahead of the accounts. A binding that
-// came before its token would look revoked, and be erased.
-func (p *Postgres) refreshRecords() (err error) {
+func (p *Postgres) refreshRecords() error {
 	var latest int64
-	if err := queryRow(p.pool, `SELECT latest FROM tacet.revision`, nil, &latest); err != nil {
-		return err
-	}
-	if err := p.refreshAccounts(); err != nil {
+	if err := queryRow(p.pool, selectRevision, nil, &latest); err != nil {
 		return err
 	}
 	p.mu.Lock()
 	tables := p.tables
 	p.mu.Unlock()
+	return p.refreshTables(latest, tables...)
+}
+
+// refreshTables never lets a table get ahead of the accounts. A binding that
+// came before its token would look revoked, and be erased.
+func (p *Postgres) refreshTables(latest int64, tables ...*sharedTable) (err error) {
+	if err := p.refreshAccounts(); err != nil {
+		return err
+	}
 	for _, t := range tables {
 		err = errors.Join(err, t.refresh(latest))
 	}

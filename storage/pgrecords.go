@@ -11,6 +11,8 @@ import (
 	"github.com/tacet-push/tacet/internal/records"
 )
 
+const selectRevision = `SELECT latest FROM tacet.revision`
+
 // selectChanges gives the records that changed after a revision. If that is too
 // old to tell what has been removed since, it gives them all, and says so.
 const selectChanges = `
@@ -106,7 +108,7 @@ func (p *Postgres) saveRecords(key Key, kind Kind, rows []recordRow, seen *int64
 		seen, kindNames(rivals),
 	}, &saved)
 	if err != nil {
-		return false, fmt.Errorf("%w: storing a %s: %w", broker.ErrUnavailable, kind, err)
+		return false, fmt.Errorf("%w: storing the %s: %w", broker.ErrUnavailable, kind, err)
 	}
 	return saved, nil
 }
@@ -139,6 +141,21 @@ func (t *sharedTable) Follow(apply func(records.Change)) error {
 	t.db.tables = append(t.db.tables, t)
 	t.db.mu.Unlock()
 	return t.db.refreshAccounts()
+}
+
+// Refresh costs a node that is up to date one statement, and keeps no other change waiting.
+func (t *sharedTable) Refresh() error {
+	var latest int64
+	if err := queryRow(t.db.readers, selectRevision, nil, &latest); err != nil {
+		return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
+	}
+	t.mu.Lock()
+	current := t.mirror == nil || t.mirror.seen == latest
+	t.mu.Unlock()
+	if current {
+		return nil
+	}
+	return t.db.refreshTables(latest, t)
 }
 
 func (t *sharedTable) refresh(upTo int64) error {

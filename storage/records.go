@@ -73,7 +73,7 @@ func (k Key) sealRecord(kind Kind, c records.Change) []byte {
 func (k Key) openRecord(kind Kind, key records.Key, sealed []byte) ([]byte, error) {
 	value, err := k.records.open(sealed, recordContext(kind, key))
 	if err != nil {
-		return nil, fmt.Errorf("a %s: %w", kind, err)
+		return nil, fmt.Errorf("a stored %s: %w", kind, err)
 	}
 	return append([]byte{}, value...), nil
 }
@@ -98,6 +98,8 @@ func (t *table) Follow(apply func(records.Change)) error {
 	}, t.kind)
 	return explain(t.db.path, err)
 }
+
+func (*table) Refresh() error { return nil }
 
 // revisedAtOnce keeps each transaction of a Revise short.
 const revisedAtOnce = 1000
@@ -134,7 +136,7 @@ func (t *table) save(changes []records.Change) error {
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("storing a %s: %w", t.kind, err)
+		return fmt.Errorf("storing the %s: %w", t.kind, err)
 	}
 	for _, c := range changes {
 		if t.apply != nil {

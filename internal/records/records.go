@@ -21,6 +21,10 @@ type Table interface {
 	// may come twice, and apply must not call Save. A table has one follower.
 	Follow(apply func(Change)) error
 
+	// Refresh applies what other nodes have saved by now, for a decision that cannot
+	// be made again later. It may run the accounts' watchers, so hold no lock of theirs.
+	Refresh() error
+
 	// Save makes changes durable, all or none, and applies them before it returns.
 	// What it removes is overwritten where the database allows that.
 	Save(...Change) error

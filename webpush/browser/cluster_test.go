@@ -56,6 +56,19 @@ func TestANodeThatIsBehindUndoesNothing(t *testing.T) {
 	open().expectLen(0)
 }
 
+func TestANodeThatIsBehindKnowsWhoseASubscriptionIs(t *testing.T) {
+	open := newCluster(t)
+	here := open()
+	ann, _ := here.logIn("ann", nil)
+	bob, _ := here.logIn("bob", nil)
+	taking, erasing := open(), open()
+	here.expect(here.subscribe(ann, nowhere, secret), nil)
+
+	taking.expect(taking.subscribe(bob, nowhere, "A"+secret[1:]), ErrNotOwner)
+	erasing.expect(erasing.Unsubscribe(ann, nowhere, secret), nil)
+	open().expectLen(0)
+}
+
 func TestMain(m *testing.M) {
 	defer testpg.Stop()
 	m.Run()

@@ -98,6 +98,9 @@ func (r *Registry) Subscribe(c acl.Caller, from acl.Network, s webpush.Subscript
 	}
 	s.User, s.Session, s.Updated, s.Warned = userOf(c), r.access.Snapshot().Session(c), time.Now(), time.Time{}
 	key := r.table.Key(s.Endpoint)
+	if err := r.table.Refresh(); err != nil {
+		return err
+	}
 
 	r.changing.Lock()
 	defer r.changing.Unlock()
@@ -129,6 +132,9 @@ func (r *Registry) admit(user string, from acl.Network) bool {
 // Unsubscribe erases an endpoint's subscription, if it has one. The auth secret
 // may be empty where the caller is its user.
 func (r *Registry) Unsubscribe(c acl.Caller, endpoint, auth string) error {
+	if err := r.table.Refresh(); err != nil {
+		return err
+	}
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	switch e := r.mirror.get(r.table.Key(endpoint)); {
