@@ -22,6 +22,7 @@ import (
 const (
 	bucketPatience = 15 * time.Second // for an answer, or for the next piece of one
 	bucketJobLimit = 10 * time.Minute // for an upload, or a listing
+	maxSinglePut   = 5 << 30
 )
 
 // A bucket is a shelf in S3.
@@ -33,6 +34,14 @@ type bucket struct {
 
 // OpenBucket is OpenAttachments for S3. The bucket must exist.
 func OpenBucket(b upload.Bucket, key Key, sizeLimit int64, log *slog.Logger) (*Attachments, error) {
+	shelf, err := newBucket(b)
+	if err != nil {
+		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
+	}
+	return openShelf(shelf, key, sizeLimit, log)
+}
+
+func newBucket(b upload.Bucket) (bucket, error) {
 	lookup := minio.BucketLookupAuto
 	if b.PathStyle {
 		lookup = minio.BucketLookupPath
@@ -46,9 +55,10 @@ func OpenBucket(b upload.Bucket, key Key, sizeLimit int64, log *slog.Logger) (*A
 		},
 	})
 	if err != nil {
-		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
+		return bucket{}, err
 	}
-	return openShelf(bucket{client, b.Name, strings.TrimPrefix(b.Prefix+"/", "/")}, key, sizeLimit, log)
+	client.SetS3EnableDualstack(strings.Contains(b.Host, ".dualstack.")) // or minio would call another of Amazon's hosts
+	return bucket{client, b.Name, strings.TrimPrefix(b.Prefix+"/", "/")}, nil
 }
 
 func (b bucket) list() (names []string, _ error) {
@@ -80,8 +90,10 @@ func (b bucket) write(name string, content func(io.Writer) error) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), bucketJobLimit)
 	defer cancel()
-	_, err = b.client.PutObject(ctx, b.name, b.prefix+name, io.NewSectionReader(spool, 0, size), size, minio.PutObjectOptions{})
-	return err
+	// The parts of an upload that a crash cut short would be in no listing, and never expire.
+	options := minio.PutObjectOptions{DisableMultipart: size <= maxSinglePut}
+	_, err = b.client.PutObject(ctx, b.name, b.prefix+name, io.NewSectionReader(spool, 0, size), size, options)
+	return explainBucket(err)
 }
 
 func (b bucket) open(name string) (shelved, error) {
@@ -90,7 +102,7 @@ func (b bucket) open(name string) (shelved, error) {
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		return shelved{}, fs.ErrNotExist
 	} else if err != nil {
-		return shelved{}, err
+		return shelved{}, explainBucket(err)
 	}
 	return shelved{io.NewSectionReader(o, 0, info.Size), o, info.LastModified}, nil
 }

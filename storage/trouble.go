@@ -64,3 +64,11 @@ func explainFolder(err error) error {
 	}
 	return err
 }
+
+// explainBucket marks a failed request to S3 as one that may succeed later.
+func explainBucket(err error) error {
+	if err != nil {
+		return trouble{"attachment-cache-dir", err}
+	}
+	return nil
+}
