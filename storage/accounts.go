@@ -19,6 +19,7 @@ var accountsFormat = format{
 			user      TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
 			last_read INTEGER NOT NULL
 		) STRICT, WITHOUT ROWID;
+		CREATE INDEX owners_by_user ON owners (user);
 		CREATE TABLE done (step TEXT PRIMARY KEY) STRICT;`, `
 		CREATE TABLE tiers (code TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;`,
 		createRecords,
@@ -166,13 +167,13 @@ func (s *Accounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed []top
 func (s *Accounts) Once(step string, do func() error) error {
 	var done bool
 	if err := s.db.readers.QueryRow(`SELECT count(*) FROM done WHERE step = ?`, step).Scan(&done); err != nil || done {
-		return err
+		return explain(s.db.path, err)
 	}
 	if err := do(); err != nil {
 		return err
 	}
 	_, err := s.db.writer.Exec(`INSERT INTO done VALUES (?)`, step)
-	return err
+	return explain(s.db.path, err)
 }
 
 func (s *Accounts) change(erases bool, do func(*sql.Tx) error) error {

@@ -78,7 +78,7 @@ func Verify(path string, key Key) error {
 	db := connect(path, 1, "mode=ro")
 	defer db.Close()
 	var verdict string
-	if err := db.QueryRow(`PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict != "ok" {
+	if err := db.QueryRow(`PRAGMA integrity_check(1)`).Scan(&verdict); err != nil || verdict != "ok" {
 		return errors.Join(fmt.Errorf("%s is damaged", path), err)
 	}
 	return nil

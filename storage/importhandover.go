@@ -13,27 +13,21 @@ import (
 	"github.com/tacet-push/tacet/storage/ntfy"
 )
 
+const importingSuffix = ".importing"
+
 // A handover passes one file name from ntfy to tacet. The new database is built
 // in a workshop beside the original, and tacet opens no file that has one. A
 // single rename commits: whatever a killed import did before it is undone, since
 // ntfy may have run again, and after it only the workshop is left to remove.
 type handover struct {
-	setting string // the path as configured
-	path    string // with links followed, as SQLite does
+	path    string // with links followed
 	lock    *flock.Flock
 	claimed string // the original's fingerprint
 }
 
-func newHandover(path string) *handover {
-	h := &handover{setting: path, path: path}
-	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		target, _ := filepath.EvalSymlinks(path) // a link to nothing is a missing file
-		h.path = cmp.Or(target, path)
-	}
-	return h
-}
+func newHandover(path string) *handover { return &handover{path: followLinks(path)} }
 
-func (h *handover) workshop() string { return h.path + ".importing" }
+func (h *handover) workshop() string { return h.path + importingSuffix }
 func (h *handover) built() string    { return filepath.Join(h.workshop(), "tacet.db") }
 func (h *handover) aside() string    { return h.path + ".ntfy" }
 
@@ -50,7 +44,7 @@ const (
 func (h *handover) claim() (holder, error) {
 	found, err := inspect(h.path)
 	if errors.Is(err, errNtfy) || errors.Is(err, errImporting) {
-		if h.lock, err = lockFile(h.setting); err != nil {
+		if h.lock, err = lockFile(h.path); err != nil {
 			return heldByNobody, err
 		}
 		if err := checkClosed(h.path); err != nil {
@@ -179,4 +173,21 @@ func syncFolderOf(path string) error {
 		return err
 	}
 	return errors.Join(folder.Sync(), folder.Close())
+}
+
+// followLinks returns the name under which SQLite opens a file, which need not exist yet.
+func followLinks(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			folder, _ := filepath.EvalSymlinks(filepath.Dir(path)) // the link has just been read in it
+			target = filepath.Join(folder, target)
+		}
+		path = target
+	}
+	return path
 }

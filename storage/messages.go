@@ -33,6 +33,7 @@ var messagesFormat = format{
 		CREATE INDEX aliases_by_seq ON aliases (seq);
 		CREATE TABLE endpoints (tag BLOB PRIMARY KEY, last_read INTEGER NOT NULL) STRICT, WITHOUT ROWID;
 		CREATE TABLE scheduled (
+			arrival  INTEGER PRIMARY KEY,
 			id       TEXT NOT NULL UNIQUE,
 			due      INTEGER NOT NULL,
 			tag      BLOB NOT NULL,

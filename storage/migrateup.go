@@ -101,7 +101,7 @@ func (a ascent) messages(from *database) error {
 			"messages", "id, push, seq, tag, time, expires, label, sealed, cost, holder",
 			func(row []any) { storeID(row); row[1] = row[1] != int64(0) }),
 		a.copyRows(from, "aliases", `SELECT id, seq FROM aliases`, "aliases", "id, seq", storeID),
-		a.copyRows(from, "scheduled messages", `SELECT id, due, tag, sequence, sealed, `+cost+` FROM scheduled ORDER BY rowid`,
+		a.copyRows(from, "scheduled messages", `SELECT id, due, tag, sequence, sealed, `+cost+` FROM scheduled ORDER BY arrival`,
 			"scheduled", "id, due, tag, sequence, sealed, cost", storeID),
 		a.copyRows(from, "endpoints", `SELECT tag, last_read, 0 FROM endpoints`, "endpoints", "tag, last_read, seq", nil),
 	)

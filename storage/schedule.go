@@ -105,7 +105,7 @@ func (c *change) releaseDue() (released []*broker.Publication, _ error) {
 		return nil, nil
 	}
 	c.rescheduled = true
-	err := eachRow(c.db.writer, `SELECT id, due, sealed FROM scheduled WHERE due <= ? ORDER BY due, rowid LIMIT ?`, func(row *sql.Rows) error {
+	err := eachRow(c.db.writer, `SELECT id, due, sealed FROM scheduled WHERE due <= ? ORDER BY due, arrival LIMIT ?`, func(row *sql.Rows) error {
 		p, err := c.scanScheduled(row)
 		if p != nil {
 			c.unschedule(`id = ?`, p.Message.ID)
@@ -126,7 +126,7 @@ func (c *change) releaseDue() (released []*broker.Publication, _ error) {
 	return released, err
 }
 
-// scanScheduled gives at least the message's ID, unless the row cannot be read.
+// scanScheduled gives at least the message's ID and time, unless the row cannot be read.
 func (s *Messages) scanScheduled(row *sql.Rows) (*broker.Publication, error) {
 	var id broker.ID
 	var due int64
@@ -137,10 +137,10 @@ func (s *Messages) scanScheduled(row *sql.Rows) (*broker.Publication, error) {
 	return s.key.openScheduled(id, due, sealed)
 }
 
-// openScheduled gives at least the message's ID.
+// openScheduled gives at least the message's ID and time.
 func (k Key) openScheduled(id broker.ID, due int64, sealed []byte) (*broker.Publication, error) {
 	var record scheduledRecord
-	damaged := &broker.Publication{Message: &broker.Message{ID: id}}
+	damaged := &broker.Publication{Message: &broker.Message{ID: id, Time: due}}
 	if plain, err := k.records.open(sealed, scheduledContext(id)); err != nil || json.Unmarshal(plain, &record) != nil {
 		return damaged, errDamaged
 	}
@@ -161,13 +161,14 @@ func (s *Messages) Scheduled(name topic.Name) iter.Seq2[*broker.Message, error] 
 		err := eachRow(s.db.readers, `SELECT id, due, sealed FROM scheduled WHERE tag = ? AND (due, id) > (?, ?) ORDER BY due, id LIMIT ?`,
 			func(row *sql.Rows) error {
 				p, err := s.scanScheduled(row)
-				if err == nil {
-					page, last = append(page, p.Message), p.Message
-				} else if errors.Is(err, errDamaged) {
-					return nil // its release will report it
+				if p == nil {
+					return err
 				}
-				return err
+				if last, more = p.Message, true; err == nil { // or its release will report it
+					page = append(page, p.Message)
+				}
+				return nil
 			}, tag[:], last.Time, last.ID, scheduledPerPage)
-		return page, len(page) > 0, s.warnOfRead(err)
+		return page, more, s.warnOfRead(err)
 	})
 }

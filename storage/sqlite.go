@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"crypto/subtle"
 	"database/sql"
 	"errors"
@@ -57,7 +58,8 @@ func openDatabase(path string, f format, key Key) (_ *database, err error) {
 	}
 	_, _ = sqlite.Fdatasync(true) // as durable as fsync, which remains where this fails
 	d.writer = connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
-		"&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)&_pragma=foreign_keys(ON)")
+		"&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)&_pragma=foreign_keys(ON)"+
+		"&_pragma=journal_size_limit(8388608)") // or the log would keep the size that it reached during a backup
 	d.readers = d.writer
 	if path != "" {
 		d.readers = connect(path, maxReaders, "_query_only=1&_pragma=cache_size(64)")
@@ -92,7 +94,7 @@ func claimFile(path string, f format, key Key) (*flock.Flock, error) {
 // checkWritable is needed because SQLite opens for reading what it cannot write,
 // and keeps it so after the cause has passed.
 func checkWritable(path string) error {
-	path = newHandover(path).path
+	path = followLinks(path)
 	for _, part := range []string{path, path + "-wal", path + "-shm"} {
 		if file, err := os.OpenFile(part, os.O_WRONLY, 0); err == nil {
 			_ = file.Close()
@@ -107,7 +109,7 @@ func lockFile(path string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fmt.Errorf("making the folder of %s: %w", path, err)
 	}
-	lock := flock.New(path + ".lock")
+	lock := flock.New(followLinks(path) + ".lock")
 	if free, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", path, err)
 	} else if !free {
@@ -136,8 +138,8 @@ type header struct {
 
 // inspect reads a file's header without writing to it.
 func inspect(path string) (h header, err error) {
-	file := newHandover(path)
-	if path != "" && exists(file.workshop()) {
+	file := followLinks(path)
+	if path != "" && exists(file+importingSuffix) {
 		return h, fmt.Errorf("%s %w", path, errImporting)
 	}
 	if path != "" && exists(path+migratingSuffix) {
@@ -147,7 +149,7 @@ func inspect(path string) (h header, err error) {
 		return h, nil
 	}
 	options := "mode=ro"
-	if !exists(file.path + "-wal") {
+	if !exists(file + "-wal") {
 		options += "&immutable=1" // or SQLite would make a log, and stop at the journal that a crash left
 	}
 	db := connect(path, 1, options)
@@ -157,7 +159,7 @@ func inspect(path string) (h header, err error) {
 	err = db.QueryRow(`SELECT count(*), total(name = 'master_key') > 0, total(name = 'schemaVersion') > 0 FROM sqlite_schema`).
 		Scan(&tables, &ours, &ntfys)
 	switch {
-	case ntfys && !ours, err != nil && exists(file.path+"-journal"): // killed in a commit, and tacet keeps no journal
+	case ntfys && !ours, err != nil && exists(file+"-journal"): // killed in a commit, and tacet keeps no journal
 		return h, fmt.Errorf("%s %w", path, errNtfy)
 	case err != nil:
 	case ours:
@@ -224,12 +226,18 @@ func (d *database) transact(do func(*sql.Tx) error) (err error) {
 // scrub empties the write-ahead log, where deleted rows would otherwise linger.
 // It does not wait out a long read, such as a backup's, since commits wait for it.
 func (d *database) scrub() error {
-	if _, err := d.writer.Exec(`PRAGMA busy_timeout = 100`); err != nil {
+	ctx := context.Background()
+	conn, err := d.writer.Conn(ctx) // so that no other change meets the short timeout
+	if err != nil {
 		return err
 	}
-	defer func() { _, _ = d.writer.Exec(`PRAGMA busy_timeout = 5000`) }()
+	defer conn.Close()
+	if _, err := conn.ExecContext(ctx, `PRAGMA busy_timeout = 100`); err != nil {
+		return err
+	}
+	defer func() { _, _ = conn.ExecContext(ctx, `PRAGMA busy_timeout = 5000`) }()
 	var busy, frames, moved int
-	err := d.writer.QueryRow(`PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
+	err = conn.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved)
 	if err == nil && busy != 0 {
 		return errors.New("another program is reading the database, so its log cannot be emptied")
 	}
