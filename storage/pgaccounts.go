@@ -1,11 +1,7 @@
 package storage
 
 import (
-	"context"
 	"encoding/json"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/records"
@@ -173,20 +169,4 @@ func (k Key) tierRow(tier *acl.Tier) recordRow {
 func (k Key) ownerRow(tag topic.Tag, owner acl.Ownership) recordRow {
 	user, value := k.record(kindUser, owner.User), must(json.Marshal(named[topic.Day]{owner.User, owner.LastRead}))
 	return recordRow{records.Change{Key: records.Key(tag), Value: value}, user[:]}
-}
-
-// Once is [Accounts.Once]. Nodes that start together take turns.
-func (s *SharedAccounts) Once(step string, do func() error) error { return s.db.once(step, do) }
-
-func (p *Postgres) once(step string, do func() error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
-	defer cancel()
-	return pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error {
-		// The insertion waits for any other node's, and is undone if the step fails.
-		inserted, err := tx.Exec(ctx, `INSERT INTO tacet.done VALUES ($1) ON CONFLICT DO NOTHING`, step)
-		if err != nil || inserted.RowsAffected() == 0 {
-			return err
-		}
-		return do()
-	})
 }
