@@ -92,6 +92,3 @@ func SkipAhead(path string) error {
 	_, err := db.Exec(`UPDATE counters SET high_water = high_water + ?`, 1<<36+rand.Int64N(1<<36))
 	return errors.Join(err, db.Close())
 }
-
-// Lock keeps servers and commands away from a database until the result is closed.
-func Lock(path string) (io.Closer, error) { return lockFile(path) }

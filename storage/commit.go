@@ -81,23 +81,6 @@ const (
 	granted       admission = true
 )
 
-// entry describes a message that has no place yet, and gives it its time.
-func (k *topicKey) entry(p *broker.Publication, now int64) entry {
-	m := p.Message
-	m.Time = cmp.Or(m.Time, now)
-	e := entry{
-		time: seconds(m.Time), expires: seconds(now + int64(p.TTL/time.Second)),
-		size: uint32(len(m.Encoded()) + sealOverhead), sender: p.Sender, push: m.Push,
-	}
-	switch {
-	case p.Once != "":
-		e.label = k.label("once:", p.Once)
-	case p.Replaces != "":
-		e.label = k.label("replaces:", p.Replaces)
-	}
-	return e
-}
-
 // place puts a message at the head of the order.
 func (c *change) place(p *broker.Publication, room admission) error {
 	m, key := p.Message, c.key.topic(p.Message.Topic)

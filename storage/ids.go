@@ -5,6 +5,7 @@ import (
 	"crypto/cipher"
 	"encoding/binary"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 
@@ -79,4 +80,22 @@ func (c *idCipher) mix(block *[aes.BlockSize]byte, round int, half uint64) uint6
 func clockFloor(now time.Time) broker.Seq {
 	epoch := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 	return broker.Seq(max(0, now.Sub(epoch)/(8*time.Microsecond)))
+}
+
+// storedID is the form in which PostgreSQL knows an ID.
+func (k Key) storedID(id broker.ID) string {
+	if _, valid := broker.ParseID(string(id)); valid {
+		if seq := k.ids.place(id); seq != 0 && k.ids.message(seq) == id {
+			return "#" + strconv.FormatUint(uint64(seq), 10)
+		}
+	}
+	return string(id)
+}
+
+func (k Key) publicID(stored string) broker.ID {
+	if digits, isPlace := strings.CutPrefix(stored, "#"); isPlace {
+		seq, _ := strconv.ParseUint(digits, 10, 64)
+		return k.ids.message(broker.Seq(seq))
+	}
+	return broker.ID(stored)
 }

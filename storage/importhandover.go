@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -147,47 +146,4 @@ func (h *handover) release() (err error) {
 		err = h.tidy()
 	}
 	return errors.Join(err, h.lock.Close())
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
-func moveIfThere(from, to string) error {
-	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-func syncFolderOf(path string) error {
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
-}
-
-// followLinks returns the name under which SQLite opens a file, which need not exist yet.
-func followLinks(path string) string {
-	const maxLinks = 40
-	for range maxLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			folder, _ := filepath.EvalSymlinks(filepath.Dir(path)) // the link has just been read in it
-			target = filepath.Join(folder, target)
-		}
-		path = target
-	}
-	return path
 }

@@ -1,15 +1,12 @@
 package storage
 
 import (
-	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 
 	"golang.org/x/crypto/blake2b"
-	"golang.org/x/crypto/chacha20poly1305"
 
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/wgkey"
@@ -82,35 +79,7 @@ func keyedHash(key *[keySize]byte, text string) [blake2b.Size]byte {
 	return blake2b.Sum512(append(append(make([]byte, 0, blake2b.BlockSize), key[:]...), text...))
 }
 
-// A sealer encrypts with XChaCha20-Poly1305, whose nonces are safe to draw at
-// random and which is quick on processors without AES instructions.
-type sealer struct{ aead cipher.AEAD }
-
-const sealOverhead = chacha20poly1305.NonceSizeX + chacha20poly1305.Overhead
-
-var errDamaged = errors.New("a sealed record is damaged")
-
-func newSealer(key []byte) sealer { return sealer{must(chacha20poly1305.NewX(key))} }
-
-func (s sealer) seal(plain, context []byte) []byte {
-	nonce := make([]byte, s.aead.NonceSize(), len(plain)+sealOverhead)
-	rand.Read(nonce)
-	return s.aead.Seal(nonce, nonce, plain, context)
-}
-
-func (s sealer) open(sealed, context []byte) ([]byte, error) {
-	if len(sealed) < sealOverhead {
-		return nil, errDamaged
-	}
-	n := s.aead.NonceSize()
-	plain, err := s.aead.Open(nil, sealed[:n], sealed[n:], context)
-	if err != nil {
-		return nil, errDamaged
-	}
-	return plain, nil
-}
-
-// must is for constructors that fail only on a key of the wrong length.
+// must is for calls that fail only on a mistake in this package, such as a key of the wrong length.
 func must[T any](v T, err error) T {
 	if err != nil {
 		panic(err)

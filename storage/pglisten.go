@@ -134,14 +134,3 @@ func (p *Postgres) listen(ctx context.Context) error {
 	}
 	return err
 }
-
-// tidy removes what every node has had time to see.
-func (p *Postgres) tidy() error {
-	err := queryRow(p.pool, `
-		DELETE FROM tacet.passing WHERE seq = ANY (ARRAY(SELECT seq FROM tacet.passing WHERE until < now() AND tacet.working() FOR UPDATE SKIP LOCKED))
-			AND tacet.working()`, nil)
-	if err != nil {
-		return err
-	}
-	return queryRow(p.pool, `CALL tacet.forget_removals(current_date - 1)`, nil)
-}

@@ -1,12 +1,7 @@
 package storage
 
 import (
-	"cmp"
-	"context"
 	"fmt"
-	"maps"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -80,24 +75,6 @@ func (s *SharedMessages) note(t totals) {
 	s.totals.Store(&t)
 }
 
-// storedID is the form in which the database knows an ID.
-func (k Key) storedID(id broker.ID) string {
-	if _, valid := broker.ParseID(string(id)); valid {
-		if seq := k.ids.place(id); seq != 0 && k.ids.message(seq) == id {
-			return "#" + strconv.FormatUint(uint64(seq), 10)
-		}
-	}
-	return string(id)
-}
-
-func (k Key) publicID(stored string) broker.ID {
-	if digits, isPlace := strings.CutPrefix(stored, "#"); isPlace {
-		seq, _ := strconv.ParseUint(digits, 10, 64)
-		return k.ids.message(broker.Seq(seq))
-	}
-	return broker.ID(stored)
-}
-
 // Locate implements broker.Store. It asks the database for the head, since the ID
 // may come from a node that is ahead of this one.
 func (s *SharedMessages) Locate(id broker.ID) (seq broker.Seq, _ error) {
@@ -157,42 +134,4 @@ func (s *SharedMessages) Endpoints() int64 {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return int64(len(s.endpoints))
-}
-
-// Expire is [Messages.Expire]. Any number of nodes may run it at once, but calls
-// on one node must not overlap.
-func (s *SharedMessages) Expire(ctx context.Context, now time.Time) error {
-	counting := func(table, key, condition string) string {
-		return fmt.Sprintf(`
-			WITH gone AS (
-				DELETE FROM tacet.%[1]s WHERE %[2]s = ANY (ARRAY(SELECT %[2]s FROM tacet.%[1]s WHERE %[3]s LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1)
-			SELECT count(*) FROM gone`, table, key, condition)
-	}
-	oldest := topic.OldestKept(now)
-	type sweep struct {
-		statement string
-		bound     int64
-	}
-	sweeps := []sweep{
-		{`CALL tacet.expire($1, $2)`, now.Unix()},
-		{counting("aliases", "id", `seq < coalesce((SELECT min(seq) FROM tacet.messages), $1)`), 1 << 62},
-		{counting("receipts", "node", `day < current_date - $1::integer`), 7},
-	}
-	if oldest != s.oldestKept {
-		sweeps = append(sweeps, sweep{counting("endpoints", "tag", `last_read < $1`), int64(oldest)})
-	}
-	for _, sweep := range sweeps {
-		for removed := rowsPerStep; removed == rowsPerStep; {
-			if err := cmp.Or(ctx.Err(), queryRow(s.db.pool, sweep.statement, []any{sweep.bound, rowsPerStep}, &removed)); err != nil {
-				return fmt.Errorf("erasing expired messages: %w", err)
-			}
-		}
-	}
-	if oldest != s.oldestKept {
-		s.oldestKept = oldest
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		maps.DeleteFunc(s.endpoints, func(_ topic.Tag, lastRead topic.Day) bool { return lastRead < oldest })
-	}
-	return nil
 }

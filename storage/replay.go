@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // A replay holds one page in memory, and no read stays open between pages.
@@ -164,21 +163,4 @@ func (s *Messages) readPage(picks []pick) ([]*broker.Message, error) {
 		}
 	}
 	return slices.DeleteFunc(messages, func(m *broker.Message) bool { return m == nil }), rows.Err()
-}
-
-// openMessage takes an empty ID for the one that the entry's place gives.
-func (k Key) openMessage(name topic.Name, s sealer, e entry, id broker.ID, sealed []byte) (*broker.Message, error) {
-	plain, err := s.open(sealed, nil)
-	if err != nil {
-		return nil, err
-	}
-	m, err := broker.DecodeMessage(name, plain)
-	if err != nil {
-		return nil, errDamaged
-	}
-	if id == "" {
-		id = k.ids.message(e.seq)
-	}
-	m.ID, m.Seq, m.Time, m.Expires, m.Push = id, e.seq, int64(e.time), int64(e.expires), e.push
-	return m, nil
 }

@@ -1,9 +1,7 @@
 package storage
 
 import (
-	"cmp"
 	"database/sql"
-	"encoding/json"
 	"errors"
 	"iter"
 	"time"
@@ -17,42 +15,6 @@ const (
 	scheduledPerPage  = 32
 	selectNextDue     = `SELECT coalesce(min(due), 0) FROM scheduled`
 )
-
-// A scheduledRecord is sealed under the master key alone, since nobody is there
-// to name its topic when it falls due.
-type scheduledRecord struct {
-	Topic    topic.Name      `json:"topic"`
-	Content  json.RawMessage `json:"content"`
-	TTL      int64           `json:"ttl"` // seconds
-	Push     bool            `json:"push,omitempty"`
-	Replaces string          `json:"replaces,omitempty"`
-
-	Opaque     bool `json:"opaque,omitempty"`
-	NoFirebase bool `json:"no_firebase,omitempty"`
-}
-
-func scheduledContext(id broker.ID) []byte { return []byte("scheduled " + id) }
-
-// sequenceLabel stands for the sequence through which a scheduled message can be cancelled.
-func (k *topicKey) sequenceLabel(m *broker.Message) int64 {
-	return int64(k.label("sequence:", m.Sequence()))
-}
-
-// cancels returns the label of the sequence in which a message cancels what is scheduled, or 0.
-func (k *topicKey) cancels(m *broker.Message) int64 {
-	if m.SequenceID == "" || m.Event == broker.EventClear {
-		return 0
-	}
-	return k.sequenceLabel(m)
-}
-
-// sealScheduled gives a message its times, and this ID unless it has one.
-func (k Key) sealScheduled(p *broker.Publication, id broker.ID) []byte {
-	m := p.Message
-	m.ID, m.Time, m.Expires = cmp.Or(m.ID, id), p.Due.Unix(), p.Due.Add(p.TTL).Unix()
-	record := must(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
-	return k.records.seal(record, scheduledContext(m.ID))
-}
 
 func dueTime(unix int64) time.Time {
 	if unix == 0 {
@@ -135,23 +97,6 @@ func (s *Messages) scanScheduled(row *sql.Rows) (*broker.Publication, error) {
 		return nil, err
 	}
 	return s.key.openScheduled(id, due, sealed)
-}
-
-// openScheduled gives at least the message's ID and time.
-func (k Key) openScheduled(id broker.ID, due int64, sealed []byte) (*broker.Publication, error) {
-	var record scheduledRecord
-	damaged := &broker.Publication{Message: &broker.Message{ID: id, Time: due}}
-	if plain, err := k.records.open(sealed, scheduledContext(id)); err != nil || json.Unmarshal(plain, &record) != nil {
-		return damaged, errDamaged
-	}
-	m, err := broker.DecodeMessage(record.Topic, record.Content)
-	if err != nil {
-		return damaged, errDamaged
-	}
-	m.ID, m.Time, m.Expires, m.Push = id, due, due+record.TTL, record.Push
-	return &broker.Publication{
-		Message: m, TTL: time.Duration(record.TTL) * time.Second, Replaces: record.Replaces, Opaque: record.Opaque, NoFirebase: record.NoFirebase,
-	}, nil
 }
 
 // Scheduled implements broker.Store.
