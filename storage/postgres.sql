@@ -3,22 +3,21 @@ CREATE SCHEMA IF NOT EXISTS tacet;
 CREATE TABLE tacet.format (version integer NOT NULL, key_check bytea NOT NULL);
 CREATE TABLE tacet.done (step text PRIMARY KEY);
 
-CREATE FUNCTION tacet.heartbeat() RETURNS boolean LANGUAGE plpgsql AS $$
+-- Always true. A node gives up on a silent database, so a statement whose rows have
+-- no bound asks this for each of them. After its first second, that sends a notice a second.
+CREATE FUNCTION tacet.working() RETURNS boolean LANGUAGE plpgsql COST 1 AS $$
 DECLARE
-	this_second CONSTANT text := date_trunc('second', clock_timestamp());
+	this_second text;
 BEGIN
-	IF this_second IS DISTINCT FROM current_setting('tacet.heartbeat', true) THEN
-		PERFORM set_config('tacet.heartbeat', this_second, true);
-		RAISE INFO 'working';
+	IF clock_timestamp() > statement_timestamp() + interval '1 second' THEN
+		this_second := date_trunc('second', clock_timestamp());
+		IF this_second IS DISTINCT FROM current_setting('tacet.heartbeat', true) THEN
+			PERFORM set_config('tacet.heartbeat', this_second, true);
+			RAISE INFO 'working';
+		END IF;
 	END IF;
 	RETURN true;
 END $$;
-
--- Always true. A node gives up on a silent database, so a statement whose rows have
--- no bound asks this for each of them. After its first second, that sends a notice a second.
-CREATE FUNCTION tacet.working() RETURNS boolean LANGUAGE sql AS $$
-	SELECT clock_timestamp() < statement_timestamp() + interval '1 second' OR tacet.heartbeat()
-$$;
 
 -- Whoever changes messages holds this one row's lock until it commits. So places
 -- become visible in order, and the rules below never race.
@@ -171,7 +170,8 @@ BEGIN
 
 	FOR s IN
 		SELECT * FROM unnest(actions, tags, ids, times, expiries, pushes, labels, sequences, holders, costs, contents)
-		WITH ORDINALITY AS step (action, tag, id, time, expires, push, label, sequence, holder, cost, sealed, n) WHERE tacet.working()
+		WITH ORDINALITY AS step (action, tag, id, time, expires, push, label, sequence, holder, cost, sealed, n)
+		WHERE n % 16 <> 0 OR tacet.working()
 	LOOP
 		outcomes[s.n] := nothing;
 		CASE s.action
