@@ -78,7 +78,7 @@ func Verify(path string, key Key) error {
 	db := connect(path, 1, "mode=ro")
 	defer db.Close()
 	var verdict string
-	if err := db.QueryRow(`PRAGMA quick_check(1)`).Scan(&verdict); err != nil || verdict != "ok" {
+	if err := db.QueryRow(`PRAGMA integrity_check(1)`).Scan(&verdict); err != nil || verdict != "ok" {
 		return errors.Join(fmt.Errorf("%s is damaged", path), err)
 	}
 	return nil
@@ -92,6 +92,3 @@ func SkipAhead(path string) error {
 	_, err := db.Exec(`UPDATE counters SET high_water = high_water + ?`, 1<<36+rand.Int64N(1<<36))
 	return errors.Join(err, db.Close())
 }
-
-// Lock keeps servers and commands away from a database until the result is closed.
-func Lock(path string) (io.Closer, error) { return lockFile(path) }

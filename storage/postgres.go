@@ -25,8 +25,13 @@ var postgresSchema string
 // The format version is the number of migrations.
 var postgresMigrations = []string{postgresSchema}
 
-// patience is how long the database may stay silent before it counts as away.
-const patience = 5 * time.Second
+const (
+	// ownConnections leaves room for each of a node's jobs, and for connections that
+	// have vanished, whose places pgx keeps for 15 seconds. They open only when needed.
+	ownConnections = 8
+	// pingTimeout is for the test of an idle connection, which pgx would give a minute.
+	pingTimeout = 2 * time.Second
+)
 
 // Advisory locks.
 const (
@@ -35,18 +40,24 @@ const (
 )
 
 // Plans are kept for as long as a connection, so one that was made for an empty
-// table must not scan it.
+// table must not scan it. The server must also drop a node that has vanished or stopped
+// reading: its listener would keep a lock, and fill the queue that every commit needs.
 const sessionSettings = `
 	SET default_transaction_isolation = 'read committed';
 	SET idle_in_transaction_session_timeout = '1min';
 	SET enable_seqscan = off;
 	SET jit = off;
+	SET tcp_keepalives_idle = '30s';
+	SET tcp_keepalives_interval = '10s';
+	SET tcp_user_timeout = '1min';
 	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
 
 // Postgres is one node's link to the database that all nodes share.
 type Postgres struct {
-	pool     *pgxpool.Pool
-	writer   *pgxpool.Pool // one connection, so that the broker never waits behind replays
+	readers *pgxpool.Pool // for what clients ask, which has no bound
+	writer  *pgxpool.Pool // the broker's
+	pool    *pgxpool.Pool // for records and upkeep
+
 	key      Key
 	node     int64 // tells this process from all others
 	log      *slog.Logger
@@ -68,18 +79,22 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 	}
 	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, patience)
 	settings.ConnConfig.RuntimeParams["application_name"] = cmp.Or(settings.ConnConfig.RuntimeParams["application_name"], "tacet")
+	settings.ConnConfig.OnNotice = onNotice
 	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
 	}
-	settings.MaxConns = max(settings.MaxConns, 2) // Once holds one while it works
-	single := settings.Copy()
-	single.MaxConns, single.MinConns, single.MinIdleConns = 1, 0, 0
+	settings.PingTimeout = cmp.Or(settings.PingTimeout, pingTimeout)
+	own := settings.Copy()
+	own.MaxConns, own.MinConns, own.MinIdleConns = ownConnections, 0, 0
+	newPool := func(c *pgxpool.Config) *pgxpool.Pool {
+		return must(pgxpool.NewWithConfig(context.Background(), c.Copy()))
+	}
 
 	p := &Postgres{
-		pool: must(pgxpool.NewWithConfig(context.Background(), settings)), writer: must(pgxpool.NewWithConfig(context.Background(), single)),
+		readers: newPool(settings), writer: newPool(own), pool: newPool(own),
 		node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesBell: newBell(), recordsBell: newBell(),
 	}
 	if err := pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error { return p.setUp(ctx, tx, keyFile) }); err != nil {
@@ -144,35 +159,9 @@ func (p *Postgres) Key() Key { return p.key }
 
 // Close disconnects. Nothing else may be running.
 func (p *Postgres) Close() {
-	p.pool.Close()
-	p.writer.Close()
-}
-
-// query runs a statement. For each row it scans into columns and calls do, if that
-// is set. It gives up when the database has been silent for too long.
-func query(db *pgxpool.Pool, statement string, parameters, columns []any, do func() error) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
-	silence := time.AfterFunc(patience, cancel)
-	defer silence.Stop()
-	rows, err := db.Query(ctx, statement, parameters...)
-	if err == nil {
-		_, err = pgx.ForEachRow(rows, columns, func() error {
-			if silence.Reset(patience); do == nil {
-				return nil
-			}
-			return do()
-		})
+	var closing sync.WaitGroup // each may wait for a connection that has vanished
+	for _, pool := range []*pgxpool.Pool{p.readers, p.writer, p.pool} {
+		closing.Go(pool.Close)
 	}
-	if err != nil && ctx.Err() != nil {
-		return errSilent
-	}
-	return err
-}
-
-var errSilent = fmt.Errorf("the database did not answer within %s", patience)
-
-// queryRow runs a statement that gives one row, or none.
-func queryRow(db *pgxpool.Pool, statement string, parameters []any, columns ...any) error {
-	return query(db, statement, parameters, columns, nil)
+	closing.Wait()
 }
