@@ -5,7 +5,6 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -43,7 +42,7 @@ func CopyAttachments(from, to string) (copied int, _ error) {
 		if !strings.HasSuffix(entry.Name(), fileSuffix) {
 			continue
 		}
-		switch err := CopyFile(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); {
+		switch err := secretfile.Copy(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); {
 		case err == nil:
 			copied++
 		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist):
@@ -51,19 +50,6 @@ func CopyAttachments(from, to string) (copied int, _ error) {
 		}
 	}
 	return copied, nil
-}
-
-// CopyFile copies to a new file that only its owner may read.
-func CopyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	return secretfile.Write(to, func(w io.Writer) error {
-		_, err := io.Copy(w, source)
-		return err
-	})
 }
 
 // Verify checks that a database is whole, and that the key opens it.

@@ -44,6 +44,7 @@ func checkWritable(path string) error {
 	return nil
 }
 
+// exists is false for a file that cannot be looked at, so that opening it names the cause.
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
@@ -60,14 +61,6 @@ func moveIfThere(from, to string) error {
 		return err
 	}
 	return nil
-}
-
-func syncFolderOf(path string) error {
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
 }
 
 // followLinks returns the name under which SQLite opens a file, which need not exist yet.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/tacet-push/tacet/internal/secretfile"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage/ntfy"
 )
@@ -141,5 +142,5 @@ func (c conversion) build() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(syncFolderOf(c.path), c.convert(from, c.built()), from.Close())
+	return errors.Join(secretfile.SyncName(c.path), c.convert(from, c.built()), from.Close())
 }

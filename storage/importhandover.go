@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/tacet-push/tacet/internal/secretfile"
 	"github.com/tacet-push/tacet/storage/ntfy"
 )
 
@@ -103,7 +104,7 @@ func (h *handover) steps() []func() error {
 	for _, suffix := range companions {
 		steps = append(steps, func() error { return moveIfThere(h.path+suffix, h.aside()+suffix) })
 	}
-	sync := func() error { return syncFolderOf(h.path) }
+	sync := func() error { return secretfile.SyncName(h.path) }
 	return append(steps, sync, func() error { return os.Rename(h.built(), h.path) }, sync)
 }
 
@@ -131,9 +132,9 @@ func (h *handover) undo() error {
 	}
 	switch {
 	case !exists(h.path):
-		return cmp.Or(os.Rename(h.aside(), h.path), syncFolderOf(h.path))
+		return cmp.Or(os.Rename(h.aside(), h.path), secretfile.SyncName(h.path))
 	case sameFile(h.path, h.aside()):
-		return cmp.Or(os.Remove(h.aside()), syncFolderOf(h.path))
+		return cmp.Or(os.Remove(h.aside()), secretfile.SyncName(h.path))
 	}
 	return fmt.Errorf("%s has been replaced since: keep only one of the two", h.path)
 }

@@ -5,15 +5,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 
 	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/smallfile"
 )
-
-const maxKeyFileSize = 1024
 
 // LoadKey reads the master key. If the file is missing it is made, but only
 // while none of the databases holds anything: a new key would not open them.
@@ -40,16 +36,11 @@ func LoadKey(path string, databases ...string) (Key, error) {
 }
 
 func readKey(path string) (Key, error) {
-	f, err := os.Open(path)
+	text, err := smallfile.ReadKey(path)
 	if err != nil {
-		return Key{}, fmt.Errorf("reading the key file: %w", err)
+		return Key{}, fmt.Errorf("the key file %s: %w", path, err)
 	}
-	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(f, maxKeyFileSize))
-	if err != nil {
-		return Key{}, fmt.Errorf("reading the key file: %w", err)
-	}
-	master, err := hex.AppendDecode(nil, bytes.TrimSpace(typed.Key(text)))
+	master, err := hex.AppendDecode(nil, bytes.TrimSpace(text))
 	if err != nil || len(master) != keySize {
 		return Key{}, fmt.Errorf("the key file %s must hold exactly %d hexadecimal digits", path, 2*keySize)
 	}

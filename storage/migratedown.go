@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/tacet-push/tacet/internal/secretfile"
 )
 
 // A descent is a migration to SQLite under way.
@@ -40,7 +42,7 @@ func (t target) place() error {
 			return err
 		}
 	}
-	return syncFolderOf(t.path)
+	return secretfile.SyncName(t.path)
 }
 
 // undoInterrupted clears away what an earlier run left. If that had placed every

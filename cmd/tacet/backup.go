@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/secretfile"
 	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -103,5 +104,5 @@ func copyData(cmd *cli.Command, settings *config.Config, folder string) error {
 	if !cmd.Bool("with-key") {
 		return nil
 	}
-	return storage.CopyFile(settings.StorageKeyFile, filepath.Join(folder, backupKey))
+	return secretfile.Copy(settings.StorageKeyFile, filepath.Join(folder, backupKey))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/secretfile"
 	"github.com/tacet-push/tacet/internal/smallfile"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -61,7 +62,7 @@ func restore(_ context.Context, cmd *cli.Command, args []string) error {
 	}
 
 	if keyFile != settings.StorageKeyFile {
-		if err := storage.CopyFile(keyFile, settings.StorageKeyFile); err != nil {
+		if err := secretfile.Copy(keyFile, settings.StorageKeyFile); err != nil {
 			return err
 		}
 	}
@@ -82,7 +83,7 @@ func restore(_ context.Context, cmd *cli.Command, args []string) error {
 func restoreDatabase(cmd *cli.Command, from string, d database) error {
 	incoming := d.path + ".restoring"
 	_ = os.Remove(incoming) // left by a restore that was interrupted
-	err := storage.CopyFile(from, incoming)
+	err := secretfile.Copy(from, incoming)
 	if err == nil && d.name == backupMessages {
 		err = storage.SkipAhead(incoming)
 	}

@@ -46,7 +46,20 @@ func Write(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return syncFolder(dir)
+	return SyncName(path)
+}
+
+// Copy is Create for another file's content.
+func Copy(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	return Write(to, func(w io.Writer) error {
+		_, err := io.Copy(w, source)
+		return err
+	})
 }
 
 // RemoveLeftovers removes what a crash left of writing the files whose paths begin
@@ -64,8 +77,9 @@ func RemoveLeftovers(prefix string) error {
 
 var endsInNumber = regexp.MustCompile(`-\d+$`)
 
-func syncFolder(dir string) error {
-	f, err := os.Open(dir)
+// SyncName makes it durable that a file has this name, or no longer has it.
+func SyncName(path string) error {
+	f, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return err
 	}

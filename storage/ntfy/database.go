@@ -6,15 +6,15 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"iter"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 
 	_ "modernc.org/sqlite" // the driver
+
+	"github.com/tacet-push/tacet/internal/secretfile"
 )
 
 // Parts are the suffixes of the files that hold one database's data.
@@ -46,7 +46,7 @@ type Database struct {
 func Open(path string, kind Kind, scratch string) (*Database, error) {
 	private := filepath.Join(scratch, "copy.db")
 	for _, suffix := range Parts {
-		if err := copyFile(path+suffix, private+suffix); err != nil && (suffix == "" || !errors.Is(err, fs.ErrNotExist)) {
+		if err := secretfile.Copy(path+suffix, private+suffix); err != nil && (suffix == "" || !errors.Is(err, fs.ErrNotExist)) {
 			return nil, err
 		}
 	}
@@ -59,20 +59,6 @@ func Open(path string, kind Kind, scratch string) (*Database, error) {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
-}
-
-func copyFile(from, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.OpenFile(to, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }
 
 // check accepts any newer schema that does not say otherwise, since ntfy only adds to them.
