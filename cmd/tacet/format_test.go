@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/http"
@@ -36,6 +37,9 @@ const (
 	answersFile   = "answers.json"
 	dumpFile      = "postgres.sql"
 )
+
+// tunnelRequest asks for the keys and addresses on which devices' files rest.
+const tunnelRequest = "the tunnel"
 
 type answers struct {
 	At        time.Time // since much of it expires
@@ -139,6 +143,10 @@ func openAt(t *testing.T, at time.Time, use func(*testing.T, *daemon)) {
 
 // answer returns the exchange with this server's status and lines.
 func (d *daemon) answer(e exchange) exchange {
+	if e.Request == tunnelRequest {
+		e.Lines = []string{d.key.Tunnel().Public().String(), fmt.Sprint(d.peers())}
+		return e
+	}
 	method, target, _ := strings.Cut(e.Request, " ")
 	request, recorder := httptest.NewRequest(method, target, strings.NewReader(string(e.Body))), httptest.NewRecorder()
 	if user, password, ok := strings.Cut(e.Login, ":"); ok {

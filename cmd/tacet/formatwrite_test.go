@@ -142,6 +142,7 @@ func (d *daemon) storeEveryKind() []exchange {
 
 	statusOnly := []string{}
 	return []exchange{
+		{Request: tunnelRequest},
 		{Request: "GET /v1/users", Login: admin},
 		{Request: "GET /v1/tiers", Login: admin},
 		{Request: "GET /v1/account", Login: user},

@@ -55,14 +55,17 @@ func (d *daemon) openTunnel(context.Context) (err error) {
 	return nil
 }
 
-func (d *daemon) syncPeers() {
-	var peers []tunnel.Peer
+func (d *daemon) peers() (peers []tunnel.Peer) {
 	for _, user := range d.access.Snapshot().Users() {
 		if device := user.Device; device != nil && device.Address.IsValid() {
 			peers = append(peers, tunnel.Peer{Name: user.Name, Key: device.Key, Address: device.Address})
 		}
 	}
-	if err := d.tunnel.SetPeers(peers); err != nil {
+	return peers
+}
+
+func (d *daemon) syncPeers() {
+	if err := d.tunnel.SetPeers(d.peers()); err != nil {
 		d.log.Error("The tunnel's peers could not be changed", "error", err)
 	}
 }
