@@ -68,9 +68,9 @@ func omit(m *meter, d dict, unwanted ...string) dict {
 func dig(key, second, third any, others ...any) any {
 	args := append([]any{key, second, third}, others...)
 	path, fallback, value := args[:len(args)-2], args[len(args)-2], args[len(args)-1]
-	for _, key := range path {
+	for _, step := range path {
 		d, isDict := value.(dict)
-		name, isText := key.(string)
+		name, isText := step.(string)
 		if !isDict || !isText {
 			panic(faultType)
 		}
