@@ -5,12 +5,16 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 )
 
@@ -24,6 +28,9 @@ func startChromium(t *testing.T) chromium {
 	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "no-proxy-server"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
+	// The browser's own toolbars are web pages, which every window would load.
+	options = append(options, chromedp.Flag("disable-features",
+		"Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(release)
 	browser, _ := chromedp.NewContext(allocator)
@@ -91,6 +98,33 @@ func (b tab) prepare(script string) {
 }
 
 func (b tab) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
+
+// setVisible restores or minimises the window.
+func (b tab) setVisible(visible bool) {
+	b.t.Helper()
+	bounds := browser.Bounds{WindowState: "minimized"}
+	if visible {
+		bounds.WindowState = "normal"
+	}
+	window := devTools(b, browser.GetWindowForTarget, browser.GetWindowForTargetParams{})
+	devTools(b, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window.WindowID, Bounds: &bounds})
+	b.expect(`!document.hidden`, fmt.Sprint(visible))
+}
+
+// serviceWorker returns an origin's running worker, as a tab in which expressions can be evaluated.
+func (b tab) serviceWorker(origin string) tab {
+	b.t.Helper()
+	targets, err := chromedp.Targets(b.ctx)
+	must(b.t, err)
+	i := slices.IndexFunc(targets, func(t *target.Info) bool { return t.Type == "service_worker" && strings.HasPrefix(t.URL, origin+"/") })
+	if i < 0 {
+		b.t.Fatal("no service worker is running")
+	}
+	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithTargetID(targets[i].TargetID), chromedp.WithDetachOnCancel())
+	b.t.Cleanup(cancel)
+	must(b.t, chromedp.Do(ctx))
+	return tab{b.t, ctx}
+}
 
 // until evaluates an expression, across loads of the page, until its text is accepted.
 func (b tab) until(expression, wanted string, accept func(string) bool) string {

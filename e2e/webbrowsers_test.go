@@ -17,13 +17,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/serviceworker"
-	"github.com/chromedp/chromedp"
 	"github.com/golang-jwt/jwt/v4"
 
 	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/testpg"
 )
 
 // The sender's pair in RFC 8291.
@@ -46,10 +43,16 @@ type browserPush struct {
 	body   []byte
 }
 
-// startPushService makes it the only one that the installation may call.
 func (in *installation) startPushService() *pushService {
 	in.t.Helper()
-	s := &pushService{t: in.t, accepted: make(chan browserPush, 100)}
+	in.setenv("NTFY_WEB_PUSH_FILE=push.db")
+	return startPushServiceFor(in.t, in)
+}
+
+// startPushServiceFor makes it the only one that these installations may call.
+func startPushServiceFor(t *testing.T, callers ...*installation) *pushService {
+	t.Helper()
+	s := &pushService{t: t, accepted: make(chan browserPush, 100)}
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		status, refuses := map[string]int{"/gone": http.StatusGone, "/busy": http.StatusBadGateway, "/moved": http.StatusTemporaryRedirect}[r.URL.Path]
 		if body, _ := io.ReadAll(r.Body); !refuses {
@@ -59,16 +62,18 @@ func (in *installation) startPushService() *pushService {
 		w.Header().Set("Location", "/followed")
 		w.WriteHeader(status)
 	}))
-	files, err := testcert.Write(in.t.TempDir())
-	must(in.t, err)
+	files, err := testcert.Write(t.TempDir())
+	must(t, err)
 	pair, err := tls.LoadX509KeyPair(files.Cert, files.Key)
-	must(in.t, err)
+	must(t, err)
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
 	server.StartTLS()
-	in.t.Cleanup(server.Close)
+	t.Cleanup(server.Close)
 	s.url = server.URL
-	in.setenv("SSL_CERT_FILE="+files.CA, "TACET_WEB_PUSH_HOSTS="+server.Listener.Addr().String(), "NTFY_WEB_PUSH_FILE=push.db",
-		"NTFY_WEB_PUSH_PUBLIC_KEY="+vapidPublicKey, "NTFY_WEB_PUSH_PRIVATE_KEY="+vapidPrivateKey, "NTFY_WEB_PUSH_EMAIL_ADDRESS=admin@example.org")
+	for _, in := range callers {
+		in.setenv("SSL_CERT_FILE="+files.CA, "TACET_WEB_PUSH_HOSTS="+server.Listener.Addr().String(),
+			"NTFY_WEB_PUSH_PUBLIC_KEY="+vapidPublicKey, "NTFY_WEB_PUSH_PRIVATE_KEY="+vapidPrivateKey, "NTFY_WEB_PUSH_EMAIL_ADDRESS=admin@example.org")
+	}
 	return s
 }
 
@@ -116,42 +121,6 @@ func (in *installation) expectBrowsers(n int) {
 	in.server.await(line, func() bool { return strings.Contains(string(in.request(http.MethodGet, "/metrics", "")), line) })
 }
 
-// standInForPushService replaces the one part that needs a browser's vendor: the
-// page is given this subscription, and deliver hands a push to the real worker.
-func (b tab) standInForPushService(origin string, subscription webPushSubscription) (deliver func(text string)) {
-	b.t.Helper()
-	described, _ := json.Marshal(subscription)
-	b.prepare(`if (window.PushManager) {
-		PushManager.prototype.getSubscription = async () => sessionStorage.subscribed && {
-			options: {applicationServerKey: Uint8Array.from(sessionStorage.subscribed.split(',')).buffer},
-			toJSON: () => (` + string(described) + `),
-			unsubscribe: async () => delete sessionStorage.subscribed,
-		};
-		PushManager.prototype.subscribe = function ({applicationServerKey}) {
-			sessionStorage.subscribed = applicationServerKey.join();
-			return this.getSubscription();
-		};
-	}`)
-	_, err := chromedp.CallBrowser(b.ctx, browser.SetPermission, browser.SetPermissionParams{
-		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted", Origin: origin,
-	})
-	must(b.t, err)
-	return func(text string) {
-		b.t.Helper()
-		updates := chromedp.Events(b.ctx, serviceworker.WorkerRegistrationUpdated)
-		devTools(b, serviceworker.Enable, cdp.Empty{})
-		for update, err := range updates {
-			must(b.t, err)
-			for _, r := range update.Registrations {
-				if r.ScopeURL == origin+"/" {
-					devTools(b, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{Origin: origin, RegistrationID: r.RegistrationID, Data: text})
-					return
-				}
-			}
-		}
-	}
-}
-
 func TestWebBrowsersAreNotified(t *testing.T) {
 	t.Parallel()
 	in := newWebInstallation(t)
@@ -178,7 +147,7 @@ func TestWebBrowsersAreNotified(t *testing.T) {
 	in.request(http.MethodDelete, "/v1/users/access", `{"username":"ann"}`, root)
 	in.post("/"+name, "while she may not read", root)
 	in.server.await("three wakes to be withheld", func() bool { return in.wakes("browser", "suppressed") >= 3 })
-	in.request(http.MethodPost, "/v1/users/access", `{"username":"ann","topic":"news*","permission":"rw"}`, root)
+	in.grantNews()
 	in.post("/"+name+"?up=1", "for an app", root)
 	in.post("/"+name, strings.Repeat("long", 1000), root)
 	if got := service.receive(app); !strings.Contains(got, `longlong…"`) {
@@ -192,6 +161,33 @@ func TestWebBrowsersAreNotified(t *testing.T) {
 	}
 	in.request(http.MethodDelete, "/v1/users", `{"username":"ann"}`, root)
 	in.expectBrowsers(0)
+}
+
+func TestWebBrowsersAreNotifiedByAnyNode(t *testing.T) {
+	t.Parallel()
+	nodes := newCluster(t, testpg.Database(t), 2, "NTFY_ENABLE_METRICS=true")
+	service := startPushServiceFor(t, nodes...)
+	startTogether(nodes)
+	app := service.newBrowser("/app")
+	nodes[0].request(http.MethodPost, "/v1/webpush", app.order("news"))
+	nodes[0].request(http.MethodPost, "/v1/webpush", service.newBrowser("/gone").order("news"))
+	nodes[1].expectBrowsers(2)
+
+	for _, node := range []*installation{nodes[1], nodes[0]} {
+		published := strings.TrimSpace(string(node.request(http.MethodPost, "/news", "through "+node.baseURL)))
+		if got := service.receive(app); !strings.HasSuffix(got, `"message":`+published+"}") {
+			t.Errorf("decrypted %s, want %s", got, published)
+		}
+		nodes[0].expectBrowsers(1) // the other node has learnt that one is gone
+	}
+	nodes[1].request(http.MethodDelete, "/v1/webpush", app.order())
+	nodes[0].expectBrowsers(0)
+	for _, node := range nodes {
+		node.stop() // which sends whatever waits
+	}
+	if extra := len(service.accepted); extra > 0 {
+		t.Errorf("%d pushes came twice", extra)
+	}
 }
 
 func TestWebPushRoutesFollowNtfy(t *testing.T) {

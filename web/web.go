@@ -10,10 +10,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"maps"
 	"net/http"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -79,12 +77,12 @@ func read(name string) []byte {
 // of those files, which makes browsers install it anew.
 func serviceWorker(all map[string]file) file {
 	kept := make(map[string]string)
-	for _, name := range slices.Sorted(maps.Keys(all)) {
+	for name, f := range all {
 		if !strings.HasPrefix(name, "/static/console/") {
-			kept[name] = all[name].etag
+			kept[name] = f.etag
 		}
 	}
-	list, _ := json.Marshal(kept) // strings always encode
+	list, _ := json.Marshal(kept) // strings always encode, and keys are sorted
 	return newFile("sw.js", fmt.Appendf(nil, "const files = %s;\n\n%s", list, read("static/sw.js")), inboxPolicy)
 }
 

@@ -2,6 +2,9 @@
 // server puts `files` in front: their paths, each with its version.
 
 const page = '/static/inbox/index.html';
+const root = new URLSearchParams(location.search).get('root');
+
+const isInbox = ({ origin, pathname }) => origin === location.origin && (pathname === root || /^\/[-\w]*$/.test(pathname));
 
 async function keepFiles() {
   const cache = await caches.open('tacet');
@@ -22,10 +25,10 @@ async function fetchOrKept(request, path) {
 
 addEventListener('fetch', event => {
   const { request } = event;
-  const { origin, pathname } = new URL(request.url);
-  if (request.method !== 'GET' || origin !== location.origin) return;
-  if (pathname in files) event.respondWith(fetchOrKept(request, pathname));
-  else if (request.mode === 'navigate' && /^\/[-\w]*$/.test(pathname)) event.respondWith(fetchOrKept(request, page));
+  const url = new URL(request.url);
+  if (request.method !== 'GET' || url.origin !== location.origin) return;
+  if (url.pathname in files) event.respondWith(fetchOrKept(request, url.pathname));
+  else if (request.mode === 'navigate' && isInbox(url)) event.respondWith(fetchOrKept(request, page));
 });
 
 // A notification loads nothing from another host, so a message's icon is left out.
@@ -42,15 +45,18 @@ function notify({ event, message: m, emoji }) {
   });
 }
 
-async function openWindow(link) {
-  const url = new URL(link, location.origin).href;
-  const open = (await clients.matchAll({ type: 'window' })).find(client => client.url === url);
-  return open ? open.focus() : clients.openWindow(url);
+// follow shows a path in the inbox that was used last. Only the page knows where it has moved since it was loaded.
+async function follow(link) {
+  const windows = link.startsWith('/') ? await clients.matchAll({ type: 'window' }) : [];
+  const inbox = windows.find(client => isInbox(new URL(client.url)));
+  if (!inbox) return clients.openWindow(link);
+  inbox.postMessage(link);
+  return inbox.focus();
 }
 
 addEventListener('push', event => event.waitUntil(notify(event.data.json())));
 
 addEventListener('notificationclick', event => {
   event.notification.close();
-  event.waitUntil(openWindow(event.notification.data));
+  event.waitUntil(follow(event.notification.data));
 });

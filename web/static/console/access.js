@@ -1,9 +1,13 @@
 // Users with their rules and tokens, and why one may or may not use a topic.
 
-import { button, confirm, field, form, input, password, prompt, row, section, select, toast } from '../shared/controls.js';
-import { el, fill, icon, say } from '../shared/dom.js';
-import { day } from '../shared/format.js';
-import { askForToken, permissions } from '../shared/forms.js';
+import { button } from '../shared/buttons.js';
+import { confirm, prompt } from '../shared/dialogs.js';
+import { el, fill, say } from '../shared/dom.js';
+import { field, form, input, password, select, topicInput } from '../shared/forms.js';
+import { toast } from '../shared/frame.js';
+import { icon } from '../shared/icons.js';
+import { declared, row, section } from '../shared/panels.js';
+import { askForToken, permissions, tokenRow } from '../shared/tokens.js';
 import { call, dateOf, login } from './api.js';
 
 const everyone = '*';
@@ -12,13 +16,12 @@ const roles = [['user', 'User'], ['admin', 'Admin']];
 const verbs = { 'read-write': 'may read and write', 'read-only': 'may only read', 'write-only': 'may only write to', 'deny-all': 'may not use' };
 
 const nameOf = user => (user === everyone ? 'Everyone' : user);
-const declared = () => el('span.badge', {}, 'in the settings');
 
 function explainPanel() {
   const answer = el('output');
   return section('Explain', { about: 'Ask what a user may do with a topic, and which rule decides.' },
     form({ action: 'Explain', kind: 'plain', layout: 'inline' },
-      [field('User', input('user', { required: false, placeholder: 'Everyone' })), field('Topic', input('topic', { pattern: '\\s*[\\-\\w]{1,64}\\s*' }))],
+      [field('User', input('user', { required: false, placeholder: 'Everyone' })), field('Topic', topicInput())],
       async ({ user, topic }) => {
         const User = ['', 'everyone', 'Everyone'].includes(user) ? everyone : user;
         say(answer, '');
@@ -40,7 +43,7 @@ function userPanel({ Name: User, Role, Declared, Rules, Tokens }, isDevice, chan
 
   const edit = () => prompt(`Edit ${User}`, { action: 'Save' }, [
     field('Role', select('role', roles, Role), 'An admin may do anything, and so loses its rules.'),
-    field('New password', input('secret', { type: 'password', autocomplete: 'new-password', required: false }), 'Leave this empty to keep the old one.'),
+    field('New password', password('secret', 'new-password', { required: false }), 'Leave this empty to keep the old one.'),
   ], async ({ role, secret }) => {
     if (secret) await change('set-password', { Name: User, Hash: await call('hash-password', secret) });
     if (role !== Role) await change('set-role', { Name: User, Role: role });
@@ -48,14 +51,15 @@ function userPanel({ Name: User, Role, Declared, Rules, Tokens }, isDevice, chan
 
   const remove = () => confirm(`Remove ${User}?`, 'Its rules, tokens and browser subscriptions go with it.', 'Remove', () => change('remove-user', User));
 
-  const ruleRow = ({ Pattern, Permission, Declared }) => row(el('code', {}, Pattern), null, el('span.badge.good', {}, Permission),
+  const ruleRow = ({ Pattern, Permission, Declared }) => row(el('code', {}, Pattern), null,
+    el(Permission === 'deny-all' ? 'span.badge.bad' : 'span.badge.good', {}, Permission),
     Declared ? declared() : quiet('Remove', () =>
       confirm(`Remove the rule ${Pattern}?`, 'Streams that lose access are dropped.', 'Remove', () => change('reset-rules', { User, Pattern })), `rule ${Pattern}`));
 
-  const tokenRow = ({ Hint, Label, Expires, Scope, Declared }) => row([el('code', {}, `${Hint}…`), ' ', Label],
-    [Scope && `${Scope.permission} on ${Scope.topics.join(', ')} · `, dateOf(Expires) ? `until ${day(dateOf(Expires))}` : 'never expires'],
-    Declared ? declared() : login.token.startsWith(Hint) ? el('span.badge', {}, 'this tab') : quiet('Revoke', () =>
-      confirm('Revoke this token?', 'Whatever uses it is cut off at once.', 'Revoke', () => change('remove-token', { User, Token: Hint })), `token ${Label || Hint}`));
+  const listedToken = ({ Hint, Label, Expires, Scope, Declared }) => tokenRow({
+    hint: Hint, label: Label, expires: dateOf(Expires), scope: Scope,
+    badge: Declared ? declared() : login.token.startsWith(Hint) && el('span.badge', {}, 'this tab'),
+  }, () => change('remove-token', { User, Token: Hint }));
 
   const isAccount = User !== everyone && !isDevice;
   return el('section.panel.user', {},
@@ -63,7 +67,7 @@ function userPanel({ Name: User, Role, Declared, Rules, Tokens }, isDevice, chan
       el('h2', {}, nameOf(User), Role === 'admin' && el('span.badge.warn', {}, 'admin'), isDevice && el('span.badge', {}, 'device'), Declared && declared()),
       el('div.buttons', {}, Role !== 'admin' && quiet('Add rule', addRule), isAccount && quiet('Add token', addToken),
         isAccount && !Declared && [quiet('Edit', edit), User !== login.user && quiet('Remove', remove)])),
-    el('ul.rows', {}, Rules?.map(ruleRow), !isDevice && Tokens?.map(tokenRow)));
+    el('ul.rows', {}, Rules?.map(ruleRow), !isDevice && Tokens?.map(listedToken)));
 }
 
 export function access(signal) {

@@ -1,9 +1,11 @@
 // The admin API, which the commands use too. The login lasts as long as the tab.
 
-import { byID, say } from '../shared/dom.js';
+import { say } from '../shared/dom.js';
+import { frame } from '../shared/frame.js';
 import { ask, basic, wrongLogin } from '../shared/http.js';
 
 const loginKey = 'tacet-console';
+const stale = 'What is shown may be out of date.';
 
 export const login = JSON.parse(sessionStorage.getItem(loginKey));
 
@@ -15,11 +17,11 @@ function forget() {
 export async function call(operation, json = {}, signal = undefined) {
   try {
     const result = await ask('POST', `v1/admin/${operation}`, { json, signal, authorization: `Bearer ${login.token}` });
-    say(byID('connection'), '');
+    say(frame.banner, '');
     return result;
   } catch (error) {
     if (error.status === 401 || error.status === 403) forget();
-    if (!error.status && !signal?.aborted) say(byID('connection'), 'The server cannot be reached. What is shown may be out of date.');
+    if (error.status === 0 && !signal?.aborted) say(frame.banner, `${error.message}. ${stale}`);
     throw error;
   }
 }
@@ -35,7 +37,7 @@ export const logOut = () => call('remove-token', { User: login.user, Token: logi
 // repeat calls act until the signal is aborted, and spares the server while the tab is hidden.
 export async function repeat(interval, signal, act) {
   while (!signal.aborted) {
-    if (!document.hidden) await act().catch(() => {}); // call has shown it
+    if (!document.hidden) await act().catch(error => signal.aborted || say(frame.banner, `${error.message}. ${stale}`));
     await new Promise(resolve => setTimeout(resolve, interval));
   }
 }

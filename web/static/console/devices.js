@@ -1,8 +1,12 @@
 // Phones: which are connected, adding one, and cutting one off.
 
-import { button, confirm, copyable, dialog, empty, field, input, prompt, row, section } from '../shared/controls.js';
-import { el, fill, icon, svg } from '../shared/dom.js';
+import { button } from '../shared/buttons.js';
+import { confirm, copyable, prompt, reveal } from '../shared/dialogs.js';
+import { el, fill, svg } from '../shared/dom.js';
 import { count, span } from '../shared/format.js';
+import { field, input } from '../shared/forms.js';
+import { icon } from '../shared/icons.js';
+import { empty, row, section } from '../shared/panels.js';
 import { call, dateOf, repeat } from './api.js';
 
 function qrCode(rows) {
@@ -11,14 +15,12 @@ function qrCode(rows) {
 }
 
 function showEnrolment(name, { Server, Password, Profile, QRCode }) {
-  dialog(`Set up ${name}`, close => el('div.stack', {},
+  reveal(`Set up ${name}`, [
     Profile && el('p', {}, 'Scan this with the WireGuard app. It holds the phone’s private key, which the server has not kept.'),
     QRCode && qrCode(QRCode),
     el('p', {}, `${Profile ? 'Then log' : 'Log'} in with the push app. This is shown only once.`),
     Server && copyable('Server', Server), copyable('User', name), copyable('Password', Password),
-    el('div.buttons', {},
-      Profile && el('a.button', { href: `data:application/octet-stream,${encodeURIComponent(Profile)}`, download: `${name}.conf` }, 'Save as a file'),
-      button('Done', close, { kind: 'primary' }))));
+  ], Profile && el('a.button', { href: `data:application/octet-stream,${encodeURIComponent(Profile)}`, download: `${name}.conf` }, 'Save as a file'));
 }
 
 function stateOf(device, streams, heard) {
@@ -52,7 +54,7 @@ export function devices(signal) {
 
   const add = () => prompt('Add a device', { action: 'Add' }, field('Name', input('name', { placeholder: 'pixel' })), async ({ name }) => {
     showEnrolment(name, await call('enrol-device', name));
-    await load();
+    await load().catch(() => {}); // the device is made, and the next round shows it
   });
   repeat(2000, signal, load);
   return { node, tools: button([icon('plus'), 'Add device'], add, { kind: 'primary' }) };

@@ -1,7 +1,9 @@
 // Answers "why did it not arrive?": a trace, a test push, and the doctor.
 
-import { button, field, form, input, row, section, select } from '../shared/controls.js';
+import { button } from '../shared/buttons.js';
 import { el, fill, say } from '../shared/dom.js';
+import { field, form, input, isTopicName, select, topicRule } from '../shared/forms.js';
+import { row, section } from '../shared/panels.js';
 import { call, login } from './api.js';
 
 const maxEvents = 500;
@@ -12,7 +14,7 @@ const endpointField = () => field('Endpoint or topic', input('endpoint', { place
 
 function topicOf(text) {
   const name = text.replace(/[?#].*/, '').split('/').findLast(Boolean) ?? '';
-  if (!/^[-\w]{1,64}$/.test(name)) throw new Error('A topic is 1 to 64 letters, digits, _ and -');
+  if (!isTopicName(name)) throw new Error(topicRule);
   return name;
 }
 

@@ -1,10 +1,13 @@
 // The console: a login, and then the view that the URL's fragment names.
 
-import { button, form, toast } from '../shared/controls.js';
-import { byID, el, fill, icon, say } from '../shared/dom.js';
-import { loginFields } from '../shared/forms.js';
+import { button } from '../shared/buttons.js';
+import { el, fill } from '../shared/dom.js';
+import { form } from '../shared/forms.js';
+import { arrive, brand, frame, mount, show, toast } from '../shared/frame.js';
+import { gate, loginFields } from '../shared/gate.js';
+import { icon } from '../shared/icons.js';
 import { access } from './access.js';
-import { logIn, login, logOut } from './api.js';
+import { login, logIn, logOut } from './api.js';
 import { devices } from './devices.js';
 import { diagnosis } from './diagnosis.js';
 import { overview } from './overview.js';
@@ -27,24 +30,18 @@ function open() {
   const { signal } = leaving = new AbortController();
   const { node, tools, ready } = here.view(signal);
   ready?.catch(error => signal.aborted || toast(error.message));
-  fill(byID('places'), places.map(place => el('a.item', { href: place.hash, 'aria-current': place === here && 'page' }, icon(place.mark), place.title)));
-  say(byID('title'), here.title);
-  fill(byID('tools'), tools);
-  fill(byID('view'), node);
+  fill(frame.places, places.map(place => el('a.item', { href: place.hash, 'aria-current': place === here && 'page' }, icon(place.mark), place.title)));
+  show({ title: here.title, node, tools });
 }
 
+mount('Console', brand(el('small', {}, 'console')));
 if (login) {
-  document.body.classList.remove('gated');
-  fill(byID('menu'), icon('menu'));
-  fill(byID('account'), button([icon('leave'), el('span', {}, `Log out ${login.user}`)], logOut, { kind: 'item' }));
+  fill(frame.account, button([icon('leave'), el('span', {}, `Log out ${login.user}`)], logOut, { kind: 'item' }));
   addEventListener('hashchange', () => {
-    if (byID('nav').matches(':popover-open')) byID('nav').hidePopover();
     open();
-    scrollTo(0, 0);
-    byID('title').focus();
+    arrive();
   });
   open();
 } else {
-  fill(byID('view'), el('div.gate', {},
-    document.querySelector('.brand').cloneNode(true), el('h1', {}, 'Log in as an admin'), form({ action: 'Log in' }, loginFields(), logIn)));
+  show(gate('Log in as an admin', form({ action: 'Log in' }, loginFields(), logIn)));
 }

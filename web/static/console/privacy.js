@@ -1,13 +1,14 @@
 // Who learns what, as the server works it out from its settings.
 
-import { el, fill, icon } from '../shared/dom.js';
+import { el, fill } from '../shared/dom.js';
+import { fact } from '../shared/panels.js';
 import { call } from './api.js';
 
-const column = (title, mark, tone, facts) => el('div', {}, el('h3', {}, title), el('ul.facts', {}, !facts && el('li.soft', {}, 'Nothing to note'), facts?.map(({ Text, Setting }) =>
-  el('li', {}, el(`span.${tone}`, {}, icon(mark)), el('span', {}, Text, Setting && [' ', el('code', {}, Setting)])))));
+const column = (learnt, facts) => el('div', {}, el('h3', {}, learnt ? 'Learns' : 'Does not learn'), el('ul.facts', {},
+  facts?.map(({ Text, Setting }) => fact(learnt, Text, Setting && [' ', el('code', {}, Setting)])) ?? el('li.soft', {}, 'Nothing to note')));
 
 const partyPanel = ({ Name, Learns, Spared }) => el('section.panel.party', {}, el('h2', {}, Name),
-  el('div.columns', {}, column('Learns', 'eye', 'warn', Learns), column('Does not learn', 'lock', 'good', Spared)));
+  el('div.columns', {}, column(true, Learns), column(false, Spared)));
 
 export function privacy(signal) {
   const node = el('div.stack');

@@ -1,8 +1,11 @@
 // Draws one message.
 
-import { button, copy, iconButton, toast } from '../shared/controls.js';
-import { byID, el, fill, icon, say } from '../shared/dom.js';
+import { button, iconButton } from '../shared/buttons.js';
+import { copy } from '../shared/dialogs.js';
+import { el, fill, say } from '../shared/dom.js';
 import { moment, size } from '../shared/format.js';
+import { focusTitle, toast } from '../shared/frame.js';
+import { icon } from '../shared/icons.js';
 import { outLink, parseLink, parseWebLink, remoteImage, remoteRequest } from './elsewhere.js';
 import { emojiOf } from './emoji.js';
 import { markdown, plain } from './markdown.js';
@@ -73,7 +76,9 @@ export function newCard(m, showTopic) {
       click && outLink('a.button', click, el('span', {}, click.host || click.href), icon('out')),
       files, picture && remoteImage(picture, 'icon')),
     iconButton('close', 'Remove from this browser', () => {
-      ((node.nextElementSibling ?? node.previousElementSibling)?.lastElementChild ?? byID('title')).focus();
+      const neighbour = node.nextElementSibling ?? node.previousElementSibling;
+      if (neighbour) neighbour.lastElementChild.focus();
+      else focusTitle();
       discard(other => other.id === m.id);
     }));
 

@@ -1,7 +1,8 @@
 // All that leads to another host. Nothing here happens before a click.
 
-import { button } from '../shared/controls.js';
-import { el, icon } from '../shared/dom.js';
+import { button } from '../shared/buttons.js';
+import { el } from '../shared/dom.js';
+import { icon } from '../shared/icons.js';
 
 const patience = 30_000;
 

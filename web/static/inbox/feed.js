@@ -1,7 +1,11 @@
 // The view of one topic's messages, or of all.
 
-import { button, confirm, empty } from '../shared/controls.js';
-import { el, fill, icon } from '../shared/dom.js';
+import { button } from '../shared/buttons.js';
+import { confirm } from '../shared/dialogs.js';
+import { el, fill } from '../shared/dom.js';
+import { focusTitle } from '../shared/frame.js';
+import { icon } from '../shared/icons.js';
+import { empty } from '../shared/panels.js';
 import { newCard } from './card.js';
 import { askToLogIn } from './login.js';
 import { askToPublish } from './publish.js';
@@ -41,8 +45,11 @@ function arrange(parent, nodes) {
 
 export function feedView(topic) {
   const search = el('input', { type: 'search', placeholder: 'Search', 'aria-label': 'Search the messages', 'aria-keyshortcuts': '/', oninput: update });
-  const readAll = button('Mark all read', () => markRead(messagesOf()), { kind: 'quiet' });
-  const join = button('Subscribe', () => subscribe(topic));
+  const readAll = button('Mark all read', () => {
+    markRead(messagesOf());
+    focusTitle(); // the button is about to go
+  }, { kind: 'quiet' });
+  const join = button('Subscribe', () => subscribe(topic).then(() => leave.focus()));
   const leave = button('Unsubscribe', () =>
     confirm(`Unsubscribe from ${topic}?`, 'Its messages are removed from this browser.', 'Unsubscribe', () => unsubscribe(topic)), { kind: 'quiet' });
   const filter = el('div.filter', {}, search, topic ? [join, leave] : readAll);
@@ -71,7 +78,7 @@ export function feedView(topic) {
     for (const m of shown) cards.get(m.id).update(!m.read || fresh.has(m.id));
     arrange(list, Array.from(cards.values(), card => card.node));
 
-    filter.hidden = !topic && !all.length;
+    search.hidden = !all.length;
     readAll.hidden = all.every(m => m.read);
     leave.hidden = !state.topics.includes(topic);
     join.hidden = !leave.hidden || state.denied.has(topic);
@@ -81,7 +88,7 @@ export function feedView(topic) {
   }
 
   return {
-    title: topic ?? 'All messages', update,
+    title: topic ?? 'All messages', topic, update,
     tools: button([icon('send'), 'Publish'], () => askToPublish(topic), { kind: 'primary' }),
     node: [filter, vacancy, list],
   };

@@ -1,67 +1,76 @@
 // The inbox: shows the view that the path names, and keeps it up to date.
 
-import { byID, fill, icon, say } from '../shared/dom.js';
+import { el, say } from '../shared/dom.js';
+import { arrive, brand, frame, mount, show } from '../shared/frame.js';
+import { config, loadConfig } from './config.js';
 import { feedView } from './feed.js';
-import { leave, loginView } from './login.js';
+import { leave, loginView, signUpView } from './login.js';
 import { drawNavigation } from './navigation.js';
 import { followTopics, withdraw } from './push.js';
-import { config, loadConfig, login, renewLogin } from './session.js';
+import { login, renewLogin } from './session.js';
 import { settingsView } from './settings.js';
 import { state, unreadIn, watch } from './state.js';
-import { start } from './stream.js';
+import { isResting, startStream } from './stream.js';
+import { shareWithOtherTabs } from './tabs.js';
 import { isTopic, visit } from './topics.js';
+import { startWorker } from './worker.js';
 
 const mustLogIn = () => config.require_login && !login;
 
+const arrivals = el('p.unseen', { 'aria-live': 'polite' });
 let view;
 let openPath;
 
+function viewAt(path) {
+  const name = path.slice(1);
+  if (!login && name === 'signup' && config.enable_signup) return signUpView();
+  if (mustLogIn() || !login && ['login', 'signup'].includes(name)) return loginView();
+  if (['settings', 'account'].includes(name)) return settingsView();
+  return feedView(path !== config.app_root && isTopic(name) ? name : undefined);
+}
+
 function open() {
   openPath = location.pathname;
-  const name = openPath.slice(1);
-  const topic = openPath !== config.app_root && isTopic(name) && !['settings', 'login'].includes(name) ? name : undefined;
-  if (mustLogIn() || !login && ['login', 'signup'].includes(name)) view = loginView();
-  else view = ['settings', 'account'].includes(name) ? settingsView() : feedView(topic);
-  document.body.classList.toggle('gated', Boolean(view.gated));
-  say(byID('title'), view.title);
-  fill(byID('tools'), view.tools);
-  fill(byID('view'), view.node);
-  visit(topic);
+  view = viewAt(openPath);
+  show(view);
+  visit(view.topic);
 }
 
 function draw() {
   view.update?.();
   drawNavigation();
-  say(byID('connection'), state.connection === 'offline' ? 'Offline. What you miss arrives when the server is back in reach.' : '');
+  say(frame.banner, state.connection === 'offline' ? 'Offline. What you miss arrives when the server is back in reach.' : '');
   document.body.dataset.connection = state.connection;
-  document.title = `${unreadIn() ? `(${unreadIn()}) ` : ''}tacet`; // a topic here would go into the history's titles
+  const unread = isResting() ? 0 : unreadIn(); // the tab with the stream has the true count
+  document.title = unread ? `(${unread}) tacet` : 'tacet'; // a topic here would go into the history's titles
 }
 
 await loadConfig().catch(() => {}); // offline, the last one serves
-fill(byID('menu'), icon('menu'));
+mount('Topics', brand());
+document.body.append(arrivals);
+startWorker();
 watch(draw);
 watch(followTopics);
 open();
 
 addEventListener('popstate', () => {
-  if (byID('nav').matches(':popover-open')) byID('nav').hidePopover();
   if (location.pathname !== openPath) open();
-  scrollTo(0, 0);
-  byID('title').focus();
+  arrive();
 });
 document.addEventListener('visibilitychange', draw);
 addEventListener('keydown', event => {
-  const search = document.querySelector('[type=search]');
+  const search = document.querySelector('[type=search]:not([hidden])');
   if (event.key !== '/' || !search || event.target.closest('input, textarea, dialog')) return;
   event.preventDefault();
   search.focus();
 });
 
 if (!mustLogIn()) {
-  start({
-    arrived: m => say(byID('arrivals'), `New in ${m.topic}: ${(m.title ?? m.message ?? '').slice(0, 200)}`),
+  startStream({
+    arrived: m => say(arrivals, `New in ${m.topic}: ${(m.title ?? m.message ?? '').slice(0, 200)}`),
     withdrawn: withdraw,
-    loggedOut: () => login && leave('/login'),
+    loggedOut: () => leave('/login'),
   });
+  shareWithOtherTabs();
   renewLogin().catch(() => {}); // the next visit tries again
 }

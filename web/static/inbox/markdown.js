@@ -8,27 +8,30 @@ import { outLink, parseLink, parseWebLink, remoteImage } from './elsewhere.js';
 const maxLength = 16_384;
 const maxDepth = 6;
 
-const bareLink = /https?:\/\/[^\s<>"]{0,2000}[^\s<>".,;:!?')\]*]/;
+const bareLink = /https?:\/\/(?:[^\s<>"()]|\([^\s<>"()]{0,200}\)){0,2000}(?:[^\s<>"().,;:!?'\]*]|\([^\s<>"()]{0,200}\))/;
 const target = /\(((?:[^\s()]|\([^\s()]{0,200}\)){1,2000})(?: "[^"\n]{0,200}")?\)/.source;
 const linkTo = (text, ...children) => parseLink(text) && outLink('a', parseLink(text), children);
-const wrap = tag => ([, inner], depth) => el(tag, {}, inline(inner, depth));
+const wrap = tag => ([, inner], depth, kinds) => el(tag, {}, inline(inner, depth, kinds));
 
-// Each is a pattern, and what makes its node. If that makes none, the match stays text.
+// A kind of span is a pattern, and what makes its node. If that makes none, the match stays text.
+const kind = (pattern, make) => [new RegExp(pattern, 'y'), make];
+
+const styles = [
+  kind(/\\([!-/:-@[-`{-~])/, ([, character]) => character),
+  kind(/``(.{1,1000}?)``|`([^`]{1,1000})`/, ([, long, short]) => el('code', {}, long ?? short)),
+  kind(/\*\*(?=\S)(.{1,1000}?\**)\*\*/, wrap('strong')),
+  kind(/\b__(?=\S)(.{1,1000}?)__\b/, wrap('strong')),
+  kind(/~~(?=\S)(.{1,1000}?)~~/, wrap('del')),
+  kind(/\*(?=[^\s*])([^*]{0,1000}[^\s*])\*/, wrap('em')),
+  kind(/\b_(?=[^\s_])(.{1,1000}?)_\b/, wrap('em')),
+];
+const address = kind(bareLink, ([url]) => linkTo(url, url));
 const spans = [
-  [/\\([!-/:-@[-`{-~])/, ([, character]) => character],
-  [/``(.{1,1000}?)``|`([^`]{1,1000})`/, ([, long, short]) => el('code', {}, long ?? short)],
-  [`!\\[([^\\]]{0,300})\\]${target}`, ([, name, url]) => parseWebLink(url) && remoteImage(parseWebLink(url), name || 'image')],
-  [`\\[([^\\]]{1,300})\\]${target}`, ([, label, url], depth) => linkTo(url, inline(label, depth))],
-  [/<(https?:\/\/[^\s<>]{1,2000})>/, ([, url]) => linkTo(url, url)],
-  [bareLink, ([url]) => linkTo(url, url)],
-  [/\*\*(?=\S)(.{1,1000}?\**)\*\*/, wrap('strong')],
-  [/\b__(?=\S)(.{1,1000}?)__\b/, wrap('strong')],
-  [/~~(?=\S)(.{1,1000}?)~~/, wrap('del')],
-  [/\*(?=[^\s*])([^*]{0,1000}[^\s*])\*/, wrap('em')],
-  [/\b_(?=[^\s_])(.{1,1000}?)_\b/, wrap('em')],
-].map(([pattern, make]) => [new RegExp(pattern, 'y'), make]);
-
-const linksOnly = spans.filter(([pattern]) => pattern.source === bareLink.source);
+  ...styles, address,
+  kind(`!\\[([^\\]]{0,300})\\]${target}`, ([, name, url]) => parseWebLink(url) && remoteImage(parseWebLink(url), name || 'image')),
+  kind(`\\[([^\\]]{1,300})\\]${target}`, ([, label, url], depth) => linkTo(url, inline(label, depth, styles))),
+  kind(/<(https?:\/\/[^\s<>]{1,2000})>/, ([, url]) => linkTo(url, url)),
+];
 
 function inline(text, depth, kinds = spans) {
   if (depth > maxDepth) return [text];
@@ -39,7 +42,7 @@ function inline(text, depth, kinds = spans) {
       pattern.lastIndex = index;
       const match = pattern.exec(text);
       if (!match) continue;
-      nodes.push(text.slice(done, index), make(match, depth + 1) || match[0]);
+      nodes.push(text.slice(done, index), make(match, depth + 1, kinds) || match[0]);
       done = index + match[0].length;
       break;
     }
@@ -91,6 +94,6 @@ function blocks(lines, depth) {
   return nodes.filter(Boolean);
 }
 
-export const plain = text => [el('p', {}, text.length > maxLength ? text : inline(text, 0, linksOnly))];
+export const plain = text => [el('p', {}, text.length > maxLength ? text : inline(text, 0, [address]))];
 
 export const markdown = text => (text.length > maxLength ? plain(text) : blocks(text.split(/\r?\n/), 0));

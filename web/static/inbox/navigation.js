@@ -1,9 +1,12 @@
 // The list of topics, with what is unread in each.
 
-import { button } from '../shared/controls.js';
-import { byID, el, fill, icon } from '../shared/dom.js';
+import { button } from '../shared/buttons.js';
+import { el, fill } from '../shared/dom.js';
+import { frame } from '../shared/frame.js';
+import { icon } from '../shared/icons.js';
+import { config } from './config.js';
 import { link } from './router.js';
-import { config, login } from './session.js';
+import { login } from './session.js';
 import { state, unreadIn } from './state.js';
 import { askToSubscribe } from './topics.js';
 
@@ -18,14 +21,14 @@ function place([path, mark, label, unread]) {
 export function drawNavigation() {
   const all = [config.app_root, 'inbox', 'All messages', unreadIn()];
   const topics = state.topics.map(topic => [`/${topic}`, state.denied.has(topic) ? 'lock' : 'hash', topic, unreadIn(topic)]);
-  const account = [['/settings', 'sliders', 'Settings'], ...(!login && config.enable_login ? [['/login', 'user', 'Log in']] : [])];
+  const account = [['/settings', 'sliders', 'Settings'], ...(!login && (config.enable_login || config.enable_signup) ? [['/login', 'user', 'Log in']] : [])];
   const picture = JSON.stringify([all, topics, account, location.pathname]);
   if (picture === drawn) return;
   drawn = picture;
 
-  const controls = () => [...byID('nav').querySelectorAll('.item')];
+  const controls = () => [...document.querySelectorAll('nav .item')];
   const focused = controls().indexOf(document.activeElement);
-  fill(byID('places'), place(all), el('h2', {}, 'Topics'), topics.map(place), button([icon('plus'), 'Subscribe'], askToSubscribe, { kind: 'item' }));
-  fill(byID('account'), account.map(place));
+  fill(frame.places, place(all), el('h2', {}, 'Topics'), topics.map(place), button([icon('plus'), 'Subscribe'], askToSubscribe, { kind: 'item' }));
+  fill(frame.account, account.map(place));
   controls()[focused]?.focus();
 }

@@ -1,13 +1,14 @@
 // The dialog that sends a message.
 
-import { field, input, prompt, select, toast } from '../shared/controls.js';
+import { prompt } from '../shared/dialogs.js';
 import { el } from '../shared/dom.js';
-import { splitList } from '../shared/forms.js';
+import { field, input, select, splitList, topicInput } from '../shared/forms.js';
+import { toast } from '../shared/frame.js';
 import { base64 } from '../shared/http.js';
 import { priorities } from './card.js';
 import { api, request } from './session.js';
 import { state } from './state.js';
-import { topicField } from './topics.js';
+import { explainDenial } from './topics.js';
 
 // upload puts the message into headers, as encoded words, and not into a URL that a proxy logs.
 function upload(file, { topic, tags, ...fields }) {
@@ -22,7 +23,7 @@ function sendOnControlEnter(event) {
 
 export function askToPublish(chosen = state.topics[0]) {
   prompt('Publish', { action: 'Send' }, [
-    el('div.pair', {}, field('Topic', topicField(chosen)), field('Priority', select('priority', priorities, '3'))),
+    el('div.pair', {}, field('Topic', topicInput(chosen)), field('Priority', select('priority', priorities, '3'))),
     field('Title', input('title', { required: false, autocapitalize: 'sentences' })),
     field('Message', el('textarea', { name: 'message', rows: 4, autofocus: Boolean(chosen), onkeydown: sendOnControlEnter })),
     el('label.check', {}, el('input', { type: 'checkbox', name: 'markdown' }), 'Format as Markdown'),
@@ -30,7 +31,7 @@ export function askToPublish(chosen = state.topics[0]) {
     field('Attachment', el('input', { type: 'file', name: 'file' })),
   ], async ({ file, priority, tags, markdown, ...texts }) => {
     const message = { ...texts, priority: Number(priority), tags: splitList(tags), markdown: Boolean(markdown) };
-    await (file.name ? upload(file, message) : api('POST', '/', message));
+    await (file.name ? upload(file, message) : api('POST', '/', message)).catch(explainDenial('write to'));
     toast(`Sent to ${message.topic}`);
   });
 }

@@ -1,14 +1,13 @@
-// The service worker, and this browser's subscription to Web Push.
+// This browser's subscription to Web Push.
 
-import { toast } from '../shared/controls.js';
+import { toast } from '../shared/frame.js';
 import { ask } from '../shared/http.js';
-import { api, config } from './session.js';
+import { config } from './config.js';
+import { api } from './session.js';
 import { sequenceOf, state } from './state.js';
+import { registration } from './worker.js';
 
 export const maxTopics = 50;
-
-const scripts = window.trustedTypes?.createPolicy('worker', { createScriptURL: () => '/sw.js' });
-const registration = Promise.resolve(navigator.serviceWorker?.register(scripts?.createScriptURL('') ?? '/sw.js')).catch(() => null);
 
 let registered = ''; // the topics that the server has for this browser
 

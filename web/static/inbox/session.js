@@ -1,4 +1,4 @@
-// The server's settings, who is logged in, and what this browser keeps for them.
+// Who is logged in, and what this browser keeps for them.
 
 import { ask, basic, isDenial, Refusal, send, wrongLogin } from '../shared/http.js';
 
@@ -30,12 +30,6 @@ export function keep(name, value) {
   } catch {
     return false;
   }
-}
-
-export const config = { app_root: '/', disallowed_topics: [], ...recall('config') };
-
-export async function loadConfig() {
-  keep('config', Object.assign(config, await ask('GET', '/v1/config')));
 }
 
 export const request = (method, path, options) => send(method, path, { ...options, authorization: login && `Bearer ${login.token}` });

@@ -16,7 +16,7 @@ export const state = {
   visiting: null, // a topic that is open without a subscription
   denied: new Set(),
   account: null,
-  connection: 'connecting', // or live, or offline
+  connection: 'connecting', // or live, offline, or resting while another tab has the stream
 };
 
 const watchers = [];
@@ -40,6 +40,7 @@ export function changed() {
 function save() {
   clearTimeout(saveTimer);
   saveTimer = null;
+  if (state.connection === 'resting') return; // the other tab knows better
   const { topics, cursor, emojis } = state;
   const subscribed = topic => topics.includes(topic);
   for (let room = maxKeptCharacters; room > 1000; room /= 2) {

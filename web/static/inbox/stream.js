@@ -1,10 +1,10 @@
 // Holds one stream of all topics open, and resumes it from the cursor. It uses
 // fetch, since a WebSocket or an EventSource would need the token in its URL.
 
-import { toast } from '../shared/controls.js';
+import { toast } from '../shared/frame.js';
 import { isDenial } from '../shared/http.js';
-import { request } from './session.js';
-import { adopt, apply, changed, flush, state, watch } from './state.js';
+import { login, request } from './session.js';
+import { adopt, apply, changed, state, watch } from './state.js';
 import { loadAccount } from './topics.js';
 
 const longestSilence = 150_000;
@@ -14,7 +14,6 @@ let attempt = new AbortController();
 let listening = ''; // the topics of that attempt
 let heard = Date.now();
 let failures = 0;
-let resting = false;
 let hooks;
 
 const wanted = () => [...new Set([...state.topics, state.visiting])].filter(topic => topic && !state.denied.has(topic));
@@ -95,7 +94,7 @@ async function connect() {
     await listen(signal);
   } catch (error) {
     if (signal.aborted) return;
-    if (error.status === 401) return hooks.loggedOut();
+    if (error.status === 401 && login) return hooks.loggedOut();
     if (isDenial(error)) await findDenied(wanted(), signal);
     if (signal.aborted) return;
     if (listening !== wanted().join()) return changed();
@@ -106,35 +105,33 @@ async function connect() {
   }
 }
 
-// A browser allows few connections to one host, so hidden tabs leave the stream to the one in use.
-function shareWithOtherTabs() {
-  const tabs = new BroadcastChannel('tacet');
-  const rest = () => {
-    resting = true;
-    attempt.abort();
-  };
-  tabs.onmessage = () => document.hidden && rest();
-  addEventListener('pagehide', rest); // a page that is kept for the back button would keep its socket
-  const claim = () => {
-    if (document.hidden) return flush();
-    tabs.postMessage('in use');
-    if (resting) adopt();
-    if (resting || state.connection === 'offline' || Date.now() - heard > longestSilence / 2) connect();
-    resting = false;
-  };
-  document.addEventListener('visibilitychange', claim);
-  addEventListener('pageshow', ({ persisted }) => persisted && claim());
-  tabs.postMessage('in use');
+export const isResting = () => state.connection === 'resting';
+
+// rest leaves the stream, and what the browser keeps, to another tab.
+export function rest() {
+  attempt.abort();
+  setConnection('resting');
 }
 
-// start takes the hooks: arrived and withdrawn for a message, and loggedOut for a login that has ended.
-export function start(given) {
+// wake ends a rest, and replaces a stream that is in doubt.
+export function wake() {
+  if (isResting()) {
+    adopt();
+    setConnection('connecting');
+    connect();
+  } else if (state.connection === 'offline' || Date.now() - heard > longestSilence / 2) {
+    connect();
+  }
+}
+
+// startStream takes the hooks: arrived and withdrawn for a message, and loggedOut for a login that has ended.
+export function startStream(given) {
   hooks = given;
-  watch(() => resting || listening === wanted().join() || connect());
-  shareWithOtherTabs();
-  addEventListener('online', () => resting || connect());
-  addEventListener('offline', () => resting || connect());
+  const reconnect = () => isResting() || connect();
+  watch(() => listening === wanted().join() || reconnect());
+  addEventListener('online', reconnect);
+  addEventListener('offline', reconnect);
   // After a sleep the socket may be dead without a word; the wall clock shows it.
-  setInterval(() => resting || Date.now() - heard < longestSilence || connect(), 2000);
+  setInterval(() => Date.now() - heard < longestSilence || reconnect(), 2000);
   connect();
 }

@@ -1,18 +1,19 @@
 // Subscriptions: the account's if there is a login, and otherwise this browser's.
 
-import { button, field, input, prompt } from '../shared/controls.js';
+import { button } from '../shared/buttons.js';
+import { prompt } from '../shared/dialogs.js';
 import { el } from '../shared/dom.js';
+import { field, isTopicName, topicInput } from '../shared/forms.js';
 import { isDenial, Refusal } from '../shared/http.js';
+import { config } from './config.js';
 import { go } from './router.js';
-import { api, config, keep, login, recall } from './session.js';
+import { api, keep, login, recall } from './session.js';
 import { discard, state } from './state.js';
 
 // A stream takes 150, of which one may be a visited topic and one the account's own.
 const maxTopics = 148;
 
-export const isTopic = name => /^[-\w]{1,64}$/.test(name) && !config.disallowed_topics.includes(name);
-
-export const topicField = value => input('topic', { value, pattern: '\\s*[\\-\\w]{1,64}\\s*', title: 'Up to 64 letters, digits, _ and -' });
+export const isTopic = name => isTopicName(name) && !config.disallowed_topics.includes(name);
 
 function forgetOthers() {
   const shown = topic => state.topics.includes(topic) || topic === state.visiting;
@@ -36,12 +37,14 @@ export async function loadAccount() {
   setTopics((state.account.subscriptions ?? []).filter(s => s.base_url === location.origin).map(s => s.topic));
 }
 
+export const explainDenial = verb => error => {
+  throw isDenial(error) ? new Error(login ? `Your account may not ${verb} this topic` : `It takes a login to ${verb} this topic`) : error;
+};
+
 export async function subscribe(topic) {
   if (state.topics.includes(topic)) return;
   if (state.topics.length >= maxTopics) throw new Error(`The inbox holds ${maxTopics} topics at most`);
-  await api('GET', `/${topic}/auth`).catch(error => {
-    throw isDenial(error) ? new Error(login ? 'Your account may not read this topic' : 'This topic needs a login') : error;
-  });
+  await api('GET', `/${topic}/auth`).catch(explainDenial('read'));
   if (login) await api('POST', '/v1/account/subscription', { base_url: location.origin, topic });
   state.denied.delete(topic);
   setTopics([...state.topics, topic]);
@@ -67,7 +70,7 @@ function randomName() {
 }
 
 export function askToSubscribe() {
-  const name = topicField();
+  const name = topicInput();
   prompt('Subscribe to a topic', { action: 'Subscribe' }, [
     el('div.inline', {}, field('Topic', name), button('Random name', () => { name.value = randomName(); })),
     el('small', {}, 'Unless a rule protects it, anyone who knows a topic’s name can read it. A random name cannot be guessed.'),

@@ -14,8 +14,9 @@ export const number = n => digits.format(n);
 export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
 
 export function size(bytes) {
-  const power = Math.min(3, Math.floor(Math.log2(bytes || 1) / 10));
-  return `${number(bytes / 1024 ** power)} ${['bytes', 'KiB', 'MiB', 'GiB'][power]}`;
+  if (bytes < 1024) return count(bytes, 'byte');
+  const power = Math.min(3, Math.floor(Math.log2(bytes) / 10));
+  return `${number(bytes / 1024 ** power)} ${['KiB', 'MiB', 'GiB'][power - 1]}`;
 }
 
 export function span(milliseconds) {

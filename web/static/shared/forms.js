@@ -1,31 +1,39 @@
-// The forms that both pages have.
+// Forms and their fields.
 
-import { button, copyable, dialog, field, input, password, prompt, select } from './controls.js';
-import { el } from './dom.js';
+import { once } from './buttons.js';
+import { el, say } from './dom.js';
 
-export const permissions = [['read-write', 'Read and write'], ['read-only', 'Read only'], ['write-only', 'Write only']];
+export const field = (label, control, hint) => el('label.field', {}, el('span', {}, label), control, hint && el('small', {}, hint));
 
-export const loginFields = () => [
-  field('User name', input('user', { autocomplete: 'username', autofocus: true })),
-  field('Password', password('password', 'current-password')),
-];
+export const input = (name, attributes) =>
+  el('input', { name, required: true, autocomplete: 'off', autocapitalize: 'none', spellcheck: 'false', ...attributes });
+
+export const password = (name, autocomplete, attributes) => input(name, { type: 'password', autocomplete, ...attributes });
+
+export const topicRule = 'A topic is 1 to 64 letters, digits, _ and -';
+
+const topicName = /[\-\w]{1,64}/.source;
+
+export const isTopicName = name => new RegExp(`^${topicName}$`).test(name);
+
+export const topicInput = value => input('topic', { value, pattern: `\\s*${topicName}\\s*`, title: topicRule });
 
 export const splitList = text => text.split(/[\s,]+/).filter(Boolean);
 
-// askForToken gives make a label, an expiry and a scope, of which the last two
-// may be null, and shows the token that it returns.
-export function askForToken(title, make) {
-  prompt(title, { action: 'Make token' }, [
-    field('Label', input('label', { required: false, maxlength: 64, placeholder: 'Backup script' })),
-    field('Topics', input('topics', { required: false, placeholder: 'backups, ci-*' }), 'Leave this empty for all that the account may use.'),
-    el('div.pair', {},
-      field('May', select('permission', permissions)),
-      field('Expires', select('days', [['7', 'In a week'], ['30', 'In 30 days'], ['365', 'In a year'], ['', 'Never']], '30'))),
-  ], async ({ label, topics, permission, days }) => {
-    const limited = topics || permission !== 'read-write';
-    const token = await make(label, days ? new Date(Date.now() + days * 86400e3) : null, limited ? { topics: splitList(topics || '*'), permission } : null);
-    dialog('The new token', close => el('div.stack', {},
-      el('p', {}, 'It is shown only this once: the server keeps nothing but its hash.'),
-      copyable('Token', token), el('div.buttons', {}, button('Done', close, { kind: 'primary' }))));
+// select takes pairs of a value and its label.
+export const select = (name, options, chosen) =>
+  el('select', { name }, options.map(([value, label]) => el('option', { value, selected: value === chosen }, label)));
+
+// form calls submit with its values by name. Any text but a password or a message is trimmed.
+export function form({ action, kind = 'primary', layout = 'stack', beside }, children, submit) {
+  const problem = el('p.problem', { role: 'alert' });
+  const onsubmit = once(node => {
+    say(problem, '');
+    const tidy = (name, value) => (node.elements[name].type === 'text' ? value.trim() : value);
+    return submit(Object.fromEntries([...new FormData(node)].map(([name, value]) => [name, tidy(name, value)])), node);
+  }, text => {
+    say(problem, text);
+    problem.scrollIntoView({ block: 'nearest' }); // a form can be taller than a phone
   });
+  return el(`form.${layout}`, { onsubmit }, children, el('div.buttons', {}, beside, el(`button.${kind}`, {}, action)), problem);
 }
