@@ -5,16 +5,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
 )
 
@@ -25,7 +24,10 @@ func startChromium(t *testing.T) chromium {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(peerProgram(t, "chromium")),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "no-proxy-server"} {
+	for _, flag := range []string{
+		"disable-gpu", "disable-quic", "disable-component-update", "no-proxy-server",
+		"disable-component-extensions-with-background-pages", "force-prefers-reduced-motion", "wm-window-animations-disabled",
+	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	// The browser's own toolbars are web pages, which every window would load.
@@ -70,6 +72,8 @@ func newTab(t *testing.T, browser chromium) tab {
 	t.Cleanup(func() { cancel(); <-done })
 	b := tab{t, ctx}
 	b.do(chromedp.EmulateViewport(1100, 800))
+	devTools(b, network.Disable, cdp.Empty{}) // nothing reads the events of these two, which are many
+	devTools(b, css.Disable, cdp.Empty{})
 	b.prepare(tabHelpers)
 	return b
 }
@@ -111,28 +115,13 @@ func (b tab) setVisible(visible bool) {
 	b.expect(`!document.hidden`, fmt.Sprint(visible))
 }
 
-// serviceWorker returns an origin's running worker, as a tab in which expressions can be evaluated.
-func (b tab) serviceWorker(origin string) tab {
-	b.t.Helper()
-	targets, err := chromedp.Targets(b.ctx)
-	must(b.t, err)
-	i := slices.IndexFunc(targets, func(t *target.Info) bool { return t.Type == "service_worker" && strings.HasPrefix(t.URL, origin+"/") })
-	if i < 0 {
-		b.t.Fatal("no service worker is running")
-	}
-	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithTargetID(targets[i].TargetID), chromedp.WithDetachOnCancel())
-	b.t.Cleanup(cancel)
-	must(b.t, chromedp.Do(ctx))
-	return tab{b.t, ctx}
-}
-
 // until evaluates an expression, across loads of the page, until its text is accepted.
 func (b tab) until(expression, wanted string, accept func(string) bool) string {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	var last string
-	for {
+	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
 		got, err := chromedp.Run(ctx, chromedp.Evaluate[string](`(async () => String(await (`+expression+`) ?? ''))()`, chromedp.EvalAwaitPromise))
 		switch {
 		case err == nil && accept(got):
@@ -142,7 +131,7 @@ func (b tab) until(expression, wanted string, accept func(string) bool) string {
 			b.t.Fatalf("%s\n is %s, want %s. The page shows:\n%s", expression, last, wanted, shown)
 		}
 		last = fmt.Sprintf("%q (error: %v)", got, err)
-		time.Sleep(25 * time.Millisecond)
+		time.Sleep(pause)
 	}
 }
 

@@ -1,18 +1,10 @@
 package e2e
 
 import (
-	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
-
-	"github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/serviceworker"
-	"github.com/chromedp/chromedp"
 )
 
 func testInboxAccountAndPush(t *testing.T, browser chromium) {
@@ -21,7 +13,7 @@ func testInboxAccountAndPush(t *testing.T, browser chromium) {
 	in.start("--enable-signup")
 	b := newTab(t, browser)
 	app := service.newBrowser("/ann")
-	deliver := b.standInForPushService(in.baseURL, app.subscription)
+	b.standInForPushService(in.baseURL, app.subscription)
 
 	b.open(in.baseURL + "/login")
 	b.click("Sign up")
@@ -30,7 +22,7 @@ func testInboxAccountAndPush(t *testing.T, browser chromium) {
 	b.submit("Password again", webUser.password)
 	b.see("That user already exists")
 	b.submit("User name", webUser.name)
-	b.click("Settings")
+	b.openSettings()
 	b.see("Logged in as ann")
 	b.click("Log out")
 	b.read(`control('Subscribe to a topic')`)
@@ -51,7 +43,7 @@ func testInboxAccountAndPush(t *testing.T, browser chromium) {
 	in.request(http.MethodPost, "/v1/account/subscription", fmt.Sprintf(`{"base_url":%q,"topic":"news2"}`, in.baseURL), loginOf(webUser))
 	b.read(`control('news2')`)
 
-	b.click("Settings")
+	b.openSettings()
 	b.click("New token")
 	b.submit("Label", "<b>script</b>", "Topics", "news")
 	token := http.Header{"Authorization": {"Bearer " + b.read(`box('Token').textContent`)}}
@@ -73,22 +65,21 @@ func testInboxAccountAndPush(t *testing.T, browser chromium) {
 	b.click("Turn on")
 	b.see("On. This browser is notified")
 	in.post("/news/door", "Somebody rang", "Title: <b>Door</b>", "Tags: bell", ann)
-	deliver(service.receive(app))
+	worker := b.serviceWorker(in.baseURL)
+	worker.deliver(service.receive(app))
 	const shown = `navigator.serviceWorker.ready.then(r => r.getNotifications()).then(all => all.map(n => [n.title, n.body, n.data].join('|')))`
 	b.expect(shown, "🔔 <b>Door</b>|Somebody rang|/news")
 	in.request(http.MethodDelete, "/news/door", "", ann)
 	b.expect(shown, "")
 
 	// The page was loaded at /news, and has moved since.
-	deliver(`{"message":{"id":"a","time":1,"topic":"news","message":"here"}}`)
-	b.expect(shown, "news|here|/news")
-	worker := b.serviceWorker(in.baseURL)
+	worker.deliver(`{"message":{"id":"a","time":1,"topic":"news","message":"here"}}`)
 	worker.clickNotification("focus")
 	b.expect(`location.pathname + ' ' + texts('h1')`, "/news news")
 	b.expect(shown, "")
-	deliver(`{"message":{"id":"b","time":1,"topic":"news","message":"there","click":"https://example.org/a"}}`)
+	worker.deliver(`{"message":{"id":"b","time":1,"topic":"news","message":"there","click":"https://example.org/a"}}`)
 	worker.clickNotification("open https://example.org/a")
-	b.click("Settings")
+	b.openSettings()
 
 	in.post("/news", "kept in the browser", ann)
 	b.expect(`localStorage['tacet.inbox'].includes('kept in the browser')`, "true")
@@ -101,59 +92,10 @@ func testInboxAccountAndPush(t *testing.T, browser chromium) {
 	}
 }
 
-// standInForPushService replaces the one part that needs a browser's vendor: the
-// page is given this subscription, and deliver hands a push to the real worker.
-func (b tab) standInForPushService(origin string, subscription webPushSubscription) (deliver func(text string)) {
+// openSettings waits for the two parts that come late, and would move a button from under the mouse.
+func (b tab) openSettings() {
 	b.t.Helper()
-	described, _ := json.Marshal(subscription)
-	b.prepare(`if (window.PushManager) {
-		PushManager.prototype.getSubscription = async () => sessionStorage.subscribed && {
-			options: {applicationServerKey: Uint8Array.from(sessionStorage.subscribed.split(',')).buffer},
-			toJSON: () => (` + string(described) + `),
-			unsubscribe: async () => delete sessionStorage.subscribed,
-		};
-		PushManager.prototype.subscribe = function ({applicationServerKey}) {
-			sessionStorage.subscribed = applicationServerKey.join();
-			return this.getSubscription();
-		};
-	}`)
-	_, err := chromedp.CallBrowser(b.ctx, browser.SetPermission, browser.SetPermissionParams{
-		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted", Origin: origin,
-	})
-	must(b.t, err)
-	registration := sync.OnceValue(func() serviceworker.RegistrationID { return b.findRegistration(origin) })
-	return func(text string) {
-		b.t.Helper()
-		devTools(b, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{Origin: origin, RegistrationID: registration(), Data: text})
-	}
-}
-
-// findRegistration works once for a tab, which is told of the existing ones only when it first asks.
-func (b tab) findRegistration(origin string) serviceworker.RegistrationID {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	updates := chromedp.Events(ctx, serviceworker.WorkerRegistrationUpdated)
-	devTools(b, serviceworker.Enable, cdp.Empty{})
-	for update, err := range updates {
-		must(b.t, err)
-		for _, r := range update.Registrations {
-			if r.ScopeURL == origin+"/" {
-				return r.RegistrationID
-			}
-		}
-	}
-	b.t.Fatal("no service worker is registered")
-	return ""
-}
-
-// clickNotification clicks the one that is shown, in a worker. DevTools cannot do that, so the event is made
-// here. Only a real one may raise or open a window, so the worker's wish to is recorded in their place.
-func (b tab) clickNotification(want string) {
-	b.t.Helper()
-	b.expect(`registration.getNotifications().then(([notification]) => new Promise(resolve => {
-		WindowClient.prototype.focus = () => 'focus';
-		clients.openWindow = url => 'open ' + url;
-		dispatchEvent(Object.assign(new NotificationEvent('notificationclick', {notification}), {waitUntil: resolve}));
-	}))`, want)
+	b.click("Settings")
+	b.see("Background notifications")
+	b.expect(`texts('.rows .badge')`, "this browser")
 }

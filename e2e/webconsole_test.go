@@ -81,6 +81,9 @@ func testConsole(t *testing.T, browser chromium) {
 	b.click("Remove pixel")
 	b.click("Remove")
 	b.expect(`texts('.rows .badge')`, "removed")
+	b.read(`(real => window.fetch = (path, options) =>
+		path.endsWith('list-devices') ? Promise.resolve(new Response('out of order', {status: 503})) : real(path, options))(fetch)`)
+	b.see("Out of order. What is shown may be out of date.")
 	b.click("Log out root")
 	b.see("Log in as an admin")
 	b.submit("User name", webUser.name, "Password", webUser.password)

@@ -119,6 +119,7 @@ func expectTabsToShareAStream(in *installation, first, second tab) {
 	first.expectConnection("resting")
 	expectStreams(1)
 	in.post("/alerts", "read in the second")
+	second.see("read in the second")
 	second.click("Mark all read")
 	second.setVisible(false)
 	in.post("/alerts", "while both are hidden")

@@ -4,11 +4,11 @@ import { button } from '../shared/buttons.js';
 import { confirm, prompt } from '../shared/dialogs.js';
 import { el, fill, say } from '../shared/dom.js';
 import { field, form, input, password, select, topicInput } from '../shared/forms.js';
-import { toast } from '../shared/frame.js';
 import { icon } from '../shared/icons.js';
 import { declared, row, section } from '../shared/panels.js';
 import { askForToken, permissions, tokenRow } from '../shared/tokens.js';
 import { call, dateOf, login } from './api.js';
+import { refresh } from './loading.js';
 
 const everyone = '*';
 const maxShown = 50;
@@ -90,7 +90,7 @@ export function access(signal) {
 
   async function change(operation, argument) {
     const result = await call(operation, argument);
-    await load().catch(error => toast(error.message)); // the change stands, and a new token must still be shown
+    await refresh(signal, load);
     return result;
   }
 
@@ -98,5 +98,6 @@ export function access(signal) {
     [field('Name', input('Name')), field('Password', password('secret', 'new-password')), field('Role', select('Role', roles))],
     async ({ secret, ...user }) => change('add-user', { ...user, Hash: await call('hash-password', secret) }));
 
-  return { ready: load(), node: el('div.stack', {}, explainPanel(), search, list, note), tools: button([icon('plus'), 'Add user'], add, { kind: 'primary' }) };
+  refresh(signal, load);
+  return { node: el('div.stack', {}, explainPanel(), search, list, note), tools: button([icon('plus'), 'Add user'], add, { kind: 'primary' }) };
 }

@@ -7,7 +7,8 @@ import { count, span } from '../shared/format.js';
 import { field, input } from '../shared/forms.js';
 import { icon } from '../shared/icons.js';
 import { empty, row, section } from '../shared/panels.js';
-import { call, dateOf, repeat } from './api.js';
+import { call, dateOf } from './api.js';
+import { refresh, repeat } from './loading.js';
 
 function qrCode(rows) {
   const d = rows.flatMap((cells, y) => cells.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ''))).join('');
@@ -38,7 +39,7 @@ export function devices(signal) {
       ? ['Release', 'release-device', 'Its endpoints become free for the phone that replaces it, and its name for a new device.']
       : ['Remove', 'remove-device', 'It loses its login and its place in the tunnel at once.'];
     return row(Name, [address ?? 'No tunnel', count(Endpoints, 'endpoint').replace(' ', '\u00a0')].join(', '), el(`span.badge.${tone}`, {}, text),
-      button(action, () => confirm(`${action} ${Name}?`, effect, action, () => call(operation, Name).then(load)), { kind: 'quiet', 'aria-label': `${action} ${Name}` }));
+      button(action, () => confirm(`${action} ${Name}?`, effect, action, () => call(operation, Name).then(() => refresh(signal, load))), { kind: 'quiet', 'aria-label': `${action} ${Name}` }));
   }
 
   async function load() {
@@ -54,7 +55,7 @@ export function devices(signal) {
 
   const add = () => prompt('Add a device', { action: 'Add' }, field('Name', input('name', { placeholder: 'pixel' })), async ({ name }) => {
     showEnrolment(name, await call('enrol-device', name));
-    await load().catch(() => {}); // the device is made, and the next round shows it
+    await refresh(signal, load);
   });
   repeat(2000, signal, load);
   return { node, tools: button([icon('plus'), 'Add device'], add, { kind: 'primary' }) };

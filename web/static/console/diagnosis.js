@@ -10,7 +10,7 @@ const maxEvents = 500;
 const tones = { fault: 'bad', warning: 'warn', unchecked: 'soft', ok: 'good' };
 const stepTones = { refused: 'bad', withheld: 'warn', skipped: 'warn', sent: 'good' };
 
-const endpointField = () => field('Endpoint or topic', input('endpoint', { placeholder: 'Its name, or the whole URL' }));
+const endpointField = () => field('Endpoint or topic', input('endpoint', { placeholder: 'Its name or URL' }));
 
 function topicOf(text) {
   const name = text.replace(/[?#].*/, '').split('/').findLast(Boolean) ?? '';

@@ -1,9 +1,9 @@
 // The console: a login, and then the view that the URL's fragment names.
 
 import { button } from '../shared/buttons.js';
-import { el, fill } from '../shared/dom.js';
+import { el, fill, say } from '../shared/dom.js';
 import { form } from '../shared/forms.js';
-import { arrive, brand, frame, mount, show, toast } from '../shared/frame.js';
+import { arrive, brand, frame, mount, show } from '../shared/frame.js';
 import { gate, loginFields } from '../shared/gate.js';
 import { icon } from '../shared/icons.js';
 import { access } from './access.js';
@@ -13,7 +13,7 @@ import { diagnosis } from './diagnosis.js';
 import { overview } from './overview.js';
 import { privacy } from './privacy.js';
 
-// A view is given a signal that ends its work. It returns its node, and perhaps tools and a promise of its data.
+// A view is given a signal that ends its work. It returns its node, and perhaps tools.
 const places = [
   { hash: '#overview', title: 'Overview', mark: 'pulse', view: overview },
   { hash: '#devices', title: 'Devices', mark: 'phone', view: devices },
@@ -28,10 +28,9 @@ function open() {
   const here = places.find(place => place.hash === location.hash) ?? places[0];
   leaving.abort();
   const { signal } = leaving = new AbortController();
-  const { node, tools, ready } = here.view(signal);
-  ready?.catch(error => signal.aborted || toast(error.message));
+  say(frame.banner, '');
   fill(frame.places, places.map(place => el('a.item', { href: place.hash, 'aria-current': place === here && 'page' }, icon(place.mark), place.title)));
-  show({ title: here.title, node, tools });
+  show({ title: here.title, ...here.view(signal) });
 }
 
 mount('Console', brand(el('small', {}, 'console')));

@@ -2,8 +2,9 @@
 
 import { el, fill } from '../shared/dom.js';
 import { number, size, span } from '../shared/format.js';
-import { call, repeat } from './api.js';
+import { call } from './api.js';
 import { newChart } from './chart.js';
+import { repeat } from './loading.js';
 
 const interval = 1000;
 const kept = 300_000;

@@ -3,6 +3,7 @@
 import { el, fill } from '../shared/dom.js';
 import { fact } from '../shared/panels.js';
 import { call } from './api.js';
+import { refresh } from './loading.js';
 
 const column = (learnt, facts) => el('div', {}, el('h3', {}, learnt ? 'Learns' : 'Does not learn'), el('ul.facts', {},
   facts?.map(({ Text, Setting }) => fact(learnt, Text, Setting && [' ', el('code', {}, Setting)])) ?? el('li.soft', {}, 'Nothing to note')));
@@ -13,5 +14,6 @@ const partyPanel = ({ Name, Learns, Spared }) => el('section.panel.party', {}, e
 export function privacy(signal) {
   const node = el('div.stack');
   const intro = el('p.soft', {}, 'Worked out from the running settings. Beside a line is the setting that decides it.');
-  return { node, ready: call('who-learns-what', {}, signal).then(parties => fill(node, intro, parties.map(partyPanel))) };
+  refresh(signal, async () => fill(node, intro, (await call('who-learns-what', {}, signal)).map(partyPanel)));
+  return { node };
 }
