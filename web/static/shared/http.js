@@ -3,7 +3,7 @@
 // A Refusal has the status 0 if there was no answer.
 export class Refusal extends Error {
   constructor(reason, status = 0, { code, wait = 0 } = {}) {
-    const text = reason.replace(/^invalid request: /, ''); // words for a programmer, not for who fills in a form
+    const text = reason.replace(/^invalid request: /, ''); // the server's prefix means nothing beside a form
     super(text[0].toUpperCase() + text.slice(1));
     Object.assign(this, { status, code, wait });
   }
