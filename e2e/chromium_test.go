@@ -8,8 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/css"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 )
@@ -21,9 +24,15 @@ func startChromium(t *testing.T) chromium {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(peerProgram(t, "chromium")),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync", "no-proxy-server"} {
+	for _, flag := range []string{
+		"disable-gpu", "disable-quic", "disable-component-update", "no-proxy-server",
+		"disable-component-extensions-with-background-pages", "force-prefers-reduced-motion", "wm-window-animations-disabled",
+	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
+	// The browser's own toolbars are web pages, which every window would load.
+	options = append(options, chromedp.Flag("disable-features",
+		"Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(release)
 	browser, _ := chromedp.NewContext(allocator)
@@ -63,6 +72,8 @@ func newTab(t *testing.T, browser chromium) tab {
 	t.Cleanup(func() { cancel(); <-done })
 	b := tab{t, ctx}
 	b.do(chromedp.EmulateViewport(1100, 800))
+	devTools(b, network.Disable, cdp.Empty{}) // nothing reads the events of these two, which are many
+	devTools(b, css.Disable, cdp.Empty{})
 	b.prepare(tabHelpers)
 	return b
 }
@@ -92,13 +103,25 @@ func (b tab) prepare(script string) {
 
 func (b tab) open(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
 
+// setVisible restores or minimises the window.
+func (b tab) setVisible(visible bool) {
+	b.t.Helper()
+	bounds := browser.Bounds{WindowState: "minimized"}
+	if visible {
+		bounds.WindowState = "normal"
+	}
+	window := devTools(b, browser.GetWindowForTarget, browser.GetWindowForTargetParams{})
+	devTools(b, browser.SetWindowBounds, browser.SetWindowBoundsParams{WindowID: window.WindowID, Bounds: &bounds})
+	b.expect(`!document.hidden`, fmt.Sprint(visible))
+}
+
 // until evaluates an expression, across loads of the page, until its text is accepted.
 func (b tab) until(expression, wanted string, accept func(string) bool) string {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	var last string
-	for {
+	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 200*time.Millisecond) {
 		got, err := chromedp.Run(ctx, chromedp.Evaluate[string](`(async () => String(await (`+expression+`) ?? ''))()`, chromedp.EvalAwaitPromise))
 		switch {
 		case err == nil && accept(got):
@@ -108,7 +131,7 @@ func (b tab) until(expression, wanted string, accept func(string) bool) string {
 			b.t.Fatalf("%s\n is %s, want %s. The page shows:\n%s", expression, last, wanted, shown)
 		}
 		last = fmt.Sprintf("%q (error: %v)", got, err)
-		time.Sleep(25 * time.Millisecond)
+		time.Sleep(pause)
 	}
 }
 

@@ -1,9 +1,14 @@
 // Phones: which are connected, adding one, and cutting one off.
 
-import { button, confirm, copyable, dialog, empty, field, input, prompt, row, section } from '../shared/controls.js';
-import { el, fill, icon, svg } from '../shared/dom.js';
+import { button } from '../shared/buttons.js';
+import { confirm, copyable, prompt, reveal } from '../shared/dialogs.js';
+import { el, fill, svg } from '../shared/dom.js';
 import { count, span } from '../shared/format.js';
-import { call, dateOf, repeat } from './api.js';
+import { field, input } from '../shared/forms.js';
+import { icon } from '../shared/icons.js';
+import { empty, row, section } from '../shared/panels.js';
+import { call, dateOf } from './api.js';
+import { refresh, repeat } from './loading.js';
 
 function qrCode(rows) {
   const d = rows.flatMap((cells, y) => cells.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ''))).join('');
@@ -11,14 +16,12 @@ function qrCode(rows) {
 }
 
 function showEnrolment(name, { Server, Password, Profile, QRCode }) {
-  dialog(`Set up ${name}`, close => el('div.stack', {},
+  reveal(`Set up ${name}`, [
     Profile && el('p', {}, 'Scan this with the WireGuard app. It holds the phone’s private key, which the server has not kept.'),
     QRCode && qrCode(QRCode),
     el('p', {}, `${Profile ? 'Then log' : 'Log'} in with the push app. This is shown only once.`),
     Server && copyable('Server', Server), copyable('User', name), copyable('Password', Password),
-    el('div.buttons', {},
-      Profile && el('a.button', { href: `data:application/octet-stream,${encodeURIComponent(Profile)}`, download: `${name}.conf` }, 'Save as a file'),
-      button('Done', close, { kind: 'primary' }))));
+  ], Profile && el('a.button', { href: `data:application/octet-stream,${encodeURIComponent(Profile)}`, download: `${name}.conf` }, 'Save as a file'));
 }
 
 function stateOf(device, streams, heard) {
@@ -36,7 +39,7 @@ export function devices(signal) {
       ? ['Release', 'release-device', 'Its endpoints become free for the phone that replaces it, and its name for a new device.']
       : ['Remove', 'remove-device', 'It loses its login and its place in the tunnel at once.'];
     return row(Name, [address ?? 'No tunnel', count(Endpoints, 'endpoint').replace(' ', '\u00a0')].join(', '), el(`span.badge.${tone}`, {}, text),
-      button(action, () => confirm(`${action} ${Name}?`, effect, action, () => call(operation, Name).then(load)), { kind: 'quiet', 'aria-label': `${action} ${Name}` }));
+      button(action, () => confirm(`${action} ${Name}?`, effect, action, () => call(operation, Name).then(() => refresh(signal, load))), { kind: 'quiet', 'aria-label': `${action} ${Name}` }));
   }
 
   async function load() {
@@ -52,7 +55,7 @@ export function devices(signal) {
 
   const add = () => prompt('Add a device', { action: 'Add' }, field('Name', input('name', { placeholder: 'pixel' })), async ({ name }) => {
     showEnrolment(name, await call('enrol-device', name));
-    await load();
+    await refresh(signal, load);
   });
   repeat(2000, signal, load);
   return { node, tools: button([icon('plus'), 'Add device'], add, { kind: 'primary' }) };
