@@ -46,7 +46,7 @@ func (m *Manager) AddDevice(o DeviceOrder) (Device, Token, error) {
 	err := m.change(func(e *edit) (err error) {
 		switch old := e.users[o.Name]; {
 		case CheckUserName(o.Name) != nil:
-			return CheckUserName(o.Name)
+			return fmt.Errorf("a device is a user, and %w", CheckUserName(o.Name))
 		case old.removed():
 			return errors.New("a removed device of that name still has endpoints: release them first")
 		case old != nil:

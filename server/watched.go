@@ -15,11 +15,6 @@ import (
 // Config returns the settings that the server was started with.
 func (s *Server) Config() *config.Config { return s.config }
 
-// Figures returns a sample for the console's charts.
-func (s *Server) Figures() admin.Figures {
-	return admin.Figures{Streams: s.Streams(), Figures: s.metrics.Figures()}
-}
-
 // DeviceStreams counts the open streams of each device that has any.
 func (s *Server) DeviceStreams() map[string]int {
 	rules, counts := s.access.Snapshot(), make(map[string]int)
@@ -44,6 +39,9 @@ func (s *Server) TestPush(ctx context.Context, order admin.TestPush) (broker.ID,
 	}
 	to := target{visitor: s.budgets.Visitor(caller, netip.IPv4Unspecified()), topic: name, opaque: s.isEndpoint(name)}
 	p, err := s.publishContent(ctx, to, broker.Content{Event: broker.EventMessage, Text: "A test from the console of tacet"})
+	if errors.Is(err, errForbidden) {
+		err = errForbidden.because(errors.New("no rule lets this sender write to that topic"))
+	}
 	if err != nil {
 		return "", errors.New(reason(err))
 	}

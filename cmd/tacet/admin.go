@@ -55,9 +55,7 @@ func (r running) Status() admin.Status {
 		Version: build.Version(), Started: d.started,
 		Streams: int64(d.server.Streams()), Published: d.messages.Published(), Endpoints: d.messages.Endpoints(),
 		Stored: d.messages.Len(), Held: d.messages.Held(), StoredBytes: d.messages.Size(), SizeLimit: d.settings.CacheSizeLimit,
-	}
-	for what, count := range d.metrics.Troubles() {
-		s.Counters = append(s.Counters, admin.Counter{What: what, Count: count})
+		Figures: d.metrics.Figures(),
 	}
 	if d.tunnel != nil {
 		s.Heard = d.tunnel.LastHeard()

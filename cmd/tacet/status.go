@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -44,8 +46,11 @@ func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
 		}
 		row("devices heard lately", "%d of %d", connected, len(s.Heard))
 	}
-	for _, c := range s.Counters {
-		row(c.What, "%d", c.Count)
+	for _, what := range slices.Sorted(maps.Keys(s.Figures.Drops)) {
+		row(what, "%d", s.Figures.Drops[what])
+	}
+	for _, class := range slices.Sorted(maps.Keys(s.Figures.Wakes)) {
+		row("Wakes: "+string(class), "%d", s.Figures.Wakes[class])
 	}
 	return table.Flush()
 }

@@ -105,11 +105,7 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 }
 
 func (f *fixture) Status() admin.Status {
-	s := admin.Status{Version: "v1", StoredBytes: f.stored, SizeLimit: f.Settings.CacheSizeLimit}
-	for what, count := range f.metrics.Troubles() {
-		s.Counters = append(s.Counters, admin.Counter{What: what, Count: count})
-	}
-	return s
+	return admin.Status{Version: "v1", StoredBytes: f.stored, SizeLimit: f.Settings.CacheSizeLimit, Figures: f.metrics.Figures()}
 }
 
 func (f *fixture) resolve(_ context.Context, _, name string) (addresses []netip.Addr, _ error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"strings"
 	"syscall"
 	"time"
 
@@ -21,15 +20,6 @@ const nginxReadTimeout = 60 * time.Second
 type running struct {
 	admin.Status
 	admin.Exposure
-}
-
-func (s *running) dropped(why metrics.Drop) int64 {
-	for _, c := range s.Counters {
-		if strings.HasSuffix(c.What, ": "+string(why)) {
-			return c.Count
-		}
-	}
-	return 0
 }
 
 func (e *exam) checkServer(ctx context.Context) {
@@ -64,7 +54,7 @@ func (e *exam) checkDroppedOrigins() {
 	if e.server == nil {
 		return
 	}
-	if n := e.server.dropped(metrics.DropForeignOrigin); n > 0 {
+	if n := e.server.Figures.MatrixDrops[metrics.DropForeignOrigin]; n > 0 {
 		e.note(aboutOrigin, Fault, "Matrix pushes dropped since the start because their push key is not under base-url: %d", n).
 			cure("the server's log names their origin; make it base-url or add it to base-url-aliases, and restart")
 	}

@@ -6,11 +6,12 @@ import (
 	"strings"
 )
 
-// Figures are the counts since the start, for one who draws their changes.
+// Figures are the counts since the start, for an admin. Their maps leave out what is zero.
 type Figures struct {
 	Published, Pushes int64
 	Latency           []Bucket         // of publications
-	Drops             map[string]int64 // Matrix notifications, streams that the server ended, and refusals
+	Drops             map[string]int64 // in words: Matrix notifications, streams that the server ended, and refusals
+	MatrixDrops       map[Drop]int64
 	Wakes             map[WakeClass]int64
 }
 
@@ -22,7 +23,7 @@ type Bucket struct {
 
 // Figures reads the registry.
 func (m *Metrics) Figures() Figures {
-	f := Figures{Drops: make(map[string]int64), Wakes: make(map[WakeClass]int64)}
+	f := Figures{Drops: make(map[string]int64), MatrixDrops: make(map[Drop]int64), Wakes: make(map[WakeClass]int64)}
 	families, _ := m.Registry.Gather() // what could be gathered is enough
 	for _, family := range families {
 		for _, series := range family.GetMetric() {
@@ -42,7 +43,8 @@ func (m *Metrics) Figures() Figures {
 			case name == "tacet_wakes_total":
 				f.Wakes[WakeClass(labels["class"])] += count
 			case name == "tacet_matrix_dropped_total":
-				f.Drops["Matrix: "+labels["reason"]] += count
+				f.MatrixDrops[Drop(labels["reason"])] = count
+				f.Drops["Matrix: "+labels["reason"]] = count
 			case name == "tacet_streams_ended_total" && labels["reason"] != string(EndClient):
 				f.Drops["Stream cut: "+labels["reason"]] += count
 			case name == "ntfy_http_requests_total" && labels["ntfy_code"] != "20000":

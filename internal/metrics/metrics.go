@@ -4,10 +4,7 @@
 package metrics
 
 import (
-	"iter"
-	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -122,33 +119,3 @@ func (m *Metrics) Dropped(why Drop) { m.drops.WithLabelValues(string(why)).Inc()
 
 // Ended counts the end of a stream.
 func (m *Metrics) Ended(why End) { m.ends.WithLabelValues(string(why)).Inc() }
-
-// Troubles yields, in words, each count of refused requests, dropped Matrix
-// notifications, ended streams and wakes that is not zero.
-func (m *Metrics) Troubles() iter.Seq2[string, int64] {
-	wording := map[string]string{
-		"ntfy_http_requests_total":   "requests refused with code ",
-		"tacet_matrix_dropped_total": "Matrix notifications dropped: ",
-		"tacet_streams_ended_total":  "streams ended: ",
-		"tacet_wakes_total":          "wakes: ",
-	}
-	return func(yield func(string, int64) bool) {
-		counts := make(map[string]int64)
-		families, _ := m.Registry.Gather() // what could be gathered is enough
-		for _, family := range families {
-			for _, series := range family.GetMetric() {
-				for _, label := range series.GetLabel() {
-					count := int64(series.GetCounter().GetValue())
-					if slices.Contains([]string{"reason", "class", "ntfy_code"}, label.GetName()) && label.GetValue() != "20000" && count > 0 {
-						counts[wording[family.GetName()]+label.GetValue()] += count
-					}
-				}
-			}
-		}
-		for _, what := range slices.Sorted(maps.Keys(counts)) {
-			if !yield(what, counts[what]) {
-				return
-			}
-		}
-	}
-}

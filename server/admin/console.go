@@ -7,14 +7,12 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // Watched is what the console asks of a running server.
 type Watched interface {
 	Config() *config.Config
-	Figures() Figures
 	DeviceStreams() map[string]int
 	TestPush(context.Context, TestPush) (broker.ID, error)
 }
@@ -26,7 +24,6 @@ type Errands interface {
 }
 
 var consoleOperations = []operation{
-	live("figures", func(_ context.Context, s Running, _ None) (Figures, error) { return s.Figures(), nil }),
 	live("device-streams", func(_ context.Context, s Running, _ None) (map[string]int, error) { return s.DeviceStreams(), nil }),
 	live("enrol-device", func(_ context.Context, s Running, name string) (Enrolment, error) { return s.Enrol(name) }),
 	live("examine", func(ctx context.Context, s Running, _ None) ([]Finding, error) { return s.Examine(ctx), nil }),
@@ -35,12 +32,6 @@ var consoleOperations = []operation{
 	Op[string, acl.PasswordHash]{"hash-password", func(_ *acl.Manager, password string) (acl.PasswordHash, error) {
 		return acl.HashPassword(password)
 	}},
-}
-
-// Figures are one sample for the charts.
-type Figures struct {
-	Streams int
-	metrics.Figures
 }
 
 // An Enrolment is all that a new phone needs. It is shown once, and not kept.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/trace"
 )
@@ -48,12 +49,6 @@ type Status struct {
 	Stored, Held                  int64 // messages
 	StoredBytes, SizeLimit        int64
 
-	Counters []Counter            // since the start
-	Heard    map[string]time.Time // when each device last sent a packet; nil without a tunnel
-}
-
-// A Counter is how often something has happened.
-type Counter struct {
-	What  string
-	Count int64
+	Figures metrics.Figures
+	Heard   map[string]time.Time // when each device last sent a packet; nil without a tunnel
 }

@@ -45,9 +45,9 @@ export function overview(signal) {
   const totals = el('dl.totals');
   const drawn = charts.map(chart => ({ ...chart, ...newChart(chart) }));
   repeat(interval, signal, async () => {
-    const [status, figures] = await Promise.all([call('status', {}, signal), call('figures', {}, signal)]);
+    const status = await call('status', {}, signal);
     const time = Date.now();
-    samples = [...samples.filter(s => s.started === status.Started && time - s.time <= kept), { ...figures, time, started: status.Started }];
+    samples = [...samples.filter(s => s.started === status.Started && time - s.time <= kept), { ...status.Figures, Streams: status.Streams, time, started: status.Started }];
     fill(totals,
       total('Running for', span(time - new Date(status.Started))), total('Endpoints', number(status.Endpoints)),
       total('Messages stored', number(status.Stored), size(status.StoredBytes)), total('Held for a first read', number(status.Held)));
