@@ -51,14 +51,14 @@ type User struct {
 	SyncTopic    topic.Name // tells the user's apps of changes; the manager fills in an empty one
 }
 
-var userName = regexp.MustCompile(`^[-_.+@a-zA-Z0-9]{1,255}$`)
+var userName = regexp.MustCompile(`^[-_.+@a-zA-Z0-9]+$`)
 
 // CheckUserName reports whether an account may have this name.
 func CheckUserName(name string) error {
 	if name == "everyone" || name == Everyone {
 		return errors.New("that name stands for all callers and cannot be an account")
 	}
-	if !userName.MatchString(name) {
+	if len(name) > 255 || !userName.MatchString(name) {
 		return errors.New("a user name is 1 to 255 letters, digits and - _ . + @")
 	}
 	return nil

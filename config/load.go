@@ -50,8 +50,9 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	flagged := cmd.FlagNames() // asking for each key would search all flags each time
 	for _, k := range keys {
-		v := k.choose(cmd, inFile)
+		v := k.choose(cmd, flagged, inFile)
 		v.report = &d.report
 		d.chosen = append(d.chosen, v)
 		if !v.isEmpty() || k.fallback != "" {
@@ -73,8 +74,8 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 }
 
 // choose returns the key's value from the strongest source that has one.
-func (k key) choose(cmd *cli.Command, inFile []value) value {
-	if cmd.IsSet(k.name) {
+func (k key) choose(cmd *cli.Command, flagged []string, inFile []value) value {
+	if slices.Contains(flagged, k.name) {
 		return value{key: k.name, source: "flag --" + k.name, node: k.flagNode(cmd)}
 	}
 	if name, text := firstVariable(k.variables()...); name != "" {

@@ -41,7 +41,7 @@ func TestTraceFollowsOneEndpoint(t *testing.T) {
 	expect(`reader +a read began, by push_user`, `sent +\w{12} to push_user`, `reader +a stream ended \(client\)`)
 
 	status := outputOf(t, in.tacet("status"))
-	for _, want := range []string{`open streams +0`, `messages stored +2,`, `first read +1`, `foreign_origin +1`, `code 40301 +1`} {
+	for _, want := range []string{`open streams +0`, `messages stored +2,`, `first read +1`, `foreign_origin +1`, `forbidden \(40301\) +1`} {
 		if !regexp.MustCompile(want).MatchString(status) {
 			t.Errorf("the status lacks %s:\n%s", want, status)
 		}

@@ -17,10 +17,12 @@ type (
 	ClientID string
 )
 
+const longestClientID = 128
+
 var (
-	roomForm   = regexp.MustCompile(`^![\w+/=.:~\[\]-]{1,254}$`)
-	eventForm  = regexp.MustCompile(`^\$[\w+/=.:~\[\]-]{1,254}$`)
-	clientForm = regexp.MustCompile(`^[\w+/=.-]{1,128}$`)
+	roomForm   = regexp.MustCompile(`^![\w+/=.:~\[\]-]+$`)
+	eventForm  = regexp.MustCompile(`^\$[\w+/=.:~\[\]-]+$`)
+	clientForm = regexp.MustCompile(`^[\w+/=.-]+$`)
 )
 
 // A Wake is all that is kept of a notification for a device that its provider wakes.
@@ -36,8 +38,8 @@ type Wake struct {
 func (n *notification) wake(d device) Wake {
 	w := Wake{
 		App: d.AppID, CountsOnly: n.EventID == "",
-		Room: checked[RoomID](n.RoomID, roomForm), Event: checked[EventID](n.EventID, eventForm),
-		Client: checked[ClientID](d.Data.Get("default_payload.pusher_notification_client_identifier").Str, clientForm),
+		Room: checked[RoomID](n.RoomID, roomForm, longestID), Event: checked[EventID](n.EventID, eventForm, longestID),
+		Client: checked[ClientID](d.Data.Get("default_payload.pusher_notification_client_identifier").Str, clientForm, longestClientID),
 	}
 	// A time far ahead is in another unit, and would keep a dead token alive for ever.
 	if d.Registered > 0 && d.Registered < time.Now().Add(24*time.Hour).Unix() {
@@ -46,8 +48,8 @@ func (n *notification) wake(d device) Wake {
 	return w
 }
 
-func checked[ID ~string](text string, form *regexp.Regexp) ID {
-	if !form.MatchString(text) {
+func checked[ID ~string](text string, form *regexp.Regexp, longest int) ID {
+	if len(text) > longest || !form.MatchString(text) {
 		return ""
 	}
 	return ID(strings.Clone(text)) // so that a wake that waits does not keep the notification
