@@ -144,6 +144,7 @@ func (v *voice) send(a ask, number int) outcome {
 	request, err := http.NewRequest(method, v.baseURL+target, strings.NewReader(v.expand(a.body)))
 	must(v.t, err)
 	request.Header = header
+	request.Close = true // ntfy drops a connection after some refusals, without saying so
 	response, err := v.client.http.Do(request)
 	must(v.t, err)
 	defer response.Body.Close()
