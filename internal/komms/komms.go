@@ -19,9 +19,9 @@ const (
 // The sizes of the bodies.
 const (
 	RegistrationSize = 768
-	GrantSize        = 1024
-	UseSize          = 1024
-	AcceptedSize     = 256
+	grantSize        = 1024
+	useSize          = 1024
+	acceptedSize     = 256
 )
 
 const (
@@ -79,15 +79,15 @@ type Grant struct {
 
 // EncodeGrant returns the body of the answer.
 func EncodeGrant(g Grant) []byte {
-	return padded(appendCapability(appendTime([]byte{version, 1}, g.Expires), &g.Capability), GrantSize)
+	return padded(appendCapability(appendTime([]byte{version, 1}, g.Expires), &g.Capability), grantSize)
 }
 
 // Refusal returns the answer to a registration that failed.
-func Refusal() []byte { return padded([]byte{version}, GrantSize) }
+func Refusal() []byte { return padded([]byte{version}, grantSize) }
 
 // DecodeGrant reads the answer to a registration. A refusal is ErrRefused.
 func DecodeGrant(body []byte) (g Grant, _ error) {
-	d := newDecoder(body, GrantSize)
+	d := newDecoder(body, grantSize)
 	issued := d.take(1)[0]
 	if issued == 0 && d.finish() == nil {
 		return g, ErrRefused
@@ -106,19 +106,19 @@ type Use struct {
 
 // Encode returns the body of the request.
 func (u *Use) Encode() []byte {
-	return padded(append(appendCapability([]byte{version}, &u.Capability), u.Nonce[:]...), UseSize)
+	return padded(append(appendCapability([]byte{version}, &u.Capability), u.Nonce[:]...), useSize)
 }
 
 // DecodeUse is the reverse of Encode.
 func DecodeUse(body []byte) (u Use, _ error) {
-	d := newDecoder(body, UseSize)
+	d := newDecoder(body, useSize)
 	u.Capability = d.capability()
 	u.Nonce = Nonce(d.nonZero(len(Nonce{})))
 	return u, d.finish()
 }
 
 // Accepted returns the one answer to every use.
-func Accepted() []byte { return padded([]byte{version}, AcceptedSize) }
+func Accepted() []byte { return padded([]byte{version}, acceptedSize) }
 
 func appendCapability(b []byte, c *Capability) []byte {
 	return append(binary.BigEndian.AppendUint16(b, uint16(len(c))), c[:]...)

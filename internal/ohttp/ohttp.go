@@ -41,8 +41,8 @@ const (
 	tagSize    = 16
 )
 
-// ErrSealed means that a message is damaged, or sealed for another key.
-var ErrSealed = errors.New("the oblivious message does not open")
+// errSealed means that a message is damaged, or sealed for another key.
+var errSealed = errors.New("the oblivious message does not open")
 
 // A suite is one cipher, as HPKE and as a response use it.
 type suite struct {
@@ -95,26 +95,26 @@ func Seal(c Config, r Request) ([]byte, *Exchange, error) {
 	return slices.Concat(head, enc, sealed), &Exchange{s, enc, secret}, errors.Join(sealErr, err)
 }
 
-// Open returns the request in a message. The exchange is nil only with ErrSealed;
+// Open returns the request in a message. The exchange is nil only with errSealed;
 // any other error must be answered through it.
 func (k Key) Open(message []byte) (Request, *Exchange, error) {
 	if len(message) < headerSize+publicSize {
-		return Request{}, nil, ErrSealed
+		return Request{}, nil, errSealed
 	}
 	head, enc, sealed := message[:headerSize], message[headerSize:headerSize+publicSize], message[headerSize+publicSize:]
 	aead := number(head[headerSize-2:])
 	s, known := ciphers[aead]
 	if !known || !slices.Equal(head, header(k.id, aead)) {
-		return Request{}, nil, ErrSealed
+		return Request{}, nil, errSealed
 	}
 	recipient, err := hpke.NewRecipient(enc, k.private, hpke.HKDFSHA256(), s.hpke, info(head))
 	if err != nil {
-		return Request{}, nil, ErrSealed
+		return Request{}, nil, errSealed
 	}
 	plain, openErr := recipient.Open(nil, sealed)
 	secret, err := recipient.Export(exportContext, s.keySize)
 	if openErr != nil || err != nil {
-		return Request{}, nil, ErrSealed
+		return Request{}, nil, errSealed
 	}
 	request, err := decodeRequest(plain)
 	return request, &Exchange{s, enc, secret}, err
@@ -135,12 +135,12 @@ func (e *Exchange) seal(salt, plain []byte) []byte {
 // Open returns the response in a message.
 func (e *Exchange) Open(message []byte) (Response, error) {
 	if len(message) < e.keySize {
-		return Response{}, ErrSealed
+		return Response{}, errSealed
 	}
 	aead, nonce := e.derive(message[:e.keySize])
 	plain, err := aead.Open(nil, nonce, message[e.keySize:], nil)
 	if err != nil {
-		return Response{}, ErrSealed
+		return Response{}, errSealed
 	}
 	return decodeResponse(plain)
 }

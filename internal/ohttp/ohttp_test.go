@@ -57,7 +57,7 @@ func TestEveryMessageHasOneSize(t *testing.T) {
 			for _, at := range []int{0, 2, 4, 6, 20, Size - 1} {
 				damage := func(b []byte) []byte { b = bytes.Clone(b); b[at] ^= 2; return b }
 				_, _, requestErr := key.Open(damage(sealed))
-				if _, err := client.Open(damage(answer)); !errors.Is(err, ErrSealed) || !errors.Is(requestErr, ErrSealed) {
+				if _, err := client.Open(damage(answer)); !errors.Is(err, errSealed) || !errors.Is(requestErr, errSealed) {
 					t.Errorf("damage at byte %d gave %v and %v", at, requestErr, err)
 				}
 			}

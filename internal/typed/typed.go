@@ -29,8 +29,8 @@ func Text(s string) string {
 	return s
 }
 
-// Document returns UTF-8 with no byte-order mark, and also reads UTF-16 that has one.
-func Document(data []byte) []byte {
+// document returns UTF-8 with no byte-order mark, and also reads UTF-16 that has one.
+func document(data []byte) []byte {
 	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
 		data = decoded
 	}
@@ -50,7 +50,7 @@ func Plain(text string) string { return invisibles.Replace(text) }
 // Key returns a key or a certificate that was saved or pasted, with no blanks around its lines.
 func Key(data []byte) []byte {
 	var key []byte
-	for line := range strings.Lines(Plain(string(Document(data)))) {
+	for line := range strings.Lines(Plain(string(document(data)))) {
 		key = append(append(key, strings.TrimSpace(line)...), '\n')
 	}
 	return key
@@ -63,7 +63,7 @@ func Line(data []byte, offset int) int {
 
 // JSON decodes one value, which repeats no key. Its error gives the line and the cause, and quotes nothing.
 func JSON[T any](data []byte, into *T) error {
-	data = bytes.TrimRight(Document(data), "\x00 \t\r\n")
+	data = bytes.TrimRight(document(data), "\x00 \t\r\n")
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	err := decoder.Decode(into)
 	at := func(offset int64, problem string) error {
