@@ -14,15 +14,6 @@ import (
 	"testing"
 )
 
-// refuses runs a command that must fail, and say why.
-func (in *installation) refuses(why string, args ...string) {
-	in.t.Helper()
-	p := launch(in.t, in.tacet(args...))
-	if p.wait() == 0 || !strings.Contains(p.stderr.String(), why) {
-		in.t.Errorf("%s gave %q, want a failure with %q", p, p.output(), why)
-	}
-}
-
 func TestBackupUnderLoadRestoresElsewhere(t *testing.T) {
 	t.Parallel()
 	in, topic := startAppliance(t), newEndpointTopic()
@@ -48,13 +39,13 @@ func TestBackupUnderLoadRestoresElsewhere(t *testing.T) {
 	if !strings.Contains(said, "does NOT hold the key") {
 		t.Errorf("backup said %q", said)
 	}
-	in.refuses("exists already", "backup", folder)
-	in.refuses("stop the server first", "restore", "--replace", folder)
+	in.expectRefusal("exists already", "backup", folder)
+	in.expectRefusal("stop the server first", "restore", "--replace", folder)
 
 	fresh := newAppliance(t)
-	fresh.refuses("made without its key", "restore", folder)
+	fresh.expectRefusal("made without its key", "restore", folder)
 	fresh.write("tacet.key", []byte(strings.Repeat("0", 64)))
-	fresh.refuses("different key", "restore", folder)
+	fresh.expectRefusal("different key", "restore", folder)
 	fresh.write("tacet.key", []byte(contentOf(t, in.path("tacet.key"))))
 	fresh.run("restore", folder)
 	fresh.start()
@@ -85,7 +76,7 @@ func TestRestoreWithKeyMovesTheOldDataAside(t *testing.T) {
 	in.kill()
 	must(t, errors.Join(os.Remove(in.path("tacet.key")), os.RemoveAll(in.path("files"))))
 
-	in.refuses("with --replace", "restore", folder)
+	in.expectRefusal("with --replace", "restore", folder)
 	in.run("restore", "--replace", folder)
 	in.start()
 	in.push(topic, "end")
@@ -97,5 +88,47 @@ func TestRestoreWithKeyMovesTheOldDataAside(t *testing.T) {
 	}
 	if aside, _ := filepath.Glob(in.path("cache.db.before-*")); len(aside) < 2 {
 		t.Errorf("only %q were moved aside", aside)
+	}
+}
+
+func TestBackupAndRestoreSayWhatIsWrongWithAFolder(t *testing.T) {
+	t.Parallel()
+	in := startAppliance(t)
+	in.stop()
+	in.expectRefusal("not a directory", "backup", "cache.db/today")
+	in.expectRefusal("no such file or directory", "restore", "--replace", "backups/today")
+	in.expectRefusal("not a directory", "restore", "--replace", "cache.db")
+
+	in.run("backup", "backups/today")
+	in.expectRefusal("exists already", "backup", "backups/today/")
+	in.expectRefusal("holds no backup", "restore", "--replace", "backups")
+	in.run("restore", "--replace", "backups/today")
+}
+
+// A name that was not synced can be gone after a power cut, although the command had succeeded.
+func TestBackupAndRestoreSyncTheNamesThatTheyGive(t *testing.T) {
+	t.Parallel()
+	in := startAppliance(t)
+	in.stop()
+	renamed := regexp.MustCompile(`rename\w*\(.*"([^"\n]+)".*= 0\n`)
+	for _, args := range [][]string{{"backup", "today"}, {"restore", "--replace", "today"}} {
+		trace := in.path("trace")
+		tracing := []string{"-f", "-y", "-z", "-o", trace, "-e", "trace=fsync,/^rename"}
+		outputOf(t, in.command(systemProgram(t, "strace"), append(tracing, in.tacet(args...).Args...)...))
+		calls, err := os.ReadFile(trace)
+		must(t, err)
+		renames := renamed.FindAllSubmatchIndex(calls, -1)
+		if len(renames) == 0 {
+			t.Fatalf("%s renamed nothing:\n%s", args[0], calls)
+		}
+		for _, at := range renames {
+			name := string(calls[at[2]:at[3]])
+			if !filepath.IsAbs(name) {
+				name = in.path(name)
+			}
+			if !strings.Contains(string(calls[at[1]:]), "<"+filepath.Dir(name)+">) ") {
+				t.Errorf("%s did not sync the folder of %s", args[0], name)
+			}
+		}
 	}
 }

@@ -51,5 +51,5 @@ func TestTraceFollowsOneEndpoint(t *testing.T) {
 		t.Error("the trace shows a message's text")
 	}
 	in.stop()
-	in.refuses("no server is running", "status")
+	in.expectRefusal("no server is running", "status")
 }

@@ -104,8 +104,10 @@ func (h *handover) steps() []func() error {
 	for _, suffix := range companions {
 		steps = append(steps, func() error { return moveIfThere(h.path+suffix, h.aside()+suffix) })
 	}
-	sync := func() error { return secretfile.SyncName(h.path) }
-	return append(steps, sync, func() error { return os.Rename(h.built(), h.path) }, sync)
+	return append(steps,
+		func() error { return secretfile.SyncName(h.path) },
+		func() error { return secretfile.Rename(h.built(), h.path) },
+	)
 }
 
 // companions are the suffixes of the files that SQLite keeps beside a database.
@@ -132,7 +134,7 @@ func (h *handover) undo() error {
 	}
 	switch {
 	case !exists(h.path):
-		return cmp.Or(os.Rename(h.aside(), h.path), secretfile.SyncName(h.path))
+		return secretfile.Rename(h.aside(), h.path)
 	case sameFile(h.path, h.aside()):
 		return cmp.Or(os.Remove(h.aside()), secretfile.SyncName(h.path))
 	}

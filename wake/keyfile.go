@@ -74,10 +74,7 @@ func (f Folder) Rotate(drop ...uint32) error {
 	if ring, err = ring.rotated(drop); err != nil {
 		return err
 	}
-	if err := replace(path, ring.encode()); err != nil {
-		return err
-	}
-	return folder.Sync()
+	return replace(path, ring.encode())
 }
 
 // replace keeps a file's owner, since the gateway could not read one of root's.
@@ -99,5 +96,5 @@ func replace(path string, content []byte) error {
 	if err := os.Lchown(next, int(old.Sys().(*syscall.Stat_t).Uid), -1); err != nil {
 		return err
 	}
-	return os.Rename(next, path)
+	return secretfile.Rename(next, path)
 }

@@ -58,7 +58,10 @@ func backup(_ context.Context, cmd *cli.Command, args []string) error {
 		say(cmd, "the wake gateway's keys and revocations are NOT copied: stop it and copy %s", dir)
 	}
 	folder := filepath.Clean(args[0])
-	if smallfile.Exists(folder) {
+	if err := os.MkdirAll(filepath.Dir(folder), 0o700); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(folder); err == nil {
 		return fmt.Errorf("%s exists already; name a new folder", folder)
 	}
 	// The folder gets its name last, so one that has it is whole.
@@ -70,7 +73,7 @@ func backup(_ context.Context, cmd *cli.Command, args []string) error {
 	if err := copyData(cmd, settings, unfinished); err != nil {
 		return err
 	}
-	if err := os.Rename(unfinished, folder); err != nil {
+	if err := secretfile.Rename(unfinished, folder); err != nil {
 		return err
 	}
 	if cmd.Bool("with-key") {

@@ -33,6 +33,9 @@ func restore(_ context.Context, cmd *cli.Command, args []string) error {
 		return err
 	}
 	folder := args[0]
+	if _, err := os.ReadDir(folder); err != nil {
+		return fmt.Errorf("reading the backup: %w", err)
+	}
 	databases := slices.DeleteFunc(databasesOf(settings), func(d database) bool { return !smallfile.Exists(filepath.Join(folder, d.name)) })
 	if len(databases) == 0 {
 		return fmt.Errorf("%s holds no backup of a database that the settings name", folder)
@@ -93,11 +96,11 @@ func restoreDatabase(cmd *cli.Command, from string, d database) error {
 	// A log that was left beside the old file would damage the new one.
 	aside := d.path + ".before-" + time.Now().Format("20060102-150405.000")
 	for _, suffix := range []string{"", "-wal", "-shm"} {
-		if err := os.Rename(d.path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := secretfile.Rename(d.path+suffix, aside+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
-	if err := os.Rename(incoming, d.path); err != nil {
+	if err := secretfile.Rename(incoming, d.path); err != nil {
 		return err
 	}
 	say(cmd, "restored %s%s", d.path, when(smallfile.Exists(aside), "; the old one is now "+aside))

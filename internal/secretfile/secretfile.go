@@ -77,6 +77,14 @@ func RemoveLeftovers(prefix string) error {
 
 var endsInNumber = regexp.MustCompile(`-\d+$`)
 
+// Rename gives a file or folder a name that outlasts a power cut.
+func Rename(from, to string) error {
+	if err := os.Rename(from, to); err != nil {
+		return err
+	}
+	return SyncName(to)
+}
+
 // SyncName makes it durable that a file has this name, or no longer has it.
 func SyncName(path string) error {
 	f, err := os.Open(filepath.Dir(path))
