@@ -93,7 +93,7 @@ func (in *installation) awaitReadiness(want string) {
 
 func TestClusterLosesNothingWhenNodesAndTheDatabaseFail(t *testing.T) {
 	t.Parallel()
-	database, err := testpg.New(peerProgram(t, "postgres"), "", freeAddress(t), testpg.Quick...)
+	database, err := testpg.New(testpg.Program(t), "", freeAddress(t), testpg.Quick...)
 	must(t, err)
 	t.Cleanup(database.Close)
 	url, err := database.NewDatabase()

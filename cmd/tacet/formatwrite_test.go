@@ -62,7 +62,8 @@ func TestWriteFormat(t *testing.T) {
 	runMigrate("to-postgresql", url)
 	programs := filepath.Dir(need(filepath.EvalSymlinks(need(testpg.Find()))))
 	dump := need(exec.Command(filepath.Join(programs, "pg_dump"), "--inserts", "--no-owner", url).Output())
-	ensure(os.WriteFile(dumpFile, regexp.MustCompile(`(?m)^(\\|--$|-- (Name|Data)).*\n+`).ReplaceAll(dump, nil), 0o600))
+	// Only psql reads the lines with a backslash, and older servers lack some of the timeouts.
+	ensure(os.WriteFile(dumpFile, regexp.MustCompile(`(?m)^(\\|--$|-- (Name|Data)|SET \w+_timeout ).*\n+`).ReplaceAll(dump, nil), 0o600))
 	for _, file := range slices.Concat(need(filepath.Glob("*.lock")), need(filepath.Glob("*/*.lock")), []string{"apns.p8", "bootstrap-password"}) {
 		ensure(os.Remove(file))
 	}

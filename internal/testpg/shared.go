@@ -1,7 +1,6 @@
 package testpg
 
 import (
-	"cmp"
 	"net"
 	"os"
 	"sync"
@@ -18,14 +17,25 @@ var shared struct {
 	err    error
 }
 
+// Program is Find for a test. Without PostgreSQL it skips the test, except in CI.
+func Program(t *testing.T) string {
+	t.Helper()
+	postgres, err := Find()
+	if err != nil {
+		giveUp := t.Skipf
+		if os.Getenv("TACET_REQUIRE_PEERS") == "1" {
+			giveUp = t.Fatalf
+		}
+		giveUp(`%v: run "bash .ci/install"`, err)
+	}
+	return postgres
+}
+
 // Database returns the URL of an empty database, on a server that a package's
 // tests share. Their TestMain must call Stop.
 func Database(t *testing.T) string {
 	t.Helper()
-	postgres, err := Find()
-	if err != nil && os.Getenv("TACET_REQUIRE_PEERS") != "1" {
-		t.Skip(`postgres is missing: run "bash .ci/install"`)
-	}
+	postgres := Program(t)
 	shared.once.Do(func() {
 		var l net.Listener
 		if l, shared.err = net.Listen("tcp", "127.0.0.1:0"); shared.err == nil {
@@ -33,10 +43,10 @@ func Database(t *testing.T) string {
 			shared.server, shared.err = New(postgres, "", l.Addr().String(), Quick...)
 		}
 	})
-	var url string
-	if err = cmp.Or(err, shared.err); err == nil {
-		url, err = shared.server.NewDatabase()
+	if shared.err != nil {
+		t.Fatal(shared.err)
 	}
+	url, err := shared.server.NewDatabase()
 	if err != nil {
 		t.Fatal(err)
 	}

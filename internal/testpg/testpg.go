@@ -21,7 +21,10 @@ import (
 // Password is that of the server's one user.
 const Password = "pgSecretMarker"
 
-const nobody = 65534
+const (
+	nobody = 65534
+	oldest = 15 // the first version whose CREATE DATABASE takes a strategy
+)
 
 // A Server has a folder and a port of its own.
 type Server struct {
@@ -35,10 +38,21 @@ type Server struct {
 // Find returns the program that .ci/install provides, or else the one on PATH.
 func Find() (string, error) {
 	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	if path, err := exec.LookPath(filepath.Join(cache, "tacet-ci", "bin", "postgres")); err == nil {
-		return path, nil
+	path, err := exec.LookPath(filepath.Join(cache, "tacet-ci", "bin", "postgres"))
+	if err != nil {
+		path, err = exec.LookPath("postgres")
 	}
-	return exec.LookPath("postgres")
+	if err == nil && majorVersion(path) < oldest {
+		err = fmt.Errorf("%s is not PostgreSQL %d or later", path, oldest)
+	}
+	return path, err
+}
+
+// majorVersion is 0 for a program that does not tell it.
+func majorVersion(postgres string) (major int) {
+	output, _ := exec.Command(postgres, "--version").Output()
+	_, _ = fmt.Sscanf(string(output), "postgres (PostgreSQL) %d", &major)
+	return major
 }
 
 // New starts a server in a new folder inside parent, with settings of the form
@@ -79,8 +93,11 @@ func (s *Server) install(postgres string) (err error) {
 			return err
 		}
 	}
-	output, err := s.command("initdb", "--pgdata=data", "--username=tacet", "--pwfile="+passwordFile, "--auth=scram-sha-256",
-		"--set=scram_iterations=1", "--no-sync", "--no-locale", "--encoding=UTF8").CombinedOutput()
+	args := []string{"--pgdata=data", "--username=tacet", "--pwfile=" + passwordFile, "--auth=scram-sha-256", "--no-sync", "--no-locale", "--encoding=UTF8"}
+	if majorVersion(postgres) >= 16 {
+		args = append(args, "--set=scram_iterations=1") // for quicker logins
+	}
+	output, err := s.command("initdb", args...).CombinedOutput()
 	if err != nil {
 		return fmt.Errorf("initdb: %w: %s", err, output)
 	}
