@@ -102,6 +102,31 @@ func TestOperationMetricsListeners(t *testing.T) {
 	in.client.expectGet(t, public, http.StatusNotFound)
 }
 
+func TestOperationListenerThatCannotOpenNamesItsSetting(t *testing.T) {
+	t.Parallel()
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	defer taken.Close()
+	for _, setting := range []string{"metrics-listen-http", "profile-listen-http", "admin-listen"} {
+		newInstallation(t).expectRefusal(setting+": listen tcp", "serve", "--auth-file=auth.db", "--"+setting+"="+taken.Addr().String())
+	}
+}
+
+func TestOperationInputPastItsLimitIsRefusedWhole(t *testing.T) {
+	t.Parallel()
+	in := newInstallation(t)
+	for limit, args := range map[int][]string{
+		8 << 10: {"wake", "trigger", "--gateway=https://127.0.0.1:1", "--pin=" + strings.Repeat("a", 64), "-"},
+		1 << 20: {"publish", in.baseURL + "/news"},
+	} {
+		cmd := in.tacet(args...)
+		cmd.Stdin = strings.NewReader(strings.Repeat("a", limit+1))
+		if p := launch(t, cmd); p.wait() != 1 || !strings.Contains(p.stderr.String(), "standard input holds more than") {
+			t.Errorf("%s gave %q", p, p.output())
+		}
+	}
+}
+
 func TestOperationHangUpReloadsTheLogLevel(t *testing.T) {
 	t.Parallel()
 	in := newInstallation(t)

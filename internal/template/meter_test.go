@@ -19,6 +19,9 @@ const (
 
 func runaways() map[string]error {
 	cases := map[string]error{
+		`{{range 1000000000}}{{end}}`:                                                      ErrTooSlow,
+		`{{range 999}}{{range 999}}{{range 999}}{{end}}{{end}}{{end}}`:                     ErrTooSlow,
+		`{{range 1000000000}}{{continue}}{{end}}`:                                          ErrTooSlow,
 		`{{range 1000000000}}` + strings.Repeat("x", 99) + `{{end}}`:                       faultOutput,
 		`{{$s := "a"}}{{range 99}}{{$s = print $s $s}}{{end}}`:                             faultMemory,
 		`{{$s := "\\"}}{{range 99}}{{$s = quote $s}}{{end}}`:                               faultMemory,
@@ -32,6 +35,7 @@ func runaways() map[string]error {
 		`{{until 1000000000}}`:                                                             faultCount,
 		`{{seq 0 -1 -1000000000}}`:                                                         faultCount,
 		`{{indent 9999 (repeat 9999 "\n")}}`:                                               faultMemory,
+		`{{uniq (until 9999)}}`:                                                            faultMemory,
 		`{{regexMatch (repeat 100 "(a?){1000}") "a"}}`:                                     faultMemory,
 		long + `{{printf (repeat 999 "%[1]s") $s}}`:                                        faultMemory,
 		long + `{{replace "" $s $s}}`:                                                      faultMemory,
@@ -39,6 +43,7 @@ func runaways() map[string]error {
 		long + `{{range 9999}}{{if lt $s $s}}{{end}}{{end}}`:                               faultMemory,
 		long + `{{regexReplaceAll "a" (trunc 999 $s) $s}}`:                                 faultMemory,
 		long + `{{regexReplaceAll ".+" $s (repeat 999 "$0")}}`:                             faultMemory,
+		long + `{{regexFindAll "a*b|a" $s -1}}`:                                            ErrTooSlow,
 		long + `{{regexMatch "(a?){999}b" $s}}`:                                            ErrTooSlow,
 		cyclic + `{{eq $d $d}}`:                                                            faultCompare,
 		"{{" + strings.Repeat("(", 9000) + "1" + strings.Repeat(")", 9000) + "}}":          faultNesting,
@@ -55,39 +60,22 @@ func runaways() map[string]error {
 	return cases
 }
 
-// expectStop gives each template one part in so many of the budget. The clock stands still
-// in a bubble, so it is the meter that stops them, and a goroutine that is left behind fails the test.
-func expectStop(t *testing.T, parts int64, cases map[string]error) {
-	t.Helper()
-	allocated := func() int64 {
+// The clock stands still in a bubble, so it is the meter that stops these, and a
+// goroutine that is left behind fails the test.
+func TestRunawaysStop(t *testing.T) {
+	allocated := func() uint64 {
 		var stats runtime.MemStats
 		runtime.ReadMemStats(&stats)
-		return int64(stats.TotalAlloc)
+		return stats.TotalAlloc
 	}
 	synctest.Test(t, func(t *testing.T) {
-		for source, want := range cases {
-			m := newMeter(t.Context())
-			m.steps /= parts
-			m.bytes /= parts
+		for source, want := range runaways() {
 			before := allocated()
-			_, err := run(source, []byte(sample), m)
-			if used := allocated() - before; !errors.Is(err, want) || used > 4*maxBytes/parts {
-				t.Errorf("%.200s\n got %v after allocating %d KiB\nwant %v", source, err, used>>10, want)
+			_, err := Render(t.Context(), source, []byte(sample))
+			if used := allocated() - before; !errors.Is(err, want) || used > 4*maxBytes {
+				t.Errorf("%.200s\n got %v after allocating %d MiB\nwant %v", source, err, used>>20, want)
 			}
 		}
-	})
-}
-
-func TestRunawaysStop(t *testing.T) { expectStop(t, 1, runaways()) }
-
-// These grind on for as long as they can pay, so a small budget shows as much as a whole one.
-func TestSlowRunawaysStop(t *testing.T) {
-	expectStop(t, 25, map[string]error{
-		`{{range 1000000000}}{{end}}`:                                  ErrTooSlow,
-		`{{range 999}}{{range 999}}{{range 999}}{{end}}{{end}}{{end}}`: ErrTooSlow,
-		`{{range 1000000000}}{{continue}}{{end}}`:                      ErrTooSlow,
-		long + `{{regexFindAll "a*b|a" $s -1}}`:                        ErrTooSlow,
-		`{{uniq (until 9999)}}`:                                        faultMemory,
 	})
 }
 

@@ -43,15 +43,12 @@ func Render(ctx context.Context, source string, document []byte) (string, error)
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, ErrTooSlow)
 	defer cancel()
-	return run(source, document, newMeter(ctx))
-}
 
-func run(source string, document []byte, m *meter) (string, error) {
 	var data any
 	if err := typed.JSON(document, &data); err != nil {
 		return "", fmt.Errorf("%w: %w", ErrData, err)
 	}
-	program, err := compile(source, m)
+	program, err := compile(source, newMeter(ctx))
 	if err != nil {
 		return "", err
 	}

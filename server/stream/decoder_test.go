@@ -21,6 +21,7 @@ func FuzzDecoder(f *testing.F) {
 	f.Add([]byte{0x8A, 0x82, 1, 2, 3, 4, 'h' ^ 1, 'i' ^ 2, 0x88})
 	f.Add([]byte{0x88, 0x83, 0, 0, 0, 0, 0x03, 0xE9, 'x', 0x89, 0x80, 0, 0, 0, 0})
 	f.Add([]byte{0x81, 0xFE, 0xFF, 0xFF})
+	f.Add(append([]byte{0x81, 0xFE}, make([]byte, 200)...))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		inReadsOf := func(size int) string {
 			var d decoder
@@ -28,6 +29,9 @@ func FuzzDecoder(f *testing.F) {
 			var fault status
 			for data := range slices.Chunk(b, size) {
 				fault += d.decode(data, func(f frame) { frames = append(frames, f) })
+			}
+			if slices.ContainsFunc(frames, func(f frame) bool { return len(f.payload) > maxShort }) {
+				t.Errorf("a payload has more than %d bytes", maxShort)
 			}
 			return fmt.Sprint(frames, fault)
 		}
