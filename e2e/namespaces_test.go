@@ -8,6 +8,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/peer"
 )
 
 // A host is a network namespace. Nothing in it can reach the machine's own network.
@@ -21,7 +23,7 @@ func newHost(s *sandbox) host {
 	h := host{s, "tacet" + strings.ToLower(rand.Text()[:8])}
 	ip := systemProgram(s.t, "ip")
 	if output, err := exec.Command(ip, "netns", "add", h.name).CombinedOutput(); err != nil {
-		giveUp(s.t, "making a network namespace needs root: %s", output)
+		peer.GiveUp(s.t, "making a network namespace needs root: %s", output)
 	}
 	s.t.Cleanup(func() { must(s.t, exec.Command(ip, "netns", "delete", h.name).Run()) })
 	h.shell("ip link set lo up")
@@ -59,7 +61,7 @@ func TestTunnelWithWireGuardInNamespaces(t *testing.T) {
 		systemProgram(t, program)
 	}
 	if _, err := os.Stat("/dev/net/tun"); err != nil {
-		giveUp(t, "wireguard-go needs a tun device: %v", err)
+		peer.GiveUp(t, "wireguard-go needs a tun device: %v", err)
 	}
 	// One base-url serves the homeserver outside and the phones inside. The UDP
 	// endpoint is the server's other address, or wg-quick would route it into the tunnel.

@@ -2,9 +2,10 @@ package testpg
 
 import (
 	"net"
-	"os"
 	"sync"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/peer"
 )
 
 // Quick are settings for a test. What is committed still survives Crash, since
@@ -22,11 +23,7 @@ func Program(t *testing.T) string {
 	t.Helper()
 	postgres, err := Find()
 	if err != nil {
-		giveUp := t.Skipf
-		if os.Getenv("TACET_REQUIRE_PEERS") == "1" {
-			giveUp = t.Fatalf
-		}
-		giveUp(`%v: run "bash .ci/install"`, err)
+		peer.GiveUp(t, "%v: %s", err, peer.Remedy)
 	}
 	return postgres
 }

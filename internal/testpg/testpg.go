@@ -3,7 +3,6 @@
 package testpg
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,11 +10,14 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/tacet-push/tacet/internal/peer"
 )
 
 // Password is that of the server's one user.
@@ -35,18 +37,14 @@ type Server struct {
 	databases        atomic.Int64
 }
 
-// Find returns the program that .ci/install provides, or else the one on PATH.
-func Find() (string, error) {
-	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
-	path, err := exec.LookPath(filepath.Join(cache, "tacet-ci", "bin", "postgres"))
-	if err != nil {
-		path, err = exec.LookPath("postgres")
-	}
+// Find returns the server's program, if it is new enough. It runs that only once.
+var Find = sync.OnceValues(func() (string, error) {
+	path, err := peer.Find("postgres")
 	if err == nil && majorVersion(path) < oldest {
 		err = fmt.Errorf("%s is not PostgreSQL %d or later", path, oldest)
 	}
 	return path, err
-}
+})
 
 // majorVersion is 0 for a program that does not tell it.
 func majorVersion(postgres string) (major int) {
