@@ -18,13 +18,15 @@ func (s *Server) Listen(sites *site.Set) error {
 			return err
 		}
 	}
-	for _, address := range c.HTTPS {
+	if len(c.HTTPS) > 0 {
 		secure, err := site.Secure(c.CertFile, c.KeyFile, s.log)
 		if err != nil {
 			return fmt.Errorf("listen-https: %w", err)
 		}
-		if err := sites.Listen("listen-https", address, secure, s); err != nil {
-			return err
+		for _, address := range c.HTTPS {
+			if err := sites.Listen("listen-https", address, secure, s); err != nil {
+				return err
+			}
 		}
 	}
 	if c.Unix != "" {
