@@ -11,6 +11,7 @@ import (
 // while it has jobs, a window that is open, or quota to earn back.
 type destination struct {
 	key      digest
+	share    *share // changes only while a job is being sent
 	jobs     []*job // oldest first, without one that is being sent
 	failures int    // in a row
 
@@ -18,7 +19,7 @@ type destination struct {
 	notBefore  time.Time // the end of its back-off, or when its quota next allows a try
 	paidUntil  time.Time // when its quota is whole again
 
-	index int // in the agenda; -1 while a job is being sent
+	index int // in its share's agenda; -1 while a job is being sent
 }
 
 // due returns when it has a job to send, or else when it can be forgotten.

@@ -24,8 +24,8 @@ func TestFirebaseNudgesTheAppsSilentlyAndOnTime(t *testing.T) {
 		defer cancel()
 		lane := NewQueue(config.Upstream{}, metrics.New(), slog.New(slog.DiscardHandler)).NewLane(metrics.PlatformFirebase, "")
 		(&Firebase{sender, lane}).KeepAlive(ctx)
-		for range len(lane.incoming) {
-			jobs = append(jobs, <-lane.incoming)
+		for range len(lane.unproven.incoming) {
+			jobs = append(jobs, <-lane.unproven.incoming)
 		}
 	})
 

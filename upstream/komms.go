@@ -22,6 +22,16 @@ func (s Senders) Serves(t komms.Target) bool {
 	return err == nil
 }
 
+// Accepted reports whether a target's provider has lately accepted a wake for its token.
+func (s Senders) Accepted(t komms.Target) bool {
+	app, d, err := s.route(t)
+	if err != nil {
+		return false
+	}
+	lane := app.lane(d)
+	return lane.shareOf(lane.digest(*d.token)) == lane.proven
+}
+
 // WakeForKomms queues a wake for a target that was registered at some time. If its
 // token is dead, retired is called, now or later. It fails with ErrRetired, or if Serves is false.
 func (s Senders) WakeForKomms(t komms.Target, registered time.Time, retired func()) error {

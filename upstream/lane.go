@@ -14,18 +14,16 @@ import (
 // tryTimeout is the least that Google asks for, and what ntfy allows its upstream.
 const tryTimeout = 10 * time.Second
 
-// A Lane takes the wakes for one upstream, and remembers whom it has refused.
+// A Lane takes the wakes for one upstream, and remembers whom it has accepted and refused.
 type Lane struct {
 	queue    *Queue
 	secret   []byte
 	counts   metrics.Wakes
 	warnings logging.Warnings
 
-	incoming   chan *job
-	waiting    atomic.Int64
-	retired    *recent.Map[digest, time.Time] // since when
-	suppressed *recent.Map[digest, struct{}]
-	announced  *recent.Map[digest, struct{}]
+	waiting          atomic.Int64
+	accepted         *recent.Map[digest, struct{}]
+	proven, unproven *share // for the destinations in accepted, and for all others
 }
 
 // A job is a wake in the queue.
@@ -44,27 +42,43 @@ func (l *Lane) Add(w Wake) error {
 		l.counts.Count(metrics.WakeSuppressed)
 		return ErrRetired
 	}
-	if j.once != (digest{}) && !l.announced.Add(j.once, struct{}{}) {
+	if l.isRepeat(j) {
 		l.counts.Count(metrics.WakeCoalesced)
 		return nil
 	}
 	select {
-	case l.incoming <- j:
+	case l.shareOf(j.key).incoming <- j:
 	default:
 		l.drop("the queue is full")
 	}
 	return nil
 }
 
+func (l *Lane) shareOf(key digest) *share {
+	if _, ok := l.accepted.Get(key); ok {
+		return l.proven
+	}
+	return l.unproven
+}
+
+// isRepeat notes a job's event, and reports whether it was noted before.
+func (l *Lane) isRepeat(j *job) bool {
+	if j.once == (digest{}) {
+		return false
+	}
+	_, early := l.unproven.announced.Get(j.once) // its first wake may be what proved the destination
+	return early || !l.shareOf(j.key).announced.Add(j.once, struct{}{})
+}
+
 // isRetired reports whether a destination has died since it was registered.
 func (l *Lane) isRetired(key digest, registered time.Time) bool {
-	since, dead := l.retired.Get(key)
+	since, dead := l.shareOf(key).retired.Get(key)
 	return dead && !registered.After(since)
 }
 
 // shuns reports whether the provider has lately refused the job's destination.
 func (l *Lane) shuns(j *job) bool {
-	_, suppressed := l.suppressed.Get(j.key)
+	_, suppressed := l.shareOf(j.key).suppressed.Get(j.key)
 	return suppressed || l.isRetired(j.key, j.Registered)
 }
 
@@ -83,15 +97,18 @@ func (l *Lane) try(ctx context.Context, j *job) Outcome {
 	}
 	reason := slog.String("reason", o.Reason)
 	switch o.Class {
+	case Sent:
+		l.accepted.Put(j.key, struct{}{})
 	case Dead:
 		if o.since.IsZero() {
 			o.since = time.Now()
 		}
-		if l.retired.Put(j.key, o.since); j.Retired != nil && l.isRetired(j.key, j.Registered) {
+		l.shareOf(j.key).retired.Put(j.key, o.since)
+		if j.Retired != nil && l.isRetired(j.key, j.Registered) {
 			j.Retired()
 		}
 	case Suspect:
-		l.suppressed.Put(j.key, struct{}{})
+		l.shareOf(j.key).suppressed.Put(j.key, struct{}{})
 		l.warnings.Warn("A device token was refused, and is left alone for an hour. "+
 			"If this happens to many, check the app's topic, environment and project in push-apps", reason)
 	case Later:

@@ -66,8 +66,8 @@ func (n Network) NewPool() *Pool {
 		ForceAttemptHTTP2:      true,
 		HTTP2:                  &http.HTTP2Config{SendPingTimeout: time.Minute, PingTimeout: tryTimeout},
 		DisableCompression:     true,
-		MaxConnsPerHost:        maxInFlight,
-		MaxIdleConnsPerHost:    maxInFlight,
+		MaxConnsPerHost:        maxLaneInFlight,
+		MaxIdleConnsPerHost:    maxLaneInFlight,
 		IdleConnTimeout:        time.Hour,
 		MaxResponseHeaderBytes: maxAnswer,
 	})

@@ -24,9 +24,10 @@ import (
 )
 
 const (
-	maxIncoming   = 4096    // wakes that a lane has not looked at yet
-	maxRemembered = 1 << 16 // refused destinations of one lane
-	maxAnnounced  = 1 << 14 // events of one lane whose repeats are known
+	maxIncoming   = 4096    // wakes that a share has not looked at yet
+	maxRemembered = 1 << 16 // accepted destinations of a lane, and refused ones of a share
+	maxAnnounced  = 1 << 14 // events of one share whose repeats are known
+	acceptedFor   = 30 * 24 * time.Hour
 	retiredFor    = 30 * 24 * time.Hour
 	suppressedFor = time.Hour
 )
@@ -42,6 +43,7 @@ type Queue struct {
 
 	settings config.Upstream
 	overall  *rate.Limiter
+	unproven *rate.Limiter // the part of overall that is open to destinations which were never accepted
 	metrics  *metrics.Metrics
 	log      *slog.Logger
 	lanes    []*Lane
@@ -49,10 +51,12 @@ type Queue struct {
 
 // NewQueue returns a queue with no lanes.
 func NewQueue(settings config.Upstream, m *metrics.Metrics, log *slog.Logger) *Queue {
+	unproven := settings.Overall
+	unproven.Burst -= unproven.Burst / 4
 	return &Queue{
 		Network:  Network{Proxy: settings.Proxy},
 		settings: settings, metrics: m, log: log,
-		overall: settings.Overall.New(),
+		overall: settings.Overall.New(), unproven: unproven.New(),
 	}
 }
 
@@ -101,11 +105,9 @@ type digest [16]byte
 func (q *Queue) NewLane(platform metrics.Platform, name string) *Lane {
 	l := &Lane{
 		queue: q, secret: []byte(rand.Text()), counts: q.metrics.Wakes(platform),
-		warnings:   logging.Warnings{Log: q.log.With("tag", "upstream", "platform", string(platform), "upstream", name)},
-		incoming:   make(chan *job, maxIncoming),
-		retired:    recent.New[digest, time.Time](retiredFor, maxRemembered),
-		suppressed: recent.New[digest, struct{}](suppressedFor, maxRemembered),
-		announced:  recent.New[digest, struct{}](usefulFor, maxAnnounced),
+		warnings: logging.Warnings{Log: q.log.With("tag", "upstream", "platform", string(platform), "upstream", name)},
+		accepted: recent.New[digest, struct{}](acceptedFor, maxRemembered),
+		proven:   newShare(q.overall), unproven: newShare(q.overall, q.unproven),
 	}
 	q.lanes = append(q.lanes, l)
 	return l

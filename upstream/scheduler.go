@@ -12,12 +12,13 @@ import (
 )
 
 const (
-	maxWaiting  = 1 << 16 // jobs in a lane, and its destinations
-	maxBacklog  = 100     // jobs for one destination
-	maxInFlight = 64      // tries at once in a lane
-	usefulFor   = time.Hour
-	lastMoment  = 2 * time.Second
-	never       = 24 * time.Hour
+	maxWaiting      = 1 << 16 // jobs in a share, and its destinations
+	maxBacklog      = 100     // jobs for one destination
+	maxInFlight     = 64      // tries at once in a share
+	maxLaneInFlight = 2 * maxInFlight
+	usefulFor       = time.Hour
+	lastMoment      = 2 * time.Second
+	never           = 24 * time.Hour
 )
 
 // A scheduler decides when each of a lane's jobs is tried. One goroutine owns it.
@@ -25,13 +26,9 @@ const (
 type scheduler struct {
 	*Lane
 	destinations map[digest]*destination
-	agenda       agenda
 
-	tries    sync.WaitGroup
-	inFlight int
-	results  chan result
-
-	turn time.Time // when the overall quota allows the next try; zero until that is booked
+	tries   sync.WaitGroup
+	results chan result
 
 	pausedUntil time.Time
 	refusals    int // pauses since the last success; while there are any, tries go one by one
@@ -46,7 +43,7 @@ type result struct {
 }
 
 func newScheduler(l *Lane) *scheduler {
-	return &scheduler{Lane: l, destinations: make(map[digest]*destination), results: make(chan result, maxInFlight)}
+	return &scheduler{Lane: l, destinations: make(map[digest]*destination), results: make(chan result, maxLaneInFlight)}
 }
 
 func (s *scheduler) run(ctx context.Context) {
@@ -58,12 +55,15 @@ func (s *scheduler) run(ctx context.Context) {
 	stop := ctx.Done()
 	var deadline <-chan time.Time
 	for {
-		timer.Reset(s.dispatch(sending))
-		if deadline != nil && s.inFlight == 0 {
+		timer.Reset(min(s.dispatch(sending, s.proven), s.dispatch(sending, s.unproven)))
+		if deadline != nil && s.idle() {
 			return
 		}
 		select {
-		case j := <-s.incoming:
+		case j := <-s.proven.incoming:
+			s.admitAll(s.unproven) // an earlier job for the same destination may be there
+			s.admit(j)
+		case j := <-s.unproven.incoming:
 			s.admit(j)
 		case r := <-s.results:
 			s.settle(r)
@@ -77,11 +77,13 @@ func (s *scheduler) run(ctx context.Context) {
 	}
 }
 
+func (s *scheduler) idle() bool { return s.proven.inFlight+s.unproven.inFlight == 0 }
+
 // admit gives a job its place, or lets one that waits stand for it.
 func (s *scheduler) admit(j *job) {
 	d, known := s.destinations[j.key]
 	if !known {
-		d = &destination{key: j.key}
+		d = &destination{key: j.key, share: s.shareOf(j.key)}
 	}
 	if twin := d.twin(j); twin != nil {
 		twin.Wake, twin.asked = j.Wake, j.asked
@@ -92,7 +94,7 @@ func (s *scheduler) admit(j *job) {
 	case len(d.jobs) >= maxBacklog:
 		s.take(d) // the oldest goes, so that the last message is still announced
 		s.drop("too many wait for one destination")
-	case s.waiting.Load() >= maxWaiting, !known && len(s.destinations) >= maxWaiting:
+	case d.share.jobs >= maxWaiting, !known && len(d.share.agenda)+d.share.inFlight >= maxWaiting:
 		s.drop("the queue is full")
 		return
 	}
@@ -101,51 +103,54 @@ func (s *scheduler) admit(j *job) {
 	}
 	j.due = j.due.Add(rand.N(s.queue.settings.Delay + 1))
 	d.jobs = append(d.jobs, j)
-	s.waiting.Add(1)
+	s.count(d, 1)
 	if !known {
 		s.destinations[j.key] = d
-		heap.Push(&s.agenda, d)
+		heap.Push(&d.share.agenda, d)
 	} else if d.index >= 0 {
-		heap.Fix(&s.agenda, d.index)
+		heap.Fix(&d.share.agenda, d.index)
 	}
+}
+
+func (s *scheduler) admitAll(sh *share) {
+	for range len(sh.incoming) {
+		s.admit(<-sh.incoming)
+	}
+}
+
+// count notes a change in the number of a destination's jobs.
+func (s *scheduler) count(d *destination, jobs int) {
+	d.share.jobs += jobs
+	s.waiting.Add(int64(jobs))
 }
 
 func (s *scheduler) take(d *destination) *job {
 	j := d.jobs[0]
 	d.jobs = slices.Delete(d.jobs, 0, 1)
-	s.waiting.Add(-1)
+	s.count(d, -1)
 	return j
 }
 
-// dispatch begins every try that is due, and returns the time until the next.
-func (s *scheduler) dispatch(ctx context.Context) time.Duration {
-	for len(s.agenda) > 0 && s.inFlight < maxInFlight && (s.refusals == 0 || s.inFlight == 0) {
-		d, now := s.agenda[0], time.Now()
+// dispatch begins every try of a share that is due, and returns the time until the next.
+func (s *scheduler) dispatch(ctx context.Context, sh *share) time.Duration {
+	for len(sh.agenda) > 0 && sh.inFlight < maxInFlight && (s.refusals == 0 || s.idle()) {
+		d, now := sh.agenda[0], time.Now()
 		switch wait := latest(d.due(), s.pausedUntil).Sub(now); {
 		case wait > 0:
 			return wait
 		case len(d.jobs) == 0:
-			heap.Pop(&s.agenda)
+			heap.Pop(&sh.agenda)
 			delete(s.destinations, d.key)
 		case s.discardFirst(d, now):
-			heap.Fix(&s.agenda, 0)
-		case s.bookTurn(now).After(now):
-			return s.turn.Sub(now)
+			heap.Fix(&sh.agenda, 0)
+		case sh.bookTurn(now).After(now):
+			return sh.turn.Sub(now)
 		default:
-			heap.Pop(&s.agenda)
+			heap.Pop(&sh.agenda)
 			s.begin(ctx, d, now)
 		}
 	}
 	return never
-}
-
-// bookTurn returns when the overall quota allows the lane's next try. A lane books
-// one turn at a time, so the lanes alternate, and a flood in one starves no other.
-func (s *scheduler) bookTurn(now time.Time) time.Time {
-	if s.turn.IsZero() {
-		s.turn = now.Add(s.queue.overall.ReserveN(now, 1).DelayFrom(now))
-	}
-	return s.turn
 }
 
 // discardFirst removes a destination's first job if it is not worth a try.
@@ -166,8 +171,8 @@ func (s *scheduler) begin(ctx context.Context, d *destination, now time.Time) {
 	r := result{to: d, job: s.take(d), pauses: s.pauses}
 	d.quietUntil = now.Add(r.job.Window)
 	d.pay(s.queue.settings.PerDestination, now)
-	s.turn = time.Time{}
-	s.inFlight++
+	d.share.turn = time.Time{}
+	d.share.inFlight++
 	s.tries.Go(func() {
 		r.Outcome = s.try(ctx, r.job)
 		s.results <- r
@@ -178,7 +183,10 @@ func (s *scheduler) begin(ctx context.Context, d *destination, now time.Time) {
 func (s *scheduler) settle(r result) {
 	d, now := r.to, time.Now()
 	current := r.pauses == s.pauses // a try from before the last pause says nothing new
-	s.inFlight--
+	d.share.inFlight--
+	d.share.jobs -= len(d.jobs)
+	d.share = s.shareOf(d.key) // this try may have proved it
+	d.share.jobs += len(d.jobs)
 	switch {
 	case r.Class == Reauth:
 		r.job.renewed = true
@@ -199,7 +207,7 @@ func (s *scheduler) settle(r result) {
 	if r.Class == Reauth || r.Class == Later {
 		s.requeue(d, r.job)
 	}
-	heap.Push(&s.agenda, d)
+	heap.Push(&d.share.agenda, d)
 }
 
 func (s *scheduler) requeue(d *destination, j *job) {
@@ -208,20 +216,20 @@ func (s *scheduler) requeue(d *destination, j *job) {
 		d.jobs = slices.DeleteFunc(d.jobs, func(other *job) bool { return other == twin })
 		s.counts.Count(metrics.WakeCoalesced)
 	} else {
-		s.waiting.Add(1)
+		s.count(d, 1)
 	}
 	d.jobs = slices.Insert(d.jobs, 0, j)
 }
 
 // hurry ends every window and delay, so that a stop does not swallow trailing wakes.
 func (s *scheduler) hurry() {
-	for range len(s.incoming) {
-		s.admit(<-s.incoming)
-	}
+	s.admitAll(s.unproven)
+	s.admitAll(s.proven)
 	for _, d := range s.destinations {
 		for _, j := range d.jobs {
 			j.due = j.asked
 		}
 	}
-	heap.Init(&s.agenda)
+	heap.Init(&s.proven.agenda)
+	heap.Init(&s.unproven.agenda)
 }
