@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"log/slog"
 	"net/netip"
+	"strings"
 	"time"
 
 	"github.com/tacet-push/tacet/config"
@@ -31,6 +32,8 @@ const (
 type Providers interface {
 	// Serves reports whether a target's app is one of this gateway's.
 	Serves(komms.Target) bool
+	// Accepted reports whether a target's provider has lately accepted a wake for its token.
+	Accepted(komms.Target) bool
 	// WakeForKomms queues a wake and never waits. It coalesces, and keeps the quotas
 	// of a destination and of all. If the token is dead it calls retired, now or later.
 	WakeForKomms(t komms.Target, registered time.Time, retired func()) error
@@ -59,6 +62,7 @@ type Gateway struct {
 	replays       *recent.Map[replay, struct{}]
 	triggers      *bucket.Table
 	registrations addressQuota
+	reserveUses   *bucket.Table // by token
 }
 
 type replay struct{ capability, request komms.Nonce }
@@ -72,6 +76,7 @@ func New(p Parts) (*Gateway, error) {
 		replays:       recent.New[replay, struct{}](replayMemory, maxReplays),
 		triggers:      bucket.NewTable(p.Settings.Triggers),
 		registrations: newAddressQuota(p.Settings.Registrations, p.Settings.Exempt),
+		reserveUses:   bucket.NewTable(bucket.Rate{Burst: 256, Replenish: time.Hour}),
 	}
 	p.Metrics.Gauge("tacet_gateway_revocations", "Revoked capabilities that have not expired.", g.revocations.len)
 	return g, p.Revocations.Follow(g.revocations.apply)
@@ -171,8 +176,15 @@ func (g *Gateway) trigger(c komms.Claims, nonce komms.Nonce) metrics.Verdict {
 }
 
 func (g *Gateway) revoke(c komms.Claims, _ komms.Nonce) metrics.Verdict {
-	if !g.stored(g.revocations.withdraw(g.revocations.of(c))) {
+	if !g.stored(g.revocations.withdraw(g.revocations.of(c), func() bool { return g.mayUseReserve(c.Target) })) {
 		return metrics.VerdictFailed
 	}
 	return metrics.VerdictWithdrawn
+}
+
+// mayUseReserve charges a device for a revocation that only the table's reserve has
+// room for. Registration is anonymous, but a token that a provider accepts is not free.
+func (g *Gateway) mayUseReserve(t komms.Target) bool {
+	// Some tokens can be written in hexadecimal, in either case.
+	return g.providers.Accepted(t) && g.reserveUses.Allow(bucket.KeyOf(strings.ToLower(string(t.Token))))
 }

@@ -67,13 +67,15 @@ func TestPublishedVectors(t *testing.T) {
 // A fixture is a gateway in virtual time, and its providers.
 type fixture struct {
 	*Gateway
-	t       *testing.T
-	verdict metrics.Verdict
-	dead    bool
-	running sync.WaitGroup
+	t              *testing.T
+	verdict        metrics.Verdict
+	dead, accepted bool
+	running        sync.WaitGroup
 }
 
 func (*fixture) Serves(t komms.Target) bool { return t.App == someTarget.App }
+
+func (f *fixture) Accepted(komms.Target) bool { return f.accepted }
 
 func (f *fixture) WakeForKomms(_ komms.Target, _ time.Time, retired func()) error {
 	if f.dead {
@@ -188,6 +190,27 @@ func TestFullTableStopsNoWakes(t *testing.T) {
 		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(first))
 		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
 		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(f.capability()))
+	})
+}
+
+func TestFullTableKeepsRoomForAcceptedTokens(t *testing.T) {
+	withGateway(t, func(f *fixture) {
+		f.revocations.limit = 0
+		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
+		f.accepted = true
+		revoked := f.capability()
+		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(revoked))
+		f.expect(metrics.VerdictRevoked, komms.TriggerPath, useOf(revoked))
+
+		for range 255 {
+			f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(f.capability()))
+		}
+		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
+		other := someTarget
+		other.Token = []byte("another device")
+		if !f.mayUseReserve(other) {
+			f.t.Error("one device has used up another's share")
+		}
 	})
 }
 

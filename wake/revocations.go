@@ -13,6 +13,7 @@ import (
 
 const (
 	maxRevocations = 1_000_000
+	reserved       = 250_000 // more, for devices that a provider has accepted
 	maxUnburied    = 4096
 	maxErased      = 4096 // in one transaction
 	sweepInterval  = 10 * time.Minute
@@ -82,13 +83,18 @@ func (s *revocations) len() int64 {
 }
 
 // withdraw returns once a revocation is durable. It writes even if the token was
-// found dead, or its speed would tell the holder what the provider said.
-func (s *revocations) withdraw(r revocation) error {
+// found dead, or its speed would tell the holder what the provider said. Only
+// a full table asks mayUseReserve.
+func (s *revocations) withdraw(r revocation, mayUseReserve func() bool) error {
 	if stored, _ := s.find(r); stored.withdrawn {
 		return nil
 	}
 	r.withdrawn = true
-	return s.save(r)
+	limit := s.limit
+	if s.len() >= int64(limit) && mayUseReserve() {
+		limit += reserved
+	}
+	return s.save(limit, r)
 }
 
 // retire never waits. With no room, the capability's next trigger retires it again.
@@ -104,14 +110,14 @@ func (s *revocations) bury(dead ...revocation) error {
 	for range len(s.dead) {
 		dead = append(dead, <-s.dead)
 	}
-	return s.save(slices.DeleteFunc(dead, s.has)...)
+	return s.save(s.limit, slices.DeleteFunc(dead, s.has)...)
 }
 
-func (s *revocations) save(all ...revocation) error {
+func (s *revocations) save(limit int, all ...revocation) error {
 	switch {
 	case len(all) == 0:
 		return nil
-	case s.len() >= int64(s.limit):
+	case s.len() >= int64(limit):
 		return errRevocationsFull
 	}
 	var changes []records.Change
