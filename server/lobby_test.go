@@ -4,11 +4,14 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/server/site"
 )
 
 // A lobbyScene is a server whose lobby has room for few connections.
@@ -75,4 +78,47 @@ func TestLobbyLetsAnUploadBeLargerThanItself(t *testing.T) {
 	const size = 1 << 20
 	s := newLobbyScene(t, size/2, "attachment-cache-dir="+t.TempDir())
 	s.expectOK(s.say(fmt.Sprintf("PUT /a HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", size, strings.Repeat("x", size))))
+}
+
+func TestLobbySparesARequestThatWaitsForTheServer(t *testing.T) {
+	t.Parallel()
+	const room, leastWeight = 8, 24 << 10
+	for name, c := range map[string]struct {
+		body      string
+		readFirst bool
+	}{
+		"before its body is read": {"text", false},
+		"after its body is read":  {strings.Repeat("x", 20<<10), true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			waiting, proceed := make(chan struct{}), make(chan struct{})
+			l, err := net.Listen("tcp", "127.0.0.1:0")
+			must(t, err)
+			sites := &site.Set{Log: slog.New(slog.DiscardHandler), LobbySize: room * leastWeight}
+			sites.Guard(l, nil, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+				if c.readFirst {
+					_, _ = io.Copy(io.Discard, r.Body)
+				}
+				close(waiting)
+				<-proceed
+			}))
+			served := make(chan error)
+			go func() { served <- sites.Serve(t.Context()) }()
+			t.Cleanup(func() { must(t, <-served) })
+
+			s := lobbyScene{&fixture{client: client{t: t}}, l.Addr().String()}
+			whole := s.say(fmt.Sprintf("POST /a HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", len(c.body), c.body))
+			<-waiting
+			closed := make(chan struct{}, 3*room)
+			for range cap(closed) {
+				conn := s.say("")
+				go func() { _, _ = io.Copy(io.Discard, conn); closed <- struct{}{} }()
+			}
+			for range cap(closed) - room {
+				<-closed
+			}
+			close(proceed)
+			s.expectOK(whole)
+		})
+	}
 }

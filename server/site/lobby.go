@@ -3,6 +3,8 @@ package site
 import (
 	"context"
 	"crypto/tls"
+	"errors"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -46,8 +48,10 @@ type guest struct {
 	lobby *lobby
 
 	since      time.Time
-	head, body int // their weights; head is 0 while the guest is out of the lobby
+	head, body int // their weights
 	inBody     bool
+	owesBody   bool // its handler has not read to the end of the request
+	excused    bool // it waits for the server, and is out of the lobby meanwhile
 	gone       bool
 }
 
@@ -97,35 +101,67 @@ func (l *lobby) worst() (worst *guest) {
 	return worst
 }
 
-func (g *guest) weight() int { return g.head + g.body }
-
-func (g *guest) enter() {
-	g.lobby.guests[g] = struct{}{}
-	g.since, g.head, g.body, g.inBody = time.Now(), connectionWeight, 0, false
+func (g *guest) weight() int {
+	if g.excused || g.gone {
+		return 0
+	}
+	return g.head + g.body
 }
 
-func (g *guest) leave() {
-	delete(g.lobby.guests, g)
-	g.head, g.body = 0, 0
+// enter begins the wait for a new request, or for an answer to be taken.
+func (g *guest) enter() {
+	g.head, g.body, g.inBody, g.owesBody = connectionWeight, 0, false, false
+	g.resume()
+}
+
+func (g *guest) resume() {
+	g.lobby.guests[g] = struct{}{}
+	g.since, g.excused = time.Now(), false
+}
+
+// excuse spares a guest that waits for the server, perhaps among thousands of phones,
+// unless it is heavier than any app's request.
+func (g *guest) excuse() {
+	if g.weight() <= usualWeight {
+		delete(g.lobby.guests, g)
+		g.excused = true
+	}
 }
 
 func (g *guest) depart() {
-	g.leave()
+	delete(g.lobby.guests, g)
 	g.gone = true
 }
 
 func (g *guest) Read(p []byte) (int, error) {
+	g.update(func() {
+		if g.excused && g.owesBody { // now it is the server that waits
+			g.resume()
+		}
+	})
 	n, err := g.Conn.Read(p)
 	if n > 0 {
 		g.update(func() {
-			switch {
-			case g.head == 0:
-			case g.inBody:
+			if g.inBody {
 				g.body += n * bodyByteWeight
-			default:
+			} else {
 				g.head += n * headerByteWeight
 			}
 		})
+	}
+	return n, err
+}
+
+// A guestBody excuses its guest once the request is whole.
+type guestBody struct {
+	io.ReadCloser
+	guest *guest
+}
+
+func (b guestBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if g := b.guest; errors.Is(err, io.EOF) {
+		g.update(func() { g.owesBody = false; g.excuse() })
 	}
 	return n, err
 }
@@ -172,14 +208,12 @@ func followGuests(server *http.Server) {
 	}
 	handler := server.Handler
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		// A phone whose request is whole waits for the server, perhaps among thousands.
-		if g, ok := r.Context().Value(guestKey{}).(*guest); ok && r.ContentLength == 0 {
-			g.update(func() {
-				if g.weight() <= usualWeight {
-					g.leave()
-				}
-			})
+		if g, ok := r.Context().Value(guestKey{}).(*guest); ok {
+			g.update(func() { g.owesBody = r.ContentLength != 0; g.excuse() })
 			defer g.update(g.enter) // the answer may never be read
+			// net/http must still find its own body in the request that it made.
+			r = r.WithContext(r.Context())
+			r.Body = guestBody{r.Body, g}
 		}
 		handler.ServeHTTP(w, r)
 	})

@@ -86,7 +86,7 @@ func (s *Set) Serve(ctx context.Context) error {
 	group.Go(func() error { <-ctx.Done(); return nil }) // there may be no site
 	for _, site := range s.sites {
 		server := &http.Server{
-			Handler:           site.handler,
+			Handler:           outliveClient(site.handler),
 			ReadHeaderTimeout: headerTimeout,
 			ReadTimeout:       requestTimeout,
 			WriteTimeout:      requestTimeout,
@@ -112,6 +112,15 @@ func (s *Set) Serve(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
+}
+
+// outliveClient gives each request a context that its connection cannot end. net/http
+// ends it when the client closes, or only stops sending, though the request is whole
+// and may still be answered. So a handler must bound each of its waits itself.
+func outliveClient(handler http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		handler.ServeHTTP(w, r.WithContext(context.WithoutCancel(r.Context())))
+	})
 }
 
 // httpErrors takes net/http's own log lines, which quote clients' addresses,
