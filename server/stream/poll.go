@@ -32,9 +32,9 @@ func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) er
 		setHeader(w.Header(), req.Format)
 	}
 
-	out := newRun(req.Format, send)
+	out := newRun(req.Format, req.Grant, send)
 	defer out.release()
-	end := sendReplay(&out, replay, req.Grant, func(*broker.Message) {})
+	end := sendReplay(&out, replay, func(*broker.Message) {})
 	if end == "" && req.Format == WebSocket {
 		out.addFrame(opClose, statusNormal.payload())
 	}
@@ -56,15 +56,13 @@ func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) er
 
 // sendReplay adds the wanted messages to a run, calling before with each. It
 // returns why the connection must end, if it must.
-func sendReplay(out *run, replay broker.Replay, grant Grant, before func(*broker.Message)) metrics.End {
+func sendReplay(out *run, replay broker.Replay, before func(*broker.Message)) metrics.End {
 	for m, err := range replay {
 		switch {
 		case err != nil:
 			return metrics.EndStore
-		case !grant.Wants(m):
+		case !out.grant.Wants(m):
 			continue
-		case len(*out.buffer) == 0 && !grant.Holds():
-			return metrics.EndRevoked
 		}
 		before(m)
 		if err := out.add(m); err != nil {

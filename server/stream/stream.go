@@ -47,26 +47,23 @@ func (s *stream[G]) start(replay broker.Replay) {
 		return
 	}
 	defer s.hub.running.Done()
-	// Only from here on would a review find the stream.
-	if !s.grant.Holds() {
-		s.end(metrics.EndRevoked)
-		return
-	}
-	s.watch()
+	// A review finds the stream only from here on. The opening's write makes up for any that missed it.
 	if end := s.open(replay); end != "" {
 		s.end(end)
 		return
 	}
+	// Only now, so that a client which has already stopped sending still gets its replay.
+	s.watch()
 	s.pump()
 }
 
 // open marks the place before the first replayed message, so that the ID of the
 // open event is a true cursor even if nothing else arrives.
 func (s *stream[G]) open(replay broker.Replay) metrics.End {
-	out := newRun(s.format, s.send)
+	out := newRun(s.format, s.grant, s.send)
 	defer out.release()
 	opened := false
-	end := sendReplay(&out, replay, s.grant, func(m *broker.Message) {
+	end := sendReplay(&out, replay, func(m *broker.Message) {
 		if !opened {
 			s.addEvent(&out, broker.EventOpen, s.subscription.MarkBefore(m))
 			opened = true
@@ -118,16 +115,16 @@ func (s *stream[G]) round() metrics.End {
 
 	messages, err := s.subscription.Take()
 	now := time.Now()
-	switch expires := s.grant.Expires(); {
+	switch {
 	case err != nil:
 		return metrics.EndSlow
-	case !expires.IsZero() && !now.Before(expires):
+	case hasExpired(s.grant):
 		return metrics.EndRevoked
 	case !pingSent.IsZero() && !now.Before(s.pongDue(pingSent)):
 		return metrics.EndSilent
 	}
 
-	out := newRun(s.format, s.send)
+	out := newRun(s.format, s.grant, s.send)
 	defer out.release()
 	for _, m := range messages {
 		if s.grant.Wants(m) {
@@ -234,6 +231,8 @@ func endOf(err error) metrics.End {
 	switch {
 	case err == nil:
 		return ""
+	case errors.Is(err, errRevoked):
+		return metrics.EndRevoked
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return metrics.EndSlow
 	}
