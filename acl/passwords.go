@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/turns"
 )
 
 const (
@@ -24,6 +26,12 @@ const (
 	// decoyHash costs as much to check as a real one, and matches no password.
 	decoyHash PasswordHash = "$2a$10$....................................................."
 )
+
+// ErrBusy means that a password was not checked or hashed, because too many others were waiting.
+var ErrBusy = errors.New("too many passwords are waiting to be checked; try again")
+
+// errSuspectsBusy takes its place for a network with failures on record, which may be the cause.
+var errSuspectsBusy = &LimitError{Limit: LimitLogins, RetryAfter: maxCheckWait}
 
 var failedLogins = bucket.Rate{Burst: 30, Replenish: time.Minute}
 
@@ -42,7 +50,7 @@ type passwords struct {
 
 	// Every check takes a slot. One from a network with failures on record
 	// first queues for the single suspects' pass, and so delays nobody else.
-	slots, suspects *turnstile
+	slots, suspects *turns.Queue[Network]
 	lastCheck       atomic.Int64 // how long bcrypt took
 }
 
@@ -61,8 +69,8 @@ func newPasswords() *passwords {
 		wrong:     make(map[fingerprint]struct{}),
 		byAccount: newBuckets(LimitLogins, failedLogins),
 		byNetwork: newBuckets(LimitLogins, failedLogins),
-		slots:     newTurnstile(runtime.GOMAXPROCS(0)),
-		suspects:  newTurnstile(1),
+		slots:     turns.NewQueue[Network](runtime.GOMAXPROCS(0), maxAwaitingCheck),
+		suspects:  turns.NewQueue[Network](1, maxAwaitingCheck),
 	}
 	rand.Read(p.key[:])
 	return p
@@ -116,7 +124,7 @@ func (p *passwords) guess(a attempt, id fingerprint) error {
 		return err
 	}
 	err := p.compare(a, id)
-	if err == nil || errors.Is(err, errBusy) {
+	if err == nil || errors.Is(err, ErrBusy) || errors.Is(err, errSuspectsBusy) {
 		p.byAccount.Refund(account)
 	}
 	return err
@@ -151,50 +159,31 @@ func (p *passwords) compare(a attempt, id fingerprint) error {
 }
 
 func (p *passwords) takeTurn(from Network) (release func(), err error) {
-	timeout := time.NewTimer(maxCheckWait)
-	defer timeout.Stop()
-	if !p.slots.enter(timeout.C) {
-		return nil, errBusy
-	}
+	ctx, cancel := context.WithTimeout(context.Background(), maxCheckWait)
+	defer cancel()
+	leaveSlot, ok := p.slots.Enter(ctx, from)
 	// Asked only now, since the network's earlier guesses may just have failed.
-	if p.byNetwork.Full(bucket.Key(from)) {
-		return p.slots.leave, nil
+	suspect := !p.byNetwork.Full(bucket.Key(from))
+	switch {
+	case !suspect && ok:
+		return leaveSlot, nil
+	case !suspect:
+		return nil, ErrBusy
+	case !ok:
+		return nil, errSuspectsBusy
 	}
-	p.slots.leave()
-	if !p.suspects.enter(timeout.C) {
-		return nil, errBusy
+	leaveSlot()
+	returnPass, ok := p.suspects.Enter(ctx, from)
+	if !ok {
+		return nil, errSuspectsBusy
 	}
-	if !p.slots.enter(timeout.C) {
-		p.suspects.leave()
-		return nil, errBusy
+	leaveSlot, ok = p.slots.Enter(ctx, from)
+	if !ok {
+		returnPass()
+		return nil, errSuspectsBusy
 	}
-	return func() { p.slots.leave(); p.suspects.leave() }, nil
+	return func() { leaveSlot(); returnPass() }, nil
 }
-
-// A turnstile lets a few in at a time, and bounds the queue of the others.
-type turnstile struct {
-	inside  chan struct{}
-	waiting atomic.Int64
-}
-
-func newTurnstile(room int) *turnstile { return &turnstile{inside: make(chan struct{}, room)} }
-
-func (t *turnstile) enter(timeout <-chan time.Time) bool {
-	defer t.waiting.Add(-1)
-	if t.waiting.Add(1) > maxAwaitingCheck {
-		return false
-	}
-	select {
-	case t.inside <- struct{}{}:
-		return true
-	case <-timeout:
-		return false
-	}
-}
-
-func (t *turnstile) leave() { <-t.inside }
-
-var errBusy = &LimitError{Limit: LimitLogins, RetryAfter: maxCheckWait}
 
 func (p *passwords) forget(name string) {
 	p.mu.Lock()

@@ -47,6 +47,8 @@ var (
 	errInternal        = apiError{code: 50001, text: "internal server error"}
 	errNoBaseURL       = apiError{code: 50003, text: "internal server error: this needs base-url to be set"}
 	errUnavailable     = apiError{code: 50390, text: broker.ErrUnavailable.Error(), retryAfter: 5 * time.Second}
+	errAccountsStale   = apiError{code: 50390, text: acl.ErrStale.Error(), retryAfter: 5 * time.Second}
+	errPasswordsBusy   = apiError{code: 50391, text: acl.ErrBusy.Error(), retryAfter: 30 * time.Second}
 	errFull            = apiError{code: 50790, text: broker.ErrFull.Error(), retryAfter: time.Minute}
 )
 
@@ -92,8 +94,12 @@ func publicError(err error) apiError {
 		return errTooManyHeld
 	case errors.Is(err, broker.ErrFull):
 		return errFull
-	case errors.Is(err, broker.ErrUnavailable), errors.Is(err, context.Canceled):
+	case errors.Is(err, broker.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return errUnavailable
+	case errors.Is(err, acl.ErrStale):
+		return errAccountsStale
+	case errors.Is(err, acl.ErrBusy):
+		return errPasswordsBusy
 	}
 	return errInternal
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/trace"
+	"github.com/tacet-push/tacet/internal/turns"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/admin"
@@ -61,6 +62,7 @@ type Server struct {
 	warnings logging.Warnings
 	history  history
 	probes   probes
+	renders  *turns.Queue[acl.Payer]
 	tracer   trace.Tracer
 
 	phase   atomic.Int32
@@ -76,6 +78,7 @@ func New(p Parts) *Server {
 		browsers: p.Browsers,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probes{open: make(map[admin.Probe]*probe)},
+		renders:  turns.NewQueue[acl.Payer](maxRenders, maxQueuedRenders),
 		bans:     ban.New(p.Config.Ban),
 		warnings: logging.Warnings{Log: p.Log},
 	}

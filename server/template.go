@@ -1,14 +1,24 @@
 package server
 
 import (
+	"context"
 	"errors"
+	"time"
 
 	"github.com/tacet-push/tacet/internal/template"
 )
 
-const maxTemplateData = 128 << 10
+const (
+	maxTemplateData  = 128 << 10
+	maxRenders       = 4 // requests whose templates run at once
+	maxQueuedRenders = 256
+	maxRenderWait    = 25 * time.Second
+)
 
-var errTemplateOutput = apiError{code: 40041, text: "invalid request: the template's message or title is longer than message-size-limit"}
+var (
+	errTemplateOutput = apiError{code: 40041, text: "invalid request: the template's message or title is longer than message-size-limit"}
+	errTemplatesBusy  = apiError{code: 50391, text: "too many templates are waiting to run; try again", retryAfter: 5 * time.Second}
+)
 
 var templateCodes = map[error]int{
 	template.ErrData:     40042,
@@ -31,6 +41,13 @@ func (s *Server) applyTemplate(r *request, d *draft) error {
 	if err != nil {
 		return templateError(err, "")
 	}
+	waiting, cancel := context.WithTimeout(r.Context(), maxRenderWait)
+	defer cancel()
+	leave, ok := s.renders.Enter(waiting, r.visitor.Payer())
+	if !ok {
+		return errTemplatesBusy
+	}
+	defer leave()
 	var priority string // as in ntfy, a named template does not fall back on the parameter
 	for _, part := range []struct {
 		name         string
