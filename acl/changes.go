@@ -33,16 +33,18 @@ func (m *Manager) AddUser(name string, role Role, hash PasswordHash, rules ...Ru
 		if e.users[name] != nil {
 			return ErrUserExists
 		}
-		user := &User{Name: name, Role: role, Hash: hash, SyncTopic: newSyncTopic()}
+		user := newUser(name, role)
+		user.Hash = hash
 		user.setRules(rules...)
 		e.put(user)
 		return nil
 	})
 }
 
-// RemoveUser removes an account with its rules and tokens, and frees its endpoints.
+// RemoveUser removes an account with its rules and tokens. Its reserved topics and
+// its endpoints are free once what they hold is erased: see Remains.
 func (m *Manager) RemoveUser(name string) error {
-	return m.change(func(e *edit) error {
+	return m.removing(func(e *edit) error {
 		user, err := e.user(name)
 		if err != nil {
 			return err
@@ -130,8 +132,8 @@ func (m *Manager) ResetRules(name string, pattern topic.Pattern) error {
 		return m.changeUser(name, reset)
 	}
 	return m.change(func(e *edit) error {
-		for name := range e.users {
-			user, _ := e.user(name)
+		for _, listed := range m.Snapshot().Users() {
+			user, _ := e.user(listed.Name)
 			if err := reset(user); err != nil {
 				return err
 			}

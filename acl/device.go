@@ -39,7 +39,8 @@ func (m *Manager) AddDevice(o DeviceOrder) (Device, Token, error) {
 	token := NewToken()
 	credential := token.Record("device", time.Time{})
 	credential.Scope = &Scope{Topics: topic.Patterns{"*"}, Permission: ReadWrite} // a phone has no say in its account
-	user := &User{Name: o.Name, Role: RoleUser, SyncTopic: newSyncTopic(), Device: &Device{}, Tokens: []TokenRecord{credential}}
+	user := newUser(o.Name, RoleUser)
+	user.Device, user.Tokens = &Device{}, []TokenRecord{credential}
 	for _, pattern := range o.Endpoints {
 		user.setRules(Rule{Pattern: pattern, Permission: Read})
 	}
@@ -80,32 +81,30 @@ func (e *edit) freeAddress(o DeviceOrder) (netip.Addr, error) {
 	return netip.Addr{}, errors.New("wireguard-network has no address left")
 }
 
-// RemoveDevice takes away a device's credential and its place in the tunnel.
+// RemoveDevice takes away a device's credential and its place in the tunnel, and
+// erases what removing a user does.
 func (m *Manager) RemoveDevice(name string) error {
-	return m.change(func(e *edit) error {
+	return m.removing(func(e *edit) error {
 		switch user := e.users[name]; {
 		case user == nil || user.Device == nil || user.removed():
 			return errNoDevice
 		case len(m.owned(ownedBy(name))) == 0:
 			e.remove(name)
 		default:
+			e.leaveRemains(name)
 			e.put(&User{Name: name, Role: RoleUser, SyncTopic: user.SyncTopic, Device: &Device{Removed: true}})
 		}
 		return nil
 	})
 }
 
-// ReleaseDevice frees a device's endpoints and counts them. That is the last of a removed device.
+// ReleaseDevice frees a device's endpoints and counts them.
 func (m *Manager) ReleaseDevice(name string) (int, error) {
 	user := m.Snapshot().User(name)
 	if user == nil || user.Device == nil {
 		return 0, errNoDevice
 	}
-	released, err := m.Release(name)
-	if err == nil && user.removed() {
-		err = m.RemoveUser(name)
-	}
-	return released, err
+	return m.Release(name)
 }
 
 // Gone reports whether an endpoint belonged to a device that has been removed.

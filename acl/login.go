@@ -43,10 +43,10 @@ func (m *Manager) login(snapshot *Snapshot, c Credentials, from Network) (Caller
 		}
 		return caller, nil
 	}
-	try := attempt{name: c.User, password: c.Password, from: from}
+	try := attempt{name: c.User, account: c.User, password: c.Password, from: from}
 	user := snapshot.User(c.User)
 	if user != nil {
-		try.hash = user.Hash
+		try.hash, try.account = user.Hash, user.account()
 	}
 	if err := m.passwords.check(try); err != nil {
 		return Caller{}, err

@@ -34,6 +34,9 @@ type Manager struct {
 	changing sync.Mutex // held from reading the state to publishing its successor
 	watchers []func()
 
+	erase   Eraser     // nil in a command
+	erasing sync.Mutex // taken before changing
+
 	ownersMu sync.RWMutex // changing owners takes both locks
 	owners   map[topic.Tag]Ownership
 }
@@ -82,7 +85,7 @@ func loadSnapshot(store Store, fallback Permission) (*Snapshot, error) {
 
 // addSyncTopics completes the users that were stored without one.
 func (m *Manager) addSyncTopics() error {
-	lacks := func(u *User) bool { return u.SyncTopic == "" && u.Name != Everyone }
+	lacks := func(u *User) bool { return u.SyncTopic == "" && u.Name != Everyone && u.Remains == nil }
 	if !slices.ContainsFunc(slices.Collect(maps.Values(m.Snapshot().users)), lacks) {
 		return nil
 	}
@@ -114,6 +117,7 @@ type edit struct {
 	users   map[string]*User
 	changed map[string]*User
 	removed []string
+	owned   func(func(Ownership) bool) []topic.Tag
 }
 
 // user returns a user that may be modified.
@@ -129,7 +133,7 @@ func (e *edit) user(name string) (*User, error) {
 
 func (e *edit) put(user *User) { e.users[user.Name], e.changed[user.Name] = user, user }
 
-func (e *edit) remove(name string) {
+func (e *edit) drop(name string) {
 	delete(e.users, name)
 	delete(e.changed, name)
 	e.removed = append(e.removed, name)
@@ -147,7 +151,7 @@ func (m *Manager) commit(do, save func(*edit) error) error {
 
 func (m *Manager) tryCommit(do, save func(*edit) error) error {
 	old := m.Snapshot()
-	e := &edit{tiers: maps.Clone(old.tiers), users: maps.Clone(old.users), changed: make(map[string]*User)}
+	e := &edit{tiers: maps.Clone(old.tiers), users: maps.Clone(old.users), changed: make(map[string]*User), owned: m.owned}
 	if err := do(e); err != nil {
 		return err
 	}

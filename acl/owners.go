@@ -28,7 +28,11 @@ func (m *Manager) ownerOf(endpoint topic.Name) (owner Ownership, owned bool) {
 	tag := m.store.Tag(endpoint)
 	m.ownersMu.RLock()
 	defer m.ownersMu.RUnlock()
-	owner, owned = m.owners[tag]
+	if owner, owned = m.owners[tag]; owned {
+		return owner, true
+	}
+	// Asked second, because a removal stores its snapshot before it frees the endpoints.
+	owner.User, owned = m.Snapshot().unerased[tag]
 	return owner, owned
 }
 
@@ -85,10 +89,14 @@ func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
 	return changed
 }
 
-// Release frees a user's endpoints for their next readers, and counts them.
+// Release frees a user's endpoints for their next readers, and counts them. That is
+// the last of a removed device, whose pushes go to nobody.
 func (m *Manager) Release(name string) (int, error) {
-	if m.Snapshot().User(name) == nil {
+	switch user, owned := m.Snapshot().User(name), m.CountOwned()[name]; {
+	case user == nil && owned == 0:
 		return 0, ErrNoUser
+	case user.removed():
+		return owned, m.RemoveUser(name)
 	}
 	return m.release(ownedBy(name))
 }

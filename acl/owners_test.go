@@ -79,6 +79,7 @@ func TestReleaseAndRemovalFreeEndpoints(t *testing.T) {
 	f.claim(ann, "up1", "up2")
 	f.claim(bob, "up3")
 	f.claim(cat, "up4")
+	f.EraseWith(func([]topic.Name, []topic.Tag) error { return nil })
 	released, err := f.Release("ann")
 	must(t, cmp.Or(err, f.RemoveUser("bob")))
 	equal(t, released, 2)

@@ -59,6 +59,7 @@ type fingerprint [sha256.Size]byte
 
 type attempt struct {
 	name, password string
+	account        string       // whose budget of guesses it spends
 	hash           PasswordHash // empty if there is no such account
 	from           Network
 }
@@ -103,14 +104,14 @@ func (p *passwords) recall(a attempt, id fingerprint) (known bool, err error) {
 	if wrong {
 		return true, ErrLogin
 	}
-	err = p.byAccount.check(a.from.of(a.name))
+	err = p.byAccount.check(a.from.of(a.account))
 	return right || err != nil, err
 }
 
 // guess pays for a wrong password in advance, so that guesses sent all at once
 // count too, and gets the payment back if the password was right or not checked.
 func (p *passwords) guess(a attempt, id fingerprint) error {
-	account := a.from.of(a.name)
+	account := a.from.of(a.account)
 	firstTry := p.byAccount.Full(account)
 	if err := p.byAccount.take(account, 1); err != nil {
 		return err

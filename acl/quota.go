@@ -38,16 +38,24 @@ func (b *Budgets) Quota(u *User) Quota {
 
 // A Payer answers for attachments: an account or, without one, a network.
 type Payer struct {
-	User    string
-	Network Network // means nothing after a restart, and is never stored
+	User, UserID string
+	Network      Network // means nothing after a restart, and is never stored
 }
 
 // Payer returns who answers for the visitor's attachments.
 func (v Visitor) Payer() Payer {
 	if v.LoggedIn() {
-		return Payer{User: v.Name()}
+		return Payer{User: v.user.Name, UserID: v.user.ID}
 	}
 	return Payer{Network: Network(v.key)}
+}
+
+// UserOf returns a payer's account, or nil if it has none any more.
+func (s *Snapshot) UserOf(p Payer) *User {
+	if user := s.users[p.User]; user != nil && user.ID == p.UserID {
+		return user
+	}
+	return nil
 }
 
 // Exempt reports whether the visitor's address is free of the request limits.

@@ -5,7 +5,7 @@ import "slices"
 // Reconcile makes the declared users, rules and tokens exactly those of d.
 // What was made with commands stays, unless d now takes its place.
 func (m *Manager) Reconcile(d *Declared) error {
-	return m.change(func(e *edit) error {
+	return m.removing(func(e *edit) error {
 		for name, user := range e.users {
 			switch {
 			case user.Declared && d.users[name] == nil:
@@ -37,7 +37,7 @@ func (e *edit) declare(d *Declared) {
 	e.dropTokens(d.tokens)
 	for _, declared := range d.users {
 		if e.users[declared.Name] == nil {
-			e.put(&User{Name: declared.Name, SyncTopic: newSyncTopic()})
+			e.put(newUser(declared.Name, declared.Role))
 		}
 		user, _ := e.user(declared.Name)
 		user.Hash, user.Declared = declared.Hash, declared.Declared

@@ -39,6 +39,9 @@ func (h holding) ruleOf(name string) (Rule, bool) {
 
 // Reserve takes a topic for a user, or changes what everyone may do to it.
 func (m *Manager) Reserve(name string, r Reservation) error {
+	if m.Snapshot().awaitsErasure(r.Topic) {
+		_ = m.EraseRemains() // or else the topic is still taken
+	}
 	return m.changeUser(name, func(u *User) error {
 		i := u.reservationIndex(r.Topic)
 		switch {

@@ -90,6 +90,20 @@ func (m *Manager) refresh() error {
 	if err != nil {
 		return err
 	}
+	old := m.Snapshot()
+	if news.Accounts {
+		next, err := loadSnapshot(store, old.fallback)
+		if err != nil {
+			return err
+		}
+		m.snapshot.Store(next) // before the owners, so that a removed user's endpoints are never free
+		for name := range old.users {
+			if next.users[name] == nil {
+				m.passwords.forget(name)
+			}
+		}
+		defer m.notify()
+	}
 	var freed []topic.Tag
 	for tag, owner := range news.Owners {
 		if owner.User == "" {
@@ -97,20 +111,5 @@ func (m *Manager) refresh() error {
 		}
 	}
 	m.applyOwners(news.Owners, freed)
-	if !news.Accounts {
-		return nil
-	}
-	old := m.Snapshot()
-	next, err := loadSnapshot(store, old.fallback)
-	if err != nil {
-		return err
-	}
-	m.snapshot.Store(next)
-	for name := range old.users {
-		if next.users[name] == nil {
-			m.passwords.forget(name)
-		}
-	}
-	m.notify()
 	return nil
 }

@@ -65,6 +65,9 @@ type Snapshot struct {
 	reserved map[topic.Name]holding
 
 	hasRemoved bool // devices
+
+	standIns []string             // the names of the users that have Remains
+	unerased map[topic.Tag]string // their endpoints
 }
 
 func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*Tier) *Snapshot {
@@ -72,6 +75,7 @@ func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*
 		users[Everyone] = &User{Name: Everyone, Role: RoleAnonymous}
 	}
 	s := &Snapshot{fallback: fallback, users: users, tiers: tiers, tokens: make(map[TokenHash]Caller), reserved: make(map[topic.Name]holding)}
+	s.unerased = make(map[topic.Tag]string)
 	for _, user := range users {
 		s.hasRemoved = s.hasRemoved || user.removed()
 		for i := range user.Tokens {
@@ -79,6 +83,12 @@ func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*
 		}
 		for _, r := range user.Reservations {
 			s.reserved[r.Topic] = holding{r, user.Name}
+		}
+		if user.Remains != nil {
+			s.standIns = append(s.standIns, user.Name)
+			for _, tag := range user.Remains.Endpoints {
+				s.unerased[tag] = user.Name
+			}
 		}
 	}
 	return s
@@ -175,10 +185,11 @@ func (s *Snapshot) Default() Permission { return s.fallback }
 // User returns a user, or nil.
 func (s *Snapshot) User(name string) *User { return s.users[name] }
 
-// Users lists admins, then other accounts, then Everyone.
+// Users lists admins, then other accounts, then Everyone. It leaves out stand-ins.
 func (s *Snapshot) Users() []*User {
 	rank := func(u *User) int { return slices.Index([]Role{RoleAdmin, RoleUser, RoleAnonymous}, u.Role) }
-	return slices.SortedFunc(maps.Values(s.users), func(a, b *User) int {
+	users := slices.SortedFunc(maps.Values(s.users), func(a, b *User) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
 	})
+	return slices.DeleteFunc(users, func(u *User) bool { return u.Remains != nil })
 }

@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"crypto/rand"
 	"errors"
 	"maps"
 	"regexp"
@@ -37,6 +38,7 @@ func (r Role) check() error {
 // A User is an account, or Everyone. Users in a snapshot are never changed.
 type User struct {
 	Name     string
+	ID       string // tells it from earlier users of its name; empty if imported, or made in format 1
 	Role     Role
 	Hash     PasswordHash
 	Declared bool // it comes from auth-users, and can be changed only there
@@ -49,7 +51,17 @@ type User struct {
 	Reservations []Reservation
 	Settings     Settings
 	SyncTopic    topic.Name // tells the user's apps of changes; the manager fills in an empty one
+
+	Remains *Remains // nil unless it stands in for a removed user
 }
+
+// newUser returns a user that shares nothing with an earlier one of its name.
+func newUser(name string, role Role) *User {
+	return &User{Name: name, ID: rand.Text(), Role: role, SyncTopic: newSyncTopic()}
+}
+
+// account is the name under which a user spends budgets, so that a namesake starts afresh.
+func (u *User) account() string { return u.Name + u.ID }
 
 var userName = regexp.MustCompile(`^[-_.+@a-zA-Z0-9]+$`)
 

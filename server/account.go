@@ -86,7 +86,6 @@ func (s *Server) changePassword(r *request) error {
 	return r.conclude(s.access.SetPassword(r.visitor.Name(), hash))
 }
 
-// closeAccount erases the reserved topics first, while nobody else can read them.
 func (s *Server) closeAccount(r *request) error {
 	body, err := readChange[struct {
 		Password string `json:"password"`
@@ -97,17 +96,8 @@ func (s *Server) closeAccount(r *request) error {
 	if err := s.confirm(r, body.Password); err != nil {
 		return err
 	}
-	user := s.access.Snapshot().User(r.visitor.Name())
-	switch {
-	case user == nil:
+	if !s.access.Snapshot().Recognises(r.visitor.Caller) {
 		return errUnauthorized
-	case user.Declared:
-		return acl.ErrDeclaredUser
 	}
-	for _, reservation := range user.Reservations {
-		if err := s.eraseTopic(r.Context(), reservation.Topic); err != nil {
-			return err
-		}
-	}
-	return r.conclude(s.access.RemoveUser(user.Name))
+	return r.conclude(s.access.RemoveUser(r.visitor.Name()))
 }

@@ -37,7 +37,7 @@ func (s *Server) reserve(r *request) error {
 func (s *Server) unreserve(r *request) error {
 	name := topic.Name(r.topicList)
 	if r.flag(paramDeleteMessages, false) && r.visitor.User().Reserved(name) {
-		if err := s.eraseTopic(r.Context(), name); err != nil {
+		if err := s.eraseTopics(r.Context(), name); err != nil {
 			return err
 		}
 	}

@@ -97,7 +97,7 @@ func (s *Server) download(r *request) error {
 	defer file.Close()
 
 	// The uploader pays, and a download that cannot be finished is not begun.
-	quota := s.budgets.Quota(s.access.Snapshot().User(info.Payer.User)).Attachments
+	quota := s.budgets.Quota(s.access.Snapshot().UserOf(info.Payer)).Attachments
 	needed := info.Size
 	if r.Header.Get("Range") != "" {
 		needed = 1

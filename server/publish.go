@@ -151,11 +151,3 @@ func (s *Server) publishContent(ctx context.Context, to target, content broker.C
 		return &broker.Publication{Message: broker.NewMessage(to.topic, content), TTL: s.budgets.Quota(to.visitor.User()).MessageExpiry}, nil
 	})
 }
-
-// eraseTopic removes a topic's messages and uploads.
-func (s *Server) eraseTopic(ctx context.Context, name topic.Name) error {
-	if err := s.broker.Erase(ctx, name); err != nil || s.uploads == nil {
-		return err
-	}
-	return s.uploads.Erase(name)
-}

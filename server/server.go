@@ -91,6 +91,7 @@ func New(p Parts) *Server {
 	s.history.add(sample{time.Now(), s.broker.Published()})
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
+	s.access.EraseWith(s.eraseRemains)
 	s.broker.Watch(s.announce)
 	if s.hasBridge() {
 		s.broker.Watch(s.triggerBindings)

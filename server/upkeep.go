@@ -11,12 +11,15 @@ import (
 
 const endpointsPerRenewal = 256
 
-// Upkeep forgets budgets that have recovered. Once a day it also renews the
-// records of the endpoints that have a stream open, and lets other ownerships
-// expire. Calls must not overlap.
-func (s *Server) Upkeep(ctx context.Context, now time.Time) error {
+// Sweep forgets budgets that have recovered, and notes the count of messages.
+func (s *Server) Sweep(now time.Time) {
 	s.budgets.Sweep(now)
 	s.history.add(sample{now, s.broker.Published()})
+}
+
+// Upkeep renews, once a day, the records of the endpoints that have a stream open,
+// and lets other ownerships expire. Calls must not overlap.
+func (s *Server) Upkeep(ctx context.Context, now time.Time) error {
 	today := topic.DayOf(now)
 	if today == s.renewed {
 		return nil

@@ -11,6 +11,7 @@ import (
 // A userRecord is the stored form of a user. In all records, fields may be
 // added, never renamed.
 type userRecord struct {
+	ID           string              `json:"id,omitempty"`
 	Role         acl.Role            `json:"role"`
 	Hash         acl.PasswordHash    `json:"hash,omitempty"`
 	Declared     bool                `json:"declared,omitempty"`
@@ -22,6 +23,7 @@ type userRecord struct {
 	Settings     acl.Settings        `json:"settings,omitzero"`
 	SyncTopic    topic.Name          `json:"sync_topic,omitempty"`
 	Device       *acl.Device         `json:"device,omitempty"`
+	Remains      *acl.Remains        `json:"remains,omitempty"`
 }
 
 type ruleRecord struct {
@@ -47,8 +49,8 @@ type reservationRecord struct {
 
 func recordOf(user *acl.User) userRecord {
 	r := userRecord{
-		Role: user.Role, Hash: user.Hash, Declared: user.Declared,
-		Emails: user.Emails, Settings: user.Settings, SyncTopic: user.SyncTopic, Device: user.Device,
+		ID: user.ID, Role: user.Role, Hash: user.Hash, Declared: user.Declared,
+		Emails: user.Emails, Settings: user.Settings, SyncTopic: user.SyncTopic, Device: user.Device, Remains: user.Remains,
 	}
 	if user.Tier != nil {
 		r.Tier = user.Tier.Code
@@ -67,8 +69,8 @@ func recordOf(user *acl.User) userRecord {
 
 func (r userRecord) user(name string, tiers []*acl.Tier) *acl.User {
 	user := &acl.User{
-		Name: name, Role: r.Role, Hash: r.Hash, Declared: r.Declared,
-		Emails: r.Emails, Settings: r.Settings, SyncTopic: r.SyncTopic, Device: r.Device,
+		Name: name, ID: r.ID, Role: r.Role, Hash: r.Hash, Declared: r.Declared,
+		Emails: r.Emails, Settings: r.Settings, SyncTopic: r.SyncTopic, Device: r.Device, Remains: r.Remains,
 	}
 	if i := slices.IndexFunc(tiers, func(t *acl.Tier) bool { return t.Code == r.Tier }); i >= 0 {
 		user.Tier = tiers[i]

@@ -31,6 +31,7 @@ type fileRecord struct {
 	Type    string    `json:"type"`
 	Expires int64     `json:"expires"`
 	User    string    `json:"user,omitempty"`
+	UserID  string    `json:"user_id,omitempty"`
 	Topic   topic.Tag `json:"topic"`
 }
 
@@ -74,6 +75,6 @@ func (k Key) readFile(f *io.SectionReader, name string) (record fileRecord, chun
 
 func (r fileRecord) info(chunks *io.SectionReader) upload.Info {
 	return upload.Info{
-		Name: r.Name, Type: r.Type, Size: plainSize(chunks.Size()), Expires: time.Unix(r.Expires, 0), Payer: acl.Payer{User: r.User},
+		Name: r.Name, Type: r.Type, Size: plainSize(chunks.Size()), Expires: time.Unix(r.Expires, 0), Payer: acl.Payer{User: r.User, UserID: r.UserID},
 	}
 }

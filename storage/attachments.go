@@ -36,12 +36,10 @@ const (
 type Attachments struct {
 	shelf shelf
 	key   Key
-	limit int64
 
-	mu     sync.Mutex
-	files  map[string]storedFile // by name
-	used   int64                 // with the uploads under way
-	usedBy map[acl.Payer]int64
+	mu    sync.Mutex
+	files map[string]storedFile // by name
+	room  room                  // counts the uploads under way too
 }
 
 type storedFile struct {
@@ -60,7 +58,7 @@ func OpenAttachments(dir string, key Key, sizeLimit int64, log *slog.Logger) (*A
 }
 
 func openShelf(s shelf, key Key, sizeLimit int64, log *slog.Logger) (*Attachments, error) {
-	a := &Attachments{shelf: s, key: key, limit: sizeLimit, files: make(map[string]storedFile), usedBy: make(map[acl.Payer]int64)}
+	a := &Attachments{shelf: s, key: key, files: make(map[string]storedFile), room: newRoom(space{sizeLimit, maxFiles})}
 	strays, err := a.scan()
 	if err != nil {
 		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
@@ -69,6 +67,13 @@ func openShelf(s shelf, key Key, sizeLimit int64, log *slog.Logger) (*Attachment
 		log.Warn("Some attachments are unfinished, damaged or sealed with another key; they are removed once a week old", "files", strays)
 	}
 	return a, nil
+}
+
+// KeepHalfForAccounts confines anonymous uploads to half of the bytes and of the files.
+func (a *Attachments) KeepHalfForAccounts() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.room.anonymous.limit = space{a.room.all.limit.bytes / 2, a.room.all.limit.files / 2}
 }
 
 // scan learns of the files that other nodes have added and removed, and counts
@@ -121,7 +126,7 @@ func (a *Attachments) index(name string) error {
 	defer a.mu.Unlock()
 	if _, known := a.files[name]; !known {
 		a.files[name] = file
-		a.count(file.payer, file.size)
+		a.room.count(file.payer, space{file.size, 1})
 	}
 	return err
 }
@@ -130,7 +135,10 @@ func (a *Attachments) index(name string) error {
 func (a *Attachments) Save(id upload.ID, name topic.Name, info upload.Info, body io.Reader, quota acl.AttachmentQuota) (int64, error) {
 	fileName, sealer := a.key.file(id)
 	file := storedFile{expires: info.Expires, payer: info.Payer, topic: a.key.topic(name).tag}
-	header := a.key.fileHeader(fileName, fileRecord{info.Name, info.Type, info.Expires.Unix(), info.Payer.User, file.topic})
+	header := a.key.fileHeader(fileName, fileRecord{info.Name, info.Type, info.Expires.Unix(), info.Payer.User, info.Payer.UserID, file.topic})
+	a.mu.Lock()
+	a.room.count(file.payer, space{files: 1})
+	a.mu.Unlock()
 	err := a.shelf.write(fileName, func(w io.Writer) error {
 		if _, err := w.Write(header); err != nil {
 			return err
@@ -140,10 +148,10 @@ func (a *Attachments) Save(id upload.ID, name topic.Name, info upload.Info, body
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if err != nil {
-		a.count(file.payer, -file.size)
+		a.room.count(file.payer, space{-file.size, -1})
 		return 0, explainFolder(err)
 	}
-	a.count(a.files[fileName].payer, -a.files[fileName].size) // a scan may have found it first
+	a.uncount(fileName) // a scan may have found it first
 	a.files[fileName] = file
 	return file.size, nil
 }
@@ -155,18 +163,18 @@ func (a *Attachments) grow(file *storedFile, size int64, quota acl.AttachmentQuo
 	switch {
 	case file.size+size > quota.FileSize:
 		return upload.ErrTooLarge
-	case a.usedBy[file.payer]+size > quota.TotalSize, a.used+size > a.limit, len(a.files) >= maxFiles:
+	case a.room.usedBy[file.payer].bytes+size > quota.TotalSize, !a.room.fits(file.payer, size):
 		return upload.ErrNoRoom
 	}
 	file.size += size
-	a.count(file.payer, size)
+	a.room.count(file.payer, space{bytes: size})
 	return nil
 }
 
-func (a *Attachments) count(payer acl.Payer, size int64) {
-	a.used += size
-	if a.usedBy[payer] += size; a.usedBy[payer] == 0 {
-		delete(a.usedBy, payer)
+// uncount needs a.mu.
+func (a *Attachments) uncount(name string) {
+	if file, known := a.files[name]; known {
+		a.room.count(file.payer, space{-file.size, -1})
 	}
 }
 
@@ -203,9 +211,12 @@ func (a *Attachments) Remove(id upload.ID) error {
 }
 
 // Erase implements upload.Store.
-func (a *Attachments) Erase(name topic.Name) error {
-	tag := a.key.topic(name).tag
-	return a.removeAll(func(f storedFile) bool { return f.topic == tag })
+func (a *Attachments) Erase(names ...topic.Name) error {
+	erased := make(map[topic.Tag]bool)
+	for _, name := range names {
+		erased[a.key.topic(name).tag] = true
+	}
+	return a.removeAll(func(f storedFile) bool { return erased[f.topic] })
 }
 
 // Expire removes the files that have expired. Open never returns one.
@@ -246,7 +257,7 @@ func (a *Attachments) remove(name string) error {
 func (a *Attachments) forget(name string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.count(a.files[name].payer, -a.files[name].size)
+	a.uncount(name)
 	delete(a.files, name)
 }
 
@@ -254,12 +265,12 @@ func (a *Attachments) forget(name string) {
 func (a *Attachments) Used(payer acl.Payer) int64 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.usedBy[payer]
+	return a.room.usedBy[payer].bytes
 }
 
 // Size returns the size of all files.
 func (a *Attachments) Size() int64 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.used
+	return a.room.all.used.bytes
 }

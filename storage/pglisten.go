@@ -87,14 +87,24 @@ func (p *Postgres) Run(ctx context.Context) {
 	every(pollInterval, func() { p.messagesBell.ring(); p.recordsBell.ring() })
 	every(time.Second, func() { p.report(ctx, "Not listening to the database; polling it instead", p.listen(ctx)) })
 	every(2*time.Second, func() { p.report(ctx, "The database could not be tidied", p.tidy()) })
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-p.recordsBell:
-			p.report(ctx, "Other nodes' changes could not be read", p.refreshRecords())
+
+	follow := func(b bell, refresh func() error) {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-b:
+				p.report(ctx, "Other nodes' changes could not be read", refresh())
+			}
 		}
 	}
+	// A table can be busy with a long revision, and a revocation must not wait for that.
+	tablesBell := newBell()
+	running.Go(func() { follow(tablesBell, p.refreshRecords) })
+	follow(p.recordsBell, func() error {
+		defer tablesBell.ring()
+		return p.refreshAccounts()
+	})
 }
 
 func (p *Postgres) report(ctx context.Context, trouble string, err error) {

@@ -79,6 +79,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) (err error) {
 		}
 	}
 	d.runWakes()
+	d.startJobs(ctx, d.jobs())
 	d.start(func(ctx context.Context) { d.maintain(ctx, reload) })
 	d.start(paceCollector)
 	if d.settings.HasBroker() {

@@ -79,6 +79,9 @@ func (d *daemon) openStores(ctx context.Context) (err error) {
 	case files.Dir != "":
 		d.attachments, err = storage.OpenAttachments(files.Dir, d.key, files.TotalSize, d.log)
 	}
+	if d.attachments != nil && d.settings.HasAccounts() {
+		d.attachments.KeepHalfForAccounts()
+	}
 	return err
 }
 

@@ -35,8 +35,8 @@ type Store interface {
 	Save(id ID, name topic.Name, info Info, body io.Reader, quota acl.AttachmentQuota) (int64, error)
 	Open(ID) (io.ReadSeekCloser, Info, error)
 	Remove(ID) error
-	// Erase removes all of a topic's files.
-	Erase(topic.Name) error
+	// Erase removes all the files of some topics.
+	Erase(...topic.Name) error
 	// Used returns the size of a payer's files.
 	Used(acl.Payer) int64
 }

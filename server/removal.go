@@ -1,0 +1,25 @@
+package server
+
+import (
+	"context"
+
+	"github.com/tacet-push/tacet/internal/topic"
+)
+
+// eraseRemains is the acl.Eraser. It does not end with the request that removed a user.
+func (s *Server) eraseRemains(topics []topic.Name, _ []topic.Tag) error {
+	return s.eraseTopics(context.Background(), topics...)
+}
+
+// eraseTopics removes the messages and uploads of some topics.
+func (s *Server) eraseTopics(ctx context.Context, names ...topic.Name) error {
+	for _, name := range names {
+		if err := s.broker.Erase(ctx, name); err != nil {
+			return err
+		}
+	}
+	if s.uploads == nil || len(names) == 0 {
+		return nil
+	}
+	return s.uploads.Erase(names...)
+}
