@@ -45,9 +45,9 @@ func (m *Manager) AddUser(name string, role Role, hash PasswordHash, rules ...Ru
 // its endpoints are free once what they hold is erased: see Remains.
 func (m *Manager) RemoveUser(name string) error {
 	return m.removing(func(e *edit) error {
-		user, err := e.user(name)
-		if err != nil {
-			return err
+		user := e.users[name]
+		if user == nil {
+			return ErrNoUser
 		}
 		e.remove(name)
 		return user.checkEditable()
@@ -86,7 +86,7 @@ func (m *Manager) ChangeEmails(name string, change func([]string) ([]string, err
 
 func (u *User) checkEditable() error {
 	switch {
-	case u.Name == Everyone:
+	case u.Name == Everyone && !u.Unreadable:
 		return ErrEveryone
 	case u.Declared:
 		return ErrDeclaredUser

@@ -85,7 +85,9 @@ func loadSnapshot(store Store, fallback Permission) (*Snapshot, error) {
 
 // addSyncTopics completes the users that were stored without one.
 func (m *Manager) addSyncTopics() error {
-	lacks := func(u *User) bool { return u.SyncTopic == "" && u.Name != Everyone && u.Remains == nil }
+	lacks := func(u *User) bool {
+		return u.SyncTopic == "" && u.Name != Everyone && u.Remains == nil && !u.Unreadable
+	}
 	if !slices.ContainsFunc(slices.Collect(maps.Values(m.Snapshot().users)), lacks) {
 		return nil
 	}
@@ -120,10 +122,13 @@ type edit struct {
 	owned   func(func(Ownership) bool) []topic.Tag
 }
 
-// user returns a user that may be modified.
+// user returns a user that may be modified. Changes to an unreadable one go nowhere.
 func (e *edit) user(name string) (*User, error) {
 	if e.users[name] == nil {
 		return nil, ErrNoUser
+	}
+	if e.users[name].Unreadable {
+		return e.users[name].clone(), ErrUnreadable
 	}
 	if e.changed[name] == nil {
 		e.put(e.users[name].clone())

@@ -51,6 +51,8 @@ func (m *Manager) Reserve(name string, r Reservation) error {
 			return ErrTopicTaken
 		case i >= 0:
 			u.Reservations[i] = r
+		case m.Snapshot().hasUnreadable: // the topic may be that user's
+			return ErrUnreadable
 		case len(u.Reservations) >= u.reservationLimit():
 			return ErrTooManyReservations
 		default:

@@ -64,7 +64,8 @@ type Snapshot struct {
 	tokens   map[TokenHash]Caller
 	reserved map[topic.Name]holding
 
-	hasRemoved bool // devices
+	hasRemoved    bool // devices
+	hasUnreadable bool // users
 
 	standIns []string             // the names of the users that have Remains
 	unerased map[topic.Tag]string // their endpoints
@@ -78,6 +79,7 @@ func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*
 	s.unerased = make(map[topic.Tag]string)
 	for _, user := range users {
 		s.hasRemoved = s.hasRemoved || user.removed()
+		s.hasUnreadable = s.hasUnreadable || user.Unreadable
 		for i := range user.Tokens {
 			s.tokens[user.Tokens[i].Hash] = Caller{user: user, token: &user.Tokens[i]}
 		}
@@ -162,7 +164,7 @@ func (s *Snapshot) Allows(c Caller, want Permission, topics ...topic.Name) bool 
 
 // Recognises reports whether the credential that the caller proved, and its device, still hold.
 func (s *Snapshot) Recognises(c Caller) bool {
-	if owner := s.users[c.Owner()]; owner == nil || owner.removed() {
+	if owner := s.users[c.Owner()]; owner == nil || owner.removed() || owner.Unreadable && owner.Name != Everyone {
 		return false
 	}
 	if c.token != nil {

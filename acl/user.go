@@ -52,7 +52,8 @@ type User struct {
 	Settings     Settings
 	SyncTopic    topic.Name // tells the user's apps of changes; the manager fills in an empty one
 
-	Remains *Remains // nil unless it stands in for a removed user
+	Remains    *Remains // nil unless it stands in for a removed user
+	Unreadable bool     // its record is damaged, so it can only be removed
 }
 
 // newUser returns a user that shares nothing with an earlier one of its name.

@@ -74,6 +74,7 @@ var refusalCodes = map[error]int{
 	acl.ErrTierInUse:           40910,
 	acl.ErrTooMany:             40990,
 	acl.ErrTooManyReservations: 42907,
+	acl.ErrUnreadable:          errUnavailable.code,
 }
 
 // withAccounts hides a route where there is no auth-file, and gives the manager's

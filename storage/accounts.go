@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -30,6 +31,7 @@ var accountsFormat = format{
 type Accounts struct {
 	db  *database
 	key Key
+	log *slog.Logger
 }
 
 // OpenAccounts opens auth-file, or a store in memory if the path is empty.
@@ -55,10 +57,12 @@ func (s *Accounts) Users() (users []*acl.User, err error) {
 		}
 		var record userRecord
 		plain, err := s.key.records.open(sealed, userContext(name))
-		if err != nil || json.Unmarshal(plain, &record) != nil {
-			return fmt.Errorf("user %s: %w", name, errDamaged)
+		if err == nil && json.Unmarshal(plain, &record) == nil {
+			users = append(users, record.user(name, tiers))
+		} else {
+			reportUnreadable(s.log, kindUser)
+			users = append(users, acl.UnreadableUser(name))
 		}
-		users = append(users, record.user(name, tiers))
 		return nil
 	})
 	return users, explain(s.db.path, err)
@@ -71,7 +75,7 @@ func userContext(name string) []byte { return []byte("user " + name) }
 func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
 	return s.change(true, func(tx *sql.Tx) error {
 		for _, user := range changed {
-			plain, err := json.Marshal(recordOf(user))
+			plain, err := marshalUser(user, recordOf(user))
 			if err != nil {
 				return err
 			}
@@ -100,7 +104,8 @@ func (s *Accounts) Tiers() (tiers []*acl.Tier, err error) {
 		}
 		var record tierRecord
 		if json.Unmarshal(text, &record) != nil {
-			return fmt.Errorf("tier %s: %w", code, errDamaged)
+			reportUnreadable(s.log, kindTier)
+			record = unreadableTier
 		}
 		tiers = append(tiers, record.tier(code))
 		return nil

@@ -1,7 +1,10 @@
 package storage
 
 import (
+	"encoding/hex"
 	"encoding/json"
+	"strings"
+	"time"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/records"
@@ -15,10 +18,15 @@ const (
 	kindOwner Kind = "owner" // its key is the endpoint's tag
 )
 
+// namelessPrefix and its key name an unreadable record whose own name is not known.
+const namelessPrefix = "unreadable:"
+
 // named is a record with the name that its key hides.
 type named[T any] struct {
 	Name   string `json:"name"`
 	Record T      `json:"record"`
+
+	unreadable bool // then the rest is as it was last read, if ever
 }
 
 // SharedAccounts is the store of the acl package on PostgreSQL. It answers from
@@ -29,44 +37,77 @@ type SharedAccounts struct {
 	users  map[records.Key]named[userRecord]
 	tiers  map[records.Key]named[tierRecord]
 	news   acl.News // not yet handed over
+
+	// The names that other records use, by which an unreadable record may be known.
+	mentioned map[string]bool
 }
 
 // Accounts reads the accounts.
 func (p *Postgres) Accounts() (*SharedAccounts, error) {
 	s := &SharedAccounts{db: p, users: make(map[records.Key]named[userRecord]), tiers: make(map[records.Key]named[tierRecord])}
 	s.news.Owners = make(map[topic.Tag]acl.Ownership)
+	s.mentioned = map[string]bool{acl.Everyone: true}
 	s.mirror = p.mirror(p.key, s.apply, kindUser, kindTier, kindOwner)
 	return s, s.mirror.refresh(anyRevision)
 }
 
-func (s *SharedAccounts) apply(kind Kind, c records.Change) error {
+func (s *SharedAccounts) apply(kind Kind, c records.Change) {
 	switch kind {
 	case kindUser:
 		s.news.Accounts = true
-		return applyNamed(s.users, c)
+		if name := s.users[c.Key].Name; c.Value == nil && name != acl.Everyone {
+			delete(s.mentioned, name)
+		}
+		applyNamed(s, kind, s.users, c)
+		s.mentioned[s.users[c.Key].Record.Tier] = true
 	case kindTier:
 		s.news.Accounts = true
-		return applyNamed(s.tiers, c)
+		applyNamed(s, kind, s.tiers, c)
+	default:
+		var owner named[topic.Day]
+		if c.Value != nil && !s.decode(kind, c, &owner) {
+			owner.Name, owner.Record = unreadableOwner, topic.DayOf(time.Now())
+		}
+		s.mentioned[owner.Name] = true
+		s.news.Owners[topic.Tag(c.Key)] = acl.Ownership{User: owner.Name, LastRead: owner.Record}
 	}
-	var owner named[topic.Day]
-	if c.Value != nil && json.Unmarshal(c.Value, &owner) != nil {
-		return errDamaged
-	}
-	s.news.Owners[topic.Tag(c.Key)] = acl.Ownership{User: owner.Name, LastRead: owner.Record}
-	return nil
 }
 
-func applyNamed[T any](all map[records.Key]named[T], c records.Change) error {
-	var record named[T]
-	switch {
-	case c.Value == nil:
+func applyNamed[T any](s *SharedAccounts, kind Kind, all map[records.Key]named[T], c records.Change) {
+	if c.Value == nil {
 		delete(all, c.Key)
-	case json.Unmarshal(c.Value, &record) != nil:
-		return errDamaged
-	default:
-		all[c.Key] = record
+		return
 	}
-	return nil
+	var record named[T]
+	if !s.decode(kind, c, &record) {
+		record = all[c.Key]
+		record.unreadable = true
+	}
+	all[c.Key] = record
+}
+
+func (s *SharedAccounts) decode(kind Kind, c records.Change, into any) (ok bool) {
+	if string(c.Value) == records.Unreadable {
+		return false // the mirror has reported it
+	}
+	err := json.Unmarshal(c.Value, into)
+	if err != nil {
+		reportUnreadable(s.db.log, kind)
+	}
+	return err == nil
+}
+
+// nameOf returns the name of an unreadable record, as far as it can be told.
+func (s *SharedAccounts) nameOf(kind Kind, key records.Key, lastRead string) string {
+	if lastRead != "" {
+		return lastRead
+	}
+	for name := range s.mentioned {
+		if s.db.key.record(kind, name) == key {
+			return name
+		}
+	}
+	return namelessPrefix + hex.EncodeToString(key[:])
 }
 
 // News implements acl.SharedStore.
@@ -81,7 +122,10 @@ func (s *SharedAccounts) News() (acl.News, error) {
 
 // Tiers implements acl.Store.
 func (s *SharedAccounts) Tiers() (tiers []*acl.Tier, _ error) {
-	for _, t := range s.tiers {
+	for key, t := range s.tiers {
+		if t.unreadable {
+			t.Name, t.Record = s.nameOf(kindTier, key, t.Name), unreadableTier
+		}
 		tiers = append(tiers, t.Record.tier(t.Name))
 	}
 	return tiers, nil
@@ -90,8 +134,14 @@ func (s *SharedAccounts) Tiers() (tiers []*acl.Tier, _ error) {
 // Users implements acl.Store.
 func (s *SharedAccounts) Users() (users []*acl.User, _ error) {
 	tiers, err := s.Tiers()
-	for _, u := range s.users {
-		users = append(users, u.Record.user(u.Name, tiers))
+	for key, u := range s.users {
+		user := u.Record.user(u.Name, tiers)
+		if u.unreadable {
+			lastRead := user
+			user = acl.UnreadableUser(s.nameOf(kindUser, key, u.Name))
+			user.Reservations, user.Remains = lastRead.Reservations, lastRead.Remains
+		}
+		users = append(users, user)
 	}
 	return users, err
 }
@@ -137,7 +187,11 @@ func (s *SharedAccounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed
 
 func (s *SharedAccounts) removals(kind Kind, names []string) []recordRow {
 	return column(names, func(name *string) recordRow {
-		return recordRow{Change: records.Change{Key: s.db.key.record(kind, *name)}}
+		key := s.db.key.record(kind, *name)
+		if text, nameless := strings.CutPrefix(*name, namelessPrefix); nameless {
+			_, _ = hex.Decode(key[:], []byte(text)) // nameOf wrote it
+		}
+		return recordRow{Change: records.Change{Key: key}}
 	})
 }
 
@@ -157,16 +211,16 @@ func (s *SharedAccounts) save(kind Kind, rows []recordRow, rivals ...Kind) error
 }
 
 func (k Key) userRow(user *acl.User) (recordRow, error) {
-	value, err := json.Marshal(named[userRecord]{user.Name, recordOf(user)})
+	value, err := marshalUser(user, named[userRecord]{Name: user.Name, Record: recordOf(user)})
 	return recordRow{Change: records.Change{Key: k.record(kindUser, user.Name), Value: value}}, err
 }
 
 func (k Key) tierRow(tier *acl.Tier) recordRow {
-	value := must(json.Marshal(named[tierRecord]{tier.Code, tierRecordOf(tier)}))
+	value := must(json.Marshal(named[tierRecord]{Name: tier.Code, Record: tierRecordOf(tier)}))
 	return recordRow{Change: records.Change{Key: k.record(kindTier, tier.Code), Value: value}}
 }
 
 func (k Key) ownerRow(tag topic.Tag, owner acl.Ownership) recordRow {
-	user, value := k.record(kindUser, owner.User), must(json.Marshal(named[topic.Day]{owner.User, owner.LastRead}))
+	user, value := k.record(kindUser, owner.User), must(json.Marshal(named[topic.Day]{Name: owner.User, Record: owner.LastRead}))
 	return recordRow{records.Change{Key: records.Key(tag), Value: value}, user[:]}
 }

@@ -27,13 +27,13 @@ type mirror struct {
 	db    *Postgres
 	key   Key
 	kinds []string
-	apply func(Kind, records.Change) error
+	apply func(Kind, records.Change)
 
 	seen  int64                // the revision up to which all changes have been applied
 	known map[records.Key]Kind // to work out removals that have left no trace
 }
 
-func (p *Postgres) mirror(key Key, apply func(Kind, records.Change) error, kinds ...Kind) *mirror {
+func (p *Postgres) mirror(key Key, apply func(Kind, records.Change), kinds ...Kind) *mirror {
 	return &mirror{db: p, key: key, kinds: kindNames(kinds), apply: apply, known: make(map[records.Key]Kind)}
 }
 
@@ -51,7 +51,7 @@ func (m *mirror) refresh(upTo int64) error {
 	var kind Kind
 	var key, sealed []byte
 	var missing map[records.Key]Kind
-	err := query(m.db.pool, selectChanges, []any{m.kinds, m.seen}, []any{&latest, &whole, &revision, &kind, &key, &sealed}, func() (err error) {
+	err := query(m.db.pool, selectChanges, []any{m.kinds, m.seen}, []any{&latest, &whole, &revision, &kind, &key, &sealed}, func() error {
 		if whole && missing == nil {
 			missing = maps.Clone(m.known)
 		}
@@ -63,33 +63,30 @@ func (m *mirror) refresh(upTo int64) error {
 			return nil
 		}
 		if sealed != nil {
-			if c.Value, err = m.key.openRecord(kind, c.Key, sealed); err != nil {
-				return err
-			}
+			c.Value = m.key.openRecord(kind, c.Key, sealed, m.db.log)
 		}
-		return m.change(kind, c)
+		m.change(kind, c)
+		return nil
 	})
-	for key, kind := range missing {
-		if err == nil {
-			err = m.change(kind, records.Change{Key: key})
-		}
-	}
 	if err != nil {
 		return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
+	}
+	for key, kind := range missing {
+		m.change(kind, records.Change{Key: key})
 	}
 	m.seen = min(latest, upTo)
 	return nil
 }
 
-func (m *mirror) change(kind Kind, c records.Change) error {
+func (m *mirror) change(kind Kind, c records.Change) {
 	if c.Value != nil {
 		m.known[c.Key] = kind
 	} else if _, known := m.known[c.Key]; known {
 		delete(m.known, c.Key)
 	} else {
-		return nil
+		return
 	}
-	return m.apply(kind, c)
+	m.apply(kind, c)
 }
 
 // A recordRow is a change, and the record that this one does not outlive, if any.
@@ -132,7 +129,7 @@ func (t *sharedTable) Key(name string) records.Key { return t.key.record(t.kind,
 
 func (t *sharedTable) Follow(apply func(records.Change)) error {
 	t.mu.Lock()
-	t.mirror = t.db.mirror(t.key, func(_ Kind, c records.Change) error { apply(c); return nil }, t.kind)
+	t.mirror = t.db.mirror(t.key, func(_ Kind, c records.Change) { apply(c) }, t.kind)
 	t.mu.Unlock()
 	if err := t.refresh(anyRevision); err != nil {
 		return err
@@ -185,7 +182,7 @@ func (t *sharedTable) save(changes []records.Change, seen *int64) error {
 	saved, err := t.db.saveRecords(t.key, t.kind, column(changes, func(c *records.Change) recordRow { return recordRow{Change: *c} }), seen)
 	for _, c := range changes {
 		if saved && err == nil && t.mirror != nil {
-			err = t.mirror.change(t.kind, c)
+			t.mirror.change(t.kind, c)
 		}
 	}
 	return err

@@ -3,6 +3,7 @@ package storage
 import (
 	"database/sql"
 	"fmt"
+	"log/slog"
 	"slices"
 	"sync"
 
@@ -31,13 +32,16 @@ type table struct {
 	db   *database
 	key  Key
 	kind Kind
+	log  *slog.Logger
 
 	mu    sync.Mutex // held from writing a change to applying it
 	apply func(records.Change)
 }
 
 // Table returns the records of a kind that are kept beside the accounts.
-func (s *Accounts) Table(kind Kind) records.Table { return &table{db: s.db, key: s.key, kind: kind} }
+func (s *Accounts) Table(kind Kind) records.Table {
+	return &table{db: s.db, key: s.key, kind: kind, log: s.log}
+}
 
 // A RecordFile is a database that holds nothing but one table of records.
 type RecordFile struct{ table }
@@ -70,12 +74,13 @@ func (k Key) sealRecord(kind Kind, c records.Change) []byte {
 }
 
 // openRecord never returns nil for a value, which would mean a removal.
-func (k Key) openRecord(kind Kind, key records.Key, sealed []byte) ([]byte, error) {
+func (k Key) openRecord(kind Kind, key records.Key, sealed []byte, log *slog.Logger) []byte {
 	value, err := k.records.open(sealed, recordContext(kind, key))
 	if err != nil {
-		return nil, fmt.Errorf("a stored %s: %w", kind, err)
+		reportUnreadable(log, kind)
+		return []byte(records.Unreadable)
 	}
-	return append([]byte{}, value...), nil
+	return append([]byte{}, value...)
 }
 
 func (t *table) Key(name string) records.Key { return t.key.record(t.kind, name) }
@@ -90,11 +95,10 @@ func (t *table) Follow(apply func(records.Change)) error {
 		if err := row.Scan(&key, &sealed); err != nil {
 			return err
 		}
-		value, err := t.key.openRecord(t.kind, records.Key(key.Tag), sealed)
-		if err == nil {
-			apply(records.Change{Key: records.Key(key.Tag), Value: value})
-		}
-		return err
+		c := records.Change{Key: records.Key(key.Tag)}
+		c.Value = t.key.openRecord(t.kind, c.Key, sealed, t.log)
+		apply(c)
+		return nil
 	}, t.kind)
 	return explain(t.db.path, err)
 }

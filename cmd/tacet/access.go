@@ -94,6 +94,9 @@ func showAccess(ctx context.Context, cmd *cli.Command, args []string) error {
 			tier = printable(user.Tier.Name)
 		}
 		say(cmd, "user %s (role: %s, tier: %s%s)", user.Name, user.Role, tier, when(user.Declared, ", server config"))
+		if user.Unreadable {
+			say(cmd, "- its record is damaged, and cannot be read: restore a backup, or remove this user")
+		}
 		for _, rule := range user.Rules {
 			say(cmd, "- %s access to topic %s%s", describe(rule.Permission), rule.Pattern, when(rule.Declared, " (server config)"))
 		}

@@ -42,7 +42,7 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 		if err != nil {
 			return err
 		}
-		accounts, access, err := openAccounts(settings, key)
+		accounts, access, err := openAccounts(settings, key, slog.New(slog.DiscardHandler))
 		if err != nil {
 			return err
 		}

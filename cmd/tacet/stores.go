@@ -138,7 +138,7 @@ func (d *daemon) openAccess(ctx context.Context) error {
 		if serverAnswers(ctx, d.settings) {
 			return fmt.Errorf("another tacet server is running on %s", d.settings.Auth.File)
 		}
-		d.accounts, d.access, err = openAccounts(d.settings, d.key)
+		d.accounts, d.access, err = openAccounts(d.settings, d.key, d.log)
 		return err
 	})
 	if err != nil {
@@ -166,11 +166,12 @@ func loadKey(settings *config.Config) (storage.Key, error) {
 	return storage.LoadKey(settings.StorageKeyFile, settings.Auth.File, settings.CacheFile, settings.WebPush.File)
 }
 
-func openAccounts(settings *config.Config, key storage.Key) (*storage.Accounts, *acl.Manager, error) {
+func openAccounts(settings *config.Config, key storage.Key, log *slog.Logger) (*storage.Accounts, *acl.Manager, error) {
 	accounts, err := storage.OpenAccounts(settings.Auth.File, key)
 	if err != nil {
 		return nil, nil, err
 	}
+	accounts.LogTo(log)
 	access, err := acl.NewManager(accounts, settings.Auth.DefaultAccess)
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("reading auth-file: %w", err), accounts.Close())

@@ -96,6 +96,7 @@ func (d *daemon) openRevocations(folder wake.Folder) (records.Table, error) {
 			return nil, err
 		}
 		if d.database == nil {
+			file.LogTo(d.log)
 			d.onClose(file.Close)
 			return file, nil
 		}

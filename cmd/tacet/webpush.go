@@ -79,6 +79,7 @@ func (d *daemon) browserTable() (records.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	file.LogTo(d.log)
 	d.onClose(file.Close)
 	return file, nil
 }

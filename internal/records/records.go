@@ -11,6 +11,10 @@ type Change struct {
 	Value []byte
 }
 
+// Unreadable is the Value of a record that is damaged. A follower must take it in
+// the way that grants least. It is not JSON, and read as a time it is far in the future.
+const Unreadable = "\x7funreadable record"
+
 // A Table holds records. Its user bounds their number and size.
 type Table interface {
 	// Key returns what stands for a name, which is not stored.

@@ -79,12 +79,13 @@ type Directory struct {
 
 // A User is one entry of a Directory.
 type User struct {
-	Name     string
-	Role     acl.Role
-	Declared bool
-	Tier     *acl.Tier
-	Rules    []acl.Rule // in order of precedence
-	Tokens   []Token
+	Name       string
+	Role       acl.Role
+	Declared   bool
+	Unreadable bool
+	Tier       *acl.Tier
+	Rules      []acl.Rule // in order of precedence
+	Tokens     []Token
 }
 
 // A Token describes one of a user's tokens.
@@ -99,7 +100,7 @@ func listUsers(m *acl.Manager, _ None) (Directory, error) {
 	snapshot := m.Snapshot()
 	directory := Directory{Default: snapshot.Default()}
 	for _, u := range snapshot.Users() {
-		user := User{Name: u.Name, Role: u.Role, Declared: u.Declared, Tier: u.Tier, Rules: snapshot.Rules(u)}
+		user := User{Name: u.Name, Role: u.Role, Declared: u.Declared, Unreadable: u.Unreadable, Tier: u.Tier, Rules: snapshot.Rules(u)}
 		for _, t := range u.Tokens {
 			user.Tokens = append(user.Tokens, Token{Hint: t.Hint, Label: t.Label, Expires: t.Expires, Scope: t.Scope, Declared: t.Declared})
 		}

@@ -1,0 +1,136 @@
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/records"
+	"github.com/tacet-push/tacet/internal/testpg"
+)
+
+// A damageable store can have one record overwritten, and be opened anew.
+type damageable struct {
+	damage func(kind Kind, name string)
+	open   func() (*acl.Manager, records.Table)
+	log    *strings.Builder
+}
+
+func damageableFile(t *testing.T) damageable {
+	accounts, err := OpenAccounts(filepath.Join(t.TempDir(), "auth.db"), NewKey())
+	ok(t, err)
+	t.Cleanup(func() { ok(t, accounts.Close()) })
+	log := new(strings.Builder)
+	accounts.LogTo(slog.New(slog.NewTextHandler(log, nil)))
+	return damageable{log: log,
+		damage: func(kind Kind, name string) {
+			_, err := accounts.db.writer.Exec(fmt.Sprintf(map[Kind]string{
+				kindUser:       `UPDATE users SET sealed = x'00' WHERE name = '%[1]s'`,
+				kindTier:       `UPDATE tiers SET record = '{' WHERE code = '%[1]s'`,
+				KindRevocation: `UPDATE records SET sealed = x'00' WHERE key = x'%[2]x'`,
+			}[kind], name, accounts.key.record(kind, name)))
+			ok(t, err)
+		},
+		open: func() (*acl.Manager, records.Table) {
+			return must(acl.NewManager(accounts, acl.ReadWrite)), accounts.Table(KindRevocation)
+		},
+	}
+}
+
+func (c cluster) damage(kind Kind, key records.Key) {
+	c.t.Helper()
+	ok(c.t, testpg.Exec(c.url, fmt.Sprintf(`UPDATE tacet.revision SET latest = latest + 1;
+		UPDATE tacet.records SET sealed = '\x00', revision = (SELECT latest FROM tacet.revision) WHERE kind = '%s' AND key = '\x%x'`, kind, key)))
+}
+
+func damageableCluster(t *testing.T) damageable {
+	c, log := newCluster(t), new(strings.Builder)
+	node := c.node()
+	node.log = slog.New(slog.NewTextHandler(log, nil))
+	return damageable{log: log,
+		damage: func(kind Kind, name string) { c.damage(kind, node.key.record(kind, name)) },
+		open: func() (*acl.Manager, records.Table) {
+			return must(acl.NewManager(must(node.Accounts()), acl.ReadWrite)), node.Table(KindRevocation)
+		},
+	}
+}
+
+func TestUnreadableRecordIsOutOfForceAlone(t *testing.T) {
+	for name, prepare := range map[string]func(*testing.T) damageable{"SQLite": damageableFile, "PostgreSQL": damageableCluster} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := prepare(t)
+			m, table := s.open()
+			ann, bob := addCaller(t, m, "ann"), addCaller(t, m, "bob")
+			ok(t, errors.Join(
+				m.Claim(acl.Claim{Caller: ann, Endpoint: "upAnn"}), m.SetRule(acl.Everyone, "secret", acl.Deny), m.SetRule("bob", "news", acl.Read),
+				m.AddTier(acl.Tier{Code: "pro", Quota: acl.Quota{Messages: 9}}), m.SetTier("bob", "pro"),
+				table.Save(set(table, "lost", "1"), set(table, "kept", "2")),
+			))
+			s.damage(kindUser, "ann")
+			s.damage(kindUser, acl.Everyone)
+			s.damage(kindTier, "pro")
+			s.damage(KindRevocation, "lost")
+
+			m, table = s.open()
+			ok(t, errors.Join(m.Reconcile(&acl.Declared{}), m.SetRule("bob", "more", acl.Read)))
+			m, _ = s.open() // no placeholder has been stored
+			now := m.Snapshot()
+			for what, holds := range map[string]bool{
+				"the user is shut out":          !now.Recognises(ann) && now.User("ann").Unreadable,
+				"its endpoint is kept":          !m.Receives(bob, "upAnn"),
+				"it cannot be changed":          errors.Is(m.SetRule("ann", "x", acl.Read), acl.ErrUnreadable),
+				"it cannot be migrated":         errors.Is(second(NewKey().userRow(now.User("ann"))), acl.ErrUnreadable),
+				"a lost rule still denies":      !now.Allows(acl.Caller{}, acl.Read, "secret"),
+				"another user works":            now.Allows(bob, acl.Read, "news"),
+				"the tier allows nothing":       now.User("bob").Tier.Code == "pro" && now.User("bob").Tier.Messages == 0,
+				"a table gives all its records": follow(t, table).String() == fmt.Sprintf("%q", []string{"2", records.Unreadable}),
+			} {
+				if !holds {
+					t.Errorf("it is not so that %s", what)
+				}
+			}
+			for _, kind := range []Kind{kindUser, kindTier, KindRevocation} {
+				if !strings.Contains(s.log.String(), `ERROR msg="A stored record is damaged, and cannot be read" kind=`+string(kind)) {
+					t.Errorf("the log lacks the %s:\n%s", kind, s.log)
+				}
+			}
+
+			ok(t, errors.Join(m.RemoveUser("ann"), m.RemoveUser(acl.Everyone), m.ReplaceTier(acl.Tier{Code: "pro", Quota: acl.Quota{Messages: 7}})))
+			m, _ = s.open()
+			if now = m.Snapshot(); len(now.Users()) != 2 || !now.Allows(acl.Caller{}, acl.Read, "news") || now.User("bob").Tier.Messages != 7 {
+				t.Errorf("after mending there are %d users, and bob has %+v", len(now.Users()), now.User("bob").Tier)
+			}
+		})
+	}
+}
+
+func second[T any](_ T, err error) error { return err }
+
+func TestRevocationsArriveBesideUnreadableRecords(t *testing.T) {
+	t.Parallel()
+	c := newCluster(t)
+	here, there, key := c.manager(), c.manager(), c.node().key
+	ann, bob := addCaller(t, here, "ann"), addCaller(t, here, "bob")
+	ok(t, errors.Join(here.Claim(acl.Claim{Caller: bob, Endpoint: "upBob"}), here.AddUser("root", acl.RoleAdmin, acl.PasswordHash("$2a$10$"+strings.Repeat("a", 53))),
+		here.Reserve("root", acl.Reservation{Topic: "diary"}), here.SetRule(acl.Everyone, "*", acl.Read), there.Refresh()))
+	c.damage(kindUser, key.record(kindUser, "root"))
+	c.damage(kindOwner, records.Key(key.topic("upBob").tag))
+
+	ok(t, errors.Join(here.RemoveDevice("ann"), there.Refresh()))
+	if now := there.Snapshot(); now.Recognises(ann) || !now.Recognises(bob) || now.Allows(bob, acl.Read, "diary") || there.Receives(acl.Caller{}, "upBob") {
+		t.Error("the revocation did not arrive, or a damaged record opened something")
+	}
+
+	// A node that never read the user knows it only by its key.
+	late := c.manager()
+	ok(t, late.RemoveUser(fmt.Sprintf("%s%x", namelessPrefix, key.record(kindUser, "root"))))
+	ok(t, errors.Join(second(late.Release(unreadableOwner)), there.Refresh()))
+	if there.Snapshot().User("root") != nil || !there.Receives(bob, "upBob") {
+		t.Error("the damaged records were not removed")
+	}
+}
