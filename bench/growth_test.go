@@ -235,7 +235,9 @@ func sendMail(b *testing.B, letter string) func() {
 	succeed(b, err)
 	receiver := &mail.Receiver{
 		Domain: "example.org", TextLimit: 4096, Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
-		Publish: func(context.Context, mail.Arrival) error { return nil },
+		Admit: func(context.Context, mail.Envelope) (mail.Publish, error) {
+			return func(context.Context, string, string) error { return nil }, nil
+		},
 	}
 	var serving sync.WaitGroup
 	serving.Go(func() { _ = receiver.Serve(b.Context(), l) })

@@ -72,7 +72,7 @@ func TestMailGoesOutAndInAndLeavesNothingBehind(t *testing.T) {
 	mail := func(token, header string) string {
 		return "MAIL FROM:<{client}@example.org>\nRCPT TO:<{topic}+" + token + "@push.test>\nDATA\n" + header + "\n\n{body}\n.\n"
 	}
-	script := "EHLO [{source}]\n{body}\n" + mail("{token}", "Subject: {event}") + mail("{wrongToken}", "Subject: {event}") + mail("{token}", "{body}") + "QUIT\n"
+	script := "EHLO [{source}]\n{body}\n" + mail("{token}", "Subject: {event}") + "MAIL FROM:<{client}@example.org>\nRCPT TO:<{topic}+{wrongToken}@push.test>\nRSET\n" + mail("{token}", "{body}") + "QUIT\n"
 	_, err = io.WriteString(conn, relay.expand(strings.ReplaceAll(script, "\n", "\r\n")))
 	must(t, err)
 	replies, err := io.ReadAll(conn)

@@ -15,6 +15,7 @@ const (
 	codeLifetime = 10 * time.Minute
 	maxGuesses   = 5
 	maxCodes     = 4096
+	maxPerUser   = 16
 )
 
 // A Claim is a user's word that an address is theirs.
@@ -33,7 +34,7 @@ type code struct {
 }
 
 // Issue replaces a claim's code, and returns the letter that holds the new one.
-// It fails if too many claims are open.
+// It fails if too many claims are open, in all or of its user.
 func (c *Codes) Issue(claim Claim, now time.Time) (_ Letter, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -41,7 +42,13 @@ func (c *Codes) Issue(claim Claim, now time.Time) (_ Letter, ok bool) {
 		c.pending = make(map[Claim]*code)
 	}
 	maps.DeleteFunc(c.pending, func(open Claim, k *code) bool { return open == claim || now.After(k.expires) })
-	if len(c.pending) >= maxCodes {
+	own := 0
+	for open := range c.pending {
+		if open.User == claim.User {
+			own++
+		}
+	}
+	if len(c.pending) >= maxCodes || own >= maxPerUser {
 		return Letter{}, false
 	}
 	text := rand.Text()[:codeLength]

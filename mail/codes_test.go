@@ -35,3 +35,16 @@ func TestCodes(t *testing.T) {
 	_, ok = codes.Issue(claim, late)
 	equal(t, "once it has expired", ok, true)
 }
+
+func TestOneUserCannotFillTheCodes(t *testing.T) {
+	var codes Codes
+	now := time.Now()
+	for i := range maxCodes {
+		_, ok := codes.Issue(Claim{"eve", strconv.Itoa(i)}, now)
+		equal(t, "issued", ok, i < 16)
+	}
+	for _, claim := range []Claim{{"eve", "0"}, {"ann", "a@b"}} {
+		_, ok := codes.Issue(claim, now)
+		equal(t, "issued to "+claim.User, ok, true)
+	}
+}

@@ -9,17 +9,23 @@ import (
 	"os"
 	"regexp"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/emersion/go-smtp"
 
 	"github.com/tacet-push/tacet/internal/ipaddr"
 )
 
 const (
 	maxConnections = 64
-	maxPerNetwork  = 16
+	maxCommand     = 64 << 10 // go-smtp splits a command into words, which take many times its size
 	idleTimeout    = 10 * time.Second
 	maxLifetime    = 2 * time.Minute
 )
+
+// oneClient groups IPv6 widely, since one customer can have all the /64s of a /48.
+var oneClient = ipaddr.Grouping{IPv4: 32, IPv6: 48}
 
 // A gate is a listener whose connections are bounded in number and in time.
 type gate struct {
@@ -41,7 +47,7 @@ func (g *gate) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		network := ipaddr.Usual.Network(peerOf(conn))
+		network := oneClient.Network(peerOf(conn))
 		if g.enter(network) {
 			ctx, cancel := context.WithTimeout(g.ctx, maxLifetime)
 			context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })
@@ -52,10 +58,11 @@ func (g *gate) Accept() (net.Conn, error) {
 	}
 }
 
+// enter lets a network have a quarter of the connections that the others leave.
 func (g *gate) enter(network netip.Prefix) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.open == maxConnections || g.byNetwork[network] == maxPerNetwork {
+	if 3*g.byNetwork[network] >= maxConnections-g.open {
 		return false
 	}
 	g.open++
@@ -80,6 +87,9 @@ type connection struct {
 	ctx     context.Context
 	release func()
 	line    []byte // the start of a reply
+
+	inMail  atomic.Bool // a mail is being read, whose lines may be longer than a command
+	unended int         // bytes read since the last end of a line
 }
 
 func (c *connection) Read(p []byte) (int, error) {
@@ -90,7 +100,15 @@ func (c *connection) Read(p []byte) (int, error) {
 	if c.ctx.Err() != nil {
 		return 0, os.ErrDeadlineExceeded
 	}
-	return c.Conn.Read(p)
+	if c.unended > maxCommand && !c.inMail.Load() {
+		return 0, smtp.ErrTooLongLine
+	}
+	n, err := c.Conn.Read(p)
+	c.unended += n
+	if end := bytes.LastIndexByte(p[:n], '\n'); end >= 0 {
+		c.unended = n - end - 1
+	}
+	return n, err
 }
 
 // echoes matches the replies in which go-smtp repeats a client's name, a sender

@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/emersion/go-message"
 	_ "github.com/emersion/go-message/charset" // devices and older mail programs do not write UTF-8
+	"github.com/emersion/go-message/textproto"
 
 	"github.com/tacet-push/tacet/internal/typed"
 )
@@ -16,30 +18,56 @@ import (
 const (
 	maxTitle = 1024
 	maxDepth = 8 // of multiparts inside each other
+
+	// A header of short lines takes a hundred times its size once it is parsed.
+	maxHeader     = 128 << 10
+	maxPartHeader = 32 << 10
 )
 
 var (
 	errUnreadable = &Refusal{Reason: "the mail cannot be read"}
+	errLongHeader = &Refusal{Reason: "the header of the mail, or of one of its parts, is too long"}
 	errTooDeep    = errors.New("multiparts are nested too deeply")
 )
 
 // parse returns a mail's title, and at most limit bytes of its text.
 func parse(raw []byte, limit int) (title, text string, _ error) {
-	root, err := message.Read(bytes.NewReader(raw))
+	source := &io.LimitedReader{R: bytes.NewReader(raw)}
+	root, err := readHeader(source, maxHeader, func() (*message.Entity, error) { return message.Read(source) })
 	if !usable(err) {
-		return "", "", errUnreadable
+		return "", "", refusalOf(err)
 	}
 	var found bodies
 	err = found.search(root, 0)
 	// Damage, such as a missing last boundary, matters only if it hides the text.
 	if text = cmp.Or(found.plain, found.html); text == "" && err != nil {
-		return "", "", errUnreadable
+		return "", "", refusalOf(err)
 	}
 	subject, _ := root.Header.Text("Subject") // in an unknown charset it stays as it is
 	if title = oneLine(toUTF8(subject, "")); text == "" {
 		title, text = "", title
 	}
-	return cut(title, maxTitle), cut(text, limit), nil
+	// Copies, or the message would keep the uncut text in memory.
+	return strings.Clone(cut(title, maxTitle)), strings.Clone(cut(text, limit)), nil
+}
+
+// readHeader lets read take at most limit bytes from source, and then lifts the limit for the body.
+func readHeader[T any](source *io.LimitedReader, limit int64, read func() (T, error)) (T, error) {
+	source.N = limit
+	entity, err := read()
+	if source.N == 0 {
+		return entity, errLongHeader
+	}
+	source.N = math.MaxInt64
+	return entity, err
+}
+
+// refusalOf drops a parser's words, which quote the mail.
+func refusalOf(err error) error {
+	if errors.Is(err, errLongHeader) {
+		return errLongHeader
+	}
+	return errUnreadable
 }
 
 // usable reports whether an entity that came with err can be read, if only undecoded.
@@ -51,8 +79,8 @@ func usable(err error) bool {
 type bodies struct{ plain, html string }
 
 func (b *bodies) search(e *message.Entity, depth int) (err error) {
-	if parts := e.MultipartReader(); parts != nil {
-		return b.searchParts(parts, depth+1)
+	if kind, params, _ := e.Header.ContentType(); strings.HasPrefix(kind, "multipart/") {
+		return b.searchParts(e.Body, params["boundary"], depth+1)
 	}
 	if bareValue(e.Header.Get("Content-Disposition")) == "attachment" && depth > 0 {
 		return nil
@@ -67,21 +95,28 @@ func (b *bodies) search(e *message.Entity, depth int) (err error) {
 	return err
 }
 
-func (b *bodies) searchParts(parts message.MultipartReader, depth int) error {
+func (b *bodies) searchParts(body io.Reader, boundary string, depth int) error {
 	if depth > maxDepth {
 		return errTooDeep
 	}
+	source := &io.LimitedReader{R: body}
+	parts := textproto.NewMultipartReader(source, boundary)
 	for b.plain == "" {
-		part, err := parts.NextPart()
+		part, err := readHeader(source, maxPartHeader, parts.NextPart)
 		if errors.Is(err, io.EOF) {
 			break
+		} else if err != nil {
+			return err
 		}
+		entity, err := message.New(message.Header{Header: part.Header}, part)
 		if usable(err) {
-			err = b.search(part, depth)
+			err = b.search(entity, depth)
 		}
 		if err != nil {
 			return err
 		}
+		// What is left of this part must not count as the next one's header.
+		_, _ = io.Copy(io.Discard, part) // NextPart meets the same error
 	}
 	return nil
 }

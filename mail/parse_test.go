@@ -1,7 +1,9 @@
 package mail
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -63,13 +65,35 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestParseBoundsHeadersAndNothingElse(t *testing.T) {
+	lines := func(n int) string { return strings.Repeat("a:b\n", n) }
+	for name, c := range map[string]struct {
+		raw  string
+		want error
+	}{
+		"a large header":             {lines(20_000) + plainPart, nil},
+		"too large":                  {lines(200_000) + plainPart, errLongHeader},
+		"one folded line":            {"a:b\n" + strings.Repeat(" c\n", 200_000) + plainPart, errLongHeader},
+		"large in a part":            {multipart("b", lines(5000)+plainPart), nil},
+		"too large in a part":        {multipart("b", lines(200_000)+plainPart), errLongHeader},
+		"in a later, inner part":     {multipart("b", "\n", multipart("c", "\n", lines(8000)+plainPart)), errLongHeader},
+		"a body that looks like one": {plainPart + "\n" + lines(200_000), nil},
+		"after a broken attachment":  {multipart("b", "Content-Type: image/png\nContent-Transfer-Encoding: base64\n\n"+lines(200_000), plainPart), nil},
+		"after many parts":           {multipart("b", append(slices.Repeat([]string{"Content-Type: image/png\n\nx"}, 5000), plainPart)...), nil},
+	} {
+		_, text, err := parse(crlf(c.raw), len("plain"))
+		equal(t, name, err, c.want)
+		equal(t, name+": has its text", text == "plain", c.want == nil)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, s := range samples {
 		f.Add(crlf(s.raw))
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		title, text, err := parse(raw, testLimit)
-		if err != nil {
+		if err != nil && !errors.Is(err, errLongHeader) {
 			equal(t, "error", err, error(errUnreadable))
 		}
 		if !utf8.ValidString(title) || len(title) > maxTitle || strings.ContainsAny(title, "\r\n") {

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"strings"
+	"sync"
 
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
@@ -20,13 +21,16 @@ import (
 
 const maxMailSize = 1 << 20
 
-// An Arrival is a mail that has been read, and asks to be published.
-type Arrival struct {
+// An Envelope is what is known of a mail before it is read.
+type Envelope struct {
 	Client      netip.Addr
 	Credentials *acl.Credentials // nil if none were given; not yet checked
 	Topic       topic.Name
-	Title, Text string
 }
+
+// A Publish takes the content of a mail that was admitted, and returns nil once
+// the message is committed.
+type Publish func(ctx context.Context, title, text string) error
 
 // A Refusal is why a mail is not taken, in words that its sender may see.
 type Refusal struct {
@@ -45,18 +49,20 @@ var (
 type Receiver struct {
 	Domain, Prefix string
 	TextLimit      int // in bytes
-	// Publish returns nil once the message is committed. Any error but a
-	// *Refusal counts as temporary.
-	Publish  func(context.Context, Arrival) error
+	// Admit decides whether a mail is read at all. Any error of its own or of its
+	// Publish, other than a *Refusal, counts as temporary.
+	Admit    func(context.Context, Envelope) (Publish, error)
 	Received metrics.Outcome
 	Log      *slog.Logger
+
+	parsing sync.Mutex // one mail at a time, since parsing can take many times its size
 }
 
 // Serve answers on a TCP listener until ctx is done or the listener fails, and
 // closes it. A mail that has arrived in full by then still gets its answer.
 func (r *Receiver) Serve(ctx context.Context, l net.Listener) error {
 	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
-		return &session{Receiver: r, client: peerOf(c.Conn())}, nil
+		return &session{Receiver: r, conn: c.Conn().(*connection)}, nil
 	}))
 	server.Domain = r.Domain
 	server.MaxRecipients = 1
@@ -93,10 +99,9 @@ func (e libraryErrors) Write(line []byte) (int, error) {
 // A session is one client's conversation.
 type session struct {
 	*Receiver
-	client netip.Addr
-	login  *acl.Credentials
-	topic  topic.Name
-	token  acl.Token // from the address
+	conn    *connection
+	login   *acl.Credentials
+	publish Publish // for the latest recipient that was admitted
 }
 
 func (*session) AuthMechanisms() []string { return []string{sasl.Plain} }
@@ -120,30 +125,41 @@ func (s *session) Rcpt(address string, _ *smtp.RcptOptions) error {
 	mailbox, domain, _ := strings.Cut(address, "@")
 	mailbox, prefixed := strings.CutPrefix(mailbox, s.Prefix)
 	text, token, _ := strings.Cut(mailbox, "+")
-	name, err := topic.Parse(text)
+	name, err := topic.Parse(strings.Clone(text)) // the name outlives its line
 	if err != nil || !prefixed || !strings.EqualFold(domain, s.Domain) {
 		return s.conclude(errNoSuchAddress)
 	}
-	s.topic, s.token = name, acl.Token(token)
+	envelope := Envelope{Client: peerOf(s.conn), Credentials: s.login, Topic: name}
+	if token != "" {
+		envelope.Credentials = &acl.Credentials{Token: acl.Token(token)}
+	}
+	if s.publish, err = s.Admit(s.conn.ctx, envelope); err != nil {
+		return s.conclude(err)
+	}
 	return nil
 }
 
 func (s *session) Data(data io.Reader) error { return s.conclude(s.receive(data)) }
 
 func (s *session) receive(data io.Reader) error {
+	s.conn.inMail.Store(true)
 	raw, err := io.ReadAll(data)
+	s.conn.inMail.Store(false)
 	if err != nil {
 		return err
 	}
-	a := Arrival{Client: s.client, Credentials: s.login, Topic: s.topic}
-	if s.token != "" {
-		a.Credentials = &acl.Credentials{Token: s.token}
-	}
-	if a.Title, a.Text, err = parse(raw, s.TextLimit); err != nil {
+	title, text, err := s.parseInTurn(raw)
+	if err != nil {
 		return err
 	}
 	// A stop must not cancel the commit, or the sender would repeat a stored mail.
-	return s.Publish(context.Background(), a)
+	return s.publish(context.Background(), title, text)
+}
+
+func (r *Receiver) parseInTurn(raw []byte) (title, text string, _ error) {
+	r.parsing.Lock()
+	defer r.parsing.Unlock()
+	return parse(raw, r.TextLimit)
 }
 
 // conclude counts a mail's outcome, and returns the reply to it.
@@ -172,7 +188,7 @@ func replyTo(err error) *smtp.SMTPError {
 	return &smtp.SMTPError{Code: 550, Message: refusal.Reason}
 }
 
-// Reset has nothing to forget: no mail is taken before Rcpt has replaced the address.
+// Reset has nothing to forget: no mail is taken before Rcpt has admitted it.
 func (*session) Reset() {}
 
 func (*session) Logout() error { return nil }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/netip"
@@ -16,12 +17,23 @@ import (
 	"github.com/tacet-push/tacet/internal/metrics"
 )
 
+type arrival struct {
+	Envelope
+	Title, Text string
+}
+
 // startReceiver returns a receiver's address, and the means to ask it to stop.
-func startReceiver(t *testing.T, publish func(Arrival) error) (address string, stop func()) {
+// It admits mail to any topic but "closed".
+func startReceiver(t *testing.T, publish func(arrival) error) (address string, stop func()) {
 	t.Helper()
 	r := &Receiver{
 		Domain: "push.test", Prefix: "to-", TextLimit: testLimit, Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
-		Publish: func(_ context.Context, a Arrival) error { return publish(a) },
+		Admit: func(_ context.Context, e Envelope) (Publish, error) {
+			if e.Topic == "closed" {
+				return nil, &Refusal{Reason: "forbidden"}
+			}
+			return func(_ context.Context, title, text string) error { return publish(arrival{e, title, text}) }, nil
+		},
 	}
 	l, ended := listen(t), make(chan error)
 	ctx, stop := context.WithCancel(context.Background())
@@ -77,11 +89,11 @@ func (d dialogue) mail(to, body string, code int) {
 }
 
 func TestReceiverReadsAddressAndLogin(t *testing.T) {
-	arrivals := make(chan Arrival, 1)
-	address, _ := startReceiver(t, func(a Arrival) error { arrivals <- a; return nil })
+	arrivals := make(chan arrival, 1)
+	address, _ := startReceiver(t, func(a arrival) error { arrivals <- a; return nil })
 	d := greet(t, address).say("HELO secret", 250)
 	d.mail("to-secret@PUSH.test", "..dot", 250)
-	equal(t, "arrival", next(t, arrivals), Arrival{Client: netip.MustParseAddr("127.0.0.1"), Topic: "secret", Title: "hi", Text: ".dot"})
+	equal(t, "arrival", next(t, arrivals), arrival{Envelope{Client: netip.MustParseAddr("127.0.0.1"), Topic: "secret"}, "hi", ".dot"})
 
 	d.say("AUTH PLAIN "+base64.StdEncoding.EncodeToString([]byte("\x00ann\x00pw")), 235)
 	d.mail("to-a+tk_secret@push.test", "x", 250)
@@ -98,7 +110,7 @@ func TestReceiverReadsAddressAndLogin(t *testing.T) {
 
 func TestReceiverTellsPassingFromLastingRefusals(t *testing.T) {
 	outcomes := map[string]error{"busy": &Refusal{"busy", true}, "denied": &Refusal{"denied", false}, "odd": errors.New("secret")}
-	address, _ := startReceiver(t, func(a Arrival) error { return outcomes[a.Text] })
+	address, _ := startReceiver(t, func(a arrival) error { return outcomes[a.Text] })
 	d := greet(t, address)
 	for body, code := range map[string]int{"busy": 451, "denied": 550, "odd": 451, strings.Repeat("long\r\n", maxMailSize/6): 552, strings.Repeat("x", 9000): 250} {
 		d.mail("to-a@push.test", body, code)
@@ -108,7 +120,7 @@ func TestReceiverTellsPassingFromLastingRefusals(t *testing.T) {
 func TestReceiverBoundsConnections(t *testing.T) {
 	address, _ := startReceiver(t, nil)
 	first := greet(t, address)
-	for range maxPerNetwork - 1 {
+	for range 15 {
 		greet(t, address)
 	}
 	dial(t, address).expect(421)
@@ -118,9 +130,39 @@ func TestReceiverBoundsConnections(t *testing.T) {
 	greet(t, address)
 }
 
+func TestGateLeavesRoomForAnotherClient(t *testing.T) {
+	g := newGate(t.Context(), nil)
+	for client, share := range []int{16, 12, 9, 7, 5, 4, 3, 2, 2, 1, 1, 1, 1, 0} {
+		entered := 0
+		for subnet := range 100 {
+			if g.enter(oneClient.Network(netip.MustParseAddr(fmt.Sprintf("2001:db8:%x:%x::1", client, subnet)))) {
+				entered++
+			}
+		}
+		equal(t, "connections", entered, share)
+	}
+}
+
+func TestReceiverRefusesFromTheEnvelope(t *testing.T) {
+	address, _ := startReceiver(t, func(arrival) error { return nil })
+	d := greet(t, address).say("MAIL FROM:<a@b> SIZE=1048577", 552)
+	d.mail("to-a@push.test", "x", 250)
+	d.say("MAIL FROM:<a@b>", 250).say("RCPT TO:<to-closed@push.test>", 550).say("DATA", 502).say("BDAT 5 LAST\r\n\r\nx", 502)
+}
+
+func TestOnlyAMailMayHaveLongLines(t *testing.T) {
+	address, _ := startReceiver(t, func(arrival) error { return nil })
+	d, long := greet(t, address), strings.Repeat("x ", 4*maxCommand)
+	d.mail("to-a@push.test", long, 250)
+	d.begin("to-a@push.test").say(fmt.Sprintf("BDAT %d LAST\r\n\r\n%s", len(long)+4, long), 250)
+	_, err := d.W.WriteString("NOOP " + long[:maxCommand])
+	must(t, errors.Join(err, d.W.Flush()))
+	d.expect(250).expect(500) // go-smtp answers the part that it has read
+}
+
 func TestReceiverFinishesACommitWhenStopped(t *testing.T) {
 	entered, commit := make(chan struct{}), make(chan struct{})
-	address, stop := startReceiver(t, func(Arrival) error { close(entered); <-commit; return nil })
+	address, stop := startReceiver(t, func(arrival) error { close(entered); <-commit; return nil })
 	idle, half, whole := greet(t, address), greet(t, address), greet(t, address)
 	half.begin("to-a@push.test").say("DATA", 354)
 	must(t, whole.begin("to-a@push.test").say("DATA", 354).PrintfLine("\r\nx\r\n."))

@@ -2,6 +2,7 @@ package mail
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/mail"
 	"slices"
@@ -15,7 +16,11 @@ import (
 const (
 	maxQueued    = 256
 	drainTimeout = 3 * time.Second
+	reservedFor  = 30 * time.Second // after that, the publish that asked has most likely failed
 )
+
+// ErrFull means that a sender has no more room in the queue.
+var ErrFull = errors.New("too much mail is waiting")
 
 // A Sender queues letters in memory, and delivers them one at a time.
 type Sender struct {
@@ -26,12 +31,20 @@ type Sender struct {
 	log    *slog.Logger
 	wake   chan struct{}
 
-	mu    sync.Mutex
-	queue []parcel // by due time
+	mu           sync.Mutex
+	queue        []parcel // by due time
+	reservations []reservation
+}
+
+// A reservation is a place in the queue for a letter that is not written yet.
+type reservation struct {
+	owner, to string
+	expires   time.Time
 }
 
 // A parcel is a letter that waits for its next try.
 type parcel struct {
+	owner    string // whose share it takes
 	to       string
 	wire     []byte
 	due      time.Time
@@ -59,14 +72,50 @@ func (s *Sender) Len() int64 {
 	return int64(len(s.queue))
 }
 
-// Full reports whether no more letters should be promised.
-func (s *Sender) Full() bool { return s.Len() >= maxQueued }
+// Reserve keeps a place for an owner's letter to an address, unless pay fails. An
+// owner can have half of the places that the others leave; past that the error is
+// ErrFull, and pay is not called.
+func (s *Sender) Reserve(owner, to string, pay func() error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	s.reservations = slices.DeleteFunc(s.reservations, func(r reservation) bool { return now.After(r.expires) })
+	if s.heldBy(owner) >= maxQueued-len(s.queue)-len(s.reservations) {
+		return ErrFull
+	}
+	if err := pay(); err != nil {
+		return err
+	}
+	s.reservations = append(s.reservations, reservation{owner, to, now.Add(reservedFor)})
+	return nil
+}
 
-// Send queues a letter that was promised while the queue was not full. It never
-// refuses, so the queue can overshoot by the requests that were under way.
+func (s *Sender) heldBy(owner string) (places int) {
+	for _, p := range s.queue {
+		if p.owner == owner {
+			places++
+		}
+	}
+	for _, r := range s.reservations {
+		if r.owner == owner {
+			places++
+		}
+	}
+	return places
+}
+
+// Send queues a letter in the place that was reserved for its address. It never
+// refuses, even if that has expired.
 func (s *Sender) Send(l Letter) {
 	now := time.Now()
-	s.put(parcel{to: l.To, wire: l.encode(s.from, now), due: now})
+	p := parcel{to: l.To, wire: l.encode(s.from, now), due: now}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.reservations, func(r reservation) bool { return r.to == l.To }); i >= 0 {
+		p.owner = s.reservations[i].owner
+		s.reservations = slices.Delete(s.reservations, i, i+1)
+	}
+	s.put(p)
 }
 
 // Run delivers until ctx is done. What still waits then has a few seconds for
@@ -95,6 +144,8 @@ func (s *Sender) try(ctx context.Context, p parcel) {
 	s.log.Info("A mail will be tried again", "error", err)
 	p.due = time.Now().Add(s.pauses[p.failures])
 	p.failures++
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.put(p)
 }
 
@@ -117,9 +168,8 @@ func (s *Sender) conclude(err error) {
 	}
 }
 
+// put needs the lock to be held.
 func (s *Sender) put(p parcel) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	at := len(s.queue)
 	for at > 0 && s.queue[at-1].due.After(p.due) {
 		at--

@@ -3,13 +3,16 @@ package mail
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"io"
 	"log"
 	"log/slog"
 	"net/smtp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/emersion/go-sasl"
@@ -129,8 +132,19 @@ func TestSenderRetriesOnlyPassingFailures(t *testing.T) {
 
 func TestSenderFillsUpAndDrains(t *testing.T) {
 	s, heard := newTestSender(t, io.Discard)
-	for !s.Full() {
-		s.Send(Letter{To: "a@b"})
+	unpaid := errors.New("over budget")
+	equal(t, "unpaid", s.Reserve("0", "a@b", func() error { return unpaid }), unpaid)
+	for owner, share := range []int{128, 64, 32, 16, 8, 4, 2, 1, 1, 0} {
+		paid := 0
+		pay := func() error { paid++; return nil }
+		for s.Reserve(strconv.Itoa(owner), "a@b", pay) == nil {
+			continue
+		}
+		for range paid {
+			s.Send(Letter{To: "a@b"})
+		}
+		equal(t, "once its letters are queued", s.Reserve(strconv.Itoa(owner), "a@b", pay), ErrFull)
+		equal(t, "share", paid, share)
 	}
 	equal(t, "queued", s.Len(), maxQueued)
 	s.queue = s.queue[:2]
@@ -139,4 +153,17 @@ func TestSenderFillsUpAndDrains(t *testing.T) {
 	stop()
 	s.Run(stopped)
 	equal(t, "delivered", len(heard), 2)
+}
+
+func TestUnusedPlacesAreFreed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var s Sender
+		reserve := func() error { return s.Reserve("ann", "a@b", func() error { return nil }) }
+		for range maxQueued / 2 {
+			must(t, reserve())
+		}
+		equal(t, "at once", reserve(), ErrFull)
+		time.Sleep(reservedFor + 1)
+		must(t, reserve())
+	})
 }

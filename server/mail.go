@@ -1,6 +1,8 @@
 package server
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,8 +21,9 @@ var (
 
 // A Mailer sends mail in the background.
 type Mailer interface {
-	// Full is asked before a letter is promised, because Send cannot refuse.
-	Full() bool
+	// Reserve comes before a letter is promised, because Send cannot refuse. It
+	// fails with mail.ErrFull, or with the error of pay.
+	Reserve(owner, to string, pay func() error) error
 	Send(mail.Letter)
 }
 
@@ -55,14 +58,20 @@ func (s *Server) mailRecipient(v acl.Visitor, requested string) (string, error) 
 	return requested, nil
 }
 
+// payForMail takes a place in the queue, in which an account has one share from all its networks.
 func (s *Server) payForMail(v acl.Visitor, to string) error {
-	switch {
-	case to == "":
+	if to == "" {
 		return nil
-	case s.mail.mailer.Full():
+	}
+	owner := v.Name()
+	if !v.LoggedIn() {
+		owner = fmt.Sprint("anonymous ", v.Sender())
+	}
+	err := s.mail.mailer.Reserve(owner, to, func() error { return s.budgets.Email(v) })
+	if errors.Is(err, mail.ErrFull) {
 		return errMailBacklog
 	}
-	return s.budgets.Email(v)
+	return err
 }
 
 func (s *Server) sendMail(to string, m *broker.Message) {

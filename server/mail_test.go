@@ -1,7 +1,9 @@
 package server
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -17,7 +19,13 @@ type outbox struct {
 	full    atomic.Bool
 }
 
-func (o *outbox) Full() bool         { return o.full.Load() }
+func (o *outbox) Reserve(_, _ string, pay func() error) error {
+	if o.full.Load() {
+		return mail.ErrFull
+	}
+	return pay()
+}
+
 func (o *outbox) Send(l mail.Letter) { o.letters <- l }
 
 func (f *fixture) openOutbox() *outbox {
@@ -73,10 +81,26 @@ func TestMailVerification(t *testing.T) {
 	alice.post("/news?email=a@b", "").expect(40052)
 }
 
+func (f *fixture) admitMail(c *acl.Credentials) (mail.Publish, error) {
+	return f.server.AdmitMail(context.Background(), mail.Envelope{Client: netip.MustParseAddr("127.0.0.1"), Credentials: c, Topic: "news"})
+}
+
+func TestMailNeedsItsLoginToTheEnd(t *testing.T) {
+	f := newAppliance(t)
+	token := f.token("alice")
+	publish, err := f.admitMail(&acl.Credentials{Token: acl.Token(token)})
+	must(t, err)
+	must(t, f.server.access.RemoveToken("alice", acl.Token(token)))
+	equal(t, "refusal", fmt.Sprint(publish(t.Context(), "", "late")), "unauthorized (40101)")
+}
+
 func TestMailTakesThePublishPath(t *testing.T) {
 	f := newAppliance(t, "visitor-message-daily-limit=1")
 	send := func(c *acl.Credentials) mail.Refusal {
-		err := f.server.PublishMail(t.Context(), mail.Arrival{Client: netip.MustParseAddr("127.0.0.1"), Credentials: c, Topic: "news"})
+		publish, err := f.admitMail(c)
+		if err == nil {
+			err = publish(t.Context(), "", "")
+		}
 		if refusal, ok := errors.AsType[*mail.Refusal](err); ok {
 			return *refusal
 		}
@@ -88,6 +112,8 @@ func TestMailTakesThePublishPath(t *testing.T) {
 	equal(t, "wrong token", send(&acl.Credentials{Token: "tk_wrong"}), mail.Refusal{Reason: "unauthorized (40101)"})
 	equal(t, "alice", send(alice), mail.Refusal{})
 	equal(t, "alice again", send(alice), mail.Refusal{Reason: "limit reached: too many daily messages (42908)", Temporary: true})
+	_, err := f.admitMail(alice)
+	equal(t, "from the envelope", fmt.Sprint(err), "limit reached: too many daily messages (42908)")
 	f.as("alice").post("/news", "the same budget").expect(42908)
 	f.as("bob").expectStored("news", "", "triggered")
 	f.stopBroker()

@@ -32,7 +32,7 @@ func (d *daemon) openMailReceiver(context.Context) error {
 	d.log.Info("Listening", "smtp-server-listen", listener.Addr().String())
 	receiver := &mail.Receiver{
 		Domain: settings.Domain, Prefix: settings.Prefix, TextLimit: int(d.settings.MessageSizeLimit),
-		Publish: d.server.PublishMail, Received: d.metrics.MailReceived, Log: d.log,
+		Admit: d.server.AdmitMail, Received: d.metrics.MailReceived, Log: d.log,
 	}
 	d.start(func(ctx context.Context) {
 		if err := receiver.Serve(ctx, listener); err != nil {
