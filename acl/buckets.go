@@ -24,7 +24,7 @@ func (b buckets) refusal(wait time.Duration) error {
 	if wait == 0 {
 		return nil
 	}
-	return &LimitError{Limit: b.limit, RetryAfter: wait}
+	return &LimitError{Limit: b.limit, RetryAfter: wait, Blameless: b.limit == LimitEndpointPushes}
 }
 
 // daily counts what each key has spent since midnight UTC.
@@ -48,6 +48,15 @@ func (d *daily) spend(k bucket.Key, n, most int64) error {
 	}
 	d.byKey[k] = spent + n
 	return nil
+}
+
+// refund gives one back, unless the day has changed since.
+func (d *daily) refund(k bucket.Key) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.current()[k] > 0 {
+		d.byKey[k]--
+	}
 }
 
 func (d *daily) spent(k bucket.Key) int64 {

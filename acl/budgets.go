@@ -1,7 +1,6 @@
 package acl
 
 import (
-	"maps"
 	"math"
 	"sync"
 	"time"
@@ -12,8 +11,8 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// topicIdleTime is how long an unused topic counts against the server's limit.
-	topicIdleTime = 16 * time.Hour
+	// firstReadsPerDay keeps one account from filling the table of endpoints, which are kept for 90 days.
+	firstReadsPerDay = 20000
 	// unknownWait is advised where only other clients can free a budget.
 	unknownWait = time.Minute
 )
@@ -23,14 +22,17 @@ type Budgets struct {
 	limits Limits
 
 	messages, mailed, bandwidth  *daily
+	readToday                    *daily
 	requests, newTopics, emails  buckets
 	endpointPushes, unreadPushes buckets
 	firstReads, refusedReads     buckets
 	signUps                      buckets
+	earlyPushes                  buckets       // by a sender
+	earlyLeft                    *bucket.Table // to an endpoint
+	topics                       usedTopics
 
-	mu     sync.Mutex
-	open   map[bucket.Key]int // subscriptions
-	topics map[bucket.Key]time.Time
+	mu   sync.Mutex
+	open map[bucket.Key]int // subscriptions
 }
 
 // NewBudgets returns budgets of which nothing is spent.
@@ -47,15 +49,18 @@ func NewBudgets(limits Limits) *Budgets {
 		newTopics:      newBuckets(LimitNewTopics, limits.NewTopics),
 		endpointPushes: newBuckets(LimitEndpointPushes, limits.EndpointPushes),
 		unreadPushes:   newBuckets(LimitUnreadPushes, limits.UnreadPushes),
+		earlyPushes:    newBuckets(LimitUnreadPushes, limits.UnreadPushes),
+		earlyLeft:      bucket.NewTable(earlyRate),
 		firstReads:     newBuckets(LimitFirstReads, limits.FirstReads),
 		refusedReads:   newBuckets(LimitFirstReads, bucket.Rate{Burst: 60, Replenish: time.Second}),
 		messages:       &daily{limit: LimitDailyMessages},
+		readToday:      &daily{limit: LimitFirstReads},
 		mailed:         &daily{limit: LimitEmails},
 		signUps:        newBuckets(LimitSignUps, bucket.Rate{Burst: 3, Replenish: day}),
 		bandwidth:      &daily{limit: LimitBandwidth},
 		emails:         newBuckets(LimitEmails, limits.Emails),
 		open:           make(map[bucket.Key]int),
-		topics:         make(map[bucket.Key]time.Time),
+		topics:         usedTopics{byKey: make(map[bucket.Key]topicUse)},
 	}
 }
 
@@ -72,12 +77,11 @@ func (b *Budgets) Request(v Visitor) error {
 	return b.requests.take(v.key, 1)
 }
 
-// Message pays for one ordinary message out of the visitor's daily quota.
-func (b *Budgets) Message(v Visitor) error {
-	if v.exempt {
-		return nil
-	}
-	return b.messages.spend(v.key, 1, int64(b.Quota(v.user).Messages))
+// PhoneRequest pays for a stream that has ordinary topics beside an endpoint. Thousands
+// of phones may be one visitor, so each has a budget of its own, known by that endpoint.
+func (b *Budgets) PhoneRequest(v Visitor, endpoint topic.Name) error {
+	v.key = bucket.KeyOf([2]bucket.Key{v.account(), bucket.KeyOf(endpoint)})
+	return b.Request(v)
 }
 
 // Email pays for one outgoing mail: out of a tier's daily quota, or else at the server's rate.
@@ -108,55 +112,21 @@ func (b *Budgets) SignUp(v Visitor, create func() error) error {
 	return err
 }
 
-// Topic notes the use of an ordinary topic, and pays for it if it is new.
-func (b *Budgets) Topic(v Visitor, name topic.Name) error {
-	k := bucket.KeyOf(name)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if _, known := b.topics[k]; !known {
-		if len(b.topics) >= b.limits.Topics {
-			return &LimitError{Limit: LimitTopics, RetryAfter: unknownWait}
-		}
-		if !v.exempt {
-			if err := b.newTopics.take(v.key, 1); err != nil {
-				return err
-			}
-		}
-	}
-	b.topics[k] = time.Now()
-	return nil
-}
-
-// Push pays for a push. One homeserver speaks for all its users, so a push to
-// an endpoint that a phone reads costs its sender nothing.
-func (b *Budgets) Push(v Visitor, endpoint topic.Name, wasRead bool) error {
-	if v.exempt {
-		return nil
-	}
-	if !wasRead {
-		if err := b.unreadPushes.take(v.key, 1); err != nil {
-			return err
-		}
-	}
-	err := b.endpointPushes.take(bucket.KeyOf(endpoint), 1)
-	if err != nil && !wasRead {
-		b.unreadPushes.Refund(v.key) // or one full endpoint would starve the sender's others
-	}
-	return err
-}
-
 // ReadEndpoints pays for a read of endpoints, of which some are new to the
-// visitor's credential. A visitor that keeps being refused loses its known
+// visitor's account. A visitor that keeps being refused loses its known
 // endpoints too: otherwise the refusals would tell it which names are in use.
 func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
 	if v.exempt {
 		return nil
 	}
-	guesser := bucket.KeyOf([2]bucket.Key{v.credential(), v.key})
+	guesser := bucket.KeyOf([2]bucket.Key{v.credential(), v.key}) // not the account, whose other phones are innocent
 	if err := b.refusedReads.check(guesser); err != nil {
 		return err
 	}
-	err := b.firstReads.take(v.credential(), first)
+	err := b.firstReads.take(v.account(), first)
+	if rate := b.limits.FirstReads; err == nil && first > 0 && rate.Replenish != 0 {
+		err = b.readToday.spend(v.account(), int64(first), int64(max(rate.Burst, firstReadsPerDay)))
+	}
 	if err != nil {
 		_ = b.refusedReads.take(guesser, 1)
 	}
@@ -167,14 +137,14 @@ func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
 type Seat bucket.Key
 
 // Subscribe takes a seat, which must be given back with Unsubscribe. Phones
-// share a budget with their credential; everyone else has a visitor's.
+// share a budget with their account; everyone else has a visitor's.
 func (b *Budgets) Subscribe(v Visitor, phone bool) (Seat, error) {
 	k, limit := v.key, b.limits.Subscriptions
 	if phone {
 		if v.exempt {
 			return 0, nil
 		}
-		k, limit = v.credential(), b.limits.EndpointSubscriptions
+		k, limit = v.account(), b.limits.EndpointSubscriptions
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -196,18 +166,12 @@ func (b *Budgets) Unsubscribe(seat Seat) {
 
 // Sweep frees the memory of budgets that have recovered, and of idle topics.
 func (b *Budgets) Sweep(now time.Time) {
-	for _, table := range []buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.firstReads, b.refusedReads, b.signUps} {
+	for _, table := range []buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.earlyPushes, b.firstReads, b.refusedReads, b.signUps} {
 		table.Sweep(now)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	maps.DeleteFunc(b.topics, func(_ bucket.Key, used time.Time) bool { return now.Sub(used) > topicIdleTime })
+	b.earlyLeft.Sweep(now)
+	b.topics.sweep(now)
 }
 
 // Tracked returns the number of recent visitors and of ordinary topics in use.
-func (b *Budgets) Tracked() (visitors, topics int) {
-
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.requests.Len(), len(b.topics)
-}
+func (b *Budgets) Tracked() (visitors, topics int) { return b.requests.Len(), b.topics.len() }

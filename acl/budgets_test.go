@@ -117,14 +117,15 @@ func TestPushIsChargedToItsEndpoint(t *testing.T) {
 	})
 }
 
-func TestFirstReadsFollowTheCredential(t *testing.T) {
+func TestFirstReadsFollowTheAccount(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f, b := newFixture(t, "ann"), newBudgets()
+		f, b := newFixture(t, "ann", "bob"), newBudgets()
 		phone, guesser := b.Visitor(f.byPassword("ann"), address(1)), b.Visitor(f.byPassword("ann"), address(2))
 		must(t, b.ReadEndpoints(phone, 2))
 		limited(t, b.ReadEndpoints(guesser, 3), acl.LimitFirstReads, 20*time.Second)
 		must(t, cmp.Or(b.ReadEndpoints(guesser, 1), b.ReadEndpoints(guesser, 0)))
-		must(t, b.ReadEndpoints(b.Visitor(f.byToken(f.newToken("ann")), address(2)), 3))
+		limited(t, b.ReadEndpoints(b.Visitor(f.byToken(f.newToken("ann")), address(2)), 1), acl.LimitFirstReads, 10*time.Second)
+		must(t, b.ReadEndpoints(b.Visitor(f.byPassword("bob"), address(2)), 3))
 
 		for range 59 {
 			limited(t, b.ReadEndpoints(guesser, 1), acl.LimitFirstReads, 10*time.Second)
@@ -132,6 +133,36 @@ func TestFirstReadsFollowTheCredential(t *testing.T) {
 		limited(t, b.ReadEndpoints(guesser, 0), acl.LimitFirstReads, time.Second)
 		must(t, b.ReadEndpoints(phone, 0))
 	})
+}
+
+func TestOneAccountCannotFillTheTableOfEndpoints(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBudgets(func(l *acl.Limits) { l.FirstReads = bucket.Rate{Burst: 20000, Replenish: time.Second} })
+		ann := b.Visitor(newFixture(t, "ann").byPassword("ann"), address(1))
+		must(t, b.ReadEndpoints(ann, 20000))
+		time.Sleep(20 * time.Hour)
+		limited(t, b.ReadEndpoints(ann, 1), acl.LimitFirstReads, 4*time.Hour)
+		must(t, b.ReadEndpoints(ann, 0))
+		time.Sleep(4 * time.Hour)
+		must(t, b.ReadEndpoints(ann, 1))
+	})
+}
+
+func TestDeadEndpointsLeaveANewOneItsFirstPushes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBudgets(func(l *acl.Limits) { l.UnreadPushes.Burst, l.EndpointPushes.Burst = 10, 100 })
+		homeserver := b.Visitor(nobody, address(1))
+		equal(t, affords(func() error { return b.Push(homeserver, "upDead", false) }), 10)
+		equal(t, affords(func() error { return b.Push(homeserver, "upNew", false) }), 3)
+	})
+}
+
+func TestStrangersLeaveAccountsTheirTopics(t *testing.T) {
+	b := newBudgets(func(l *acl.Limits) { l.Topics = 2 })
+	stranger, ann := b.Visitor(nobody, address(1)), b.Visitor(newFixture(t, "ann").byPassword("ann"), address(1))
+	n := 0
+	fresh := func(v acl.Visitor) int { return affords(func() error { n++; return b.Topic(v, endpoint(n)) }) }
+	equal(t, []int{fresh(stranger), fresh(ann)}, []int{2, 2})
 }
 
 func TestDailyMessagesEndAtMidnight(t *testing.T) {

@@ -34,8 +34,8 @@ type Limits struct {
 
 	EndpointPushes        bucket.Rate // to one endpoint
 	UnreadPushes          bucket.Rate // by one sender to endpoints never yet read
-	FirstReads            bucket.Rate // of endpoints, by one credential
-	EndpointSubscriptions int         // open at once on endpoints, by one credential
+	FirstReads            bucket.Rate // of endpoints, by one account
+	EndpointSubscriptions int         // open at once on endpoints, by one account
 }
 
 // A Limit names a budget.
@@ -61,6 +61,7 @@ const (
 type LimitError struct {
 	Limit      Limit
 	RetryAfter time.Duration
+	Blameless  bool // others may have spent the budget, or it is an endpoint's
 }
 
 func (e *LimitError) Error() string { return "too many " + string(e.Limit) }

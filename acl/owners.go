@@ -24,6 +24,13 @@ func (m *Manager) Receives(c Caller, endpoint topic.Name) bool {
 	return !owned || owner.User == c.Owner() || m.Snapshot().IsAdmin(c)
 }
 
+// OfAdmin reports whether the caller's credential is an admin's, even one with a scope.
+// Such a caller only looks at endpoints: it neither claims them nor is their first reader.
+func (s *Snapshot) OfAdmin(c Caller) bool {
+	user := s.users[c.Name()]
+	return user != nil && user.Role == RoleAdmin
+}
+
 func (m *Manager) ownerOf(endpoint topic.Name) (owner Ownership, owned bool) {
 	tag := m.store.Tag(endpoint)
 	m.ownersMu.RLock()
@@ -78,7 +85,7 @@ func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
 	defer m.ownersMu.RUnlock()
 	for _, claim := range claims {
 		c := claim.Caller
-		if !c.LoggedIn() || !snapshot.Recognises(c) || snapshot.IsAdmin(c) {
+		if !c.LoggedIn() || !snapshot.Recognises(c) || snapshot.OfAdmin(c) {
 			continue
 		}
 		tag := m.store.Tag(claim.Endpoint)

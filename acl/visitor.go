@@ -45,21 +45,26 @@ func (b *Budgets) Visitor(c Caller, addr netip.Addr) Visitor {
 	}
 }
 
-// Sender returns a short hash of the visitor, which is 0 only if it is exempt.
+// Sender returns a short hash of the visitor's account, which is 0 only if it is exempt.
 func (v Visitor) Sender() uint16 {
 	if v.exempt {
 		return 0
 	}
-	return max(1, uint16(v.key))
+	return max(1, uint16(v.account()))
 }
 
-// credential is the same from every address. Without one, the network stands in.
-func (v Visitor) credential() bucket.Key {
-	switch {
-	case v.token != nil:
-		return bucket.KeyOf(v.token.Hash)
-	case v.user != nil:
-		return bucket.KeyOf(v.user.Name)
+// account is the same for all of a user's tokens and addresses. Without one, the network stands in.
+func (v Visitor) account() bucket.Key {
+	if v.user == nil {
+		return v.key
 	}
-	return v.key
+	return bucket.KeyOf([2]string{v.user.Name, string(v.user.SyncTopic)}) // a later user of that name has another
+}
+
+// credential tells an account's tokens apart.
+func (v Visitor) credential() bucket.Key {
+	if v.token == nil {
+		return v.account()
+	}
+	return bucket.KeyOf(v.token.Hash)
 }

@@ -46,6 +46,7 @@ type request struct {
 	publication *Publication
 	reading     *Reading
 	erasure     topic.Name
+	pushErasure []topic.Tag
 	done        chan error
 }
 
@@ -86,6 +87,16 @@ func (b *Broker) StillReading(ctx context.Context, endpoints []topic.Name) error
 // Erase removes all of a topic's stored and scheduled messages.
 func (b *Broker) Erase(ctx context.Context, name topic.Name) error {
 	return b.submit(ctx, &request{erasure: name})
+}
+
+// ErasePushes removes the stored pushes of endpoints that are known only by their tags.
+func (b *Broker) ErasePushes(ctx context.Context, endpoints []topic.Tag) error {
+	for some := range slices.Chunk(endpoints, maxBatch) {
+		if err := b.submit(ctx, &request{pushErasure: some}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Published counts the messages that have ever been given a place.
@@ -174,6 +185,8 @@ func (b *Broker) commit(requests []*request, rung bool) error {
 			batch.Publications = append(batch.Publications, r.publication)
 		case r.reading != nil:
 			batch.Readings = append(batch.Readings, r.reading)
+		case r.pushErasure != nil:
+			batch.PushErasures = append(batch.PushErasures, r.pushErasure...)
 		default:
 			batch.Erasures = append(batch.Erasures, r.erasure)
 		}

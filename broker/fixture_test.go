@@ -82,7 +82,7 @@ func start(t tester, at site) *fixture {
 	if at.url != "" {
 		f.must(testpg.Exec(at.url, `DO $$ BEGIN
 			DELETE FROM tacet.messages; DELETE FROM tacet.passing; DELETE FROM tacet.aliases; DELETE FROM tacet.endpoints;
-			DELETE FROM tacet.head; INSERT INTO tacet.head DEFAULT VALUES;
+			DELETE FROM tacet.holders; DELETE FROM tacet.head; INSERT INTO tacet.head DEFAULT VALUES;
 			EXCEPTION WHEN undefined_table OR invalid_schema_name THEN END $$`))
 	}
 	return join(t, at)

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"errors"
+	"fmt"
 	"iter"
 	"time"
 
@@ -12,6 +13,10 @@ import (
 var (
 	ErrFull        = errors.New("the message store is full")
 	ErrTooManyHeld = errors.New("too many pushes wait for endpoints that were never read")
+
+	// These are ErrFull too, but there is room for others.
+	ErrSenderFull   = fmt.Errorf("%w for this sender", ErrFull)
+	ErrEndpointFull = fmt.Errorf("%w for this endpoint", ErrFull)
 )
 
 // A Store keeps the order, and the messages in it that have not expired.
@@ -53,6 +58,7 @@ type Batch struct {
 	Now          time.Time
 	Publications []*Publication
 	Erasures     []topic.Name // topics that lose all their messages
+	PushErasures []topic.Tag  // endpoints that lose their pushes, and keep ordinary messages
 	Readings     []*Reading
 
 	Released []*Publication // set by Commit
@@ -66,8 +72,8 @@ type Batch struct {
 const Unknown = ^Seq(0)
 
 // A Publication asks for a message to be given its place. It also gets an ID and
-// a time, unless it has them from an earlier life. If it is stored and continues
-// a sequence, whatever is still scheduled in that sequence is cancelled.
+// a time, unless it has them from an earlier life. If it is stored, is no push and
+// continues a sequence, whatever is still scheduled in that sequence is cancelled.
 type Publication struct {
 	Message *Message
 	TTL     time.Duration // how long it is stored; 0 is live delivery only
@@ -77,8 +83,10 @@ type Publication struct {
 	Once     string // do nothing if one of them has this key
 	Replaces string // remove the one that has this key
 
-	// Sender answers for a push while it is held. 0 is exempt from the limit.
-	Sender Sender
+	// These say whose share of the store the message takes.
+	Sender   Sender
+	LoggedIn bool // the sender has an account
+	Early    bool // it is one of the first pushes to an endpoint that was never read
 
 	// For the broker's watchers. They last until a scheduled message is due.
 	Opaque     bool // it is for an app to read, not a person
@@ -89,7 +97,8 @@ type Publication struct {
 	Err    error // this publication alone was refused
 }
 
-// A Sender is a short hash of who sent a push. It means nothing to another process.
+// A Sender is a short hash of who sent a message, or 0 for one who is exempt from
+// limits. It means nothing to another process.
 type Sender uint16
 
 // A Reading notes that endpoints are being read. On an endpoint's first read,

@@ -1,7 +1,6 @@
 package broker_test
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,46 +39,6 @@ func TestOneBatchSeesItsOwnChanges(t *testing.T) {
 		f.expect(f.stored("up"), "once", "new")
 		if len(readings[0].First) != 1 || len(readings[1].First) != 0 || f.store.Len() != 2 || f.store.Held() != 0 {
 			t.Errorf("first reads %d and %d, %d messages, %d held", len(readings[0].First), len(readings[1].First), f.store.Len(), f.store.Held())
-		}
-	})
-}
-
-func TestLimitsRefuseNewMessagesAndEvictNone(t *testing.T) {
-	contract(t, func(t *testing.T, at site) {
-		at.sizeLimit = 100 << 10
-		f := start(t, at)
-		text := strings.Repeat("x", 880) // a little under 1 KiB when stored
-		fill := func(name topic.Name, sender broker.Sender, want error) (accepted int) {
-			for ; ; accepted++ {
-				p := draft(name, text)
-				p.Sender = sender
-				if err := f.Publish(t.Context(), p); errors.Is(err, want) {
-					return accepted
-				} else if err != nil {
-					t.Fatalf("refused with %v, want %v", err, want)
-				}
-			}
-		}
-		got := []int{fill("upLate", 1, broker.ErrTooManyHeld)}
-		f.poll("", "upLate") // which frees its sender's share
-		for sender := range broker.Sender(6) {
-			got = append(got, fill("upUnread", sender+1, broker.ErrTooManyHeld))
-		}
-		got = append(got, fill("upLate", 1, broker.ErrFull))
-		if want := []int{10, 10, 10, 10, 10, 10, 0, 40}; !slices.Equal(got, want) || f.store.Held() != 50 {
-			t.Errorf("accepted %v, want %v; %d are held", got, want, f.store.Held())
-		}
-		f.expect(f.stored("upUnread"), slices.Repeat([]string{text}, 50)...)
-		if err := f.Publish(t.Context(), delayed(text, time.Hour)); !errors.Is(err, broker.ErrFull) {
-			t.Errorf("scheduling gave %v", err)
-		}
-		live := draft("upLate", text)
-		live.TTL = 0
-		f.publish(live)
-
-		f.must(f.store.Expire(t.Context(), time.Now().Add(2*time.Hour)))
-		if f.poll("all", "a"); f.store.Len() != 0 || f.store.Size() != 0 || f.store.Held() != 0 || fill("upUnread", 1, broker.ErrTooManyHeld) != 10 {
-			t.Error("expiry did not give all the room back")
 		}
 	})
 }

@@ -28,6 +28,7 @@ type Query struct {
 	Topics    []topic.Name // without repeats
 	Endpoints []topic.Name // those of the topics whose pushes this reader gets
 	Since     Since
+	Peek      bool // it is an onlooker's, and does not count as a read of the endpoints
 	Scheduled bool // the replay ends with the messages that are not due yet
 }
 
@@ -70,6 +71,17 @@ func (b *Broker) Poll(ctx context.Context, q Query) (Replay, error) {
 	head := b.head
 	b.mu.Unlock()
 	return b.replay(q, ranges, head), nil
+}
+
+// HasMessages reports whether anything is stored or scheduled for a topic. It is not a read.
+func (b *Broker) HasMessages(name topic.Name) (bool, error) {
+	for _, err := range b.replay(Query{Topics: []topic.Name{name}, Since: SinceAll, Scheduled: true}, []Range{{Topic: name, LatestOnly: true}}, b.store.Head()) {
+		if err != nil {
+			return false, fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+		return true, nil
+	}
+	return false, nil
 }
 
 // Subscribe cuts the order in two at its head: the replay has what came before,
@@ -129,10 +141,13 @@ func (b *Broker) prepare(ctx context.Context, q Query) ([]Range, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	if len(q.Endpoints) == 0 && b.shared == nil {
+	reading := &Reading{}
+	if !q.Peek {
+		reading.Endpoints = q.Endpoints
+	}
+	if len(reading.Endpoints) == 0 && b.shared == nil {
 		return ranges, nil
 	}
-	reading := &Reading{Endpoints: q.Endpoints}
 	if err := b.submit(ctx, &request{reading: reading}); err != nil {
 		return nil, err
 	}

@@ -1,18 +1,39 @@
 package server
 
 import (
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/netip"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
 )
 
-// countTowardsBan leaves out what is the server's own fault, and exempt hosts.
-func (s *Server) countTowardsBan(addr netip.Addr, code int) {
+// A keyError is a refusal of a Matrix push key. The homeserver's user chose that key.
+type keyError struct{ error }
+
+func (e keyError) Unwrap() error { return e.error }
+
+// blameless reports whether someone other than the client may have caused a refusal.
+// A homeserver that was banned for one user's endpoint would be banned for all of them.
+func blameless(err error) bool {
+	limit, limited := errors.AsType[*acl.LimitError](err)
+	if limited && limit.Limit == acl.LimitUnreadPushes {
+		return limit.Blameless // or else the sender keeps making up endpoints
+	}
+	_, ofKey := errors.AsType[keyError](err)
+	return ofKey || limited && limit.Blameless || errors.Is(err, errGone) || errors.Is(err, broker.ErrTooManyHeld) ||
+		publicError(err).status() >= http.StatusInternalServerError
+}
+
+// countTowardsBan leaves out exempt hosts, and what is not the client's fault.
+func (s *Server) countTowardsBan(addr netip.Addr, refusal error) {
 	limits := &s.config.Limits
-	if !addr.IsValid() || addr.IsUnspecified() || code/100 >= http.StatusInternalServerError || limits.Exempt.Contains(addr) {
+	if !addr.IsValid() || addr.IsUnspecified() || blameless(refusal) || limits.Exempt.Contains(addr) {
 		return
 	}
-	if err := s.bans.Refused(addr, limits.Grouping.Network(addr), code); err != nil {
+	if err := s.bans.Refused(addr, limits.Grouping.Network(addr), publicError(refusal).code); err != nil {
 		s.warnings.Warn("ban-file cannot be written", slog.Any("error", err))
 	}
 }

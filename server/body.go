@@ -9,23 +9,20 @@ import (
 	"unicode/utf8"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/webpush"
+	"github.com/tacet-push/tacet/internal/upload"
 )
 
 // emptyText stands in for a message with no text, which the apps cannot show.
 const emptyText = "triggered"
 
-var (
-	errNotUTF8      = apiError{code: 40011, text: "invalid request: the message must be UTF-8"}
-	errPushTooLarge = apiError{code: 41390, text: "the push is too large; 4096 bytes always fit"}
-)
+var errNotUTF8 = apiError{code: 40011, text: "invalid request: the message must be UTF-8"}
 
 // readBody decides what the body is: the first of these that applies.
 func (s *Server) readBody(r *request, d *draft) error {
 	switch {
 	case d.pollID != "":
 		d.Content = broker.Content{Event: broker.EventPollRequest, Text: "New message", PollID: d.pollID}
-		d.ttl, d.due, d.mailTo = 0, time.Time{}, ""
+		d.ttl, d.due = 0, time.Time{}
 		return nil
 	case d.opaque:
 		return s.readOpaque(r, d)
@@ -33,6 +30,11 @@ func (s *Server) readBody(r *request, d *draft) error {
 		return s.applyTemplate(r, d)
 	}
 	limit := int(s.config.MessageSizeLimit)
+	if d.attach == "" && (d.filename != "" || d.length >= int64(limit)) {
+		if err := s.checkUploadLength(r, d.length); err != nil {
+			return err
+		}
+	}
 	body := bufio.NewReaderSize(d.body, limit)
 	start, err := body.Peek(limit)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -45,6 +47,21 @@ func (s *Server) readBody(r *request, d *draft) error {
 		return d.setText(start)
 	}
 	return s.saveUpload(r, d, body)
+}
+
+// checkUploadLength refuses an attachment by the length that it declares, which is -1 if unknown.
+func (s *Server) checkUploadLength(r *request, length int64) error {
+	if s.uploads == nil {
+		return errNoAttachments
+	}
+	quota := s.budgets.Quota(r.visitor.User()).Attachments
+	if length > min(quota.FileSize, quota.TotalSize) {
+		return errAttachmentTooLarge.because(upload.ErrTooLarge)
+	}
+	if err := s.budgets.CanTransfer(r.visitor.Payer(), length, quota.Bandwidth); err != nil {
+		return errAttachmentTooLarge.because(err)
+	}
+	return nil
 }
 
 // setText lets an empty body leave the message parameter in force.
@@ -67,21 +84,3 @@ func wholeRunes(text []byte, limit int) []byte {
 	}
 	return text
 }
-
-func (s *Server) readOpaque(r *request, d *draft) error {
-	terms, err := webpush.ParseTerms(r.Header, d.ttl)
-	if err != nil {
-		return errBadRequest.because(err)
-	}
-	if d.ttl, d.replaces = terms.TTL, terms.Topic; d.ttl == 0 && !d.due.IsZero() {
-		return errDelayUncached
-	}
-	body, err := readAtMost(d.body, s.maxPush(), errPushTooLarge)
-	if len(body) > 0 {
-		opaque := broker.Opaque(body)
-		d.Text, d.Encoding = opaque.Text, opaque.Encoding
-	}
-	return err
-}
-
-func (s *Server) maxPush() int64 { return max(webpush.MaxBody, s.config.MessageSizeLimit) }

@@ -72,7 +72,8 @@ func TestSubscriptionLimits(t *testing.T) {
 	root.subscribe("/upA/ws")
 	root.subscribe("/upB/ws")
 	root.get("/upC/json").expectLimit(42903)
-	f.bearing(f.token("root")).subscribe("/upC/ws")
+	f.bearing(f.token("root")).get("/upC/json").expectLimit(42903)
+	f.as("alice").subscribe("/upC/ws")
 }
 
 func TestKnownEndpointsOutlastTheBudgetsForNewOnes(t *testing.T) {
@@ -95,11 +96,11 @@ func TestOneSenderHoldsATenthOfTheStoreAtMost(t *testing.T) {
 	f.push("upB", body)
 	f.post("/upC?up=1", body).expectLimit(42993)
 	f.from("192.0.2.1").push("upC", body)
+	f.expectStored("upA", "all", body)
+	f.push("upD", body)
 	for range 3 {
 		f.from("10.0.0.1").push("upC", body)
 	}
-	f.expectStored("upA", "all", body)
-	f.push("upD", body)
 }
 
 func TestHundredsOfPhonesAndAHomeserverShareOneAddressByDefault(t *testing.T) {

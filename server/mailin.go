@@ -47,6 +47,6 @@ func (s *Server) refuseMail(ctx context.Context, client netip.Addr, err error) e
 	}
 	e := publicError(err)
 	s.warnAbout(ctx, e, err)
-	s.countTowardsBan(client, e.code)
+	s.countTowardsBan(client, err)
 	return &mail.Refusal{Reason: fmt.Sprintf("%s (%d)", e.text, e.code), Temporary: e.passes()}
 }

@@ -77,9 +77,9 @@ func (s *Server) matrixNotify(r *request) (err error) {
 	}
 	switch {
 	case retry != nil:
-		return retry
+		return keyError{retry}
 	case forbidden == len(deliveries):
-		return errForbidden
+		return keyError{errForbidden}
 	}
 	return replyJSON(r, struct {
 		Rejected []string `json:"rejected"`
@@ -103,7 +103,7 @@ func (s *Server) deliver(r *request, d matrix.Delivery) (metrics.Drop, error) {
 		return metrics.DropForeignOrigin, nil
 	default:
 	}
-	p, err := s.publish(r.Context(), r.target(d.Topic, true), func() (*broker.Publication, error) {
+	p, err := s.publish(r.Context(), s.forApp(r.target(d.Topic)), func() (*broker.Publication, error) {
 		return &broker.Publication{Message: broker.NewMessage(d.Topic, broker.Opaque(d.Payload)), TTL: s.config.CacheDuration, Once: d.Once}, nil
 	})
 	if err != nil {

@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"encoding/json"
-	"io"
 	"strconv"
 	"strings"
 
@@ -25,7 +24,7 @@ type order struct {
 	markdown, cache, opaque      bool
 	firebase                     bool
 
-	body io.Reader
+	payload
 }
 
 func (r *request) order() *order {
@@ -52,7 +51,8 @@ func (r *request) order() *order {
 		cache:    r.flag(paramCache, true),
 		firebase: r.flag(paramFirebase, true),
 		opaque:   r.flag(paramUnifiedPush, false) || webpush.Recognise(r.Header),
-		body:     requestBody{r.Body},
+
+		payload: r.payload(),
 	}
 }
 
@@ -76,7 +76,8 @@ func (j *jsonOrder) override(o *order) (err error) {
 	if o.topic, err = topic.Parse(j.Topic); err != nil {
 		return errTopic
 	}
-	o.body = strings.NewReader(cmp.Or(j.Message, emptyText))
+	text := strings.NewReader(cmp.Or(j.Message, emptyText))
+	o.payload = payload{text, text.Size()}
 	for field, given := range map[*string]string{
 		&o.title: j.Title, &o.click: j.Click, &o.icon: j.Icon, &o.attach: j.Attach, &o.filename: j.Filename,
 		&o.email: j.Email, &o.call: j.Call, &o.delay: j.Delay, &o.timezone: j.Timezone, &o.sequence: j.SequenceID,

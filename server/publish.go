@@ -2,54 +2,48 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
-	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/webpush"
 )
 
-// A target is where a visitor wants to publish.
-type target struct {
-	visitor acl.Visitor
-	topic   topic.Name
-	opaque  bool // the message is for an app to read: Matrix, Web Push or up=1
-	delayed bool
-	reach   config.Reach // unset for a message that did not come over HTTP
-}
+// A composer makes the publication of a message that has been admitted. It may read a body.
+type composer func() (*broker.Publication, error)
 
-func (r *request) target(name topic.Name, opaque bool) target {
-	return target{visitor: r.visitor, topic: name, opaque: opaque, reach: r.reach}
-}
-
-var errGone = apiError{code: 41002, text: "the device that had this endpoint was removed"}
-
-// publish is the one path of every message. Only once the visitor is admitted
-// does it call compose, which may read a body.
-func (s *Server) publish(ctx context.Context, to target, compose func() (*broker.Publication, error)) (p *broker.Publication, err error) {
-	defer func() { s.metrics.Published.Count(err) }()
-	push := to.opaque && s.isEndpoint(to.topic)
-	// A delayed push takes up room for days, so its sender pays as for any message.
-	endpointPays := push && !to.delayed
-	if err := s.admitWrite(to, endpointPays); err != nil {
+// publish is the one path of every message.
+func (s *Server) publish(ctx context.Context, to target, compose composer) (*broker.Publication, error) {
+	admitted, err := s.admitWrite(to)
+	if err != nil {
+		s.metrics.Published.Count(err)
 		return nil, err
 	}
+	return s.publishAdmitted(ctx, admitted, compose)
+}
+
+// publishAdmitted is the second half of publish. Work that is not done is not charged.
+func (s *Server) publishAdmitted(ctx context.Context, to admission, compose composer) (p *broker.Publication, err error) {
+	defer func() {
+		s.metrics.Published.Count(err)
+		if err != nil || p.Repeat {
+			to.charge.Refund()
+		}
+	}()
 	if p, err = compose(); err != nil {
 		return nil, err
 	}
-	if p.Opaque, p.Message.Push = to.opaque, push; endpointPays {
-		p.Sender = broker.Sender(to.visitor.Sender())
-	} else if err := s.budgets.Message(to.visitor); err != nil {
-		return nil, err
-	}
+	p.Opaque, p.Message.Push = to.opaque, to.push
+	p.Sender, p.LoggedIn = broker.Sender(to.visitor.Sender()), to.visitor.LoggedIn()
+	p.Early = to.charge.Early()
 
-	s.traceAcceptance(to, p)
+	s.traceAcceptance(to.target, p)
 	start := time.Now()
 	if err := s.broker.Publish(ctx, p); err != nil {
-		return nil, err
+		return nil, s.countNoRoom(err)
 	}
 	took := time.Since(start)
 	s.traceCommit(p)
@@ -61,32 +55,21 @@ func (s *Server) publish(ctx context.Context, to target, compose func() (*broker
 	return p, nil
 }
 
-func (s *Server) isEndpoint(name topic.Name) bool { return s.config.UnifiedPush.Topics.Matches(name) }
-
-// admitWrite checks access, and charges a push to its endpoint and anything else
-// to its visitor.
-func (s *Server) admitWrite(to target, push bool) error {
-	if s.disallowed(to.topic) {
-		return errTopicDisallowed
+// countNoRoom counts an error if it is a refusal of the store's, and returns what the client is told.
+func (s *Server) countNoRoom(err error) error {
+	switch {
+	case errors.Is(err, broker.ErrTooManyHeld):
+		s.metrics.NoRoom(metrics.RoomUnread)
+	case errors.Is(err, broker.ErrEndpointFull):
+		s.metrics.NoRoom(metrics.RoomEndpoint)
+		return apiError{code: errFull.code, text: err.Error(), retryAfter: errFull.retryAfter}
+	case errors.Is(err, broker.ErrSenderFull):
+		s.metrics.NoRoom(metrics.RoomSender)
+		return apiError{code: errFull.code, text: err.Error(), retryAfter: errFull.retryAfter}
+	case errors.Is(err, broker.ErrFull):
+		s.metrics.NoRoom(metrics.RoomStore)
 	}
-	if !push {
-		if to.reach == config.ReachPushes {
-			return errOutside
-		}
-		if err := s.budgets.Request(to.visitor); err != nil {
-			return err
-		}
-	}
-	if !s.access.Snapshot().Allows(to.visitor.Caller, acl.Write, to.topic) {
-		return errForbidden
-	}
-	if push && s.config.UnifiedPush.Ownership && s.access.Gone(to.topic) {
-		return errGone
-	}
-	if push {
-		return s.budgets.Push(to.visitor, to.topic, s.broker.WasRead(to.topic))
-	}
-	return s.budgets.Topic(to.visitor, to.topic)
+	return err
 }
 
 // publishRequest serves the routes that take a message from parameters and the body.
@@ -105,18 +88,16 @@ func (s *Server) publishJSON(r *request) error {
 }
 
 func (s *Server) publishOrder(r *request, o *order) error {
-	d := &draft{order: o}
-	to := r.target(o.topic, o.opaque && o.pollID == "")
+	d, to := &draft{order: o}, r.target(o.topic)
 	to.delayed = o.delay != ""
-	p, err := s.publish(r.Context(), to, func() (*broker.Publication, error) {
-		if err := s.checkOrder(r, d); err != nil {
-			return nil, err
-		}
-		if err := s.readBody(r, d); err != nil {
-			return nil, err
-		}
-		return d.publication(), s.payForMail(r.visitor, d.mailTo)
-	})
+	if o.opaque && o.pollID == "" {
+		to = s.forApp(to)
+	}
+	compose := s.composeMessage
+	if to.push {
+		compose = s.composePush
+	}
+	p, err := s.publish(r.Context(), to, func() (*broker.Publication, error) { return compose(r, d) })
 	if err != nil {
 		// After a failed commit the message may still arrive, and needs its file.
 		if d.upload != "" && publicError(err) != errUnavailable {
@@ -133,10 +114,28 @@ func (s *Server) publishOrder(r *request, o *order) error {
 	return r.reply(status, p.Message.AppendJSON(nil))
 }
 
+// composeMessage does all that ntfy's parameters ask for. The body comes last, so
+// that a client which waits for "100 Continue" is refused before it sends one.
+func (s *Server) composeMessage(r *request, d *draft) (_ *broker.Publication, err error) {
+	if err := s.checkOrder(r, d); err != nil {
+		return nil, err
+	}
+	if d.pollID != "" {
+		d.mailTo = ""
+	}
+	if err := s.payForMail(r.visitor, d.mailTo); err != nil {
+		return nil, err
+	}
+	if err := s.readBody(r, d); err != nil {
+		return nil, err
+	}
+	return d.publication(), nil
+}
+
 // publishEvent serves the routes that clear or delete a sequence's notification.
 func (s *Server) publishEvent(event broker.Event) func(*request) error {
 	return func(r *request) error {
-		to := r.target(topic.Name(r.topicList), false)
+		to := r.target(topic.Name(r.topicList))
 		p, err := s.publishContent(r.Context(), to, broker.Content{Event: event, SequenceID: r.name})
 		if err != nil {
 			return err

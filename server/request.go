@@ -67,20 +67,28 @@ func (b requestBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// body reads a body of at most limit bytes, and otherwise returns tooLarge.
-func (r *request) body(limit int64, tooLarge error) ([]byte, error) {
-	if r.ContentLength > limit {
-		return nil, tooLarge
-	}
-	return readAtMost(requestBody{r.Body}, limit, tooLarge)
+// A payload is a body that has not been read, and the length that it declares, or -1.
+type payload struct {
+	body   io.Reader
+	length int64
 }
 
-func readAtMost(body io.Reader, limit int64, tooLarge error) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(body, limit+1))
+func (r *request) payload() payload { return payload{requestBody{r.Body}, r.ContentLength} }
+
+// readWhole reads at most limit bytes, and otherwise returns tooLarge.
+func (p payload) readWhole(limit int64, tooLarge error) ([]byte, error) {
+	if p.length > limit {
+		return nil, tooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(p.body, limit+1))
 	if err == nil && int64(len(data)) > limit {
 		return nil, tooLarge
 	}
 	return data, err
+}
+
+func (r *request) body(limit int64, tooLarge error) ([]byte, error) {
+	return r.payload().readWhole(limit, tooLarge)
 }
 
 var errNoJSON = errJSON.because(typed.ErrEmpty)

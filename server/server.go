@@ -118,7 +118,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	if err := s.serve(route, r); err != nil {
 		code = s.refuse(r, err)
 		s.traceRefusal(r, route, err)
-		s.countTowardsBan(r.address, code)
+		s.countTowardsBan(r.address, err)
 	}
 	method := knownMethod(r.Method)
 	s.metrics.Request(method, code)
@@ -161,5 +161,6 @@ func (s *Server) addGauges() {
 		_, topics := s.budgets.Tracked()
 		return int64(topics)
 	})
+	s.metrics.Gauge("tacet_cache_limit_bytes", "The value of cache-size-limit.", func() int64 { return s.config.CacheSizeLimit })
 	s.metrics.Gauge("tacet_commit_queue_length", "Requests waiting for the next commit.", func() int64 { return int64(s.broker.Waiting()) })
 }

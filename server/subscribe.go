@@ -24,6 +24,7 @@ type reader struct {
 	topics []topic.Name
 	filter *filter
 	seat   acl.Seat
+	meter  func(bytes int) // nil unless it is a poll that pays for bandwidth
 
 	presence *bridge.Presence // nil unless it names its wake-device
 }
@@ -47,6 +48,9 @@ func (rd *reader) Wants(m *broker.Message) bool {
 	if rd.server.tracer.Active() {
 		rd.trace(m.Topic, step, string(m.ID)+how)
 	}
+	if step != trace.Sent && rd.meter != nil {
+		rd.meter(len(m.Encoded())) // it was read from the store all the same
+	}
 	return step == trace.Sent
 }
 
@@ -54,18 +58,35 @@ func (rd *reader) receives(endpoint topic.Name) bool {
 	return !rd.server.config.UnifiedPush.Ownership || rd.server.access.Receives(rd.caller, endpoint)
 }
 
-// endpoints returns the topics whose pushes the reader gets. Another's endpoint
+// received returns the topics whose pushes the reader gets. Another's endpoint
 // is left out in silence: a 403 would fail a phone's whole connection.
-func (rd *reader) endpoints() []topic.Name {
+func (rd *reader) received() []topic.Name {
 	return slices.DeleteFunc(slices.Clone(rd.topics), func(name topic.Name) bool {
 		return !rd.server.isEndpoint(name) || !rd.receives(name)
 	})
 }
 
-// isPhone reports whether the budgets of endpoints stand in for the visitor's.
-// Thousands of phones may share one address and one account.
+// peeks reports whether the reader is an admin, whose looking must change nothing.
+func (rd *reader) peeks() bool { return rd.server.access.Snapshot().OfAdmin(rd.caller) }
+
+// endpoints returns the endpoints that count as read by this reader.
+func (rd *reader) endpoints() []topic.Name {
+	if rd.peeks() {
+		return nil
+	}
+	return rd.received()
+}
+
+// isPhone reports whether the reader takes one of its account's seats for phones, and not
+// one of the visitor's. Thousands of phones may share one address and one account.
 func (rd *reader) isPhone() bool {
 	return rd.caller.LoggedIn() && slices.ContainsFunc(rd.topics, rd.server.isEndpoint)
+}
+
+// isFree reports whether the budgets of endpoints cover the whole read.
+func (rd *reader) isFree() bool {
+	isOrdinary := func(name topic.Name) bool { return !rd.server.isEndpoint(name) }
+	return rd.isPhone() && rd.filter == nil && !slices.ContainsFunc(rd.topics, isOrdinary)
 }
 
 // admitRead pays for the request and checks access to every topic.
@@ -73,19 +94,25 @@ func (s *Server) admitRead(r *request) (*reader, error) {
 	s.checkIOSOrigin(r)
 	// A copy, so that an open stream does not keep the request line and its credentials.
 	rd := &reader{server: s, caller: r.visitor.Caller, list: strings.Clone(r.topicList)}
-	var err error
+	var err, badFilter error
 	if rd.topics, err = s.topics(rd.list); err != nil {
 		return nil, err
 	}
-	if !rd.isPhone() {
-		if err := s.budgets.Request(r.visitor); err != nil {
-			return nil, err
-		}
+	rd.filter, badFilter = r.filter()
+	switch {
+	case rd.isFree():
+	case rd.isPhone() && rd.filter == nil && !r.flag(paramPoll, false):
+		err = s.budgets.PhoneRequest(r.visitor, rd.topics[slices.IndexFunc(rd.topics, s.isEndpoint)])
+	default:
+		err = s.budgets.Request(r.visitor)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if !rd.Holds() {
 		return nil, errForbidden
 	}
-	return rd, nil
+	return rd, badFilter
 }
 
 // checkAccess tells an app whether it could subscribe. It is not a read.
@@ -109,13 +136,11 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 		if req.Query.Since, err = r.since(req.Poll); err != nil {
 			return err
 		}
-		if rd.filter, err = r.filter(); err != nil {
-			return err
-		}
-		if req.Poll && !rd.isPhone() && !r.visitor.Exempt() {
-			if req.Meter, err = s.pollMeter(r.visitor); err != nil {
+		if req.Poll && !rd.isFree() && !r.visitor.Exempt() {
+			if rd.meter, err = s.pollMeter(r.visitor); err != nil {
 				return err
 			}
+			req.Meter = rd.meter
 		}
 		if err := format.Check(r.w, r.Request); err != nil {
 			return err
@@ -139,7 +164,7 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 			return err
 		}
 		req.Query.Scheduled = r.flag(paramScheduled, false)
-		req.Query.Topics, req.Query.Endpoints = rd.topics, rd.endpoints()
+		req.Query.Topics, req.Query.Endpoints, req.Query.Peek = rd.topics, rd.received(), rd.peeks()
 		rd.traceAll("a read began, by")
 		return s.streams.Serve(r.w, r.Request, req)
 	}
@@ -173,14 +198,14 @@ func (s *Server) payForTopics(v acl.Visitor, rd *reader) error {
 	endpoints, first := 0, 0
 	for _, name := range rd.topics {
 		if !s.isEndpoint(name) {
-			if err := s.budgets.Topic(v, name); err != nil {
+			if err := s.payForTopic(v, name); err != nil {
 				return err
 			}
 		} else if endpoints++; !s.broker.WasRead(name) || !rd.receives(name) {
 			first++
 		}
 	}
-	if endpoints == 0 {
+	if endpoints == 0 || rd.peeks() {
 		return nil
 	}
 	return s.budgets.ReadEndpoints(v, first)

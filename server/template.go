@@ -33,7 +33,7 @@ var templateCodes = map[error]int{
 
 // applyTemplate makes the message, title and priority from a JSON body.
 func (s *Server) applyTemplate(r *request, d *draft) error {
-	data, err := readAtMost(d.body, max(maxTemplateData, s.config.MessageSizeLimit)-1, errJSONTooLarge)
+	data, err := d.readWhole(max(maxTemplateData, s.config.MessageSizeLimit)-1, errJSONTooLarge)
 	if err != nil {
 		return err
 	}

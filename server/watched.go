@@ -37,7 +37,10 @@ func (s *Server) TestPush(ctx context.Context, order admin.TestPush) (broker.ID,
 	if !ok {
 		return "", acl.ErrNoUser
 	}
-	to := target{visitor: s.budgets.Visitor(caller, netip.IPv4Unspecified()), topic: name, opaque: s.isEndpoint(name)}
+	to := target{visitor: s.budgets.Visitor(caller, netip.IPv4Unspecified()), topic: name}
+	if asPush := s.forApp(to); asPush.push {
+		to = asPush
+	}
 	p, err := s.publishContent(ctx, to, broker.Content{Event: broker.EventMessage, Text: "A test from the console of tacet"})
 	if errors.Is(err, errForbidden) {
 		err = errForbidden.because(errors.New("no rule lets this sender write to that topic"))

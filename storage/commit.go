@@ -28,7 +28,8 @@ type change struct {
 	statements     []func(*sql.Tx) error
 	stagedTopics   map[topic.Tag]entries
 	stagedReads    map[topic.Tag]topic.Day
-	added, removed entries
+	stagedWaiting  map[broker.ID]entry // the zero entry for one that has gone
+	added, removed []charge
 	placed         int64 // messages
 	rescheduled    bool
 }
@@ -39,8 +40,9 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 	defer s.writing.Unlock()
 	c := &change{
 		Messages: s, now: batch.Now,
-		stagedTopics: make(map[topic.Tag]entries, len(batch.Publications)),
-		stagedReads:  make(map[topic.Tag]topic.Day),
+		stagedTopics:  make(map[topic.Tag]entries, len(batch.Publications)),
+		stagedReads:   make(map[topic.Tag]topic.Day),
+		stagedWaiting: make(map[broker.ID]entry),
 	}
 	var releaseErr error
 	batch.Released, releaseErr = c.releaseDue()
@@ -54,6 +56,9 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 	for _, name := range batch.Erasures {
 		c.erase(name)
 	}
+	for _, tag := range batch.PushErasures {
+		c.erasePushes(tag)
+	}
 	for _, r := range batch.Readings {
 		r.Err = c.read(r)
 	}
@@ -62,8 +67,8 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 		err = c.write()
 	}
 	if err != nil {
-		for _, e := range c.added {
-			s.usage.remove(e)
+		for _, room := range c.added {
+			s.usage.remove(room)
 		}
 		// There may be no request to report it: its sender gave up, or the message was delayed.
 		s.warnings.Warn("Messages cannot be stored", slog.Any("error", err))
@@ -86,8 +91,10 @@ func (c *change) place(p *broker.Publication, room admission) error {
 	m, key := p.Message, c.key.topic(p.Message.Topic)
 	list := c.entriesOf(key.tag)
 	now := c.now.Unix()
-	e := key.entry(p, now)
-	e.held = m.Push && !c.wasRead(key.tag)
+	e := key.entry(p, now, c.wasRead(key.tag))
+	if room == granted { // or a short delay would free its sender's share
+		e.sender, e.class = c.waiting[m.ID].sender, c.waiting[m.ID].class
+	}
 	replaced := -1
 	if e.label != 0 {
 		replaced = list.recent(e.label)
@@ -96,7 +103,7 @@ func (c *change) place(p *broker.Publication, room admission) error {
 		return nil
 	}
 	stored := !e.expired(now)
-	if err := c.usage.admit(e); stored && room == ifThereIsRoom && err != nil {
+	if err := c.usage.admit(e.charge(key.tag, 0)); stored && room == ifThereIsRoom && err != nil {
 		return err
 	}
 
@@ -105,7 +112,7 @@ func (c *change) place(p *broker.Publication, room admission) error {
 	earlierID := m.ID
 	m.Seq, m.ID, m.Expires = e.seq, cmp.Or(earlierID, c.key.ids.message(e.seq)), 0
 	if replaced >= 0 {
-		c.remove(list[replaced])
+		c.remove(key.tag, list[replaced])
 		list = slices.Concat(list[:replaced], list[replaced+1:])
 	}
 	if stored {
@@ -115,7 +122,7 @@ func (c *change) place(p *broker.Publication, room admission) error {
 		if earlierID != "" {
 			c.alias(earlierID, e.seq, e.seq)
 		} else {
-			c.cancelScheduled(m, &key)
+			c.cancelScheduled(p, &key)
 		}
 	}
 	c.stagedTopics[key.tag] = list
@@ -123,15 +130,15 @@ func (c *change) place(p *broker.Publication, room admission) error {
 }
 
 func (c *change) store(e entry, tag topic.Tag, sealed []byte) {
-	c.add(e)
+	c.add(tag, e)
 	c.statements = append(c.statements, func(tx *sql.Tx) error {
 		_, err := tx.Stmt(c.insert).Exec(int64(e.seq), tag[:], int64(e.time), int64(e.expires), e.push, int64(e.label), sealed)
 		return err
 	})
 }
 
-func (c *change) remove(e entry) {
-	c.removed = append(c.removed, e)
+func (c *change) remove(tag topic.Tag, e entry) {
+	c.removed = append(c.removed, e.charge(tag, 0))
 	c.unswept = true
 	c.exec(`DELETE FROM messages WHERE seq = ?`, e.seq)
 }
@@ -139,10 +146,18 @@ func (c *change) remove(e entry) {
 func (c *change) erase(name topic.Name) {
 	tag := c.key.topic(name).tag
 	for _, e := range c.entriesOf(tag) {
-		c.remove(e)
+		c.remove(tag, e)
 	}
 	c.stagedTopics[tag] = nil
 	c.unschedule(`tag = ?`, tag[:])
+}
+
+func (c *change) erasePushes(tag topic.Tag) {
+	pushes, rest := c.entriesOf(tag).split(func(e entry) bool { return e.push })
+	for _, e := range pushes {
+		c.remove(tag, e)
+	}
+	c.stagedTopics[tag] = rest
 }
 
 // alias moves a row, which keeps the first ID that it was given, and makes that
@@ -165,9 +180,10 @@ func (c *change) exec(statement string, parameters ...any) {
 }
 
 // add counts an entry at once, so that the rest of the batch sees the room taken.
-func (c *change) add(e entry) {
-	c.added = append(c.added, e)
-	c.usage.add(e)
+func (c *change) add(tag topic.Tag, e entry) {
+	room := e.charge(tag, 0)
+	c.added = append(c.added, room)
+	c.usage.add(room)
 }
 
 func (c *change) nextPlace() broker.Seq {
@@ -220,8 +236,14 @@ func (c *change) write() error {
 }
 
 func (c *change) apply() {
-	for _, e := range c.removed {
-		c.usage.remove(e)
+	for _, room := range c.removed {
+		c.usage.remove(room)
+	}
+	maps.Copy(c.waiting, c.stagedWaiting)
+	for id, e := range c.stagedWaiting {
+		if e == (entry{}) {
+			delete(c.waiting, id)
+		}
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -55,9 +55,12 @@ func (c *change) noteRead(tag topic.Tag) {
 // moveToHead gives a message a new place. Its ID stays, as an alias for that place.
 func (c *change) moveToHead(tag topic.Tag, old entry) {
 	e := old
-	e.seq, e.held = c.nextPlace(), false
-	c.removed = append(c.removed, old)
-	c.add(e)
+	e.seq = c.nextPlace()
+	if e.class.held() {
+		e.class = classKnown
+	}
+	c.removed = append(c.removed, old.charge(tag, 0))
+	c.add(tag, e)
 	c.stagedTopics[tag] = append(c.stagedTopics[tag], e)
 	c.alias(c.key.ids.message(old.seq), old.seq, e.seq)
 }

@@ -55,7 +55,7 @@ func (s *Messages) unindexExpired(now int64) {
 		if gone, rest := list.split(func(e entry) bool { return e.expired(now) }); len(gone) > 0 {
 			s.unerased.Add(int64(len(gone)))
 			for _, e := range gone {
-				s.usage.remove(e)
+				s.usage.remove(e.charge(tag, 0))
 				s.expired = append(s.expired, e.seq)
 			}
 			s.mu.Lock()

@@ -31,17 +31,17 @@ func (h *handover) workshop() string { return h.path + importingSuffix }
 func (h *handover) built() string    { return filepath.Join(h.workshop(), "tacet.db") }
 func (h *handover) aside() string    { return h.path + ".ntfy" }
 
-// A holder is the program whose data is in a file.
-type holder int
+// A occupant is the program whose data is in a file.
+type occupant int
 
 const (
-	heldByNobody holder = iota
+	heldByNobody occupant = iota
 	heldByNtfy
 	heldByTacet
 )
 
 // claim says whose the file is, and locks it only if there is work to do on it.
-func (h *handover) claim() (holder, error) {
+func (h *handover) claim() (occupant, error) {
 	found, err := inspect(h.path)
 	if errors.Is(err, errNtfy) || errors.Is(err, errImporting) {
 		if h.lock, err = lockFile(h.path); err != nil {

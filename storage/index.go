@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/tacet-push/tacet/broker"
 )
@@ -17,7 +16,7 @@ type entry struct {
 	size          uint32 // sealed
 	sender        broker.Sender
 	push          bool
-	held          bool // a push whose endpoint has never been read
+	class         class
 }
 
 func seconds(unix int64) uint32 { return uint32(min(max(unix, 0), math.MaxUint32)) }
@@ -61,44 +60,4 @@ func (es entries) split(match func(entry) bool) (matching, rest entries) {
 		}
 	}
 	return matching, rest
-}
-
-// rowOverhead is about what a row takes on disk beside its sealed content.
-const rowOverhead = 64
-
-// usage counts stored bytes against cache-size-limit. Held pushes may take a
-// tenth of it for each sender and half in all, so that pushes to made-up
-// endpoints leave room for real ones.
-type usage struct {
-	limit                         int64
-	messages, bytes, heldMessages atomic.Int64
-	held                          int64
-	heldBy                        map[broker.Sender]int64
-}
-
-const senderShare, heldShare = 10, 2
-
-func (e entry) cost() int64 { return int64(e.size) + rowOverhead }
-
-func (u *usage) admit(e entry) error {
-	switch {
-	case u.bytes.Load()+e.cost() > u.limit:
-		return broker.ErrFull
-	case e.held && e.sender != 0 && (u.heldBy[e.sender]+e.cost() > u.limit/senderShare || u.held+e.cost() > u.limit/heldShare):
-		return broker.ErrTooManyHeld
-	}
-	return nil
-}
-
-func (u *usage) add(e entry)    { u.count(e, +1) }
-func (u *usage) remove(e entry) { u.count(e, -1) }
-
-func (u *usage) count(e entry, sign int64) {
-	u.messages.Add(sign)
-	u.bytes.Add(sign * e.cost())
-	if e.held {
-		u.heldMessages.Add(sign)
-		u.held += sign * e.cost()
-		u.heldBy[e.sender] += sign * e.cost()
-	}
 }

@@ -10,12 +10,12 @@ import (
 )
 
 // entry describes a message that has no place yet, and gives it its time.
-func (k *topicKey) entry(p *broker.Publication, now int64) entry {
+func (k *topicKey) entry(p *broker.Publication, now int64, wasRead bool) entry {
 	m := p.Message
 	m.Time = cmp.Or(m.Time, now)
 	e := entry{
 		time: seconds(m.Time), expires: seconds(now + int64(p.TTL/time.Second)),
-		size: uint32(len(m.Encoded()) + sealOverhead), sender: p.Sender, push: m.Push,
+		size: uint32(len(m.Encoded()) + sealOverhead), sender: p.Sender, push: m.Push, class: classOf(p, wasRead),
 	}
 	switch {
 	case p.Once != "":
@@ -64,8 +64,10 @@ func (k *topicKey) sequenceLabel(m *broker.Message) int64 {
 }
 
 // cancels returns the label of the sequence in which a message cancels what is scheduled, or 0.
-func (k *topicKey) cancels(m *broker.Message) int64 {
-	if m.SequenceID == "" || m.Event == broker.EventClear {
+// A push that is sent at once causes nothing else.
+func (k *topicKey) cancels(p *broker.Publication) int64 {
+	m := p.Message
+	if m.SequenceID == "" || m.Event == broker.EventClear || m.Push && p.Due.IsZero() {
 		return 0
 	}
 	return k.sequenceLabel(m)
@@ -77,6 +79,11 @@ func (k Key) sealScheduled(p *broker.Publication, id broker.ID) []byte {
 	m.ID, m.Time, m.Expires = cmp.Or(m.ID, id), p.Due.Unix(), p.Due.Add(p.TTL).Unix()
 	record := must(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
 	return k.records.seal(record, scheduledContext(m.ID))
+}
+
+// scheduledEntry describes the room that a sealed, scheduled message takes.
+func scheduledEntry(p *broker.Publication, sealed []byte) entry {
+	return entry{size: uint32(len(sealed)), sender: p.Sender, class: classOf(p, false)}
 }
 
 // openScheduled gives at least the message's ID and time.

@@ -70,7 +70,8 @@ type Messages struct {
 	reserved       broker.Seq // the durable high-water mark
 	savedPublished int64
 	usage          usage
-	unswept        bool // rows were deleted since the log was last emptied
+	waiting        map[broker.ID]entry // the room that each scheduled message takes
+	unswept        bool                // rows were deleted since the log was last emptied
 
 	mu        sync.RWMutex
 	topics    map[topic.Tag]entries
@@ -90,7 +91,8 @@ func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Mes
 	}
 	s := &Messages{
 		db: db, key: key, log: log, warnings: logging.Warnings{Log: log},
-		usage:     usage{limit: sizeLimit, heldBy: make(map[broker.Sender]int64)},
+		usage:     usage{limit: sizeLimit, byHolder: make(map[holder]int64)},
+		waiting:   make(map[broker.ID]entry),
 		unswept:   true, // a crash may have left deleted rows in the log
 		topics:    make(map[topic.Tag]entries),
 		endpoints: make(map[topic.Tag]topic.Day),
@@ -140,10 +142,13 @@ func (s *Messages) load() error {
 	}
 	s.nextDue.Store(nextDue)
 	s.published.Store(s.savedPublished)
-	err = eachRow(s.db.readers, `SELECT length(sealed) FROM scheduled`, func(row *sql.Rows) error {
-		var e entry
-		err := row.Scan(&e.size)
-		s.usage.add(e)
+	// Senders are not stored, so what is found here counts only for its class and its endpoint.
+	err = eachRow(s.db.readers, `SELECT id, length(sealed) FROM scheduled`, func(row *sql.Rows) error {
+		var id broker.ID
+		e := entry{class: classAnonymous}
+		err := row.Scan(&id, &e.size)
+		s.waiting[id] = e
+		s.usage.add(e.charge(topic.Tag{}, 0))
 		return err
 	})
 	if err != nil {
@@ -164,13 +169,17 @@ func (s *Messages) load() error {
 		if err := row.Scan(&seq, &tag, &created, &expires, &push, &label, &size); err != nil {
 			return err
 		}
-		_, read := s.endpoints[tag.Tag]
 		e := entry{
 			seq: broker.Seq(seq), label: uint64(label), time: seconds(created), expires: seconds(expires),
-			size: uint32(size), push: push != 0, held: push != 0 && !read,
+			size: uint32(size), push: push != 0, class: classAnonymous,
+		}
+		if _, read := s.endpoints[tag.Tag]; e.push && read {
+			e.class = classKnown
+		} else if e.push {
+			e.class = classHeld
 		}
 		s.topics[tag.Tag] = append(s.topics[tag.Tag], e)
-		s.usage.add(e)
+		s.usage.add(e.charge(tag.Tag, 0))
 		return nil
 	})
 }

@@ -97,8 +97,8 @@ func (a ascent) messages(from *database) error {
 	err := cmp.Or(
 		from.readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&highWater, &published),
 		a.copyRows(from, "messages",
-			`SELECT id, push, seq, tag, time, expires, label, sealed, `+cost+`, iif(push AND tag NOT IN (SELECT tag FROM endpoints), 0, NULL) FROM messages`,
-			"messages", "id, push, seq, tag, time, expires, label, sealed, cost, holder",
+			`SELECT id, push, seq, tag, time, expires, label, sealed, `+cost+` FROM messages`,
+			"messages", "id, push, seq, tag, time, expires, label, sealed, cost",
 			func(row []any) { storeID(row); row[1] = row[1] != int64(0) }),
 		a.copyRows(from, "aliases", `SELECT id, seq FROM aliases`, "aliases", "id, seq", storeID),
 		a.copyRows(from, "scheduled messages", `SELECT id, due, tag, sequence, sealed, `+cost+` FROM scheduled ORDER BY arrival`,
@@ -110,11 +110,12 @@ func (a ascent) messages(from *database) error {
 	}
 	// A SQLite store starts at the clock's floor, and marks may stand for that.
 	_, err = a.tx.Exec(a.ctx, `
-		UPDATE tacet.head SET seq = $1, published = $2, next_due = coalesce((SELECT min(due) FROM tacet.scheduled), 0),
-			(messages, bytes, held_messages, held_bytes) = (
-				SELECT count(*), coalesce(sum(cost), 0), count(holder), coalesce(sum(cost) FILTER (WHERE holder IS NOT NULL), 0)
-				FROM (SELECT cost, holder FROM tacet.messages UNION ALL SELECT cost, NULL FROM tacet.scheduled) AS stored)`,
+		UPDATE tacet.head SET seq = $1, published = $2, next_due = coalesce((SELECT min(due) FROM tacet.scheduled), 0)`,
 		max(broker.Seq(highWater), clockFloor(time.Now()), 1), published)
+	if err != nil {
+		return err
+	}
+	_, err = a.tx.Exec(a.ctx, `SELECT tacet.recount()`)
 	return err
 }
 

@@ -18,6 +18,8 @@ const (
 	outcomeRepeat
 	outcomeFull
 	outcomeTooManyHeld
+	outcomeSenderFull
+	outcomeEndpointFull
 )
 
 // A step is one thing for tacet.commit_batch to do, and what to do with its outcome.
@@ -51,11 +53,17 @@ func (s *SharedMessages) Commit(batch *broker.Batch) (err error) {
 	if batch.Recovered, err = s.settle(); err != nil {
 		return err
 	}
-	if err := cmp.Or(p.releaseDue(), p.publishAll(batch.Publications)); err != nil {
+	if err := p.releaseDue(); err != nil {
+		return err
+	}
+	if err := p.publishAll(batch.Publications); err != nil {
 		return err
 	}
 	for _, name := range batch.Erasures {
 		p.steps = append(p.steps, step{action: "erase", tag: s.Tag(name)})
+	}
+	for _, tag := range batch.PushErasures {
+		p.steps = append(p.steps, step{action: "erase pushes", tag: tag})
 	}
 	for _, r := range batch.Readings {
 		r.Err = p.read(r)
@@ -98,8 +106,8 @@ func (p *plan) send(steps []step) (broker.Seq, error) {
 	var previous *broker.Seq
 	var outcomes []int64
 	var t totals
-	err := queryRow(p.db.writer, `CALL tacet.commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`, []any{
-		p.db.node, p.number, p.leastPlace(), p.sizeLimit, p.sizeLimit / heldShare, p.sizeLimit / senderShare, labelWindow,
+	err := queryRow(p.db.writer, `CALL tacet.commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`, []any{
+		p.db.node, p.number, p.leastPlace(), p.sizeLimit, labelWindow,
 		column(steps, func(s *step) string { return s.action }),
 		column(steps, func(s *step) []byte { return s.tag[:] }),
 		column(steps, func(s *step) string { return s.id }),
@@ -108,8 +116,9 @@ func (p *plan) send(steps []step) (broker.Seq, error) {
 		column(steps, func(s *step) bool { return s.push }),
 		column(steps, func(s *step) int64 { return int64(s.label) }),
 		column(steps, func(s *step) int64 { return s.sequence }),
-		column(steps, func(s *step) int64 { return p.holder(s.sender) }),
-		column(steps, func(s *step) int64 { return s.cost() }),
+		column(steps, func(s *step) int64 { return int64(s.charge(s.tag, p.db.node).pool) }),
+		column(steps, func(s *step) int64 { return int64(s.charge(s.tag, p.db.node).member) }),
+		column(steps, func(s *step) int64 { return s.charge(s.tag, p.db.node).cost }),
 		column(steps, func(s *step) []byte { return s.sealed }),
 	}, &previous, &outcomes, &t)
 	if err != nil {
@@ -125,14 +134,6 @@ func (p *plan) send(steps []step) (broker.Seq, error) {
 		return broker.Unknown, nil
 	}
 	return *previous, nil
-}
-
-// holder stands for a sender, and means nothing outside this process.
-func (p *plan) holder(sender broker.Sender) int64 {
-	if sender == 0 {
-		return 0
-	}
-	return p.db.node ^ int64(sender)
 }
 
 // publishAll first reserves the places behind the IDs of scheduled messages, which
@@ -165,12 +166,13 @@ func (p *plan) publishAll(publications []*broker.Publication) error {
 
 func (p *plan) place(action string, pub *broker.Publication) {
 	m, key := pub.Message, p.key.topic(pub.Message.Topic)
-	e := key.entry(pub, p.now.Unix())
+	_, wasRead := p.lastRead(key.tag)
+	e := key.entry(pub, p.now.Unix(), wasRead)
 	if e.expired(p.now.Unix()) {
 		e.expires = 0
 	}
 	p.steps = append(p.steps, step{
-		action: action, tag: key.tag, id: p.key.storedID(m.ID), entry: e, sequence: key.cancels(m), sealed: key.sealer().seal(m.Encoded(), nil),
+		action: action, tag: key.tag, id: p.key.storedID(m.ID), entry: e, sequence: key.cancels(pub), sealed: key.sealer().seal(m.Encoded(), nil),
 		then: func(o outcome) {
 			if pub.Repeat, pub.Err = o == outcomeRepeat, o.refusal(); o <= outcomeNothing {
 				return
@@ -190,6 +192,10 @@ func (o outcome) refusal() error {
 		return broker.ErrFull
 	case outcomeTooManyHeld:
 		return broker.ErrTooManyHeld
+	case outcomeSenderFull:
+		return broker.ErrSenderFull
+	case outcomeEndpointFull:
+		return broker.ErrEndpointFull
 	}
 	return nil
 }
@@ -197,9 +203,11 @@ func (o outcome) refusal() error {
 func (p *plan) schedule(pub *broker.Publication, id broker.ID) {
 	m, key := pub.Message, p.key.topic(pub.Message.Topic)
 	sealed := p.key.sealScheduled(pub, id)
+	e := scheduledEntry(pub, sealed)
+	e.time, e.label = seconds(m.Time), uint64(key.sequenceLabel(m))
 	p.steps = append(p.steps, step{
-		action: "schedule", tag: key.tag, id: p.key.storedID(m.ID), sequence: key.cancels(m), sealed: sealed,
-		entry: entry{time: seconds(m.Time), label: uint64(key.sequenceLabel(m)), size: uint32(len(sealed))},
+		action: "schedule", tag: key.tag, id: p.key.storedID(m.ID), sequence: key.cancels(pub), sealed: sealed,
+		entry: e,
 		then:  func(o outcome) { pub.Err = o.refusal() },
 	})
 }

@@ -13,7 +13,7 @@ import (
 // SharedMessages is the broker's store on PostgreSQL.
 //
 // A node has no index of the messages. Whatever depends on other messages is
-// decided in postgres.sql, under the lock that orders the batches: a batch that
+// decided in procedures.sql, under the lock that orders the batches: a batch that
 // was worked out beforehand would have to be done again whenever another node
 // came first, and a busy node could starve the rest.
 type SharedMessages struct {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,11 +20,24 @@ import (
 	"github.com/tacet-push/tacet/internal/logging"
 )
 
-//go:embed postgres.sql
-var postgresSchema string
+var (
+	//go:embed sql/1.sql
+	postgresFormat1 string
+	//go:embed sql/2.sql
+	postgresFormat2 string
+	//go:embed sql/procedures.sql
+	postgresProcedures string
+)
 
 // The format version is the number of migrations.
-var postgresMigrations = []string{postgresSchema}
+var postgresMigrations = []string{postgresFormat1, postgresFormat2}
+
+const dropProcedures = `
+	DO $$ DECLARE old regprocedure; BEGIN
+		FOR old IN SELECT p.oid FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = pronamespace WHERE nspname = 'tacet' LOOP
+			EXECUTE 'DROP ROUTINE ' || old;
+		END LOOP;
+	END $$`
 
 const (
 	// ownConnections leaves room for each of a node's jobs, and for connections that
@@ -128,7 +142,7 @@ func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
 	case found.version == len(postgresMigrations):
 		return nil
 	}
-	for _, migration := range postgresMigrations[found.version:] {
+	for _, migration := range slices.Concat([]string{dropProcedures}, postgresMigrations[found.version:], []string{postgresProcedures, `SELECT tacet.recount()`}) {
 		if _, err := tx.Exec(ctx, migration); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"database/sql"
 	"errors"
 	"iter"
@@ -30,20 +31,21 @@ func (s *Messages) NextDue() time.Time { return dueTime(s.nextDue.Load()) }
 func (c *change) schedule(p *broker.Publication) error {
 	m, key := p.Message, c.key.topic(p.Message.Topic)
 	sealed := c.key.sealScheduled(p, c.key.ids.message(c.nextPlace()))
-	e := entry{size: uint32(len(sealed))}
-	if err := c.usage.admit(e); err != nil {
+	e := scheduledEntry(p, sealed)
+	if err := c.usage.admit(e.charge(key.tag, 0)); err != nil {
 		return err
 	}
-	c.cancelScheduled(m, &key)
-	c.add(e)
+	c.cancelScheduled(p, &key)
+	c.add(key.tag, e)
+	c.stagedWaiting[m.ID] = e
 	c.rescheduled = true
 	c.exec(`INSERT INTO scheduled (id, due, tag, sequence, sealed) VALUES (?, ?, ?, ?, ?)`, m.ID, m.Time, key.tag[:], key.sequenceLabel(m), sealed)
 	return nil
 }
 
 // cancelScheduled removes what is still scheduled in a message's sequence.
-func (c *change) cancelScheduled(m *broker.Message, key *topicKey) {
-	if sequence := key.cancels(m); sequence != 0 {
+func (c *change) cancelScheduled(p *broker.Publication, key *topicKey) {
+	if sequence := key.cancels(p); sequence != 0 {
 		c.unschedule(`tag = ? AND sequence = ?`, key.tag[:], sequence)
 	}
 }
@@ -51,10 +53,12 @@ func (c *change) cancelScheduled(m *broker.Message, key *topicKey) {
 func (c *change) unschedule(condition string, parameters ...any) {
 	c.rescheduled = true
 	c.statements = append(c.statements, func(tx *sql.Tx) error {
-		return eachRow(tx, `DELETE FROM scheduled WHERE `+condition+` RETURNING length(sealed)`, func(row *sql.Rows) error {
-			var e entry
-			err := row.Scan(&e.size)
-			c.removed, c.unswept = append(c.removed, e), true
+		return eachRow(tx, `DELETE FROM scheduled WHERE `+condition+` RETURNING id`, func(row *sql.Rows) error {
+			var id broker.ID
+			err := row.Scan(&id)
+			e := cmp.Or(c.stagedWaiting[id], c.waiting[id])
+			c.removed = append(c.removed, e.charge(topic.Tag{}, 0))
+			c.stagedWaiting[id], c.unswept = entry{}, true
 			return err
 		}, parameters...)
 	})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"syscall"
 	"time"
@@ -112,12 +113,27 @@ func (e *exam) checkCache() {
 		return
 	}
 	const text, cure = "messages take %d%% of cache-size-limit", "raise cache-size-limit or shorten cache-duration; at the limit, new messages are refused"
-	switch percent := 100 * e.server.StoredBytes / e.server.SizeLimit; {
+	percent := 100 * e.server.StoredBytes / e.server.SizeLimit
+	switch {
 	case percent >= 99:
 		e.note(aboutCache, Fault, text, percent).cure(cure)
 	case percent >= 90:
 		e.note(aboutCache, Warning, text, percent).cure(cure)
-	default:
-		e.note(aboutCache, Passed, text, percent)
 	}
+	for _, room := range e.server.Figures.FullRooms {
+		severity := Warning // it may be a flood that was kept in its place
+		if room == metrics.RoomStore {
+			severity = Fault
+		}
+		e.note(aboutCache, severity, "within the last hour, messages were refused because %s was full", roomNames[room]).
+			cure("if their sender is honest, raise cache-size-limit or shorten cache-duration; docs/limits.md has the shares")
+	}
+	e.passUnlessNoted(aboutCache, fmt.Sprintf(text, percent))
+}
+
+var roomNames = map[metrics.Room]string{
+	metrics.RoomStore:    "the store",
+	metrics.RoomSender:   "their sender's share of the store",
+	metrics.RoomEndpoint: "their endpoint's share of the store",
+	metrics.RoomUnread:   "the share of the store for endpoints that were never read",
 }

@@ -13,6 +13,7 @@ type Figures struct {
 	Drops             map[string]int64 // in words: Matrix notifications, streams that the server ended, and refusals
 	MatrixDrops       map[Drop]int64
 	Wakes             map[WakeClass]int64
+	FullRooms         []Room // within the last hour
 }
 
 // A Bucket counts all that took no longer than Seconds.
@@ -24,6 +25,7 @@ type Bucket struct {
 // Figures reads the registry.
 func (m *Metrics) Figures() Figures {
 	f := Figures{Drops: make(map[string]int64), MatrixDrops: make(map[Drop]int64), Wakes: make(map[WakeClass]int64)}
+	f.FullRooms = m.fullRooms()
 	families, _ := m.Registry.Gather() // what could be gathered is enough
 	for _, family := range families {
 		for _, series := range family.GetMetric() {

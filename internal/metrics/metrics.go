@@ -6,6 +6,7 @@ package metrics
 import (
 	"net/http"
 	"strconv"
+	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -65,6 +66,8 @@ type Metrics struct {
 	Handler  http.Handler // serves it to Prometheus
 
 	requests, drops, ends, wakes *prometheus.CounterVec
+	noRoom                       *prometheus.CounterVec
+	lastNoRoom                   sync.Map // from a Room to a time.Time
 	firebase                     Outcome
 }
 
@@ -97,6 +100,7 @@ func New() *Metrics {
 	})
 	m.requests = labelled("ntfy_http_requests_total", "Requests answered.", "http_code", "ntfy_code", "http_method")
 	m.drops = labelled("tacet_matrix_dropped_total", "Matrix notifications not published, by reason.", "reason")
+	m.noRoom = labelled("tacet_cache_refused_total", "Messages refused for lack of room, by whose room was full.", "full")
 	m.ends = labelled("tacet_streams_ended_total", "Streams that have ended, by reason.", "reason")
 	m.wakes = labelled("tacet_wakes_total", "Wakes and their tries, by platform and by what became of them.", "platform", "class")
 	return m

@@ -1,7 +1,4 @@
-CREATE SCHEMA IF NOT EXISTS tacet;
-
-CREATE TABLE tacet.format (version integer NOT NULL, key_check bytea NOT NULL);
-CREATE TABLE tacet.done (step text PRIMARY KEY);
+-- All that runs in the database. Each migration is followed by this whole file.
 
 -- Always true. A node gives up on a silent database, so a statement whose rows have
 -- no bound asks this for each of them. After its first second, that sends a notice a second.
@@ -19,101 +16,66 @@ BEGIN
 	RETURN true;
 END $$;
 
--- Whoever changes messages holds this one row's lock until it commits. So places
--- become visible in order, and the rules below never race.
-CREATE TABLE tacet.head (
-	seq           bigint NOT NULL DEFAULT 0,
-	published     bigint NOT NULL DEFAULT 0,
-	messages      bigint NOT NULL DEFAULT 0,
-	bytes         bigint NOT NULL DEFAULT 0,
-	held_messages bigint NOT NULL DEFAULT 0,
-	held_bytes    bigint NOT NULL DEFAULT 0,
-	next_due      bigint NOT NULL DEFAULT 0
-);
-INSERT INTO tacet.head DEFAULT VALUES;
+-- The holder that stands for an endpoint.
+CREATE FUNCTION tacet.endpoint_holder(tag bytea) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+	SELECT ('x' || encode(substr(tag, 1, 8), 'hex'))::bit(64)::bigint
+$$;
 
--- The database cannot work out an ID. Where it needs the one of a place, it writes
--- # and that place.
-CREATE TABLE tacet.messages (
-	seq     bigint PRIMARY KEY,
-	time    bigint NOT NULL,
-	expires bigint NOT NULL,
-	label   bigint NOT NULL,
-	cost    bigint NOT NULL,
-	holder  bigint, -- set while a push is held; 0 if nobody answers for it
-	push    boolean NOT NULL,
-	tag     bytea NOT NULL,
-	id      text, -- only if it is not the one that seq gives
-	sealed  bytea NOT NULL
-);
-CREATE INDEX ON tacet.messages (tag, seq);
-CREATE INDEX ON tacet.messages (label) WHERE label <> 0;
-CREATE INDEX ON tacet.messages (expires);
+-- The pool of a held push once its endpoint has been read: the same sender in class 7.
+CREATE FUNCTION tacet.known_pool(member bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+	SELECT CASE WHEN member = 0 THEN 0 ELSE member | 7 END
+$$;
 
--- Messages that are not stored, or no longer, on their way to the other nodes.
-CREATE UNLOGGED TABLE tacet.passing (
-	seq     bigint PRIMARY KEY,
-	time    bigint NOT NULL,
-	expires bigint NOT NULL,
-	push    boolean NOT NULL,
-	tag     bytea NOT NULL,
-	id      text,
-	sealed  bytea NOT NULL,
-	until   timestamptz NOT NULL DEFAULT clock_timestamp() + interval '10 seconds'
-);
-
-CREATE TABLE tacet.aliases (id text PRIMARY KEY, seq bigint NOT NULL);
-CREATE INDEX ON tacet.aliases (seq);
-
--- Each change takes a place, so that nodes learn of it as they do of messages.
-CREATE TABLE tacet.endpoints (tag bytea PRIMARY KEY, last_read bigint NOT NULL, seq bigint NOT NULL);
-CREATE INDEX ON tacet.endpoints (seq);
-CREATE INDEX ON tacet.endpoints (last_read);
-
-CREATE TABLE tacet.scheduled (
-	id       text PRIMARY KEY,
-	arrival  bigint GENERATED ALWAYS AS IDENTITY,
-	due      bigint NOT NULL,
-	sequence bigint NOT NULL,
-	cost     bigint NOT NULL,
-	tag      bytea NOT NULL,
-	sealed   bytea NOT NULL
-);
-CREATE INDEX ON tacet.scheduled (due, arrival);
-CREATE INDEX ON tacet.scheduled (tag, due, id);
-CREATE INDEX ON tacet.scheduled (tag, sequence);
-
-CREATE TABLE tacet.holders (holder bigint PRIMARY KEY, bytes bigint NOT NULL);
-
--- What became of each node's latest batch, in case the answer was lost.
-CREATE TABLE tacet.receipts (node bigint PRIMARY KEY, batch bigint NOT NULL, outcomes bigint[] NOT NULL, day date NOT NULL);
-
-CREATE FUNCTION tacet.unhold(INOUT h tacet.head, places bigint[]) LANGUAGE plpgsql AS $$
+-- Counts messages that have come, or with negative costs gone, in the totals and for their holders.
+CREATE FUNCTION tacet.count(INOUT h tacet.head, pools bigint[], members bigint[], costs bigint[]) LANGUAGE plpgsql AS $$
 DECLARE
-	held record;
+	emptied bigint[];
 BEGIN
-	FOR held IN
-		SELECT holder, count(*) AS messages, sum(cost) AS bytes FROM tacet.messages
-		WHERE seq = ANY (places) AND CASE WHEN tacet.working() THEN holder IS NOT NULL END GROUP BY holder
-	LOOP
-		h.held_messages := h.held_messages - held.messages;
-		h.held_bytes := h.held_bytes - held.bytes;
-		UPDATE tacet.holders SET bytes = bytes - held.bytes WHERE holder = held.holder;
-		DELETE FROM tacet.holders WHERE holder = held.holder AND bytes = 0;
-	END LOOP;
+	IF coalesce(cardinality(costs), 0) = 0 THEN
+		RETURN;
+	END IF;
+	WITH changed AS (
+		INSERT INTO tacet.holders AS old
+		SELECT holder, sum(cost) FROM unnest(pools || members, costs || costs) AS c (holder, cost) WHERE holder <> 0 GROUP BY holder
+		ON CONFLICT (holder) DO UPDATE SET bytes = old.bytes + excluded.bytes RETURNING holder, bytes)
+	SELECT h.messages + sum(sign(cost)), h.bytes + sum(cost), h.held_messages + coalesce(sum(sign(cost)) FILTER (WHERE pool = 3), 0),
+		ARRAY(SELECT holder FROM changed WHERE bytes = 0)
+	INTO h.messages, h.bytes, h.held_messages, emptied FROM unnest(pools, costs) AS c (pool, cost);
+	IF emptied <> '{}' THEN
+		DELETE FROM tacet.holders WHERE holder = ANY (emptied) AND tacet.working();
+	END IF;
 END $$;
 
+-- Works out the totals and the holders from the rows, after a migration. Senders are not known then.
+CREATE FUNCTION tacet.recount() RETURNS void LANGUAGE sql AS $$
+	UPDATE tacet.messages AS m SET (pool, member) = (
+		SELECT CASE WHEN count(*) = 0 THEN 3 ELSE 0 END, CASE WHEN count(*) = 0 THEN 0 ELSE tacet.endpoint_holder(m.tag) END
+		FROM tacet.endpoints WHERE tag = m.tag)
+	WHERE push;
+	DELETE FROM tacet.holders;
+	WITH stored AS (SELECT pool, member, cost FROM tacet.messages UNION ALL SELECT pool, member, cost FROM tacet.scheduled),
+		holders AS (
+			INSERT INTO tacet.holders
+			SELECT holder, sum(cost) FROM stored, unnest(ARRAY[pool, member]) AS holder WHERE holder <> 0 GROUP BY holder)
+	UPDATE tacet.head SET (messages, bytes, held_messages) = (SELECT count(*), coalesce(sum(cost), 0), count(*) FILTER (WHERE pool = 3) FROM stored);
+$$;
+
 CREATE FUNCTION tacet.remove(INOUT h tacet.head, places bigint[]) LANGUAGE plpgsql AS $$
+DECLARE
+	gone record;
 BEGIN
-	h := tacet.unhold(h, places);
-	WITH gone AS (DELETE FROM tacet.messages WHERE seq = ANY (places) AND tacet.working() RETURNING cost)
-	SELECT h.messages - count(*), h.bytes - coalesce(sum(cost), 0) INTO h.messages, h.bytes FROM gone;
+	WITH deleted AS (DELETE FROM tacet.messages WHERE seq = ANY (places) AND tacet.working() RETURNING pool, member, cost)
+	SELECT array_agg(pool) AS pools, array_agg(member) AS members, array_agg(-cost) AS costs INTO gone FROM deleted;
+	h := tacet.count(h, gone.pools, gone.members, gone.costs);
 END $$;
 
 CREATE FUNCTION tacet.unschedule(INOUT h tacet.head, ids text[]) LANGUAGE plpgsql AS $$
+DECLARE
+	gone record;
 BEGIN
-	WITH gone AS (DELETE FROM tacet.scheduled WHERE id = ANY (ids) AND tacet.working() RETURNING cost)
-	SELECT h.messages - count(*), h.bytes - coalesce(sum(cost), 0) INTO h.messages, h.bytes FROM gone;
+	WITH deleted AS (DELETE FROM tacet.scheduled WHERE id = ANY (ids) AND tacet.working() RETURNING pool, member, cost)
+	SELECT array_agg(pool) AS pools, array_agg(member) AS members, array_agg(-cost) AS costs INTO gone FROM deleted;
+	h := tacet.count(h, gone.pools, gone.members, gone.costs);
 	h.next_due := coalesce((SELECT min(due) FROM tacet.scheduled), 0);
 END $$;
 
@@ -127,37 +89,66 @@ DECLARE
 	places bigint[] := ARRAY(SELECT seq FROM tacet.messages WHERE tag = ANY (tags) AND push AND tacet.working() ORDER BY seq);
 	place bigint;
 	name text;
+	held record;
 BEGIN
-	h := tacet.unhold(h, places);
+	WITH was AS (SELECT seq, member FROM tacet.messages WHERE seq = ANY (places) AND pool = 3),
+		known AS (
+			UPDATE tacet.messages AS m SET pool = tacet.known_pool(was.member), member = tacet.endpoint_holder(tag)
+			FROM was WHERE m.seq = was.seq AND tacet.working() RETURNING was.member AS sender, m.pool, m.member, m.cost)
+	SELECT array_agg(3::bigint) || array_agg(pool) AS pools, array_agg(sender) || array_agg(member) AS members,
+		array_agg(-cost) || array_agg(cost) AS costs INTO held FROM known;
+	h := tacet.count(h, held.pools, held.members, held.costs);
 	FOREACH place IN ARRAY places LOOP
 		h.seq := h.seq + 1;
-		UPDATE tacet.messages SET seq = h.seq, id = coalesce(id, '#' || place), holder = NULL
+		UPDATE tacet.messages SET seq = h.seq, id = coalesce(id, '#' || place)
 		WHERE seq = place AND tacet.working() RETURNING id INTO name;
 		PERFORM tacet.alias(name, h.seq);
 	END LOOP;
 END $$;
 
--- Takes the steps of a batch, and gives an outcome for each: a place, or one of the
--- constants. It commits by itself, so a node that freezes holds no lock. A batch
+-- Says why a message gets no room, as an outcome of tacet.commit_batch, or gives 0. This is
+-- usage.admit in Go. Free is what would be left; the last three are what holders have now.
+CREATE FUNCTION tacet.refusal(pool bigint, cost bigint, free bigint, of_pool bigint, of_member bigint, of_known_pool bigint)
+RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+	SELECT CASE
+		WHEN free < 0 THEN -2 -- the store is full
+		WHEN pool = 3 AND of_known_pool > 0 AND of_known_pool + cost > free THEN -3 -- too many are held
+		WHEN of_pool > 0 AND of_pool + cost > free THEN CASE pool WHEN 3 THEN -3 ELSE -2 END
+		WHEN of_member > 0 AND of_member + cost > (free - of_pool - cost) / 8 THEN
+			CASE WHEN pool = 3 THEN -3 WHEN pool IN (1, 2) THEN -4 ELSE -5 END -- the sender's share is full; the endpoint's
+		ELSE 0
+	END::bigint
+$$;
+
+-- Takes the steps of a batch, and gives an outcome for each: a place, a refusal or one of
+-- the constants. It commits by itself, so a node that freezes holds no lock. A batch
 -- whose number has come before does nothing, and gets the outcomes of that time.
 CREATE PROCEDURE tacet.commit_batch(
 	this_node bigint, this_batch bigint, least_place bigint,
-	size_limit bigint, held_limit bigint, holder_limit bigint, label_window bigint,
+	size_limit bigint, label_window bigint,
 	actions text[], tags bytea[], ids text[], times bigint[], expiries bigint[], pushes boolean[],
-	labels bigint[], sequences bigint[], holders bigint[], costs bigint[], contents bytea[],
+	labels bigint[], sequences bigint[], pools bigint[], members bigint[], costs bigint[], contents bytea[],
 	INOUT previous bigint DEFAULT NULL, INOUT outcomes bigint[] DEFAULT '{}', INOUT totals json DEFAULT NULL
 ) LANGUAGE plpgsql AS $$
 DECLARE
-	nothing       CONSTANT bigint := 0;
-	repeated      CONSTANT bigint := -1;
-	no_room       CONSTANT bigint := -2;
-	too_many_held CONSTANT bigint := -3;
+	nothing  CONSTANT bigint := 0;
+	repeated CONSTANT bigint := -1;
 
 	h tacet.head;
 	s record;
 	earlier bigint;
-	held boolean;
+	refused bigint;
 	first_read bytea[] := '{}';
+
+	-- New messages are counted once, at the end. Until then these follow what they take.
+	holders bigint[];
+	holdings bigint[];
+	taken bigint := 0;
+	new_pools bigint[];
+	new_members bigint[];
+	new_costs bigint[];
+	p integer;
+	m integer;
 BEGIN
 	SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
 	IF EXISTS (SELECT FROM tacet.receipts WHERE node = this_node AND batch >= this_batch) THEN
@@ -167,17 +158,27 @@ BEGIN
 	END IF;
 	previous := h.seq;
 	h.seq := greatest(h.seq, least_place);
+	SELECT array_agg(k), array_agg(coalesce((SELECT bytes FROM tacet.holders WHERE holder = k), 0)) INTO holders, holdings
+	FROM (
+		SELECT DISTINCT k FROM unnest(pools, members) AS c (pool, member),
+			unnest(ARRAY[pool, member, CASE pool WHEN 3 THEN tacet.known_pool(member) END]) AS k WHERE k <> 0
+	) AS named;
 
 	FOR s IN
-		SELECT * FROM unnest(actions, tags, ids, times, expiries, pushes, labels, sequences, holders, costs, contents)
-		WITH ORDINALITY AS step (action, tag, id, time, expires, push, label, sequence, holder, cost, sealed, n)
+		SELECT * FROM unnest(actions, tags, ids, times, expiries, pushes, labels, sequences, pools, members, costs, contents)
+		WITH ORDINALITY AS step (action, tag, id, time, expires, push, label, sequence, pool, member, cost, sealed, n)
 		WHERE n % 16 <> 0 OR tacet.working()
 	LOOP
 		outcomes[s.n] := nothing;
+		p := array_position(holders, s.pool);
+		m := array_position(holders, s.member);
+		refused := tacet.refusal(s.pool, s.cost, size_limit - h.bytes - taken - s.cost, coalesce(holdings[p], 0), coalesce(holdings[m], 0),
+			coalesce(CASE s.pool WHEN 3 THEN holdings[array_position(holders, tacet.known_pool(s.member))] END, 0));
 		CASE s.action
 		WHEN 'publish', 'publish once', 'release' THEN
-			IF s.action = 'release' THEN
-				CONTINUE WHEN NOT EXISTS (SELECT FROM tacet.scheduled WHERE id = s.id); -- another node came first
+			IF s.action = 'release' THEN -- it keeps the room that it was granted
+				SELECT pool, member, nothing INTO s.pool, s.member, refused FROM tacet.scheduled WHERE id = s.id;
+				CONTINUE WHEN NOT FOUND; -- another node came first
 				h := tacet.unschedule(h, ARRAY[s.id]);
 			END IF;
 
@@ -196,18 +197,9 @@ BEGIN
 				END IF;
 			END IF;
 
-			held := s.push AND NOT EXISTS (SELECT FROM tacet.endpoints WHERE tag = s.tag);
-			IF s.expires <> 0 AND s.action <> 'release' THEN
-				IF h.bytes + s.cost > size_limit THEN
-					outcomes[s.n] := no_room;
-				ELSIF held AND s.holder <> 0 THEN
-					IF h.held_bytes + s.cost > held_limit
-						OR coalesce((SELECT bytes FROM tacet.holders WHERE holder = s.holder), 0) + s.cost > holder_limit
-					THEN
-						outcomes[s.n] := too_many_held;
-					END IF;
-				END IF;
-				CONTINUE WHEN outcomes[s.n] <> nothing;
+			IF s.expires <> 0 AND refused <> nothing THEN
+				outcomes[s.n] := refused;
+				CONTINUE;
 			END IF;
 
 			h.seq := h.seq + 1;
@@ -222,16 +214,14 @@ BEGIN
 				CONTINUE;
 			END IF;
 
-			INSERT INTO tacet.messages
-			VALUES (h.seq, s.time, s.expires, s.label, s.cost, CASE WHEN held THEN s.holder END, s.push, s.tag, nullif(s.id, ''), s.sealed);
-			h.messages := h.messages + 1;
-			h.bytes := h.bytes + s.cost;
-			IF held THEN
-				h.held_messages := h.held_messages + 1;
-				h.held_bytes := h.held_bytes + s.cost;
-				INSERT INTO tacet.holders AS old SELECT s.holder, s.cost WHERE s.holder <> 0
-				ON CONFLICT (holder) DO UPDATE SET bytes = old.bytes + s.cost;
+			IF s.pool = 3 THEN
+				IF EXISTS (SELECT FROM tacet.endpoints WHERE tag = s.tag) THEN -- the node has not heard of the first read yet
+					s.pool := tacet.known_pool(s.member);
+					s.member := tacet.endpoint_holder(s.tag);
+				END IF;
 			END IF;
+			INSERT INTO tacet.messages (seq, time, expires, label, cost, pool, member, push, tag, id, sealed)
+			VALUES (h.seq, s.time, s.expires, s.label, s.cost, s.pool, s.member, s.push, s.tag, nullif(s.id, ''), s.sealed);
 			IF s.id <> '' THEN
 				PERFORM tacet.alias(s.id, h.seq);
 			ELSIF s.sequence <> 0 THEN
@@ -239,14 +229,11 @@ BEGIN
 			END IF;
 
 		WHEN 'schedule' THEN -- its label is the sequence that it is in
-			IF h.bytes + s.cost > size_limit THEN
-				outcomes[s.n] := no_room;
-				CONTINUE;
-			END IF;
+			outcomes[s.n] := refused;
+			CONTINUE WHEN refused <> nothing;
 			h := tacet.unschedule(h, ARRAY(SELECT id FROM tacet.scheduled WHERE tag = s.tag AND sequence = s.sequence));
-			INSERT INTO tacet.scheduled (id, due, sequence, cost, tag, sealed) VALUES (s.id, s.time, s.label, s.cost, s.tag, s.sealed);
-			h.messages := h.messages + 1;
-			h.bytes := h.bytes + s.cost;
+			INSERT INTO tacet.scheduled (id, due, sequence, cost, pool, member, tag, sealed)
+			VALUES (s.id, s.time, s.label, s.cost, s.pool, s.member, s.tag, s.sealed);
 			h.next_due := least(nullif(h.next_due, 0), s.time);
 
 		WHEN 'unschedule' THEN
@@ -255,6 +242,9 @@ BEGIN
 		WHEN 'erase' THEN
 			h := tacet.remove(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND tacet.working()));
 			h := tacet.unschedule(h, ARRAY(SELECT id FROM tacet.scheduled WHERE tag = s.tag AND tacet.working()));
+
+		WHEN 'erase pushes' THEN
+			h := tacet.remove(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND push AND tacet.working()));
 
 		WHEN 'read' THEN -- its time is a day; only a first read has an outcome
 			h.seq := h.seq + 1;
@@ -270,9 +260,22 @@ BEGIN
 			h := tacet.move_to_head(h, first_read);
 			first_read := '{}';
 		END CASE;
-	END LOOP;
 
-	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, held_bytes, next_due) = ROW(h.*);
+		CONTINUE WHEN s.sealed IS NULL; -- the other steps that get here have stored a message
+		taken := taken + s.cost;
+		new_pools := new_pools || s.pool;
+		new_members := new_members || s.member;
+		new_costs := new_costs || s.cost;
+		IF p IS NOT NULL THEN
+			holdings[p] := holdings[p] + s.cost;
+		END IF;
+		IF m IS NOT NULL THEN
+			holdings[m] := holdings[m] + s.cost;
+		END IF;
+	END LOOP;
+	h := tacet.count(h, new_pools, new_members, new_costs);
+
+	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due) = ROW(h.*);
 	INSERT INTO tacet.receipts VALUES (this_node, this_batch, outcomes, current_date)
 	ON CONFLICT (node) DO UPDATE SET batch = excluded.batch, outcomes = excluded.outcomes, day = excluded.day;
 	PERFORM pg_notify('tacet_messages', this_node::text);
@@ -296,28 +299,10 @@ BEGIN
 	IF removed > 0 THEN
 		SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
 		h := tacet.remove(h, places);
-		UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, held_bytes, next_due) = ROW(h.*);
+		UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due) = ROW(h.*);
 		COMMIT;
 	END IF;
 END $$;
-
--- Revisions are to records what places are to messages. Removals up to the horizon
--- have left no trace.
-CREATE TABLE tacet.revision (latest bigint NOT NULL, horizon bigint NOT NULL);
-INSERT INTO tacet.revision VALUES (1, 1);
-
-CREATE TABLE tacet.records (
-	kind     text,
-	key      bytea,
-	parent   bytea, -- the key of a record with which this one is removed
-	revision bigint NOT NULL,
-	sealed   bytea,
-	removed  date, -- set in place of sealed, until every node has had time to see it
-	PRIMARY KEY (key, kind)
-);
-CREATE INDEX ON tacet.records (kind, revision);
-CREATE INDEX ON tacet.records (parent) WHERE parent IS NOT NULL;
-CREATE INDEX ON tacet.records (removed) WHERE removed IS NOT NULL;
 
 -- If seen is given, nothing is saved if a later revision has changed one of these
 -- records, one of their parents, or any record of the rival kinds.
