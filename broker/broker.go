@@ -115,13 +115,39 @@ func (b *Broker) Subscribers(name topic.Name) (n int) {
 // Waiting returns the number of requests queued for the writer.
 func (b *Broker) Waiting() int { return len(b.requests) }
 
+// submit gives the writer a copy of a publication, and takes the result over only once
+// it is committed. So a caller that stops waiting shares nothing with the writer.
 func (b *Broker) submit(ctx context.Context, r *request) error {
+	original := r.publication
+	if original == nil {
+		return b.await(ctx, r)
+	}
+	publication, message := *original, *original.Message
+	publication.Message, r.publication = &message, &publication
+	if err := b.await(ctx, r); err != nil {
+		return err
+	}
+	result := publication
+	result.Message = original.Message
+	*original, *original.Message = result, *publication.Message
+	return nil
+}
+
+// await queues a request if there is room, even if ctx is done, and waits for its commit.
+func (b *Broker) await(ctx context.Context, r *request) error {
 	r.done = make(chan error, 1)
+	queue := b.requests
+	select {
+	case queue <- r:
+		queue = nil
+	default:
+	}
 	timeout := time.NewTimer(maxWait)
 	defer timeout.Stop()
-	for queue := b.requests; ; queue = nil {
+	for {
 		select {
 		case queue <- r:
+			queue = nil
 		case err := <-r.done:
 			return err
 		case <-ctx.Done():
@@ -129,6 +155,9 @@ func (b *Broker) submit(ctx context.Context, r *request) error {
 		case <-timeout.C:
 			return fmt.Errorf("%w: no commit within %s", ErrUnavailable, maxWait)
 		case <-b.stopped:
+			if len(r.done) > 0 { // it was in the last commit
+				return <-r.done
+			}
 			return fmt.Errorf("%w: the server is stopping", ErrUnavailable)
 		}
 	}
