@@ -50,7 +50,10 @@ func history(stored int) workload {
 			if time.Now().Unix() >= expiry {
 				err = errors.New("the pushes expired before they were all stored; this machine is too slow for the workload")
 			}
-			if err := cmp.Or(err, sleep(ctx, time.Until(time.Unix(expiry-1, 0)))); err != nil {
+			if err != nil {
+				return nil, err
+			}
+			if err := sleep(ctx, time.Until(time.Unix(expiry-1, 0))); err != nil {
 				return nil, err
 			}
 			during, err := s.duringExpiry(ctx, stored)
@@ -69,7 +72,10 @@ func (s *server) resumeTime(ctx context.Context) (float64, error) {
 	for i := range 200 {
 		var latest bytes.Buffer
 		var m struct{ ID string }
-		if err := cmp.Or(s.get(ctx, "/"+endpoint(i)+"/json?poll=1&since=latest", &latest), json.Unmarshal(latest.Bytes(), &m)); err != nil {
+		if err := s.get(ctx, "/"+endpoint(i)+"/json?poll=1&since=latest", &latest); err != nil {
+			return 0, err
+		}
+		if err := json.Unmarshal(latest.Bytes(), &m); err != nil {
 			return 0, err
 		}
 		start := time.Now()
@@ -123,7 +129,10 @@ var replay = workload{
 	},
 	run: func(ctx context.Context, s *server) ([]float64, error) {
 		const stored = 100000
-		if err := cmp.Or(s.readEndpoints(ctx), s.flood(ctx, upTo(stored), roundRobin(1))); err != nil {
+		if err := s.readEndpoints(ctx); err != nil {
+			return nil, err
+		}
+		if err := s.flood(ctx, upTo(stored), roundRobin(1)); err != nil {
 			return nil, err
 		}
 		// The pause lets ntfy write its last batch.

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -101,7 +100,10 @@ func (s *server) steadyLoad(ctx context.Context, first int, more func(push int) 
 		queue <- sent
 	}
 	close(queue)
-	if err := cmp.Or(load.Wait(), phones.await(ctx, sent)); err != nil {
+	if err := load.Wait(); err != nil {
+		return nil, err
+	}
+	if err := phones.await(ctx, sent); err != nil {
 		return nil, err
 	}
 	mu.Lock()
@@ -133,7 +135,10 @@ func fanOut(subscribers int) workload {
 		run: func(ctx context.Context, s *server) ([]float64, error) {
 			phones := &fleet{size: subscribers, format: "ws", topic: func(int) string { return endpoint(0) }}
 			h, err := s.homeserver(ctx)
-			if err := cmp.Or(err, phones.connect(ctx, s)); err != nil {
+			if err != nil {
+				return nil, err
+			}
+			if err := phones.connect(ctx, s); err != nil {
 				return nil, err
 			}
 			var delivered, answered []float64

@@ -35,7 +35,10 @@ var idleTunnel = workload{
 			return nil, err
 		}
 		phones := &fleet{size: tunnelDevices, format: "ws"}
-		if err := cmp.Or(phones.connect(ctx, s), s.flood(ctx, upTo(tunnelDevices), roundRobin(tunnelDevices))); err != nil {
+		if err := phones.connect(ctx, s); err != nil {
+			return nil, err
+		}
+		if err := s.flood(ctx, upTo(tunnelDevices), roundRobin(tunnelDevices)); err != nil {
 			return nil, err
 		}
 		err := cmp.Or(phones.await(ctx, tunnelDevices), sleep(ctx, keepalive+2*time.Second), phones.intact())
@@ -50,12 +53,24 @@ var tunnelRestart = workload{
 	figures: []figure{{label: "A device in the tunnel is back after a restart", unit: "s"}},
 	run: func(ctx context.Context, s *server) ([]float64, error) {
 		phones := &fleet{size: 1, format: "ws"}
-		if err := cmp.Or(s.enableTunnel(ctx), s.addDevices(ctx, 1), phones.connect(ctx, s)); err != nil {
+		if err := s.enableTunnel(ctx); err != nil {
+			return nil, err
+		}
+		if err := s.addDevices(ctx, 1); err != nil {
+			return nil, err
+		}
+		if err := phones.connect(ctx, s); err != nil {
 			return nil, err
 		}
 		start := time.Now()
 		_ = s.process.Process.Signal(syscall.SIGTERM)
-		if err := cmp.Or(s.process.Wait(), s.start(ctx), sleep(ctx, 100*time.Millisecond)); err != nil {
+		if err := s.process.Wait(); err != nil {
+			return nil, err
+		}
+		if err := s.start(ctx); err != nil {
+			return nil, err
+		}
+		if err := sleep(ctx, 100*time.Millisecond); err != nil {
 			return nil, err
 		}
 		if phones.intact() == nil {

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -37,9 +36,11 @@ func (r *importer) accounts(from *ntfy.Database, to string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	return cmp.Or(
-		store.SaveTiers(slices.Collect(maps.Values(found.Tiers)), nil),
-		store.SaveUsers(slices.Collect(maps.Values(found.Users)), nil),
-		store.db.scrub(),
-	)
+	if err := store.SaveTiers(slices.Collect(maps.Values(found.Tiers)), nil); err != nil {
+		return err
+	}
+	if err := store.SaveUsers(slices.Collect(maps.Values(found.Users)), nil); err != nil {
+		return err
+	}
+	return store.db.scrub()
 }

@@ -55,7 +55,10 @@ func (r *importer) messages(from *ntfy.Database, to string) (err error) {
 		r.Progress(r.CacheFile, done, from.Len())
 	}
 	published, err := from.Published()
-	if err := cmp.Or(err, c.flush()); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := c.flush(); err != nil {
 		return err
 	}
 	r.CacheSize = c.store.Size()
@@ -98,8 +101,11 @@ func (c *cacheImport) flush() error {
 	// Endpoints count as read before their pushes come. A phone's first read
 	// would otherwise release them all, whatever its cursor.
 	reading := &broker.Reading{Endpoints: endpoints}
-	if err := cmp.Or(c.commit(&broker.Batch{Readings: []*broker.Reading{reading}}), reading.Err); err != nil {
+	if err := c.commit(&broker.Batch{Readings: []*broker.Reading{reading}}); err != nil {
 		return err
+	}
+	if reading.Err != nil {
+		return reading.Err
 	}
 	before := c.store.Head()
 	if err := c.commit(&broker.Batch{Publications: publications}); err != nil {

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +61,10 @@ func (m Migration) alone(ctx context.Context, do func(_ pgx.Tx, used bool) error
 			SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = on;
 			SELECT FROM tacet.head FOR UPDATE; SELECT FROM tacet.revision FOR UPDATE`)
 		var used bool
-		if err := cmp.Or(err, tx.QueryRow(ctx, `SELECT seq > 0 OR EXISTS (SELECT FROM tacet.records) FROM tacet.head`).Scan(&used)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := tx.QueryRow(ctx, `SELECT seq > 0 OR EXISTS (SELECT FROM tacet.records) FROM tacet.head`).Scan(&used); err != nil {
 			return err
 		}
 		return do(tx, used)

@@ -123,8 +123,13 @@ func (d descent) targets() ([]target, error) {
 		}
 	}
 	return append(targets, target{d.AuthFile, "", accountsFormat, func(to *database) error {
-		return cmp.Or(d.accounts(to), d.records(to, `kind <> ALL ($1)`, kindNames(elsewhere)),
-			d.copyRows(to, "set-up steps", "done", "step", `SELECT step FROM tacet.done`))
+		if err := d.accounts(to); err != nil {
+			return err
+		}
+		if err := d.records(to, `kind <> ALL ($1)`, kindNames(elsewhere)); err != nil {
+			return err
+		}
+		return d.copyRows(to, "set-up steps", "done", "step", `SELECT step FROM tacet.done`)
 	}}), nil
 }
 
@@ -208,7 +213,16 @@ func (d descent) accounts(file *database) error {
 	users, usersErr := from.Users()
 	owners, ownersErr := from.Owners()
 	to := &Accounts{db: file, key: d.key}
-	err = cmp.Or(tiersErr, usersErr, ownersErr, to.SaveTiers(tiers, nil), to.SaveUsers(users, nil), to.SaveOwners(owners, nil))
+	err = cmp.Or(tiersErr, usersErr, ownersErr)
+	if err == nil {
+		err = to.SaveTiers(tiers, nil)
+	}
+	if err == nil {
+		err = to.SaveUsers(users, nil)
+	}
+	if err == nil {
+		err = to.SaveOwners(owners, nil)
+	}
 	if total := int64(len(tiers) + len(users) + len(owners)); err == nil && total > 0 {
 		d.Progress(accountRecords, total, total)
 	}

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,22 +93,27 @@ func (a ascent) messages(from *database) error {
 	}
 	cost := fmt.Sprint("length(sealed) + ", rowOverhead)
 	var highWater, published int64
-	err := cmp.Or(
-		from.readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&highWater, &published),
-		a.copyRows(from, "messages",
-			`SELECT id, push, seq, tag, time, expires, label, sealed, `+cost+` FROM messages`,
-			"messages", "id, push, seq, tag, time, expires, label, sealed, cost",
-			func(row []any) { storeID(row); row[1] = row[1] != int64(0) }),
-		a.copyRows(from, "aliases", `SELECT id, seq FROM aliases`, "aliases", "id, seq", storeID),
-		a.copyRows(from, "scheduled messages", `SELECT id, due, tag, sequence, sealed, `+cost+` FROM scheduled ORDER BY arrival`,
-			"scheduled", "id, due, tag, sequence, sealed, cost", storeID),
-		a.copyRows(from, "endpoints", `SELECT tag, last_read, 0 FROM endpoints`, "endpoints", "tag, last_read, seq", nil),
-	)
-	if err != nil {
+	if err := from.readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&highWater, &published); err != nil {
+		return err
+	}
+	if err := a.copyRows(from, "messages",
+		`SELECT id, push, seq, tag, time, expires, label, sealed, `+cost+` FROM messages`,
+		"messages", "id, push, seq, tag, time, expires, label, sealed, cost",
+		func(row []any) { storeID(row); row[1] = row[1] != int64(0) }); err != nil {
+		return err
+	}
+	if err := a.copyRows(from, "aliases", `SELECT id, seq FROM aliases`, "aliases", "id, seq", storeID); err != nil {
+		return err
+	}
+	if err := a.copyRows(from, "scheduled messages", `SELECT id, due, tag, sequence, sealed, `+cost+` FROM scheduled ORDER BY arrival`,
+		"scheduled", "id, due, tag, sequence, sealed, cost", storeID); err != nil {
+		return err
+	}
+	if err := a.copyRows(from, "endpoints", `SELECT tag, last_read, 0 FROM endpoints`, "endpoints", "tag, last_read, seq", nil); err != nil {
 		return err
 	}
 	// A SQLite store starts at the clock's floor, and marks may stand for that.
-	_, err = a.tx.Exec(a.ctx, `
+	_, err := a.tx.Exec(a.ctx, `
 		UPDATE tacet.head SET seq = $1, published = $2, next_due = coalesce((SELECT min(due) FROM tacet.scheduled), 0)`,
 		max(broker.Seq(highWater), clockFloor(time.Now()), 1), published)
 	if err != nil {
@@ -151,5 +155,11 @@ func (a ascent) accounts(from *database) error {
 	count := a.counter(accountRecords, int64(len(rows)))
 	_, err := a.tx.CopyFrom(a.ctx, pgx.Identifier{"tacet", "records"}, []string{"kind", "key", "parent", "sealed", "revision"},
 		pgx.CopyFromSlice(len(rows), func(i int) ([]any, error) { count(); return rows[i], nil }))
-	return cmp.Or(copying(accountRecords, err), a.records(from), a.copyRows(from, "set-up steps", `SELECT step FROM done`, "done", "step", nil))
+	if err := copying(accountRecords, err); err != nil {
+		return err
+	}
+	if err := a.records(from); err != nil {
+		return err
+	}
+	return a.copyRows(from, "set-up steps", `SELECT step FROM done`, "done", "step", nil)
 }

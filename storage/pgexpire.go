@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -34,7 +33,10 @@ func (s *SharedMessages) Expire(ctx context.Context, now time.Time) error {
 	}
 	for _, sweep := range sweeps {
 		for removed := rowsPerStep; removed == rowsPerStep; {
-			if err := cmp.Or(ctx.Err(), queryRow(s.db.pool, sweep.statement, []any{sweep.bound, rowsPerStep}, &removed)); err != nil {
+			if err := ctx.Err(); err != nil {
+				return fmt.Errorf("erasing expired messages: %w", err)
+			}
+			if err := queryRow(s.db.pool, sweep.statement, []any{sweep.bound, rowsPerStep}, &removed); err != nil {
 				return fmt.Errorf("erasing expired messages: %w", err)
 			}
 		}
