@@ -48,7 +48,7 @@ var (
 	errNoBaseURL       = apiError{code: 50003, text: "internal server error: this needs base-url to be set"}
 	errUnavailable     = apiError{code: 50390, text: broker.ErrUnavailable.Error(), retryAfter: 5 * time.Second}
 	errAccountsStale   = apiError{code: 50390, text: acl.ErrStale.Error(), retryAfter: 5 * time.Second}
-	errPasswordsBusy   = apiError{code: 50391, text: acl.ErrBusy.Error(), retryAfter: 30 * time.Second}
+	errPasswordsBusy   = apiError{code: 50392, text: acl.ErrBusy.Error(), retryAfter: 30 * time.Second}
 	errFull            = apiError{code: 50790, text: broker.ErrFull.Error(), retryAfter: time.Minute}
 )
 

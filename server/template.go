@@ -17,7 +17,7 @@ const (
 
 var (
 	errTemplateOutput = apiError{code: 40041, text: "invalid request: the template's message or title is longer than message-size-limit"}
-	errTemplatesBusy  = apiError{code: 50391, text: "too many templates are waiting to run; try again", retryAfter: 5 * time.Second}
+	errTemplatesBusy  = apiError{code: 50392, text: "too many templates are waiting to run; try again", retryAfter: 5 * time.Second}
 )
 
 var templateCodes = map[error]int{
