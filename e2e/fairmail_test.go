@@ -45,9 +45,10 @@ func (c smtpClient) address(mailbox string, want int) smtpClient {
 	return c.say("EHLO client", 250).say("MAIL FROM:<a@example.org>", 250).say("RCPT TO:<"+mailbox+"@push.test>", want)
 }
 
-func (c smtpClient) send(mailbox, mail string, want int) {
+// send mails to the topic "open".
+func (c smtpClient) send(mail string, want int) {
 	c.t.Helper()
-	c.address(mailbox, 250).say("DATA", 354).say(mail+"\r\n.", want)
+	c.address("open", 250).say("DATA", 354).say(mail+"\r\n.", want)
 }
 
 func TestFairMailIsRefusedBeforeItIsRead(t *testing.T) {
@@ -63,22 +64,22 @@ func TestFairMailIsRefusedBeforeItIsRead(t *testing.T) {
 		if greeting == 421 {
 			break
 		}
-		held = append(held, c.address("open+tk_wrong", 550).say("DATA", 502))
+		held = append(held, c.address("closed", 550).say("DATA", 502))
 	}
 	if len(held) != 16 {
 		t.Fatalf("one client holds %d connections", len(held))
 	}
 	header := strings.Repeat("a:b\r\n", 200_000)
-	held[0].say("MAIL FROM:<a@example.org> SIZE=2000000", 552)
-	held[1].send("open", header+"\r\ntext", 550)
-	held[2].send("open", "Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n"+header+"\r\ntext\r\n--b--", 550)
+	held[0].address("open+tk_wrong", 550).say("MAIL FROM:<a@example.org> SIZE=2000000", 552)
+	held[1].send(header+"\r\ntext", 550)
+	held[2].send("Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n"+header+"\r\ntext\r\n--b--", 550)
 
 	// Each mail costs one request, so a budget of 20 is enough for exactly 20.
 	honest, _ := dialSMTP(t, "127.0.0.3", address)
 	for i := range 20 {
-		honest.send("open", fmt.Sprint("\r\nmail ", i), 250)
+		honest.send(fmt.Sprint("\r\nmail ", i), 250)
 	}
-	honest.send("open", "\r\none too many", 451)
+	honest.address("open", 451).say("DATA", 502)
 	if stored := string(in.request(http.MethodGet, "/open/json?poll=1", "")); strings.Count(stored, "\n") != 20 || strings.Count(stored, `"message":"mail `) != 20 {
 		t.Errorf("the topic holds %s", stored)
 	}

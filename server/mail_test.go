@@ -110,9 +110,11 @@ func TestMailTakesThePublishPath(t *testing.T) {
 	alice := &acl.Credentials{User: "alice", Password: password}
 	equal(t, "anonymous", send(nil), mail.Refusal{Reason: "forbidden (40301)"})
 	equal(t, "wrong token", send(&acl.Credentials{Token: "tk_wrong"}), mail.Refusal{Reason: "unauthorized (40101)"})
+	_, err := f.admitMail(alice) // an envelope with no mail spends no message
+	must(t, err)
 	equal(t, "alice", send(alice), mail.Refusal{})
 	equal(t, "alice again", send(alice), mail.Refusal{Reason: "limit reached: too many daily messages (42908)", Temporary: true})
-	_, err := f.admitMail(alice)
+	_, err = f.admitMail(alice)
 	equal(t, "from the envelope", fmt.Sprint(err), "limit reached: too many daily messages (42908)")
 	f.as("alice").post("/news", "the same budget").expect(42908)
 	f.as("bob").expectStored("news", "", "triggered")
