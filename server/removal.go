@@ -7,7 +7,10 @@ import (
 )
 
 // eraseRemains is the acl.Eraser. It does not end with the request that removed a user.
-func (s *Server) eraseRemains(topics []topic.Name, _ []topic.Tag) error {
+func (s *Server) eraseRemains(topics []topic.Name, endpoints []topic.Tag) error {
+	if err := s.broker.ErasePushes(context.Background(), endpoints); err != nil {
+		return err
+	}
 	return s.eraseTopics(context.Background(), topics...)
 }
 
