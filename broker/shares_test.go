@@ -116,7 +116,7 @@ func TestEndpointsShareOutlastsARestartAndItsSender(t *testing.T) {
 		f.poll("", "upA", "upB")
 		got := []int{f.fill("upA", 1, broker.ErrEndpointFull)}
 		f.restart()
-		expectCounts(t, append(got, f.fill("upA", 2, broker.ErrEndpointFull), f.fill("upB", 2, broker.ErrEndpointFull)), 10, 1, 8)
+		expectCounts(t, append(got, f.fill("upA", 2, broker.ErrEndpointFull), f.fill("upB", 2, broker.ErrEndpointFull)), 10, 0, 10)
 	})
 }
 

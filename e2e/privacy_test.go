@@ -49,7 +49,7 @@ var privacySettings = []string{
 	"NTFY_ENABLE_METRICS=true",
 	"NTFY_BEHIND_PROXY=true",
 	"NTFY_UNIFIEDPUSH_OWNERSHIP=true",
-	"NTFY_CACHE_SIZE_LIMIT=30K",
+	"NTFY_CACHE_SIZE_LIMIT=100K",
 	"NTFY_VISITOR_MESSAGE_DAILY_LIMIT=3",
 	"NTFY_ATTACHMENT_CACHE_DIR=files",
 	"NTFY_ATTACHMENT_FILE_SIZE_LIMIT=5K",
@@ -139,8 +139,7 @@ var probes = []probe{
 	{404, "{body} /{topic}", "", ""},
 	{413, "POST /{endpoint}?up=1", "", strings.Repeat("{body}", 300)},
 	{429, "POST /{topic}", asDeclared, "{body}"},
-	{429, "POST /{held}?up=1", "", strings.Repeat("{body}", 250)},
-	{200, "POST /{endpoint}?up=1", "", strings.Repeat("\x01", 4000)}, // 24K as JSON, which leaves little room
+	{429, "POST /{held}?up=1", "", strings.Repeat("\x01", 2000) + "{body}"}, // 12K as JSON, which is over a share
 	{507, "POST /{endpoint}?up=1", "", strings.Repeat("\x01", 2000) + "{body}"},
 	{200, "GET /{held}/json?poll=1", asDeclared, ""}, // a claim, which stays in the log of auth-file
 }

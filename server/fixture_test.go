@@ -34,6 +34,7 @@ type fixture struct {
 	client
 	server     *Server
 	access     *acl.Manager
+	messages   *storage.Messages
 	stopBroker func()
 	log        logBuffer
 }
@@ -53,6 +54,7 @@ func newFixture(t testing.TB, settings ...string) *fixture {
 	must(t, err)
 	t.Cleanup(func() { must(t, messages.Close()) })
 
+	f.messages = messages
 	b := broker.New(messages)
 	parts := Parts{Config: c, Broker: b, Access: f.access, Metrics: metrics.New(), Log: log}
 	if c.Attachments.Dir != "" {

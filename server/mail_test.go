@@ -51,6 +51,16 @@ func TestMailParameter(t *testing.T) {
 	equal(t, "subject", (<-out.letters).Subject, "sent")
 }
 
+func TestPushSendsNoMail(t *testing.T) {
+	f := newFixture(t, "public-access=pushes", "private-networks=10.0.0.0/8")
+	out := f.openOutbox()
+	f.with("Email: a@b", "Title: Spam").post("/upX?up=1", "x").expect(200)
+	f.with("Email: a@b", "TTL: 60").post("/upX", "x").expect(201)
+	f.with("Email: a@b").post("/news?up=1", "x").expect(40390)
+	f.with("Email: a@b", "Poll-ID: a").post("/upX?up=1", "x").expect(40390)
+	equal(t, "letters", len(out.letters), 0)
+}
+
 func TestMailVerification(t *testing.T) {
 	const path = "/v1/account/email"
 	f := newAppliance(t, "smtp-sender-verify=true", "visitor-email-limit-burst=3")

@@ -72,6 +72,9 @@ func (e entry) charge(tag topic.Tag, node int64) charge {
 }
 
 func (c charge) held() bool { return c.pool == holder(classHeld) }
+func (c charge) ordinary() bool {
+	return c.pool == holder(classAnonymous) || c.pool == holder(classAccount)
+}
 
 // usage counts stored bytes against cache-size-limit.
 type usage struct {
@@ -82,8 +85,9 @@ type usage struct {
 
 // admit gives shares that shrink as the store fills, so that those who hold much are
 // refused while there is still room for those who hold little. A pool may hold as much
-// as stays free, which is half of an empty store. A member may hold a quarter of what
-// its pool can still take, which is a tenth. A holder with nothing always gets one message.
+// as stays free, which is half of an empty store. A sender may hold a quarter of what
+// its pool can still take, which is a tenth. An endpoint may hold half, up to the same tenth,
+// so that floods cost it less. A holder with nothing always gets one message.
 //
 // The function tacet.refusal has the same rule for PostgreSQL.
 func (u *usage) admit(c charge) error {
@@ -92,8 +96,12 @@ func (u *usage) admit(c charge) error {
 		return has > 0 && has+c.cost > share
 	}
 	free := u.limit - u.bytes.Load() - c.cost
-	poolFull := over(c.pool, free)
-	memberFull := over(c.member, (free-u.byHolder[c.pool]-c.cost)/8)
+	poolRoom := (free - u.byHolder[c.pool] - c.cost) / 2
+	share := min(poolRoom/2, u.limit/10)
+	if c.held() || c.ordinary() {
+		share = poolRoom / 4
+	}
+	poolFull, memberFull := over(c.pool, free), over(c.member, share)
 	switch {
 	case free < 0:
 		return broker.ErrFull
@@ -101,7 +109,7 @@ func (u *usage) admit(c charge) error {
 		return broker.ErrTooManyHeld
 	case poolFull:
 		return broker.ErrFull
-	case memberFull && (c.pool == holder(classAnonymous) || c.pool == holder(classAccount)):
+	case memberFull && c.ordinary():
 		return broker.ErrSenderFull
 	case memberFull:
 		return broker.ErrEndpointFull

@@ -108,14 +108,15 @@ END $$;
 
 -- Says why a message gets no room, as an outcome of tacet.commit_batch, or gives 0. This is
 -- usage.admit in Go. Free is what would be left; the last three are what holders have now.
-CREATE FUNCTION tacet.refusal(pool bigint, cost bigint, free bigint, of_pool bigint, of_member bigint, of_known_pool bigint)
+CREATE FUNCTION tacet.refusal(pool bigint, cost bigint, size_limit bigint, free bigint, of_pool bigint, of_member bigint, of_known_pool bigint)
 RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
 	SELECT CASE
 		WHEN free < 0 THEN -2 -- the store is full
 		WHEN pool = 3 AND of_known_pool > 0 AND of_known_pool + cost > free THEN -3 -- too many are held
 		WHEN of_pool > 0 AND of_pool + cost > free THEN CASE pool WHEN 3 THEN -3 ELSE -2 END
-		WHEN of_member > 0 AND of_member + cost > (free - of_pool - cost) / 8 THEN
-			CASE WHEN pool = 3 THEN -3 WHEN pool IN (1, 2) THEN -4 ELSE -5 END -- the sender's share is full; the endpoint's
+		WHEN of_member = 0 THEN 0
+		WHEN pool IN (1, 2, 3) AND of_member + cost > (free - of_pool - cost) / 8 THEN CASE pool WHEN 3 THEN -3 ELSE -4 END -- the sender's share is full
+		WHEN of_member + cost > least((free - of_pool - cost) / 4, size_limit / 10) THEN -5 -- the endpoint's
 		ELSE 0
 	END::bigint
 $$;
@@ -172,7 +173,7 @@ BEGIN
 		outcomes[s.n] := nothing;
 		p := array_position(holders, s.pool);
 		m := array_position(holders, s.member);
-		refused := tacet.refusal(s.pool, s.cost, size_limit - h.bytes - taken - s.cost, coalesce(holdings[p], 0), coalesce(holdings[m], 0),
+		refused := tacet.refusal(s.pool, s.cost, size_limit, size_limit - h.bytes - taken - s.cost, coalesce(holdings[p], 0), coalesce(holdings[m], 0),
 			coalesce(CASE s.pool WHEN 3 THEN holdings[array_position(holders, tacet.known_pool(s.member))] END, 0));
 		CASE s.action
 		WHEN 'publish', 'publish once', 'release' THEN
