@@ -57,3 +57,10 @@ func TestNamesakeIsAnotherPayer(t *testing.T) {
 	equal(t, f.Snapshot().UserOf(old), nil)
 	equal(t, f.Snapshot().UserOf(namesake), f.Snapshot().User("ann"))
 }
+
+func TestNamesakeInheritsNoBudget(t *testing.T) {
+	f, budgets := newFixture(t, "ann"), acl.NewBudgets(acl.Limits{DailyMessages: 1})
+	must(t, budgets.Message(budgets.Visitor(f.byPassword("ann"), address(1))))
+	must(t, errors.Join(f.RemoveUser("ann"), f.AddUser("ann", acl.RoleUser, someHash)))
+	must(t, budgets.Message(budgets.Visitor(f.byToken(f.newToken("ann")), address(1))))
+}

@@ -34,13 +34,17 @@ type Visitor struct {
 
 // Visitor returns who pays for what a caller does from an address.
 func (b *Budgets) Visitor(c Caller, addr netip.Addr) Visitor {
+	name := Everyone
+	if c.user != nil {
+		name = c.user.account()
+	}
 	var at Network
 	if c.tier() == nil {
 		at = b.Network(addr)
 	}
 	return Visitor{
 		Caller: c,
-		key:    at.of(c.Name()),
+		key:    at.of(name),
 		exempt: b.limits.Exempt.Contains(addr),
 	}
 }
@@ -58,7 +62,7 @@ func (v Visitor) account() bucket.Key {
 	if v.user == nil {
 		return v.key
 	}
-	return bucket.KeyOf([2]string{v.user.Name, string(v.user.SyncTopic)}) // a later user of that name has another
+	return bucket.KeyOf(v.user.account())
 }
 
 // credential tells an account's tokens apart.

@@ -50,7 +50,7 @@ var privacySettings = []string{
 	"NTFY_BEHIND_PROXY=true",
 	"NTFY_UNIFIEDPUSH_OWNERSHIP=true",
 	"NTFY_CACHE_SIZE_LIMIT=100K",
-	"NTFY_VISITOR_MESSAGE_DAILY_LIMIT=3",
+	"NTFY_VISITOR_MESSAGE_DAILY_LIMIT=4",
 	"NTFY_ATTACHMENT_CACHE_DIR=files",
 	"NTFY_ATTACHMENT_FILE_SIZE_LIMIT=5K",
 	"NTFY_ENABLE_SIGNUP=true",
@@ -138,6 +138,7 @@ var probes = []probe{
 	{404, "GET /{topic}/{body}", "", ""},
 	{404, "{body} /{topic}", "", ""},
 	{413, "POST /{endpoint}?up=1", "", strings.Repeat("{body}", 300)},
+	{200, "POST /{topic}", asDeclared, "{body}"}, // the day's last
 	{429, "POST /{topic}", asDeclared, "{body}"},
 	{429, "POST /{held}?up=1", "", strings.Repeat("\x01", 2000) + "{body}"}, // 12K as JSON, which is over a share
 	{507, "POST /{endpoint}?up=1", "", strings.Repeat("\x01", 2000) + "{body}"},

@@ -26,6 +26,11 @@ type reader struct {
 	seat   acl.Seat
 	meter  func(bytes int) // nil unless it is a poll that pays for bandwidth
 
+	// Others' endpoints when the read began. A slow replay may have loaded their pushes
+	// before the owner was removed, so what is older than the read stays withheld.
+	foreign []topic.Name
+	began   int64 // Unix seconds
+
 	presence *bridge.Presence // nil unless it names its wake-device
 }
 
@@ -42,7 +47,7 @@ func (rd *reader) Wants(m *broker.Message) bool {
 	step, how := trace.Sent, " to"
 	if !rd.filter.passes(m) {
 		step, how = trace.Withheld, " by a filter from"
-	} else if m.Push && !rd.receives(m.Topic) {
+	} else if m.Push && (!rd.receives(m.Topic) || m.Time < rd.began && slices.Contains(rd.foreign, m.Topic)) {
 		step, how = trace.Withheld, " since the endpoint has another owner, from"
 	}
 	if rd.server.tracer.Active() {
@@ -64,6 +69,15 @@ func (rd *reader) received() []topic.Name {
 	return slices.DeleteFunc(slices.Clone(rd.topics), func(name topic.Name) bool {
 		return !rd.server.isEndpoint(name) || !rd.receives(name)
 	})
+}
+
+func (rd *reader) noteForeign(received []topic.Name) {
+	rd.began = time.Now().Unix() + 1
+	for _, name := range rd.topics {
+		if rd.server.isEndpoint(name) && !slices.Contains(received, name) {
+			rd.foreign = append(rd.foreign, name)
+		}
+	}
 }
 
 // peeks reports whether the reader is an admin, whose looking must change nothing.
@@ -165,6 +179,7 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 		}
 		req.Query.Scheduled = r.flag(paramScheduled, false)
 		req.Query.Topics, req.Query.Endpoints, req.Query.Peek = rd.topics, rd.received(), rd.peeks()
+		rd.noteForeign(req.Query.Endpoints)
 		rd.traceAll("a read began, by")
 		return s.streams.Serve(r.w, r.Request, req)
 	}

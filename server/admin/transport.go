@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/typed"
 	"github.com/tacet-push/tacet/internal/unixsocket"
 )
@@ -86,12 +87,20 @@ func handle[In, Out any](mux *http.ServeMux, name string, run func(context.Conte
 		}
 		out, err := run(r.Context(), in)
 		if err != nil {
-			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+			http.Error(w, err.Error(), statusOf(err))
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(out) // fails only if the client has gone
 	})
+}
+
+// statusOf tells a fault that may pass from a refusal.
+func statusOf(err error) int {
+	if errors.Is(err, acl.ErrStale) || errors.Is(err, broker.ErrUnavailable) {
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusUnprocessableEntity
 }
 
 // A Client runs operations.
