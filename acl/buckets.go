@@ -4,21 +4,21 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // buckets is a table whose refusals are a *LimitError.
 type buckets struct {
-	*bucket.Table
+	*ratelimit.Table
 	limit Limit
 }
 
-func newBuckets(limit Limit, r bucket.Rate) buckets { return buckets{bucket.NewTable(r), limit} }
+func newBuckets(limit Limit, r ratelimit.Rate) buckets { return buckets{ratelimit.NewTable(r), limit} }
 
-func (b buckets) take(k bucket.Key, n int) error { return b.refusal(b.Take(k, n)) }
+func (b buckets) take(k ratelimit.Key, n int) error { return b.refusal(b.Take(k, n)) }
 
 // check is take of one token without spending it.
-func (b buckets) check(k bucket.Key) error { return b.refusal(b.Wait(k)) }
+func (b buckets) check(k ratelimit.Key) error { return b.refusal(b.Wait(k)) }
 
 func (b buckets) refusal(wait time.Duration) error {
 	if wait == 0 {
@@ -33,10 +33,10 @@ type daily struct {
 
 	mu    sync.Mutex
 	today time.Time
-	byKey map[bucket.Key]int64
+	byKey map[ratelimit.Key]int64
 }
 
-func (d *daily) spend(k bucket.Key, n, most int64) error {
+func (d *daily) spend(k ratelimit.Key, n, most int64) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	spent, known := d.current()[k]
@@ -44,14 +44,14 @@ func (d *daily) spend(k bucket.Key, n, most int64) error {
 		return &LimitError{Limit: d.limit, RetryAfter: time.Until(d.today.Add(day))}
 	}
 	if !known {
-		makeRoom(d.byKey, bucket.MaxKeys)
+		makeRoom(d.byKey, ratelimit.MaxKeys)
 	}
 	d.byKey[k] = spent + n
 	return nil
 }
 
 // refund gives one back, unless the day has changed since.
-func (d *daily) refund(k bucket.Key) {
+func (d *daily) refund(k ratelimit.Key) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.current()[k] > 0 {
@@ -59,15 +59,15 @@ func (d *daily) refund(k bucket.Key) {
 	}
 }
 
-func (d *daily) spent(k bucket.Key) int64 {
+func (d *daily) spent(k ratelimit.Key) int64 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.current()[k]
 }
 
-func (d *daily) current() map[bucket.Key]int64 {
+func (d *daily) current() map[ratelimit.Key]int64 {
 	if today := time.Now().Truncate(day); !today.Equal(d.today) {
-		d.today, d.byKey = today, make(map[bucket.Key]int64)
+		d.today, d.byKey = today, make(map[ratelimit.Key]int64)
 	}
 	return d.byKey
 }

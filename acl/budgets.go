@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -27,18 +27,18 @@ type Budgets struct {
 	endpointPushes, unreadPushes buckets
 	firstReads, refusedReads     buckets
 	signUps                      buckets
-	earlyPushes                  buckets       // by a sender
-	earlyLeft                    *bucket.Table // to an endpoint
+	earlyPushes                  buckets          // by a sender
+	earlyLeft                    *ratelimit.Table // to an endpoint
 	topics                       usedTopics
 
 	mu   sync.Mutex
-	open map[bucket.Key]int // subscriptions
+	open map[ratelimit.Key]int // subscriptions
 }
 
 // NewBudgets returns budgets of which nothing is spent.
 func NewBudgets(limits Limits) *Budgets {
 	if limits.NewTopics.Burst == 0 {
-		limits.NewTopics = bucket.Rate{}
+		limits.NewTopics = ratelimit.Rate{}
 	}
 	if limits.DailyMessages == 0 {
 		limits.DailyMessages = max(1, perDay(limits.Requests))
@@ -50,17 +50,17 @@ func NewBudgets(limits Limits) *Budgets {
 		endpointPushes: newBuckets(LimitEndpointPushes, limits.EndpointPushes),
 		unreadPushes:   newBuckets(LimitUnreadPushes, limits.UnreadPushes),
 		earlyPushes:    newBuckets(LimitUnreadPushes, limits.UnreadPushes),
-		earlyLeft:      bucket.NewTable(earlyRate),
+		earlyLeft:      ratelimit.NewTable(earlyRate),
 		firstReads:     newBuckets(LimitFirstReads, limits.FirstReads),
-		refusedReads:   newBuckets(LimitFirstReads, bucket.Rate{Burst: 60, Replenish: time.Second}),
+		refusedReads:   newBuckets(LimitFirstReads, ratelimit.Rate{Burst: 60, Replenish: time.Second}),
 		messages:       &daily{limit: LimitDailyMessages},
 		readToday:      &daily{limit: LimitFirstReads},
 		mailed:         &daily{limit: LimitEmails},
-		signUps:        newBuckets(LimitSignUps, bucket.Rate{Burst: 3, Replenish: day}),
+		signUps:        newBuckets(LimitSignUps, ratelimit.Rate{Burst: 3, Replenish: day}),
 		bandwidth:      &daily{limit: LimitBandwidth},
 		emails:         newBuckets(LimitEmails, limits.Emails),
-		open:           make(map[bucket.Key]int),
-		topics:         usedTopics{byKey: make(map[bucket.Key]topicUse)},
+		open:           make(map[ratelimit.Key]int),
+		topics:         usedTopics{byKey: make(map[ratelimit.Key]topicUse)},
 	}
 }
 
@@ -71,7 +71,7 @@ func (b *Budgets) Request(v Visitor) error {
 	}
 	if tier := v.tier(); tier != nil {
 		r := tier.requestRate(b.limits.Requests)
-		k := bucket.KeyOf([2]bucket.Key{v.key, bucket.KeyOf(r)}) // a new rate starts a new bucket
+		k := ratelimit.KeyOf([2]ratelimit.Key{v.key, ratelimit.KeyOf(r)}) // a new rate starts a new bucket
 		return b.requests.refusal(b.requests.TakeAt(r, k, 1))
 	}
 	return b.requests.take(v.key, 1)
@@ -80,7 +80,7 @@ func (b *Budgets) Request(v Visitor) error {
 // PhoneRequest pays for a stream that has ordinary topics beside an endpoint. Thousands
 // of phones may be one visitor, so each has a budget of its own, known by that endpoint.
 func (b *Budgets) PhoneRequest(v Visitor, endpoint topic.Name) error {
-	v.key = bucket.KeyOf([2]bucket.Key{v.account(), bucket.KeyOf(endpoint)})
+	v.key = ratelimit.KeyOf([2]ratelimit.Key{v.account(), ratelimit.KeyOf(endpoint)})
 	return b.Request(v)
 }
 
@@ -119,7 +119,7 @@ func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
 	if v.exempt {
 		return nil
 	}
-	guesser := bucket.KeyOf([2]bucket.Key{v.credential(), v.key}) // not the account, whose other phones are innocent
+	guesser := ratelimit.KeyOf([2]ratelimit.Key{v.credential(), v.key}) // not the account, whose other phones are innocent
 	if err := b.refusedReads.check(guesser); err != nil {
 		return err
 	}
@@ -134,7 +134,7 @@ func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
 }
 
 // A Seat is one open subscription's place in a budget. The zero Seat is free.
-type Seat bucket.Key
+type Seat ratelimit.Key
 
 // Subscribe takes a seat, which must be given back with Unsubscribe. Phones
 // share a budget with their account; everyone else has a visitor's.
@@ -159,8 +159,8 @@ func (b *Budgets) Subscribe(v Visitor, phone bool) (Seat, error) {
 func (b *Budgets) Unsubscribe(seat Seat) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.open[bucket.Key(seat)]--; b.open[bucket.Key(seat)] <= 0 {
-		delete(b.open, bucket.Key(seat))
+	if b.open[ratelimit.Key(seat)]--; b.open[ratelimit.Key(seat)] <= 0 {
+		delete(b.open, ratelimit.Key(seat))
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/ipaddr"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -21,7 +21,7 @@ var (
 
 // newBudgets allows three of everything, and one more every ten seconds.
 func newBudgets(edits ...func(*acl.Limits)) *acl.Budgets {
-	three := bucket.Rate{Burst: 3, Replenish: 10 * time.Second}
+	three := ratelimit.Rate{Burst: 3, Replenish: 10 * time.Second}
 	limits := acl.Limits{
 		Grouping: ipaddr.Grouping{IPv4: 32, IPv6: 64}, Exempt: []netip.Prefix{netip.MustParsePrefix("192.168.0.0/24")},
 		Requests: three, NewTopics: three, EndpointPushes: three, UnreadPushes: three, FirstReads: three,
@@ -77,7 +77,7 @@ func TestRates(t *testing.T) {
 				equal(t, affords(func() error { return pay(b, b.Visitor(nobody, exempt)) }), 100)
 
 				b = newBudgets(func(l *acl.Limits) {
-					for _, r := range []*bucket.Rate{&l.Requests, &l.NewTopics, &l.EndpointPushes, &l.UnreadPushes, &l.FirstReads} {
+					for _, r := range []*ratelimit.Rate{&l.Requests, &l.NewTopics, &l.EndpointPushes, &l.UnreadPushes, &l.FirstReads} {
 						r.Replenish = 0
 					}
 				})
@@ -137,7 +137,7 @@ func TestFirstReadsFollowTheAccount(t *testing.T) {
 
 func TestOneAccountCannotFillTheTableOfEndpoints(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := newBudgets(func(l *acl.Limits) { l.FirstReads = bucket.Rate{Burst: 20000, Replenish: time.Second} })
+		b := newBudgets(func(l *acl.Limits) { l.FirstReads = ratelimit.Rate{Burst: 20000, Replenish: time.Second} })
 		ann := b.Visitor(newFixture(t, "ann").byPassword("ann"), address(1))
 		must(t, b.ReadEndpoints(ann, 20000))
 		time.Sleep(20 * time.Hour)

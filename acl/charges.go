@@ -1,17 +1,17 @@
 package acl
 
 import (
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // earlyRate says how many of the pushes to an endpoint that was never read count as its first.
-var earlyRate = bucket.Rate{Burst: 3, Replenish: day}
+var earlyRate = ratelimit.Rate{Burst: 3, Replenish: day}
 
 // A Charge is what one message has cost. The zero value is nothing.
 type Charge struct {
 	budgets          *Budgets
-	sender, endpoint bucket.Key
+	sender, endpoint ratelimit.Key
 
 	message, push, unread, early bool // which budgets have paid
 }
@@ -54,7 +54,7 @@ func (b *Budgets) ChargePush(v Visitor, endpoint topic.Name, wasRead bool) (Char
 	if v.exempt {
 		return Charge{}, nil
 	}
-	c := Charge{budgets: b, sender: v.key, endpoint: bucket.KeyOf(endpoint)}
+	c := Charge{budgets: b, sender: v.key, endpoint: ratelimit.KeyOf(endpoint)}
 	if !wasRead {
 		if err := c.payUnread(); err != nil {
 			return Charge{}, err

@@ -4,12 +4,12 @@ import (
 	"math"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/ipaddr"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // perDay returns how many uses a day earns.
-func perDay(r bucket.Rate) int {
+func perDay(r ratelimit.Rate) int {
 	if r.Replenish == 0 {
 		return math.MaxInt
 	}
@@ -22,20 +22,20 @@ type Limits struct {
 	Grouping ipaddr.Grouping
 	Exempt   ipaddr.Ranges
 
-	Requests      bucket.Rate // by a visitor
-	NewTopics     bucket.Rate // by a visitor; a burst of 0 turns it off
-	DailyMessages int         // by a visitor; 0 derives it from Requests
-	Subscriptions int         // open at once, by a visitor
-	Topics        int         // in use on the server, endpoints aside
+	Requests      ratelimit.Rate // by a visitor
+	NewTopics     ratelimit.Rate // by a visitor; a burst of 0 turns it off
+	DailyMessages int            // by a visitor; 0 derives it from Requests
+	Subscriptions int            // open at once, by a visitor
+	Topics        int            // in use on the server, endpoints aside
 
-	Emails        bucket.Rate // by a visitor
+	Emails        ratelimit.Rate // by a visitor
 	MessageExpiry time.Duration
 	Attachments   AttachmentQuota
 
-	EndpointPushes        bucket.Rate // to one endpoint
-	UnreadPushes          bucket.Rate // by one sender to endpoints never yet read
-	FirstReads            bucket.Rate // of endpoints, by one account
-	EndpointSubscriptions int         // open at once on endpoints, by one account
+	EndpointPushes        ratelimit.Rate // to one endpoint
+	UnreadPushes          ratelimit.Rate // by one sender to endpoints never yet read
+	FirstReads            ratelimit.Rate // of endpoints, by one account
+	EndpointSubscriptions int            // open at once on endpoints, by one account
 }
 
 // A Limit names a budget.

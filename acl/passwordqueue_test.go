@@ -7,15 +7,15 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 func TestGuesserDoesNotShutOutANetworkWithATypo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const guesser, clumsy = Network(1), Network(2)
 		p, start := newPasswords(), time.Now()
-		p.byNetwork.Take(bucket.Key(guesser), 1)
-		p.byNetwork.Take(bucket.Key(clumsy), 1)
+		p.byNetwork.Take(ratelimit.Key(guesser), 1)
+		p.byNetwork.Take(ratelimit.Key(clumsy), 1)
 		var guesses sync.WaitGroup
 		defer guesses.Wait()
 		for range 100 {
@@ -52,7 +52,7 @@ func TestBusyServerBlamesOnlyANetworkWithFailures(t *testing.T) {
 		if !p.byAccount.Full(Network(2).of("ann")) {
 			t.Error("a password that was not checked counts as a guess")
 		}
-		p.byNetwork.Take(bucket.Key(3), 1)
+		p.byNetwork.Take(ratelimit.Key(3), 1)
 		if err := p.check(attempt{name: "ann", from: 3}); !errors.Is(err, errSuspectsBusy) {
 			t.Errorf("a network with failures got %v", err)
 		}

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/turns"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/limit/turns"
 )
 
 const (
@@ -33,7 +33,7 @@ var ErrBusy = errors.New("too many passwords are waiting to be checked; try agai
 // errSuspectsBusy takes its place for a network with failures on record, which may be the cause.
 var errSuspectsBusy = &LimitError{Limit: LimitLogins, RetryAfter: maxCheckWait}
 
-var failedLogins = bucket.Rate{Burst: 30, Replenish: time.Minute}
+var failedLogins = ratelimit.Rate{Burst: 30, Replenish: time.Minute}
 
 // passwords runs bcrypt once for each distinct password, however many phones
 // send it, and keeps guessers from using up the processor.
@@ -118,7 +118,7 @@ func (p *passwords) guess(a attempt, id fingerprint) error {
 	}
 	// A network that has used up its guesses may still try a real account that it
 	// has not failed on, because honest phones can share an address with a guesser.
-	if err := p.byNetwork.check(bucket.Key(a.from)); err != nil && (!firstTry || a.hash == "") {
+	if err := p.byNetwork.check(ratelimit.Key(a.from)); err != nil && (!firstTry || a.hash == "") {
 		if firstTry {
 			time.Sleep(time.Duration(p.lastCheck.Load())) // as long as a real account takes
 		}
@@ -153,7 +153,7 @@ func (p *passwords) compare(a attempt, id fingerprint) error {
 	}
 	makeRoom(p.wrong, maxWrongRemembered)
 	p.wrong[id] = struct{}{}
-	if err := p.byNetwork.take(bucket.Key(a.from), 1); err != nil {
+	if err := p.byNetwork.take(ratelimit.Key(a.from), 1); err != nil {
 		return err
 	}
 	return ErrLogin
@@ -164,7 +164,7 @@ func (p *passwords) takeTurn(from Network) (release func(), err error) {
 	defer cancel()
 	leaveSlot, ok := p.slots.Enter(ctx, from)
 	// Asked only now, since the network's earlier guesses may just have failed.
-	suspect := !p.byNetwork.Full(bucket.Key(from))
+	suspect := !p.byNetwork.Full(ratelimit.Key(from))
 	switch {
 	case !suspect && ok:
 		return leaveSlot, nil

@@ -3,7 +3,7 @@ package acl
 import (
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // A Quota is what one account, or one anonymous visitor, may use.
@@ -63,10 +63,10 @@ func (v Visitor) Exempt() bool { return v.exempt }
 
 // Transfer pays for bytes out of a daily bandwidth, if that many are left.
 func (b *Budgets) Transfer(p Payer, bytes, bandwidth int64) error {
-	return b.bandwidth.spend(bucket.KeyOf(p), bytes, bandwidth)
+	return b.bandwidth.spend(ratelimit.KeyOf(p), bytes, bandwidth)
 }
 
 // CanTransfer is Transfer without the payment.
 func (b *Budgets) CanTransfer(p Payer, bytes, bandwidth int64) error {
-	return b.bandwidth.spend(bucket.KeyOf(p), 0, bandwidth-bytes)
+	return b.bandwidth.spend(ratelimit.KeyOf(p), 0, bandwidth-bytes)
 }

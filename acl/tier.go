@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -46,11 +46,11 @@ func (t *Tier) check() error {
 
 // requestRate raises the server's rate, as ntfy does, so that the tier's messages
 // can be sent: a twentieth of them at once, and twice their number in a day.
-func (t *Tier) requestRate(server bucket.Rate) bucket.Rate {
+func (t *Tier) requestRate(server ratelimit.Rate) ratelimit.Rate {
 	if t.Messages == 0 {
 		return server
 	}
-	return bucket.Rate{
+	return ratelimit.Rate{
 		Burst:     max(server.Burst, min(t.Messages/20, maxTierBurst)),
 		Replenish: min(server.Replenish, day/2/time.Duration(t.Messages)),
 	}

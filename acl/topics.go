@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -15,7 +15,7 @@ const topicIdleTime = 16 * time.Hour
 // usedTopics are the ordinary topics that count against the server's limit.
 type usedTopics struct {
 	mu         sync.Mutex
-	byKey      map[bucket.Key]topicUse
+	byKey      map[ratelimit.Key]topicUse
 	ofAccounts int
 }
 
@@ -28,12 +28,12 @@ type topicUse struct {
 func (b *Budgets) UseTopic(name topic.Name) bool {
 	b.topics.mu.Lock()
 	defer b.topics.mu.Unlock()
-	return b.topics.touch(bucket.KeyOf(name))
+	return b.topics.touch(ratelimit.KeyOf(name))
 }
 
 // RestoreTopic notes the use of a topic that was paid for before a restart.
 func (b *Budgets) RestoreTopic(name topic.Name) {
-	t, k := &b.topics, bucket.KeyOf(name)
+	t, k := &b.topics, ratelimit.KeyOf(name)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.touch(k) {
@@ -44,7 +44,7 @@ func (b *Budgets) RestoreTopic(name topic.Name) {
 // Topic notes the use of an ordinary topic, and pays for it if it is new. Topics that
 // anonymous visitors made do not count against accounts, or strangers could leave them none.
 func (b *Budgets) Topic(v Visitor, name topic.Name) error {
-	t, k := &b.topics, bucket.KeyOf(name)
+	t, k := &b.topics, ratelimit.KeyOf(name)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.touch(k) {
@@ -70,7 +70,7 @@ func (b *Budgets) Topic(v Visitor, name topic.Name) error {
 }
 
 // touch needs t.mu.
-func (t *usedTopics) touch(k bucket.Key) bool {
+func (t *usedTopics) touch(k ratelimit.Key) bool {
 	use, known := t.byKey[k]
 	if known {
 		use.last = time.Now()
@@ -82,7 +82,7 @@ func (t *usedTopics) touch(k bucket.Key) bool {
 func (t *usedTopics) sweep(now time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	maps.DeleteFunc(t.byKey, func(_ bucket.Key, use topicUse) bool {
+	maps.DeleteFunc(t.byKey, func(_ ratelimit.Key, use topicUse) bool {
 		idle := now.Sub(use.last) > topicIdleTime
 		if idle && use.ofAccount {
 			t.ofAccounts--

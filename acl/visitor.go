@@ -3,24 +3,24 @@ package acl
 import (
 	"net/netip"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // A Network stands for the addresses that count as one client.
-type Network bucket.Key
+type Network ratelimit.Key
 
 // of returns the key of one user name at this network.
-func (n Network) of(name string) bucket.Key {
+func (n Network) of(name string) ratelimit.Key {
 	type visitor struct {
 		Network
 		string
 	}
-	return bucket.KeyOf(visitor{n, name})
+	return ratelimit.KeyOf(visitor{n, name})
 }
 
 // Network groups an address as the limits say.
 func (b *Budgets) Network(addr netip.Addr) Network {
-	return Network(bucket.KeyOf(b.limits.Grouping.Network(addr)))
+	return Network(ratelimit.KeyOf(b.limits.Grouping.Network(addr)))
 }
 
 // A Visitor is who pays for a request: one user, or nobody, at one network.
@@ -28,7 +28,7 @@ func (b *Budgets) Network(addr netip.Addr) Network {
 // A user with a tier is one visitor at all networks.
 type Visitor struct {
 	Caller
-	key    bucket.Key
+	key    ratelimit.Key
 	exempt bool
 }
 
@@ -58,17 +58,17 @@ func (v Visitor) Sender() uint16 {
 }
 
 // account is the same for all of a user's tokens and addresses. Without one, the network stands in.
-func (v Visitor) account() bucket.Key {
+func (v Visitor) account() ratelimit.Key {
 	if v.user == nil {
 		return v.key
 	}
-	return bucket.KeyOf(v.user.account())
+	return ratelimit.KeyOf(v.user.account())
 }
 
 // credential tells an account's tokens apart.
-func (v Visitor) credential() bucket.Key {
+func (v Visitor) credential() ratelimit.Key {
 	if v.token == nil {
 		return v.account()
 	}
-	return bucket.KeyOf(v.token.Hash)
+	return ratelimit.KeyOf(v.token.Hash)
 }

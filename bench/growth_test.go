@@ -24,7 +24,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/mail"
 	api "github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/storage"

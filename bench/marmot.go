@@ -14,7 +14,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/tacet-push/tacet/internal/standin"
+	"github.com/tacet-push/tacet/internal/test/standin"
 	"github.com/tacet-push/tacet/marmot/client"
 )
 

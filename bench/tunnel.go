@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/wgpeer"
+	"github.com/tacet-push/tacet/internal/test/wgpeer"
 )
 
 const (

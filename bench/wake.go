@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tacet-push/tacet/internal/standin"
+	"github.com/tacet-push/tacet/internal/test/standin"
 	"github.com/tacet-push/tacet/wake/client"
 )
 

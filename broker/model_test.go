@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/property"
+	"github.com/tacet-push/tacet/internal/test/property"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 

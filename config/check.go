@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/smallfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // AndroidReadTimeout is the silence after which the ntfy app gives up on a JSON stream.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
 func TestAllProblemsAreReportedAtOnce(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // Cluster is for nodes that share a PostgreSQL database.
@@ -66,7 +66,7 @@ func parseDatabaseURL(text string) (string, error) {
 			}
 		case "pool_conn_max_lifetime", "pool_conn_max_idle_time":
 			var limit time.Duration
-			if limit, err = typed.Duration(value); err == nil && limit == 0 {
+			if limit, err = lenient.Duration(value); err == nil && limit == 0 {
 				continue
 			}
 			parameter = strings.Replace(name, "conn_max", "max_conn", 1) + "=" + limit.String()

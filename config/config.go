@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/ban"
 	"github.com/tacet-push/tacet/internal/ipaddr"
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/limit/ban"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"

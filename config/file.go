@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v3"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/tacet-push/tacet/internal/smallfile"
-	"github.com/tacet-push/tacet/internal/yamlfile"
+	"github.com/tacet-push/tacet/internal/parse/yamlfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // defaultFiles are tried in turn when no file is named.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/tacet-push/tacet/internal/property"
+	"github.com/tacet-push/tacet/internal/test/property"
 
 	"github.com/tacet-push/tacet/internal/topic"
 )

@@ -4,11 +4,11 @@ import (
 	"log/slog"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/ban"
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/limit/ban"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/typed"
 	"github.com/tacet-push/tacet/matrix"
 )
 
@@ -46,26 +46,26 @@ func (d *draft) sections() []section {
 		{"Messages", []key{
 			{"cache-file", "C", "", "The SQLite file for messages; unset keeps them in memory", one(&d.CacheFile, parseFilePath)},
 			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file or web-push-file", one(&d.StorageKeyFile, parseFilePath)},
-			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, typed.Duration)},
+			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, lenient.Duration)},
 			{"cache-size-limit", "", "1G", "Room for all stored messages; each sender and each endpoint may fill a tenth", one(&d.CacheSizeLimit, parseSize)},
 			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},
-			{"message-delay-limit", "", "3d", "How far ahead a message may be scheduled", one(&d.MessageDelayLimit, typed.Duration)},
+			{"message-delay-limit", "", "3d", "How far ahead a message may be scheduled", one(&d.MessageDelayLimit, lenient.Duration)},
 			{"template-dir", "", "/etc/ntfy/templates", "The folder of named templates, as NAME.yml", one(&d.TemplateDir, parseFolder)},
 			{"manager-interval", "m", "1m", "Time between removals of expired data; at least 5s", one(&d.ManagerInterval, parseInterval)},
 			{"disallowed-topics", "", "", "Names that may not be topics, besides the built-in ones", list(&d.DisallowedTopics, topic.Parse)},
 		}},
 		{"Cluster", []key{
 			{"database-url", "", "", "A postgres:// URL in place of the SQLite files, for any number of nodes; it turns access control on", one(&d.Cluster.DatabaseURL, parseDatabaseURL)},
-			{"drain-delay", "", "5s", "With database-url: how long a stopping node reports that it is not ready before it ends streams", one(&d.Cluster.DrainDelay, typed.Duration)},
-			{"drain-duration", "", "15s", "With database-url: the time over which it then ends them", one(&d.Cluster.DrainDuration, typed.Duration)},
+			{"drain-delay", "", "5s", "With database-url: how long a stopping node reports that it is not ready before it ends streams", one(&d.Cluster.DrainDelay, lenient.Duration)},
+			{"drain-duration", "", "15s", "With database-url: the time over which it then ends them", one(&d.Cluster.DrainDuration, lenient.Duration)},
 		}},
 		{"Attachments", []key{
 			{"attachment-cache-dir", "", "", "The folder or s3:// URL for uploads, which also need base-url; unset turns them off", one(&d.Attachments.Dir, d.parseAttachmentPlace)},
-			{"attachment-total-size-limit", "A", "5G", "Room for all uploads", one(&d.Attachments.TotalSize, typed.Size)},
-			{"attachment-file-size-limit", "Y", "15M", "The largest upload", one(&limits.Attachments.FileSize, typed.Size)},
-			{"attachment-expiry-duration", "X", "3h", "How long an upload is kept", one(&limits.Attachments.Expiry, typed.Duration)},
-			{"visitor-attachment-total-size-limit", "", "100M", "Room for one visitor's uploads", one(&limits.Attachments.TotalSize, typed.Size)},
-			{"visitor-attachment-daily-bandwidth-limit", "", "500M", "What one visitor's uploads, their downloads and its polls may transfer in a day", one(&limits.Attachments.Bandwidth, typed.Size)},
+			{"attachment-total-size-limit", "A", "5G", "Room for all uploads", one(&d.Attachments.TotalSize, lenient.Size)},
+			{"attachment-file-size-limit", "Y", "15M", "The largest upload", one(&limits.Attachments.FileSize, lenient.Size)},
+			{"attachment-expiry-duration", "X", "3h", "How long an upload is kept", one(&limits.Attachments.Expiry, lenient.Duration)},
+			{"visitor-attachment-total-size-limit", "", "100M", "Room for one visitor's uploads", one(&limits.Attachments.TotalSize, lenient.Size)},
+			{"visitor-attachment-daily-bandwidth-limit", "", "500M", "What one visitor's uploads, their downloads and its polls may transfer in a day", one(&limits.Attachments.Bandwidth, lenient.Size)},
 		}},
 		{"Access", []key{
 			{"auth-file", "H", "", "The SQLite file for users and rules; without it or database-url there is no access control", one(&d.Auth.File, parseFilePath)},
@@ -92,7 +92,7 @@ func (d *draft) sections() []section {
 			{"smtp-server-domain", "", "", "The domain of the topics' mail addresses", one(&d.Mail.Domain, verbatim)},
 			{"smtp-server-addr-prefix", "", "", "What comes before the topic in those addresses", one(&d.Mail.Prefix, verbatim)},
 			{"visitor-email-limit-burst", "", "16", "Mails by one visitor at once", one(&limits.Emails.Burst, parseCount)},
-			{"visitor-email-limit-replenish", "", "1h", "Time to earn one more mail; 0 for no limit", one(&limits.Emails.Replenish, typed.Duration)},
+			{"visitor-email-limit-replenish", "", "1h", "Time to earn one more mail; 0 for no limit", one(&limits.Emails.Replenish, lenient.Duration)},
 		}},
 		{"Matrix and UnifiedPush", []key{
 			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full", one(&d.MatrixPayload, matrix.ParseMode)},
@@ -118,28 +118,28 @@ func (d *draft) sections() []section {
 		d.wakeSection(),
 		{"Endpoint limits", []key{
 			{"unifiedpush-push-limit-burst", "", "1000", "Pushes to one endpoint at once", one(&limits.EndpointPushes.Burst, parseCount)},
-			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, typed.Duration)},
+			{"unifiedpush-push-limit-replenish", "", "1s", "Time to earn one more such push; 0 for no limit", one(&limits.EndpointPushes.Replenish, lenient.Duration)},
 			{"unifiedpush-unread-limit-burst", "", "1000", "Pushes by one sender at once to endpoints that nobody has read yet", one(&limits.UnreadPushes.Burst, parseCount)},
-			{"unifiedpush-unread-limit-replenish", "", "100ms", "Time to earn one more such push; 0 for no limit", one(&limits.UnreadPushes.Replenish, typed.Duration)},
+			{"unifiedpush-unread-limit-replenish", "", "100ms", "Time to earn one more such push; 0 for no limit", one(&limits.UnreadPushes.Replenish, lenient.Duration)},
 			{"unifiedpush-first-read-limit-burst", "", "20000", "Endpoints that one account may read for the first time at once", one(&limits.FirstReads.Burst, parseCount)},
-			{"unifiedpush-first-read-limit-replenish", "", "1s", "Time to earn one more first read; 0 for no limit", one(&limits.FirstReads.Replenish, typed.Duration)},
+			{"unifiedpush-first-read-limit-replenish", "", "1s", "Time to earn one more first read; 0 for no limit", one(&limits.FirstReads.Replenish, lenient.Duration)},
 			{"unifiedpush-subscription-limit", "", "20000", "Open subscriptions to endpoints by one account", one(&limits.EndpointSubscriptions, parseCount)},
 		}},
 		{"Visitor limits", []key{
 			{"global-topic-limit", "T", "15000", "Topics in use on the server, endpoints aside", one(&limits.Topics, parseCount)},
 			{"visitor-subscription-limit", "", "30", "Open subscriptions by one visitor", one(&limits.Subscriptions, parseCount)},
 			{"visitor-request-limit-burst", "", "60", "Requests by one visitor at once", one(&limits.Requests.Burst, parseCount)},
-			{"visitor-request-limit-replenish", "", "5s", "Time to earn one more request; 0 for no limit", one(&limits.Requests.Replenish, typed.Duration)},
+			{"visitor-request-limit-replenish", "", "5s", "Time to earn one more request; 0 for no limit", one(&limits.Requests.Replenish, lenient.Duration)},
 			{"visitor-request-limit-exempt-hosts", "", "", "Hosts that are free of the request, message and endpoint limits", d.hosts(&limits.Exempt)},
 			{"visitor-message-daily-limit", "", "0", "Messages by one visitor in a day; 0 derives it from the request limit", one(&limits.DailyMessages, parseCount)},
 			{"visitor-topic-creation-limit-burst", "", "100", "New topics by one visitor at once; 0 for no limit", one(&limits.NewTopics.Burst, parseCount)},
-			{"visitor-topic-creation-limit-replenish", "", "1m", "Time to earn one more new topic; 0 for no limit", one(&limits.NewTopics.Replenish, typed.Duration)},
+			{"visitor-topic-creation-limit-replenish", "", "1m", "Time to earn one more new topic; 0 for no limit", one(&limits.NewTopics.Replenish, lenient.Duration)},
 			{"visitor-prefix-bits-ipv4", "", "32", "Leading bits of an IPv4 address that tell visitors apart", one(&limits.Grouping.IPv4, prefixBits(32))},
 			{"visitor-prefix-bits-ipv6", "", "64", "Leading bits of an IPv6 address that tell visitors apart", one(&limits.Grouping.IPv6, prefixBits(128))},
 		}},
 		{"Banning", []key{
 			{"ban-file", "", "", "A file to which abusive addresses are added, in clear, for fail2ban; unset turns it off", one(&d.Ban.File, parseFilePath)},
-			{"ban-window", "", "10m", "The period in which an address's refusals are added up", one(&d.Ban.Window, typed.Duration)},
+			{"ban-window", "", "10m", "The period in which an address's refusals are added up", one(&d.Ban.Window, lenient.Duration)},
 			{"ban-threshold", "", "100", "The sum above which it is written to the file", one(&d.Ban.Threshold, parseCount)},
 			{"ban-weights", "", "42909:10", "What refusals count, each as code:weight, where 403 or 4* covers many codes; any other counts 1", list(&d.Ban.Weights, ban.ParseWeight)},
 		}},

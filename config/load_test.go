@@ -16,10 +16,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/ban"
-	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/ipaddr"
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/limit/ban"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/matrix"
@@ -159,17 +159,17 @@ func defaults() *Config {
 		Ban:                        ban.Settings{Window: 10 * time.Minute, Threshold: 100, Weights: []ban.Weight{{Prefix: "42909", Count: 10}}},
 		Auth:                       Auth{DefaultAccess: acl.ReadWrite},
 		Limits: acl.Limits{
-			Emails:                bucket.Rate{Burst: 16, Replenish: time.Hour},
+			Emails:                ratelimit.Rate{Burst: 16, Replenish: time.Hour},
 			MessageExpiry:         12 * time.Hour,
 			Attachments:           acl.AttachmentQuota{FileSize: 15 << 20, TotalSize: 100 << 20, Bandwidth: 500 << 20, Expiry: 3 * time.Hour},
 			Grouping:              ipaddr.Grouping{IPv4: 32, IPv6: 64},
-			Requests:              bucket.Rate{Burst: 60, Replenish: 5 * time.Second},
-			NewTopics:             bucket.Rate{Burst: 100, Replenish: time.Minute},
+			Requests:              ratelimit.Rate{Burst: 60, Replenish: 5 * time.Second},
+			NewTopics:             ratelimit.Rate{Burst: 100, Replenish: time.Minute},
 			Subscriptions:         30,
 			Topics:                15000,
-			EndpointPushes:        bucket.Rate{Burst: 1000, Replenish: time.Second},
-			UnreadPushes:          bucket.Rate{Burst: 1000, Replenish: 100 * time.Millisecond},
-			FirstReads:            bucket.Rate{Burst: 20000, Replenish: time.Second},
+			EndpointPushes:        ratelimit.Rate{Burst: 1000, Replenish: time.Second},
+			UnreadPushes:          ratelimit.Rate{Burst: 1000, Replenish: 100 * time.Millisecond},
+			FirstReads:            ratelimit.Rate{Burst: 20000, Replenish: time.Second},
 			EndpointSubscriptions: 20000,
 		},
 		Web:           Web{Root: "/"},
@@ -179,7 +179,7 @@ func defaults() *Config {
 		Wake:          wakeDefaults,
 		Upstream: Upstream{
 			Firebase:       FCM{URL: must(origin.Parse("https://fcm.googleapis.com"))},
-			PerDestination: bucket.Rate{Burst: 60, Replenish: time.Second}, Overall: bucket.Rate{Burst: 10000, Replenish: time.Millisecond},
+			PerDestination: ratelimit.Rate{Burst: 60, Replenish: time.Second}, Overall: ratelimit.Rate{Burst: 10000, Replenish: time.Millisecond},
 		},
 		Marmot: defaultMarmot,
 	}
@@ -279,13 +279,13 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		},
 		Ban: ban.Settings{File: "ban.log", Window: 17 * time.Second, Threshold: 17, Weights: []ban.Weight{{Prefix: "4", Count: 2}}},
 		Limits: acl.Limits{
-			Emails: bucket.Rate{Burst: 16, Replenish: 16 * time.Second}, MessageExpiry: 72 * time.Hour,
+			Emails: ratelimit.Rate{Burst: 16, Replenish: 16 * time.Second}, MessageExpiry: 72 * time.Hour,
 			Attachments:           acl.AttachmentQuota{FileSize: 13, Bandwidth: 15, Expiry: 14 * time.Second},
-			EndpointPushes:        bucket.Rate{Burst: 1},
-			UnreadPushes:          bucket.Rate{Burst: 2, Replenish: 2 * time.Second},
-			FirstReads:            bucket.Rate{Burst: 3, Replenish: 3 * time.Second},
-			Requests:              bucket.Rate{Burst: 7, Replenish: 7 * time.Second},
-			NewTopics:             bucket.Rate{Burst: 9, Replenish: 9 * time.Second},
+			EndpointPushes:        ratelimit.Rate{Burst: 1},
+			UnreadPushes:          ratelimit.Rate{Burst: 2, Replenish: 2 * time.Second},
+			FirstReads:            ratelimit.Rate{Burst: 3, Replenish: 3 * time.Second},
+			Requests:              ratelimit.Rate{Burst: 7, Replenish: 7 * time.Second},
+			NewTopics:             ratelimit.Rate{Burst: 9, Replenish: 9 * time.Second},
 			EndpointSubscriptions: 4, Topics: 5, Subscriptions: 6, DailyMessages: 8,
 			Grouping: ipaddr.Grouping{IPv4: 24, IPv6: 48}, Exempt: networks("192.0.2.1/32"),
 		},
@@ -301,7 +301,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			},
 			Firebase: FCM{KeyFile: "firebase.json", URL: must(origin.Parse("https://fcm.example.org"))},
 			Proxy:    &url.URL{Scheme: "socks5", Host: "[::1]:9050"}, Delay: 19 * time.Second,
-			PerDestination: bucket.Rate{Burst: 20, Replenish: 20 * time.Second}, Overall: bucket.Rate{Burst: 21, Replenish: 21 * time.Second},
+			PerDestination: ratelimit.Rate{Burst: 20, Replenish: 20 * time.Second}, Overall: ratelimit.Rate{Burst: 21, Replenish: 21 * time.Second},
 		},
 		MatrixPayload: matrix.ModeWake, EnableMetrics: true,
 

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/client"
 )
 
@@ -16,7 +16,7 @@ type Marmot struct {
 	Keys     []MarmotKey
 	Relays   []string
 	Dialects []client.Dialect
-	Work     bucket.Rate // of each key on each relay
+	Work     ratelimit.Rate // of each key on each relay
 }
 
 // A MarmotKey ties a Nostr key to an entry of push-apps.

@@ -5,13 +5,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/marmot/client"
 )
 
 var defaultMarmot = Marmot{
 	Dialects: []client.Dialect{client.PushV1, client.MIP05, client.Draft},
-	Work:     bucket.Rate{Burst: 10000, Replenish: 2 * time.Millisecond},
+	Work:     ratelimit.Rate{Burst: 10000, Replenish: 2 * time.Millisecond},
 }
 
 const (
@@ -27,7 +27,7 @@ func TestMarmotRunsAlone(t *testing.T) {
 	wantProblems(t, err)
 	want := Marmot{
 		[]MarmotKey{{"chat", "chat.key"}}, []string{"wss://relay.example.org", "ws://[::1]:7777/Inbox"},
-		[]client.Dialect{client.PushV1}, bucket.Rate{Burst: 200, Replenish: time.Second},
+		[]client.Dialect{client.PushV1}, ratelimit.Rate{Burst: 200, Replenish: time.Second},
 	}
 	if !reflect.DeepEqual(settings.Marmot, want) {
 		t.Errorf("got %+v, want %+v", settings.Marmot, want)

@@ -13,14 +13,14 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // No error in this file quotes its input, which may be a misplaced secret.
 
 // parseInterval reads the period of something that the server does again and again.
 func parseInterval(text string) (time.Duration, error) {
-	interval, err := typed.Duration(text)
+	interval, err := lenient.Duration(text)
 	if err == nil && interval < 5*time.Second {
 		return 0, errors.New("too short; the least is 5s")
 	}
@@ -28,7 +28,7 @@ func parseInterval(text string) (time.Duration, error) {
 }
 
 func parseSize(text string) (int64, error) {
-	size, err := typed.Size(text)
+	size, err := lenient.Size(text)
 	if err == nil && size == 0 {
 		return 0, errors.New("nothing would fit; write a size above 0")
 	}

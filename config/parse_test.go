@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 func checkGrammar[T comparable](t *testing.T, parse func(string) (T, error), valid map[string]T, invalid ...string) {
@@ -23,7 +23,7 @@ func checkGrammar[T comparable](t *testing.T, parse func(string) (T, error), val
 }
 
 func TestParseDuration(t *testing.T) {
-	checkGrammar(t, typed.Duration, map[string]time.Duration{
+	checkGrammar(t, lenient.Duration, map[string]time.Duration{
 		"0": 0, "500ms": 500 * time.Millisecond, "1h30m": 90 * time.Minute, "1.5h": 90 * time.Minute,
 		"3d": 72 * time.Hour, "1 day": 24 * time.Hour, "2 hours": 2 * time.Hour,
 		"10mins": 10 * time.Minute, "1 minute": time.Minute, "5 secs": 5 * time.Second,

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/tacet-push/tacet/internal/yamlfile"
+	"github.com/tacet-push/tacet/internal/parse/yamlfile"
 )
 
 // required, in place of a default, marks a field that a record must have.

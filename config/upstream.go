@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/typed"
 )
 
 const longestWakeWait = 5 * time.Minute
@@ -23,7 +23,7 @@ type Upstream struct {
 
 	Proxy                   *url.URL // nil for direct connections
 	Delay                   time.Duration
-	PerDestination, Overall bucket.Rate
+	PerDestination, Overall ratelimit.Rate
 }
 
 // Relay is an ntfy server that wakes the iOS app, if URL is set.
@@ -62,7 +62,7 @@ func ParseProxy(text string) (*url.URL, error) {
 }
 
 func parseWakeWait(text string) (time.Duration, error) {
-	wait, err := typed.Duration(text)
+	wait, err := lenient.Duration(text)
 	if err == nil && wait > longestWakeWait {
 		err = errors.New("the most is 5m")
 	}

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/tacet-push/tacet/internal/yamlfile"
+	"github.com/tacet-push/tacet/internal/parse/yamlfile"
 )
 
 // A report collects all that is wrong, so that one run shows everything.

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/ipaddr"
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/ohttp"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
 )
 
 // Wake is the gateway for sealed capabilities, which runs if Listen is set, and
@@ -23,9 +23,9 @@ type Wake struct {
 	Listen, Dir string
 	Origin      origin.Origin
 
-	Triggers                   bucket.Rate // of one capability
-	Connections, Registrations bucket.Rate // of one address
-	AllConnections             bucket.Rate
+	Triggers                   ratelimit.Rate // of one capability
+	Connections, Registrations ratelimit.Rate // of one address
+	AllConnections             ratelimit.Rate
 	Exempt                     ipaddr.Ranges
 
 	Gateways []WakeGateway

@@ -6,15 +6,15 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/ohttp"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
 )
 
 var wakeDefaults = Wake{
-	Triggers: bucket.Rate{Burst: 6, Replenish: 10 * time.Second}, Registrations: bucket.Rate{Burst: 1000, Replenish: time.Minute},
-	Connections: bucket.Rate{Burst: 120, Replenish: 500 * time.Millisecond}, AllConnections: bucket.Rate{Burst: 10000, Replenish: 2 * time.Millisecond},
+	Triggers: ratelimit.Rate{Burst: 6, Replenish: 10 * time.Second}, Registrations: ratelimit.Rate{Burst: 1000, Replenish: time.Minute},
+	Connections: ratelimit.Rate{Burst: 120, Replenish: 500 * time.Millisecond}, AllConnections: ratelimit.Rate{Burst: 10000, Replenish: 2 * time.Millisecond},
 }
 
 var (
@@ -42,7 +42,7 @@ wake-gateways:
   - {origin: "https://a.example.org", pin: ` + testPin + `}
   - {origin: "https://b.example.org", relay: "https://relay.example.org/", ohttp-key: ` + testOHTTPKey + `, window: 0}
 `}.command(t)).Wake
-	rate := func(n int) bucket.Rate { return bucket.Rate{Burst: n, Replenish: time.Duration(n) * time.Second} }
+	rate := func(n int) ratelimit.Rate { return ratelimit.Rate{Burst: n, Replenish: time.Duration(n) * time.Second} }
 	want := Wake{
 		Listen: ":8443", Dir: "wake", Origin: must(origin.Parse("https://wake.example.org")), Exempt: networks("192.0.2.1/32"),
 		Triggers: rate(1), Registrations: rate(2), Connections: rate(3), AllConnections: rate(4),

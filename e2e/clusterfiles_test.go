@@ -14,7 +14,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 // startS3 runs SeaweedFS with one bucket, called files.

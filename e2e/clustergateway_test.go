@@ -3,7 +3,7 @@ package e2e
 import (
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 // A gateway with no broker has no setting that would send its operator to "tacet migrate".

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
 // dendriteEdits keep a generated configuration off the network, and its log short.

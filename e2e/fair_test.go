@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 // A fairServer has the shipped server.yml and a small store, and is behind a proxy

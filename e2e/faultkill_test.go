@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
 )
 

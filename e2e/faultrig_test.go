@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/peer"
+	"github.com/tacet-push/tacet/internal/test/programs"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -106,7 +106,7 @@ func (in *installation) failCalls(calls, errno string) (heal func()) {
 		"-e", "trace="+calls, "-e", "inject="+calls+":error="+errno, "-p", strconv.Itoa(in.server.cmd.Process.Pid)))
 	tracer.await("strace to attach", func() bool { return len(tracer.stderr.lines()) > 0 })
 	if !strings.Contains(tracer.output(), " attached") {
-		peer.GiveUp(in.t, "tracing a process needs root: %s", tracer.output())
+		programs.GiveUp(in.t, "tracing a process needs root: %s", tracer.output())
 	}
 	return func() {
 		tracer.signal(syscall.SIGTERM)
@@ -125,7 +125,7 @@ func (in *installation) mountSmallDisk() smallDisk {
 	in.t.Helper()
 	unshare, nsenter := systemProgram(in.t, "unshare"), systemProgram(in.t, "nsenter")
 	if output, err := exec.Command(unshare, "--mount", "true").CombinedOutput(); err != nil {
-		peer.GiveUp(in.t, "making a mount namespace needs root: %s", output)
+		programs.GiveUp(in.t, "making a mount namespace needs root: %s", output)
 	}
 	holder := launch(in.t, in.command(unshare, "--mount", "--propagation=private", "sh", "-ec",
 		"mkdir data; mount -t tmpfs -o size=32m tmpfs data; echo mounted; exec sleep 3600"))

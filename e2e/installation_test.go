@@ -6,7 +6,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
 // An installation is tacet in an empty folder, with loopback ports that it keeps

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/standin"
-	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/test/standin"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
 // A marmotSetup is a Marmot server with no broker. Its base URL is that of its metrics.

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/peer"
+	"github.com/tacet-push/tacet/internal/test/programs"
 )
 
 // A host is a network namespace. Nothing in it can reach the machine's own network.
@@ -23,7 +23,7 @@ func newHost(s *sandbox) host {
 	h := host{s, "tacet" + strings.ToLower(rand.Text()[:8])}
 	ip := systemProgram(s.t, "ip")
 	if output, err := exec.Command(ip, "netns", "add", h.name).CombinedOutput(); err != nil {
-		peer.GiveUp(s.t, "making a network namespace needs root: %s", output)
+		programs.GiveUp(s.t, "making a network namespace needs root: %s", output)
 	}
 	s.t.Cleanup(func() { must(s.t, exec.Command(ip, "netns", "delete", h.name).Run()) })
 	h.shell("ip link set lo up")
@@ -61,7 +61,7 @@ func TestTunnelWithWireGuardInNamespaces(t *testing.T) {
 		systemProgram(t, program)
 	}
 	if _, err := os.Stat("/dev/net/tun"); err != nil {
-		peer.GiveUp(t, "wireguard-go needs a tun device: %v", err)
+		programs.GiveUp(t, "wireguard-go needs a tun device: %v", err)
 	}
 	// One base-url serves the homeserver outside and the phones inside. The UDP
 	// endpoint is the server's other address, or wg-quick would route it into the tunnel.

@@ -4,15 +4,15 @@ import (
 	"os/exec"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/peer"
+	"github.com/tacet-push/tacet/internal/test/programs"
 )
 
 // peerProgram returns the path of a program that .ci/install provides.
 func peerProgram(t *testing.T, name string) string {
 	t.Helper()
-	path, err := peer.Find(name)
+	path, err := programs.Find(name)
 	if err != nil {
-		peer.GiveUp(t, "%s is missing: %s", name, peer.Remedy)
+		programs.GiveUp(t, "%s is missing: %s", name, programs.Remedy)
 	}
 	return path
 }
@@ -22,7 +22,7 @@ func systemProgram(t *testing.T, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		peer.GiveUp(t, "%s is missing: install it with the system's package manager", name)
+		programs.GiveUp(t, "%s is missing: install it with the system's package manager", name)
 	}
 	return path
 }

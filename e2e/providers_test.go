@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/standin"
+	"github.com/tacet-push/tacet/internal/test/standin"
 )
 
 // startCloud starts the stand-ins for Apple and Google, and makes an installation trust them.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 // A removalSite is a server through which users are removed, and one on which the

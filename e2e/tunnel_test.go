@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/test/wgpeer"
 	"github.com/tacet-push/tacet/internal/wgkey"
-	"github.com/tacet-push/tacet/internal/wgpeer"
 )
 
 // insideAddress is reached only through a peer's own network stack.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/standin"
+	"github.com/tacet-push/tacet/internal/test/standin"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
 )
 

@@ -19,8 +19,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/standin"
-	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/test/standin"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
 )
 

@@ -19,8 +19,8 @@ import (
 
 	"github.com/golang-jwt/jwt/v4"
 
-	"github.com/tacet-push/tacet/internal/testcert"
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testcert"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 // The sender's pair in RFC 8291.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 const wholeRequestLogin = "Authorization: Bearer tk_whole000000000000000000000000\r\n"

@@ -12,7 +12,7 @@ import (
 	_ "github.com/emersion/go-message/charset" // devices and older mail programs do not write UTF-8
 	"github.com/emersion/go-message/textproto"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 const (
@@ -137,7 +137,7 @@ func readText(e *message.Entity) (string, error) {
 // toUTF8 takes text that is not UTF-8, and does not claim to be, for Windows-1252.
 func toUTF8(text, charset string) string {
 	if !strings.EqualFold(charset, "utf-8") {
-		text = typed.Text(text)
+		text = lenient.Text(text)
 	}
 	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "")
 }

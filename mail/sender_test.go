@@ -19,8 +19,8 @@ import (
 	gosmtp "github.com/emersion/go-smtp"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
 // A postOffice is a relay that offers one login mechanism. It refuses busy@ for

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/logging"
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 )
 
 const (

@@ -15,11 +15,11 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/logging"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/nostr"
-	"github.com/tacet-push/tacet/internal/recent"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/limit/recent"
+	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
 
@@ -44,7 +44,7 @@ type Settings struct {
 	Dialects []wire.Dialect
 	Dial     nostr.Dialer
 
-	Work bucket.Rate // operations on the curve, by one key for one relay
+	Work ratelimit.Rate // operations on the curve, by one key for one relay
 }
 
 // A Server listens for each of its keys on each of its relays.

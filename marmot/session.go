@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
 

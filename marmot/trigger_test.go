@@ -10,9 +10,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
 
@@ -137,7 +137,7 @@ func TestWhatIsRefused(t *testing.T) {
 
 func TestWorkIsLimitedForEachRelay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := newFixture(t, Settings{Work: bucket.Rate{Burst: 5, Replenish: time.Second}})
+		f := newFixture(t, Settings{Work: ratelimit.Rate{Burst: 5, Replenish: time.Second}})
 		f.expect(0, f.wrap(f.rumor(wire.PushV1, "ann", "bob", "cy")), metrics.TriggerAccepted) // costs 7
 		second, third := f.wrap(f.rumor(wire.PushV1, "di")), f.wrap(f.rumor(wire.PushV1, "ed"))
 		forged := second

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // validJSON passes a homeserver's body at once, and mends or explains one that was saved by hand.
@@ -16,7 +16,7 @@ func validJSON(body []byte) ([]byte, error) {
 		return body, nil
 	}
 	var mended json.RawMessage
-	err := typed.JSON(body, &mended)
+	err := lenient.JSON(body, &mended)
 	return mended, err
 }
 
@@ -27,7 +27,7 @@ func pick(body []byte, object gjson.Result, keys ...string) (values [4]gjson.Res
 	object.ForEach(func(key, value gjson.Result) bool {
 		if i := slices.Index(keys, key.Str); i >= 0 {
 			if values[i].Exists() {
-				err = fmt.Errorf("line %d: %s is given twice; keep one of the two", typed.Line(body, key.Index), key.Str)
+				err = fmt.Errorf("line %d: %s is given twice; keep one of the two", lenient.Line(body, key.Index), key.Str)
 			}
 			values[i] = value
 		}

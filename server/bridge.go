@@ -7,10 +7,10 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/wake/bridge"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/webpush"
 	"github.com/tacet-push/tacet/webpush/browser"
 )

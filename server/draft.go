@@ -9,7 +9,7 @@ import (
 	_ "time/tzdata" // a container or a small box may have no zone files
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/future"
+	"github.com/tacet-push/tacet/internal/parse/timephrase"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/server/action"
 )
@@ -121,7 +121,7 @@ func (s *Server) checkDelay(d *draft) (err error) {
 		return errTimezone
 	}
 	now := time.Now().In(zone)
-	switch d.due, err = future.Parse(d.delay, now); {
+	switch d.due, err = timephrase.Parse(d.delay, now); {
 	case err != nil:
 		return errDelay.because(err)
 	case d.due.Unix() < now.Add(minDelay).Unix():

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/turns"
+	"github.com/tacet-push/tacet/internal/limit/turns"
 )
 
 func TestPassingFaultsAskForARetry(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/ipaddr"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // identify works out who a request is from. Nothing is remembered about the
@@ -32,7 +32,7 @@ func (s *Server) identify(r *request) error {
 func (r *request) credentials() (c acl.Credentials, given bool) {
 	header := r.Header.Get("Authorization")
 	if encoded := r.queryValue("authorization", "auth"); encoded != "" {
-		decoded := typed.Base64(strings.ReplaceAll(encoded, " ", "+")) // typed into a query unescaped
+		decoded := lenient.Base64(strings.ReplaceAll(encoded, " ", "+")) // typed into a query unescaped
 		if header = string(decoded); decoded == nil {
 			return c, true
 		}
@@ -48,7 +48,7 @@ func (r *request) credentials() (c acl.Credentials, given bool) {
 		isJWT := strings.HasPrefix(value, "eyJ") && strings.Count(value, ".") == 2
 		return acl.Credentials{Token: acl.Token(value)}, !isJWT
 	case strings.EqualFold(scheme, "Basic"):
-		pair := string(typed.Base64(value))
+		pair := string(lenient.Base64(value))
 		if c.User, c.Password, _ = strings.Cut(pair, ":"); c.User == "" {
 			return acl.Credentials{Token: acl.Token(c.Password)}, true
 		}

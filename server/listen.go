@@ -6,7 +6,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/unixsocket"
+	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/server/site"
 )
 

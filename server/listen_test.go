@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/testcert"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 	"github.com/tacet-push/tacet/server/site"
 )
 

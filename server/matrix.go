@@ -9,9 +9,9 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/origin"
-	"github.com/tacet-push/tacet/internal/trace"
 	"github.com/tacet-push/tacet/matrix"
 )
 

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // A param is a parameter's aliases, in the order in which they are looked up.
@@ -62,7 +62,7 @@ func (r *request) param(p param) string {
 			}
 		}
 	}
-	return typed.Text(r.queryValue(p.keys...))
+	return lenient.Text(r.queryValue(p.keys...))
 }
 
 // decodeHeader reads UTF-8, Latin-1 and the encoded words of RFC 2047.
@@ -70,7 +70,7 @@ func decodeHeader(value string) string {
 	if decoded, err := new(mime.WordDecoder).DecodeHeader(value); err == nil {
 		value = decoded
 	}
-	return strings.TrimSpace(typed.Text(value))
+	return strings.TrimSpace(lenient.Text(value))
 }
 
 func (r *request) queryValue(keys ...string) string {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/typed"
 )
 
 // A request is an HTTP request with what the server has found out about it.
@@ -91,7 +91,7 @@ func (r *request) body(limit int64, tooLarge error) ([]byte, error) {
 	return r.payload().readWhole(limit, tooLarge)
 }
 
-var errNoJSON = errJSON.because(typed.ErrEmpty)
+var errNoJSON = errJSON.because(lenient.ErrEmpty)
 
 // readJSON reads a body of less than limit bytes. An empty one is errNoJSON.
 func readJSON[T any](r *request, limit int64) (value T, _ error) {
@@ -99,7 +99,7 @@ func readJSON[T any](r *request, limit int64) (value T, _ error) {
 	if err != nil {
 		return value, err
 	}
-	if err := typed.JSON(body, &value); err != nil {
+	if err := lenient.JSON(body, &value); err != nil {
 		return value, errJSON.because(err)
 	}
 	return value, nil

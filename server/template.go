@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/template"
+	"github.com/tacet-push/tacet/server/internal/template"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage/ntfy"
 )

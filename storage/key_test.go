@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/property"
+	"github.com/tacet-push/tacet/internal/test/property"
 )
 
 func TestIDsRoundTrip(t *testing.T) {

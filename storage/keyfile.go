@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/internal/smallfile"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // LoadKey reads the master key. If the file is missing it is made, but only

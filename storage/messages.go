@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
 )
 
 // A shelf is where sealed files lie. Other nodes may use it too.

@@ -14,8 +14,8 @@ import (
 	"golang.zx2c4.com/wireguard/device"
 	"golang.zx2c4.com/wireguard/tun/netstack"
 
+	"github.com/tacet-push/tacet/internal/sys/wgsocket"
 	"github.com/tacet-push/tacet/internal/wgkey"
-	"github.com/tacet-push/tacet/internal/wgsocket"
 )
 
 // Options describe the server's end.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/test/wgpeer"
 	"github.com/tacet-push/tacet/internal/wgkey"
-	"github.com/tacet-push/tacet/internal/wgpeer"
 )
 
 func ok(t *testing.T, err error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/sideshow/apns2/token"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/smallfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // Apple refuses a provider token of more than an hour, and a change within 20 minutes.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // errPlatform means that an app has no key for a device's provider.

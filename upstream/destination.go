@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // A destination is what a scheduler knows of one device or topic. It is kept
@@ -31,7 +31,7 @@ func (d *destination) due() time.Time {
 }
 
 // pay charges one try to its quota.
-func (d *destination) pay(quota bucket.Rate, now time.Time) {
+func (d *destination) pay(quota ratelimit.Rate, now time.Time) {
 	d.paidUntil = latest(d.paidUntil, now).Add(quota.Replenish)
 	d.notBefore = d.paidUntil.Add(-time.Duration(quota.Burst-1) * quota.Replenish)
 }

@@ -8,8 +8,8 @@ import (
 	"log/slog"
 	"regexp"
 
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // Apple's tokens have 32 bytes today, and simulators' more. It promises no length.
@@ -49,7 +49,7 @@ func DecodeAPNs(text string) []byte {
 	if token, err := hex.DecodeString(text); err == nil {
 		return token
 	}
-	return typed.Base64(text)
+	return lenient.Base64(text)
 }
 
 // Format implements fmt.Formatter.

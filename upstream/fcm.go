@@ -16,8 +16,8 @@ import (
 	"golang.org/x/oauth2/jwt"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/smallfile"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 const (
@@ -76,7 +76,7 @@ func newFCM(settings config.FCM, network Network) (*fcmSender, error) {
 		KeyID    string `json:"private_key_id"`
 		TokenURI string `json:"token_uri"`
 	}
-	if err := typed.JSON(data, &file); errors.Is(err, typed.ErrEmpty) {
+	if err := lenient.JSON(data, &file); errors.Is(err, lenient.ErrEmpty) {
 		return nil, errors.New("the file is empty; download the service account's JSON key again")
 	} else if err != nil {
 		return nil, fmt.Errorf("it is not a service account's JSON key: %w", err)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // The nudges are gathered in virtual time, and then sent to the stand-in.

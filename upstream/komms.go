@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
 )
 
 // A kommsPayload is one of the two static wakes of Komms, whose apps ignore any other.

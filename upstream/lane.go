@@ -6,9 +6,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/logging"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/recent"
+	"github.com/tacet-push/tacet/internal/limit/recent"
+	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // tryTimeout is the least that Google asks for, and what ntfy allows its upstream.

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // The classes of an Outcome.
@@ -56,7 +56,7 @@ var reasonWord = regexp.MustCompile(`^[A-Za-z_]{1,40}$`)
 // name for the reason, and is left out unless it looks like one.
 func Answered(response *http.Response, word string) Outcome {
 	status := response.StatusCode
-	o := Outcome{Class: Config, Reason: "status " + strconv.Itoa(status), wait: typed.RetryAfter(response.Header.Get("Retry-After"))}
+	o := Outcome{Class: Config, Reason: "status " + strconv.Itoa(status), wait: lenient.RetryAfter(response.Header.Get("Retry-After"))}
 	if reasonWord.MatchString(word) {
 		o.Reason += ", " + word
 	}

@@ -18,9 +18,9 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/logging"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/recent"
+	"github.com/tacet-push/tacet/internal/limit/recent"
+	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 const (

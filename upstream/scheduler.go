@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 const (

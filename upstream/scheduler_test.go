@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // A bench is a running queue with two lanes, in virtual time.
@@ -113,7 +113,7 @@ func TestWakesOfDifferentKindsAreNotMerged(t *testing.T) {
 }
 
 func TestQuotasDelayWakesAndKeepTheirOrder(t *testing.T) {
-	quota := bucket.Rate{Burst: 2, Replenish: time.Second}
+	quota := ratelimit.Rate{Burst: 2, Replenish: time.Second}
 	onBench(t, config.Upstream{PerDestination: quota}, func(b *bench) {
 		for i := range 4 {
 			b.add(b.wake("phone", strconv.Itoa(i)), 0)
@@ -131,7 +131,7 @@ func TestQuotasDelayWakesAndKeepTheirOrder(t *testing.T) {
 }
 
 func TestAFloodInOneLaneLeavesTheOthersTheirTurns(t *testing.T) {
-	onBench(t, config.Upstream{Overall: bucket.Rate{Burst: 10, Replenish: time.Second}}, func(b *bench) {
+	onBench(t, config.Upstream{Overall: ratelimit.Rate{Burst: 10, Replenish: time.Second}}, func(b *bench) {
 		for i := range 1000 {
 			_ = b.other.Add(Wake{To: strconv.Itoa(i), Send: func(context.Context) Outcome { return Outcome{Class: Suspect} }})
 		}

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
-	"github.com/tacet-push/tacet/internal/standin"
+	"github.com/tacet-push/tacet/internal/test/standin"
 )
 
 func must[T any](value T, err error) T {

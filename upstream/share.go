@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/tacet-push/tacet/internal/recent"
+	"github.com/tacet-push/tacet/internal/limit/recent"
 )
 
 // A share is the part of a lane that serves one class of destinations. Anyone can

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // flood asks for n made-up destinations to be woken, each for an event of its own.
@@ -25,7 +25,7 @@ func (b *bench) flood(n int, send func(context.Context) Outcome) {
 }
 
 func TestAnAcceptedTokenKeepsItsShareOfTheQuota(t *testing.T) {
-	onBench(t, config.Upstream{Overall: bucket.Rate{Burst: 8, Replenish: time.Second}}, func(b *bench) {
+	onBench(t, config.Upstream{Overall: ratelimit.Rate{Burst: 8, Replenish: time.Second}}, func(b *bench) {
 		b.add(b.wake("phone", "first"), 0)
 		time.Sleep(10 * time.Second)
 		b.flood(1000, func(context.Context) Outcome { return Outcome{Class: Suspect} })

@@ -18,9 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/ohttp"
-	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/internal/smallfile"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // The names of a gateway's files. The first three can also be systemd credentials.

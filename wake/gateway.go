@@ -14,12 +14,12 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/logging"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/ohttp"
-	"github.com/tacet-push/tacet/internal/recent"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/limit/recent"
+	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
 	"github.com/tacet-push/tacet/internal/records"
 )
 
@@ -60,9 +60,9 @@ type Gateway struct {
 
 	revocations   *revocations
 	replays       *recent.Map[replay, struct{}]
-	triggers      *bucket.Table
+	triggers      *ratelimit.Table
 	registrations addressQuota
-	reserveUses   *bucket.Table // by token
+	reserveUses   *ratelimit.Table // by token
 }
 
 type replay struct{ capability, request komms.Nonce }
@@ -74,9 +74,9 @@ func New(p Parts) (*Gateway, error) {
 		warnings:      logging.Warnings{Log: p.Log.With("tag", "wake")},
 		revocations:   newRevocations(p.Revocations),
 		replays:       recent.New[replay, struct{}](replayMemory, maxReplays),
-		triggers:      bucket.NewTable(p.Settings.Triggers),
+		triggers:      ratelimit.NewTable(p.Settings.Triggers),
 		registrations: newAddressQuota(p.Settings.Registrations, p.Settings.Exempt),
-		reserveUses:   bucket.NewTable(bucket.Rate{Burst: 256, Replenish: time.Hour}),
+		reserveUses:   ratelimit.NewTable(ratelimit.Rate{Burst: 256, Replenish: time.Hour}),
 	}
 	p.Metrics.Gauge("tacet_gateway_revocations", "Revoked capabilities that have not expired.", g.revocations.len)
 	return g, p.Revocations.Follow(g.revocations.apply)
@@ -165,7 +165,7 @@ func (g *Gateway) trigger(c komms.Claims, nonce komms.Nonce) metrics.Verdict {
 		return metrics.VerdictRevoked
 	case replayed:
 		return metrics.VerdictReplayed
-	case !g.triggers.Allow(bucket.KeyOf(c.ID)):
+	case !g.triggers.Allow(ratelimit.KeyOf(c.ID)):
 		return metrics.VerdictOverQuota
 	case !g.replays.Add(request, struct{}{}):
 		return metrics.VerdictReplayed
@@ -186,5 +186,5 @@ func (g *Gateway) revoke(c komms.Claims, _ komms.Nonce) metrics.Verdict {
 // room for. Registration is anonymous, but a token that a provider accepts is not free.
 func (g *Gateway) mayUseReserve(t komms.Target) bool {
 	// Some tokens can be written in hexadecimal, in either case.
-	return g.providers.Accepted(t) && g.reserveUses.Allow(bucket.KeyOf(strings.ToLower(string(t.Token))))
+	return g.providers.Accepted(t) && g.reserveUses.Allow(ratelimit.KeyOf(strings.ToLower(string(t.Token))))
 }

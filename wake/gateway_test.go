@@ -15,11 +15,11 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/ohttp"
-	"github.com/tacet-push/tacet/internal/vectors"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
+	"github.com/tacet-push/tacet/internal/test/vectors"
 	"github.com/tacet-push/tacet/storage"
 )
 
@@ -90,7 +90,7 @@ func withGateway(t *testing.T, test func(*fixture)) {
 		f := &fixture{t: t}
 		f.Gateway = must(New(Parts{
 			Settings: config.Wake{
-				Triggers: bucket.Rate{Burst: 2, Replenish: time.Minute}, Registrations: bucket.Rate{Burst: 3, Replenish: time.Minute},
+				Triggers: ratelimit.Rate{Burst: 2, Replenish: time.Minute}, Registrations: ratelimit.Rate{Burst: 3, Replenish: time.Minute},
 				Exempt: []netip.Prefix{netip.MustParsePrefix("192.0.2.9/32")},
 			},
 			Keyring: keys{newKey(1)}, Revocations: table, Providers: f, Metrics: metrics.New(), Log: quiet,

@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/tacet-push/tacet/internal/logging"
-	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/internal/smallfile"
+	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // A keyFile is a Keyring that looks at its file for every call, so that a key

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/crypto/chacha20poly1305"
 
-	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
 )
 
 const maxKeys = 8

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
 )
 
 func expectError(t *testing.T, err error, want string) {

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
-	"github.com/tacet-push/tacet/internal/bucket"
 	"github.com/tacet-push/tacet/internal/ipaddr"
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 )
 
 // A connection carries one call, so these and the rate of connections bound the bandwidth.
@@ -25,7 +25,7 @@ const (
 
 // Limits are the rates at which a gateway or a relay takes connections.
 type Limits struct {
-	PerAddress, Overall bucket.Rate
+	PerAddress, Overall ratelimit.Rate
 	Exempt              ipaddr.Ranges // from PerAddress
 }
 

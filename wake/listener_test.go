@@ -8,7 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/bucket"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // A caller is a listener with one connection waiting at most.
@@ -53,7 +53,7 @@ func admitted(g *guard, host string, tries int) (n int) {
 func TestFloodingAddressLeavesRoomForOthers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := newGuard(new(caller), Limits{
-			PerAddress: bucket.Rate{Burst: 2, Replenish: time.Minute}, Overall: bucket.Rate{Burst: 10, Replenish: time.Minute},
+			PerAddress: ratelimit.Rate{Burst: 2, Replenish: time.Minute}, Overall: ratelimit.Rate{Burst: 10, Replenish: time.Minute},
 			Exempt: []netip.Prefix{netip.MustParsePrefix("192.0.2.9/32")},
 		}, quiet)
 		if got := [...]int{admitted(g, "192.0.2.1", 100), admitted(g, "192.0.2.2", 1), admitted(g, "192.0.2.9", 100)}; got != [...]int{2, 1, 7} {

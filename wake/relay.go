@@ -5,10 +5,10 @@ import (
 	"log/slog"
 	"net/http"
 
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/logging"
-	"github.com/tacet-push/tacet/internal/ohttp"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
 	"github.com/tacet-push/tacet/wake/internal/hop"
 )
 

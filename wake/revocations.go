@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/records"
 )
 

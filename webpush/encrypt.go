@@ -11,7 +11,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 const (
@@ -41,8 +41,8 @@ type Recipient struct {
 
 // ParseRecipient reads the keys as a browser gives them.
 func ParseRecipient(p256dh, auth string) (Recipient, error) {
-	key, err := ecdh.P256().NewPublicKey(typed.Base64(p256dh))
-	if secret := typed.Base64(auth); err == nil && len(secret) == authSize {
+	key, err := ecdh.P256().NewPublicKey(lenient.Base64(p256dh))
+	if secret := lenient.Base64(auth); err == nil && len(secret) == authSize {
 		return Recipient{key, secret}, nil
 	}
 	return Recipient{}, ErrKeys

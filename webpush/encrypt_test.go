@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 func TestEncryptionMatchesTheRFC(t *testing.T) {
@@ -27,12 +27,12 @@ func TestEncryptionMatchesTheRFC(t *testing.T) {
 	}
 	err = errors.Join(err, json.Unmarshal(text, &example))
 	recipient, recipientErr := ParseRecipient(example.Recipient, example.Auth)
-	sender, senderErr := ecdh.P256().NewPrivateKey(typed.Base64(example.Sender))
+	sender, senderErr := ecdh.P256().NewPrivateKey(lenient.Base64(example.Sender))
 	if err := errors.Join(err, recipientErr, senderErr); err != nil {
 		t.Fatal(err)
 	}
-	body, err := recipient.seal(append(typed.Base64(example.Plaintext), lastRecord), sender, typed.Base64(example.Salt))
-	if err != nil || !bytes.Equal(body, typed.Base64(example.Body)) {
+	body, err := recipient.seal(append(lenient.Base64(example.Plaintext), lastRecord), sender, lenient.Base64(example.Salt))
+	if err != nil || !bytes.Equal(body, lenient.Base64(example.Body)) {
 		t.Errorf("got %x, %v", body, err)
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/golang-jwt/jwt/v4"
 
 	"github.com/tacet-push/tacet/internal/origin"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 const scalarSize = 32
@@ -24,7 +24,7 @@ type Identity struct {
 
 // ParseIdentity reads a private key, as "tacet webpush keys" writes it.
 func ParseIdentity(privateKey string) (Identity, error) {
-	scalar := typed.Base64(privateKey)
+	scalar := lenient.Base64(privateKey)
 	if len(scalar) == scalarSize-1 {
 		scalar = slices.Insert(scalar, 0, 0) // some generators drop a leading zero
 	}
@@ -41,7 +41,7 @@ func (id Identity) PublicKey() string { return id.public }
 
 // HasPublicKey reports whether text is this identity's public key, in any spelling.
 func (id Identity) HasPublicKey(text string) bool {
-	return base64.RawURLEncoding.EncodeToString(typed.Base64(text)) == id.public
+	return base64.RawURLEncoding.EncodeToString(lenient.Base64(text)) == id.public
 }
 
 // Authorization returns the header for requests to one service. The contact is

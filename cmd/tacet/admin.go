@@ -8,7 +8,7 @@ import (
 
 	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/doctor"
-	"github.com/tacet-push/tacet/internal/unixsocket"
+	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/server/admin"

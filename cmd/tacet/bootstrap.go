@@ -13,7 +13,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
 )
 
 // demoEndpoint is in the lines to paste. It is no secret, so it may be printed.

@@ -14,7 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/unixsocket"
+	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/storage"
 )

@@ -25,9 +25,9 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
 // Each folder in formatsFolder is a small installation as some release left it,

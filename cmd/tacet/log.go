@@ -13,7 +13,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/build"
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 )
 
 // newLog returns the log, and its file if it has one.

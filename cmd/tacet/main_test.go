@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/tacet-push/tacet/internal/unixsocket"
+	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 )
 
 const (

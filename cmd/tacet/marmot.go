@@ -12,10 +12,10 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/nostr"
-	"github.com/tacet-push/tacet/internal/secretfile"
-	"github.com/tacet-push/tacet/internal/smallfile"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 	"github.com/tacet-push/tacet/marmot"
 	"github.com/tacet-push/tacet/upstream"
 )

@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/tacet-push/tacet/internal/nostr"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	marmot "github.com/tacet-push/tacet/marmot/client"
 	"github.com/tacet-push/tacet/upstream"
 )
@@ -141,7 +141,7 @@ func marmotInput(cmd *cli.Command, args []string) (server marmot.Server, _ []str
 		return server, args, nil
 	}
 	data, err := readInput(mostMarmotInput)
-	if args = strings.Fields(string(typed.Key(data))); err == nil && len(args) == 0 {
+	if args = strings.Fields(string(lenient.Key(data))); err == nil && len(args) == 0 {
 		err = errors.New("there is no token, as an argument or on standard input")
 	}
 	return server, args, err

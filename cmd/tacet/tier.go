@@ -13,7 +13,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
@@ -59,8 +59,8 @@ func tierLimits(q *acl.Quota) []tierLimit {
 
 var (
 	countLimit    = limitOf(strconv.Atoi, strconv.Itoa)
-	sizeLimit     = limitOf(typed.Size, showSize)
-	durationLimit = limitOf(typed.Duration, func(d time.Duration) string { return fmt.Sprintf("%s (%d seconds)", d, d/time.Second) })
+	sizeLimit     = limitOf(lenient.Size, showSize)
+	durationLimit = limitOf(lenient.Duration, func(d time.Duration) string { return fmt.Sprintf("%s (%d seconds)", d, d/time.Second) })
 )
 
 func limitOf[T any](parse func(string) (T, error), show func(T) string) func(flag, title, initial string, value *T) tierLimit {

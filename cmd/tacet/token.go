@@ -10,7 +10,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/future"
+	"github.com/tacet-push/tacet/internal/parse/timephrase"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
@@ -81,7 +81,7 @@ func parseExpiry(text string, now time.Time) (time.Time, error) {
 	if text == "" || text == "0" || text == "never" {
 		return time.Time{}, nil
 	}
-	at, err := future.Parse(text, now)
+	at, err := timephrase.Parse(text, now)
 	if err != nil || !at.After(now) || at.Year() > 9999 { // probably milliseconds, and cannot be stored
 		return at, errors.New("--expires needs a duration such as 30d, a future time in Unix seconds or RFC 3339, or a phrase such as \"next friday\"")
 	}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/tunnel"
 )

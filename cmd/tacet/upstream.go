@@ -5,7 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/upstream"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/ohttp"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
 	"github.com/tacet-push/tacet/internal/records"
-	"github.com/tacet-push/tacet/internal/smallfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake"

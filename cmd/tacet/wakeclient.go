@@ -12,7 +12,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/origin"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake/client"
 )
@@ -93,7 +93,7 @@ func secretArgument(text string) (string, error) {
 		return strings.TrimSpace(text), nil
 	}
 	piped, err := readInput(maxPipedSecret)
-	return strings.TrimSpace(string(typed.Key(piped))), err
+	return strings.TrimSpace(string(lenient.Key(piped))), err
 }
 
 func capabilityArgument(text string) (c client.Capability, err error) {
@@ -160,7 +160,7 @@ func bindCapability(ctx context.Context, cmd *cli.Command, args []string) (err e
 }
 
 func fromNow(text string) (time.Time, error) {
-	life, err := typed.Duration(text)
+	life, err := lenient.Duration(text)
 	return time.Now().Add(life), err
 }
 

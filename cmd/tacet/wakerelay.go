@@ -10,8 +10,8 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/komms"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/wake"
 )
@@ -66,9 +66,9 @@ func runWakeRelay(ctx context.Context, cmd *cli.Command, _ []string) error {
 }
 
 // ratePerMinute allows a fifth at once, so that one address cannot hold every open connection.
-func ratePerMinute(n uint32) bucket.Rate {
+func ratePerMinute(n uint32) ratelimit.Rate {
 	if n == 0 {
-		return bucket.Rate{}
+		return ratelimit.Rate{}
 	}
-	return bucket.Rate{Burst: max(int(n/5), 1), Replenish: time.Minute / time.Duration(n)}
+	return ratelimit.Rate{Burst: max(int(n/5), 1), Replenish: time.Minute / time.Duration(n)}
 }

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/tacet-push/tacet/internal/smallfile"
-	"github.com/tacet-push/tacet/internal/yamlfile"
+	"github.com/tacet-push/tacet/internal/parse/yamlfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // Config is what client.yml says.

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/tacet-push/tacet/internal/yamlfile"
+	"github.com/tacet-push/tacet/internal/parse/yamlfile"
 )
 
 // mostProblems is where it is clearly some other program's file.

@@ -10,7 +10,7 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 // Publish streams a body to a topic, and returns the message as the server's JSON.
@@ -23,7 +23,7 @@ func (c *Client) Publish(ctx context.Context, to Target, parameters map[string]s
 	}
 	for name, value := range parameters {
 		if value != "" {
-			request.Header.Set("X-"+name, mime.BEncoding.Encode("UTF-8", typed.Text(value)))
+			request.Header.Set("X-"+name, mime.BEncoding.Encode("UTF-8", lenient.Text(value)))
 		}
 	}
 	if file, ok := body.(*os.File); ok {

@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 const maxRefusalSize = 4 << 10
@@ -33,7 +33,7 @@ func readRefusal(response *http.Response) *refusal {
 		status:     response.StatusCode,
 		code:       body.Code,
 		reason:     cmp.Or(strings.Map(printable, body.Error), http.StatusText(response.StatusCode)),
-		retryAfter: typed.RetryAfter(response.Header.Get("Retry-After")),
+		retryAfter: lenient.RetryAfter(response.Header.Get("Retry-After")),
 	}
 	if r.status/100 == 3 {
 		r.reason += "; redirects are not followed, so give the server's own URL"

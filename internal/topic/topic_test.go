@@ -10,7 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/tacet-push/tacet/internal/property"
+	"github.com/tacet-push/tacet/internal/test/property"
 )
 
 func TestParse(t *testing.T) {

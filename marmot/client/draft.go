@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 )
 
 // DraftGossip is gossip in MIP-05's first form, with its tokens in tags. It has

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 )
 
 // mostPerLeaf bounds what one member can make the others keep. The newest stay,

@@ -15,8 +15,8 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
 	"pgregory.net/rapid"
 
-	"github.com/tacet-push/tacet/internal/property"
-	"github.com/tacet-push/tacet/internal/vectors"
+	"github.com/tacet-push/tacet/internal/test/property"
+	"github.com/tacet-push/tacet/internal/test/vectors"
 )
 
 var group = []byte("a group")

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/typed"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
 const (
@@ -24,7 +24,7 @@ var errTooMany = fmt.Errorf("a message has at most %d actions", maxActions)
 func Parse(text string) (actions []broker.Action, err error) {
 	if text = strings.TrimSpace(text); !strings.HasPrefix(text, "[") {
 		actions, err = parseShort(text)
-	} else if err = typed.JSON([]byte(text), &actions); err != nil {
+	} else if err = lenient.JSON([]byte(text), &actions); err != nil {
 		err = fmt.Errorf("they begin with [ but are not a JSON array of actions: %w", err)
 	}
 	if err != nil {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/trace"
 )
 
 // ErrNotRunning is the answer to an operation that only a running server can do.

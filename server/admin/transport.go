@@ -18,8 +18,8 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/typed"
-	"github.com/tacet-push/tacet/internal/unixsocket"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
+	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 )
 
 const (
@@ -79,7 +79,7 @@ func handle[In, Out any](mux *http.ServeMux, name string, run func(context.Conte
 		var in In
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
 		if err == nil {
-			err = typed.JSON(body, &in)
+			err = lenient.JSON(body, &in)
 		}
 		if err != nil {
 			http.Error(w, "the argument is not valid JSON: "+err.Error(), http.StatusBadRequest)

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 )
 
 // What a connection weighs is the most memory that it can pin.

@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tacet-push/tacet/internal/logging"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 )
 
 const (

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/readiness"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/sys/readiness"
 )
 
 // A Grant is the server's say in one stream, for as long as it lasts.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // readLinger is how long the reader waits for more before it hands the socket

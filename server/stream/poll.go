@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // poll sends what is stored, and ends the response.

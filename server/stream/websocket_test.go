@@ -11,7 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 func TestClientFrames(t *testing.T) {

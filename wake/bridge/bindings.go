@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/internal/komms"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/topic"
 )

@@ -18,9 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/komms"
-	"github.com/tacet-push/tacet/internal/ohttp"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/ohttp"
 	"github.com/tacet-push/tacet/wake/internal/hop"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/metrics"
-	"github.com/tacet-push/tacet/internal/testpg"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/webpush"

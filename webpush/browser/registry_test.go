@@ -15,8 +15,8 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/bucket"
-	"github.com/tacet-push/tacet/internal/metrics"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/upstream"
@@ -58,7 +58,7 @@ func newFixture(t *testing.T) *fixture {
 
 	key, log, counts := storage.NewKey(), slog.New(slog.DiscardHandler), metrics.New()
 	accounts := must(storage.OpenAccounts(t.TempDir()+"/auth.db", key))
-	queue := upstream.NewQueue(config.Upstream{PerDestination: bucket.Rate{Burst: 1}, Overall: bucket.Rate{Burst: 1}}, counts, log)
+	queue := upstream.NewQueue(config.Upstream{PerDestination: ratelimit.Rate{Burst: 1}, Overall: ratelimit.Rate{Burst: 1}}, counts, log)
 	queue.Network.Roots = x509.NewCertPool()
 	queue.Network.Roots.AddCert(quick.Certificate())
 	f.Registry = must(Open(Parts{

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/crypto/chacha20poly1305"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 )
 
 // A sealed token is a one-time key, a nonce and a box. In the box are the

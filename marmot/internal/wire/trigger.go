@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/nostr"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
 )
 
 const kindTrigger = 446

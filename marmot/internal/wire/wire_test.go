@@ -6,8 +6,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tacet-push/tacet/internal/nostr"
-	"github.com/tacet-push/tacet/internal/vectors"
+	"github.com/tacet-push/tacet/internal/protocol/nostr"
+	"github.com/tacet-push/tacet/internal/test/vectors"
 )
 
 func TestPublishedKeyDerivation(t *testing.T) {
