@@ -11,6 +11,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -121,17 +122,17 @@ func TestFirstReadsFollowTheAccount(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, b := newFixture(t, "ann", "bob"), newBudgets()
 		phone, guesser := b.Visitor(f.byPassword("ann"), address(1)), b.Visitor(f.byPassword("ann"), address(2))
-		must(t, b.ReadEndpoints(phone, 2))
+		must.Succeed(t, b.ReadEndpoints(phone, 2))
 		limited(t, b.ReadEndpoints(guesser, 3), acl.LimitFirstReads, 20*time.Second)
-		must(t, cmp.Or(b.ReadEndpoints(guesser, 1), b.ReadEndpoints(guesser, 0)))
+		must.Succeed(t, cmp.Or(b.ReadEndpoints(guesser, 1), b.ReadEndpoints(guesser, 0)))
 		limited(t, b.ReadEndpoints(b.Visitor(f.byToken(f.newToken("ann")), address(2)), 1), acl.LimitFirstReads, 10*time.Second)
-		must(t, b.ReadEndpoints(b.Visitor(f.byPassword("bob"), address(2)), 3))
+		must.Succeed(t, b.ReadEndpoints(b.Visitor(f.byPassword("bob"), address(2)), 3))
 
 		for range 59 {
 			limited(t, b.ReadEndpoints(guesser, 1), acl.LimitFirstReads, 10*time.Second)
 		}
 		limited(t, b.ReadEndpoints(guesser, 0), acl.LimitFirstReads, time.Second)
-		must(t, b.ReadEndpoints(phone, 0))
+		must.Succeed(t, b.ReadEndpoints(phone, 0))
 	})
 }
 
@@ -139,12 +140,12 @@ func TestOneAccountCannotFillTheTableOfEndpoints(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBudgets(func(l *acl.Limits) { l.FirstReads = ratelimit.Rate{Burst: 20000, Replenish: time.Second} })
 		ann := b.Visitor(newFixture(t, "ann").byPassword("ann"), address(1))
-		must(t, b.ReadEndpoints(ann, 20000))
+		must.Succeed(t, b.ReadEndpoints(ann, 20000))
 		time.Sleep(20 * time.Hour)
 		limited(t, b.ReadEndpoints(ann, 1), acl.LimitFirstReads, 4*time.Hour)
-		must(t, b.ReadEndpoints(ann, 0))
+		must.Succeed(t, b.ReadEndpoints(ann, 0))
 		time.Sleep(4 * time.Hour)
-		must(t, b.ReadEndpoints(ann, 1))
+		must.Succeed(t, b.ReadEndpoints(ann, 1))
 	})
 }
 
@@ -186,12 +187,12 @@ func TestIdleTopicsMakeRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBudgets(func(l *acl.Limits) { l.Topics = 2 })
 		v := b.Visitor(nobody, exempt)
-		must(t, cmp.Or(b.Topic(v, "idle"), b.Topic(v, "busy")))
+		must.Succeed(t, cmp.Or(b.Topic(v, "idle"), b.Topic(v, "busy")))
 		limited(t, b.Topic(v, "new"), acl.LimitTopics, time.Minute)
 		time.Sleep(17 * time.Hour)
-		must(t, b.Topic(v, "busy"))
+		must.Succeed(t, b.Topic(v, "busy"))
 		b.Sweep(time.Now())
-		must(t, b.Topic(v, "new"))
+		must.Succeed(t, b.Topic(v, "new"))
 		limited(t, b.Topic(v, "idle"), acl.LimitTopics, time.Minute)
 	})
 }
@@ -223,7 +224,7 @@ func TestTableOfVisitorsIsBounded(t *testing.T) {
 		greedy := func() error { return b.Request(b.Visitor(nobody, address(0))) }
 		equal(t, affords(greedy), 3)
 		for i := range bound + 5000 {
-			must(t, b.Request(b.Visitor(nobody, address(i+1))))
+			must.Succeed(t, b.Request(b.Visitor(nobody, address(i+1))))
 		}
 		visitors, _ := b.Tracked()
 		equal(t, visitors, bound)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -16,9 +17,9 @@ func TestChangesSurviveReopening(t *testing.T) {
 	f := newFixture(t, "ann", "bob", "cat")
 	f.grant("* up* wo", "ann up* ro", "ann news rw", "ann old rw", "cat news ro")
 	kept, err := f.AddToken("ann", "laptop", time.Date(2100, 1, 1, 0, 0, 0, 0, time.UTC), nil)
-	must(t, err)
+	must.Succeed(t, err)
 	removed := f.newToken("ann")
-	must(t, cmp.Or(f.RemoveToken("ann", removed), f.ResetRules("ann", "old"), f.RemoveUser("bob"),
+	must.Succeed(t, cmp.Or(f.RemoveToken("ann", removed), f.ResetRules("ann", "old"), f.RemoveUser("bob"),
 		f.SetPassword("cat", otherHash), f.SetRole("cat", acl.RoleAdmin)))
 
 	before := f.Snapshot().Users()
@@ -33,7 +34,7 @@ func TestChangesSurviveReopening(t *testing.T) {
 
 func TestRefusedChangeChangesNothing(t *testing.T) {
 	f := newFixture(t, "ann")
-	must(t, f.AddUser("root", acl.RoleAdmin, someHash))
+	must.Succeed(t, f.AddUser("root", acl.RoleAdmin, someHash))
 	before := f.Snapshot()
 	_, anonymousToken := f.AddToken(acl.Everyone, "", time.Time{}, nil)
 	for reason, err := range map[string]error{
@@ -52,7 +53,7 @@ func TestRefusedChangeChangesNothing(t *testing.T) {
 	} {
 		refused(t, err, reason)
 	}
-	must(t, f.store.Close())
+	must.Succeed(t, f.store.Close())
 	refused(t, f.RemoveUser("ann"), "writing auth-file")
 	equal(t, f.Snapshot() == before, true)
 	f.open(nil)
@@ -85,7 +86,7 @@ func TestCallersLoseAccess(t *testing.T) {
 					seen[i] = f.Snapshot().Allows(caller, acl.Read, "news")
 				}
 			})
-			must(t, c.change(f, token))
+			must.Succeed(t, c.change(f, token))
 			equal(t, seen, c.want)
 		})
 	}
@@ -95,7 +96,7 @@ func TestTokenExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, "ann")
 		token, err := f.AddToken("ann", "", time.Now().Add(time.Hour), nil)
-		must(t, err)
+		must.Succeed(t, err)
 		time.Sleep(time.Hour - time.Second)
 		equal(t, time.Until(f.byToken(token).Expires()), time.Second)
 		time.Sleep(time.Second)
@@ -119,9 +120,9 @@ func TestFullUserCanStillChangeRules(t *testing.T) {
 	for i := range 10000 {
 		ann.Rules = append(ann.Rules, acl.Rule{Pattern: topic.Pattern(fmt.Sprintf("t%04d", i)), Permission: acl.Read})
 	}
-	must(t, f.store.Close())
+	must.Succeed(t, f.store.Close())
 	f.open([]*acl.User{ann})
 	refused(t, f.SetRule("ann", "more", acl.Read), "10,000 rules")
-	must(t, f.SetRule("ann", "t0007", acl.Deny))
+	must.Succeed(t, f.SetRule("ann", "t0007", acl.Deny))
 	equal(t, f.Snapshot().Decide("ann", "t0007"), acl.Decision{RuleOf: "ann", Pattern: "t0007"})
 }

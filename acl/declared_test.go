@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const (
@@ -29,8 +30,8 @@ func declare(items ...string) (*acl.Declared, error) {
 func (f *fixture) reconcile(items ...string) {
 	f.t.Helper()
 	d, err := declare(items...)
-	must(f.t, err)
-	must(f.t, f.Reconcile(d))
+	must.Succeed(f.t, err)
+	must.Succeed(f.t, f.Reconcile(d))
 	f.reopen()
 }
 
@@ -94,7 +95,7 @@ func TestDeclareRemovesNothing(t *testing.T) {
 	f := newFixture(t)
 	f.reconcile("user ann:HASH:user", "token ann:"+firstToken)
 	d, err := declare("user bob:HASH:user")
-	must(t, cmp.Or(err, f.Declare(d)))
+	must.Succeed(t, cmp.Or(err, f.Declare(d)))
 	equal(t, f.byToken(firstToken).Name(), "ann")
 	equal(t, f.Snapshot().User("bob").Declared, true)
 }
@@ -110,6 +111,6 @@ func TestCommandsLeaveDeclarationsAlone(t *testing.T) {
 	refused(t, f.ResetRules("ann", "up*"), "auth-access")
 	refused(t, f.RemoveToken("ann", firstToken), "auth-tokens")
 	refused(t, f.RemoveToken("ann", "tk_aaaa"), "several tokens")
-	must(t, cmp.Or(f.SetRule("ann", "up*", acl.Read), f.ResetRules("", "")))
+	must.Succeed(t, cmp.Or(f.SetRule("ann", "up*", acl.Read), f.ResetRules("", "")))
 	equal(t, f.Snapshot().Users(), before)
 }

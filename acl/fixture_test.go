@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -45,11 +46,11 @@ func newFixture(t *testing.T, names ...string) *fixture {
 	var users []*acl.User
 	for _, name := range names {
 		hash, err := bcrypt.GenerateFromPassword([]byte(name+"-secret"), bcrypt.MinCost)
-		must(t, err)
+		must.Succeed(t, err)
 		users = append(users, &acl.User{Name: name, Role: acl.RoleUser, Hash: acl.PasswordHash(hash)})
 	}
 	f.open(users)
-	t.Cleanup(func() { must(t, f.store.Close()) })
+	t.Cleanup(func() { must.Succeed(t, f.store.Close()) })
 	return f
 }
 
@@ -57,15 +58,15 @@ func (f *fixture) open(users []*acl.User) {
 	f.t.Helper()
 	var err error
 	f.store, err = storage.OpenAccounts(f.path, f.key)
-	must(f.t, err)
-	must(f.t, f.store.SaveUsers(users, nil))
+	must.Succeed(f.t, err)
+	must.Succeed(f.t, f.store.SaveUsers(users, nil))
 	f.Manager, err = acl.NewManager(f.store, acl.Deny)
-	must(f.t, err)
+	must.Succeed(f.t, err)
 }
 
 func (f *fixture) reopen() {
 	f.t.Helper()
-	must(f.t, f.store.Close())
+	must.Succeed(f.t, f.store.Close())
 	f.open(nil)
 }
 
@@ -75,8 +76,8 @@ func (f *fixture) grant(rules ...string) {
 	for _, rule := range rules {
 		words := strings.Fields(rule)
 		permission, err := acl.ParsePermission(words[2])
-		must(f.t, err)
-		must(f.t, f.SetRule(words[0], topic.Pattern(words[1]), permission))
+		must.Succeed(f.t, err)
+		must.Succeed(f.t, f.SetRule(words[0], topic.Pattern(words[1]), permission))
 	}
 }
 
@@ -88,14 +89,14 @@ func (f *fixture) try(name, password string, from acl.Network) error {
 func (f *fixture) byPassword(name string) acl.Caller {
 	f.t.Helper()
 	caller, err := f.Login(acl.Credentials{User: name, Password: name + "-secret"}, home)
-	must(f.t, err)
+	must.Succeed(f.t, err)
 	return caller
 }
 
 func (f *fixture) byToken(token acl.Token) acl.Caller {
 	f.t.Helper()
 	caller, err := f.Login(acl.Credentials{Token: token}, home)
-	must(f.t, err)
+	must.Succeed(f.t, err)
 	return caller
 }
 
@@ -108,18 +109,13 @@ func (f *fixture) refusesToken(token acl.Token) {
 func (f *fixture) newToken(name string) acl.Token {
 	f.t.Helper()
 	token, err := f.AddToken(name, "", time.Time{}, nil)
-	must(f.t, err)
+	must.Succeed(f.t, err)
 	return token
 }
 
 // address returns a different address for each number.
 func address(n int) netip.Addr {
 	return netip.AddrFrom4([4]byte{10, byte(n >> 16), byte(n >> 8), byte(n)})
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	is(t, err, nil)
 }
 
 func is(t *testing.T, err, want error) {

@@ -9,13 +9,14 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
 func (f *fixture) claim(c acl.Caller, endpoints ...topic.Name) {
 	f.t.Helper()
 	for _, endpoint := range endpoints {
-		must(f.t, f.Claim(acl.Claim{Caller: c, Endpoint: endpoint}))
+		must.Succeed(f.t, f.Claim(acl.Claim{Caller: c, Endpoint: endpoint}))
 	}
 }
 
@@ -31,7 +32,7 @@ func (f *fixture) receivers(endpoint topic.Name, callers ...acl.Caller) (names [
 
 func TestFirstLoggedInReaderOwns(t *testing.T) {
 	f := newFixture(t, "ann", "bob", "root")
-	must(t, f.SetRole("root", acl.RoleAdmin))
+	must.Succeed(t, f.SetRole("root", acl.RoleAdmin))
 	all := []acl.Caller{{}, f.byPassword("root"), f.byPassword("ann"), f.byPassword("bob"), f.byToken(f.newToken("ann"))}
 	f.claim(all[0], "up1")
 	f.claim(all[1], "up1")
@@ -48,9 +49,9 @@ func TestManyEndpointsAreClaimedAndReleased(t *testing.T) {
 	for i := range claims {
 		claims[i] = acl.Claim{Caller: ann, Endpoint: topic.Name(fmt.Sprint("up", i))}
 	}
-	must(t, f.Claim(claims...))
+	must.Succeed(t, f.Claim(claims...))
 	released, err := f.Release("ann")
-	must(t, err)
+	must.Succeed(t, err)
 	f.reopen()
 	equal(t, []int{released, len(f.CountOwned())}, []int{len(claims), 0})
 }
@@ -81,7 +82,7 @@ func TestReleaseAndRemovalFreeEndpoints(t *testing.T) {
 	f.claim(cat, "up4")
 	f.EraseWith(func([]topic.Name, []topic.Tag) error { return nil })
 	released, err := f.Release("ann")
-	must(t, cmp.Or(err, f.RemoveUser("bob")))
+	must.Succeed(t, cmp.Or(err, f.RemoveUser("bob")))
 	equal(t, released, 2)
 	f.claim(bob, "up3") // a removed user's last request
 	for range 2 {
@@ -98,7 +99,7 @@ func TestOwnershipLastsNinetyDaysFromLastRead(t *testing.T) {
 		ann, bob := f.byPassword("ann"), f.byPassword("bob")
 		freeAfter := func(wait time.Duration) []bool {
 			time.Sleep(wait)
-			must(t, f.ExpireOwners(time.Now()))
+			must.Succeed(t, f.ExpireOwners(time.Now()))
 			f.reopen()
 			return []bool{f.Receives(bob, "upIdle"), f.Receives(bob, "upRead")}
 		}

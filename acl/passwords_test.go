@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // guess tries passwords for ann from home, and returns how many were called wrong.
@@ -43,7 +44,7 @@ func atOnce(login func(i int) error) map[string]int {
 func TestLoginNeedsAnAccountAndItsCurrentPassword(t *testing.T) {
 	t.Parallel() // the only test that pays bcrypt's full cost
 	f := newFixture(t, "ann", "bob")
-	must(t, f.try("ann", "ann-secret", home))
+	must.Succeed(t, f.try("ann", "ann-secret", home))
 	is(t, f.try("bob", "ann-secret", home), acl.ErrLogin)
 	is(t, f.try(acl.Everyone, "", home), acl.ErrLogin)
 	is(t, f.try("ann", "new", home), acl.ErrLogin)
@@ -51,8 +52,8 @@ func TestLoginNeedsAnAccountAndItsCurrentPassword(t *testing.T) {
 
 	// Neither remembered answer may outlive the hash.
 	const hashOfNew = "$2a$10$5vYFBEC1aKBe4ibS8dWFFOmduKiiy3unIM0fLNkXB/NYHjvetowny"
-	must(t, f.SetPassword("ann", hashOfNew))
-	must(t, f.try("ann", "new", home))
+	must.Succeed(t, f.SetPassword("ann", hashOfNew))
+	must.Succeed(t, f.try("ann", "new", home))
 	is(t, f.try("ann", "ann-secret", home), acl.ErrLogin)
 }
 
@@ -69,7 +70,7 @@ func TestStalePasswordCountsOnce(t *testing.T) {
 		for range 2 {
 			equal(t, atOnce(func(int) error { return f.try("ann", "stale", home) }), map[string]int{acl.ErrLogin.Error(): 200})
 		}
-		must(t, f.try("ann", "ann-secret", home))
+		must.Succeed(t, f.try("ann", "ann-secret", home))
 		equal(t, f.guess(), 29)
 	})
 }
@@ -96,12 +97,12 @@ func TestGuessesSentAtOnceAreLimited(t *testing.T) {
 func TestSpentBudgetHidesTheRightPassword(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, "ann")
-		must(t, f.try("ann", "ann-secret", home))
+		must.Succeed(t, f.try("ann", "ann-secret", home))
 		equal(t, f.guess(), 30)
 		limited(t, f.try("ann", "wrong", home), acl.LimitLogins, time.Minute)
 		limited(t, f.try("ann", "ann-secret", home), acl.LimitLogins, time.Minute)
 		time.Sleep(time.Minute)
-		must(t, f.try("ann", "ann-secret", home))
+		must.Succeed(t, f.try("ann", "ann-secret", home))
 	})
 }
 
@@ -113,8 +114,8 @@ func TestFailedLoginsBlockNobodyElse(t *testing.T) {
 			f.refusesToken(acl.NewToken())
 		}
 		equal(t, f.byToken(f.newToken("ann")).Name(), "ann")
-		must(t, f.try("ann", "ann-secret", away))
-		must(t, f.try("bob", "bob-secret", home))
+		must.Succeed(t, f.try("ann", "ann-secret", away))
+		must.Succeed(t, f.try("bob", "bob-secret", home))
 
 		// Another name buys the guesser one try, and does not show whether it exists.
 		limited(t, f.try("cat", "wrong", home), acl.LimitLogins, time.Minute)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // sharedStore lets a second manager follow a fixture's.
@@ -18,7 +19,7 @@ func TestANewCredentialWorksAtOnceOnAnotherNode(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		here := newFixture(t, "ann")
 		there, err := acl.NewManager(sharedStore{here.store}, acl.Deny)
-		must(t, err)
+		must.Succeed(t, err)
 		logIn := func(c acl.Credentials) error {
 			var following sync.WaitGroup
 			defer following.Wait()
@@ -31,15 +32,15 @@ func TestANewCredentialWorksAtOnceOnAnotherNode(t *testing.T) {
 			_, err := there.Login(c, home)
 			return err
 		}
-		must(t, logIn(acl.Credentials{Token: here.newToken("ann")}))
+		must.Succeed(t, logIn(acl.Credentials{Token: here.newToken("ann")}))
 		_, token, err := here.AddDevice(acl.DeviceOrder{Name: "phone"})
-		must(t, err)
-		must(t, logIn(acl.Credentials{User: "phone", Password: string(token)}))
+		must.Succeed(t, err)
+		must.Succeed(t, logIn(acl.Credentials{User: "phone", Password: string(token)}))
 
 		bob := *here.Snapshot().User("ann")
 		bob.Name, bob.Tokens = "bob", nil
-		must(t, here.store.SaveUsers([]*acl.User{&bob}, nil))
-		must(t, logIn(acl.Credentials{User: "bob", Password: "ann-secret"}))
+		must.Succeed(t, here.store.SaveUsers([]*acl.User{&bob}, nil))
+		must.Succeed(t, logIn(acl.Credentials{User: "bob", Password: "ann-secret"}))
 
 		is(t, logIn(acl.Credentials{User: "bob", Password: "wrong"}), acl.ErrLogin)
 		is(t, logIn(acl.Credentials{Token: "tk_wrong"}), acl.ErrLogin)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestPrecedence(t *testing.T) {
@@ -29,7 +30,7 @@ func TestPrecedence(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			f := newFixture(t, "ann", "bob")
 			for range 2 { // in either order
-				must(t, f.ResetRules("", ""))
+				must.Succeed(t, f.ResetRules("", ""))
 				f.grant(c.rules...)
 				d := f.Snapshot().Decide("ann", "up_a")
 				if c.want == "" {
@@ -46,9 +47,9 @@ func TestPrecedence(t *testing.T) {
 func TestDefaultAndAdminDecideWithoutRules(t *testing.T) {
 	f := newFixture(t, "ann")
 	f.grant("* secret deny")
-	must(t, f.AddUser("root", acl.RoleAdmin, someHash))
+	must.Succeed(t, f.AddUser("root", acl.RoleAdmin, someHash))
 	m, err := acl.NewManager(f.store, acl.Read)
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, m.Snapshot().Decide("ann", "news"), acl.Decision{Permission: acl.Read})
 	equal(t, m.Snapshot().Decide("stranger", "news"), acl.Decision{Permission: acl.Deny})
 	equal(t, m.Snapshot().Decide("root", "secret"), acl.Decision{Permission: acl.ReadWrite, Admin: true})
@@ -67,7 +68,7 @@ func TestOneRefusedTopicRefusesAll(t *testing.T) {
 func TestUnrestrictedIgnoresCredentials(t *testing.T) {
 	m := acl.Unrestricted()
 	caller, err := m.Login(acl.Credentials{User: "ann", Password: "wrong"}, home)
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, caller.Name(), acl.Everyone)
 	equal(t, m.Snapshot().Allows(caller, acl.ReadWrite, "news"), true)
 }

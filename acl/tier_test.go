@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -16,16 +17,16 @@ var pro = acl.Tier{Code: "pro", Name: "Pro", Quota: acl.Quota{
 
 func TestAWholeAccountSurvivesReopening(t *testing.T) {
 	f := newFixture(t, "ann")
-	must(t, f.AddTier(acl.Tier{Code: "pro"}))
-	must(t, f.SetTier("ann", "pro"))
-	must(t, f.ReplaceTier(pro))
-	must(t, f.Reserve("ann", acl.Reservation{Topic: "mine", Everyone: acl.Read}))
-	must(t, f.ChangeSettings("ann", func(s *acl.Settings) error {
+	must.Succeed(t, f.AddTier(acl.Tier{Code: "pro"}))
+	must.Succeed(t, f.SetTier("ann", "pro"))
+	must.Succeed(t, f.ReplaceTier(pro))
+	must.Succeed(t, f.Reserve("ann", acl.Reservation{Topic: "mine", Everyone: acl.Read}))
+	must.Succeed(t, f.ChangeSettings("ann", func(s *acl.Settings) error {
 		*s = acl.Settings{Language: "de", Notification: &acl.Notification{MinPriority: new(0)}, Subscriptions: []acl.Subscription{{Topic: "mine"}}}
 		return nil
 	}))
 	token, err := f.AddToken("ann", "", time.Time{}, &acl.Scope{Topics: topic.Patterns{"m*"}, Permission: acl.Write})
-	must(t, err)
+	must.Succeed(t, err)
 	before := *f.Snapshot().User("ann")
 
 	f.reopen()
@@ -38,8 +39,8 @@ func TestAWholeAccountSurvivesReopening(t *testing.T) {
 
 func TestATierSetsTheRates(t *testing.T) {
 	f := newFixture(t, "ann")
-	must(t, f.AddTier(pro))
-	must(t, f.SetTier("ann", "pro"))
+	must.Succeed(t, f.AddTier(pro))
+	must.Succeed(t, f.SetTier("ann", "pro"))
 	ann := f.byPassword("ann")
 	synctest.Test(t, func(t *testing.T) {
 		b, n := newBudgets(), 0
@@ -55,8 +56,8 @@ func TestATierSetsTheRates(t *testing.T) {
 
 func TestAReservationRanksAsARule(t *testing.T) {
 	f := newFixture(t, "ann", "bob")
-	must(t, f.SetRole("ann", acl.RoleAdmin))
-	must(t, f.Reserve("ann", acl.Reservation{Topic: "mine", Everyone: acl.Read}))
+	must.Succeed(t, f.SetRole("ann", acl.RoleAdmin))
+	must.Succeed(t, f.Reserve("ann", acl.Reservation{Topic: "mine", Everyone: acl.Read}))
 	bobMay := func(want acl.Permission) {
 		t.Helper()
 		equal(t, f.Snapshot().Decide("bob", "mine").Permission, want)
@@ -68,6 +69,6 @@ func TestAReservationRanksAsARule(t *testing.T) {
 	f.grant("bob * deny-all")
 	bobMay(acl.Deny)
 
-	must(t, f.ResetRules("", ""))
+	must.Succeed(t, f.ResetRules("", ""))
 	equal(t, f.Snapshot().User("ann").Reserved("mine"), false)
 }

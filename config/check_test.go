@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
@@ -114,9 +115,9 @@ func TestNothingSecretIsQuoted(t *testing.T) {
 
 func writeKeyPair(t *testing.T, name string) {
 	t.Helper()
-	files := must(testcert.Write(t.TempDir()))
-	writeFile(t, name+".crt", string(must(os.ReadFile(files.Cert))))
-	writeFile(t, name+".key", string(must(os.ReadFile(files.Key))))
+	files := must.Get(testcert.Write(t.TempDir()))
+	writeFile(t, name+".crt", string(must.Get(os.ReadFile(files.Cert))))
+	writeFile(t, name+".key", string(must.Get(os.ReadFile(files.Key))))
 }
 
 func TestOnlyServingChecksListeners(t *testing.T) {
@@ -143,14 +144,14 @@ func TestOnlyServingChecksListeners(t *testing.T) {
 
 func TestHostNamesAreResolved(t *testing.T) {
 	file := "visitor-request-limit-exempt-hosts: synapse, 192.0.2.1, gone.invalid\nproxy-trusted-hosts: [synapse]"
-	d := must(newDraft(invocation{file: file}.command(t)))
+	d := must.Get(newDraft(invocation{file: file}.command(t)))
 	d.resolveHosts(func(ctx context.Context, _, host string) ([]netip.Addr, error) {
 		if _, bounded := ctx.Deadline(); !bounded || host != "synapse" {
 			return nil, errors.New("no such host")
 		}
 		return []netip.Addr{netip.MustParseAddr("::ffff:192.0.2.2"), netip.MustParseAddr("2001:db8::2")}, nil
 	})
-	config := must(d.finish())
+	config := must.Get(d.finish())
 	want := networks("192.0.2.1/32", "192.0.2.2/32", "2001:db8::2/128")
 	if !slices.Equal(config.Limits.Exempt, want) || !slices.Equal(config.Proxy.Trusted, want[1:]) {
 		t.Errorf("got %v and %v, want %v and %v", config.Limits.Exempt, config.Proxy.Trusted, want, want[1:])

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/property"
 
 	"github.com/tacet-push/tacet/internal/topic"
@@ -59,7 +60,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const cleanList = "\n  - \"up*\"\n  - \"*_push\""
 	with := func(oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(clean) }
 	utf16 := func(order unicode.Endianness) string {
-		return must(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(with("\n", "\r\n")))
+		return must.Get(unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(with("\n", "\r\n")))
 	}
 	want := defaults()
 	want.File, want.Proxy.Behind, want.CacheDuration, want.CacheSizeLimit = "server.yml", true, 2*time.Hour, 15<<20

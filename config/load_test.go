@@ -19,6 +19,7 @@ import (
 	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/internal/limit/ban"
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -125,13 +126,6 @@ func wantProblems(t *testing.T, err error, want ...string) {
 	wantLines(t, got, want...)
 }
 
-func must[T any](result T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return result
-}
-
 func networks(texts ...string) []netip.Prefix {
 	var prefixes []netip.Prefix
 	for _, text := range texts {
@@ -178,7 +172,7 @@ func defaults() *Config {
 		MatrixPayload: matrix.ModeIDs,
 		Wake:          wakeDefaults,
 		Upstream: Upstream{
-			Firebase:       FCM{URL: must(origin.Parse("https://fcm.googleapis.com"))},
+			Firebase:       FCM{URL: must.Get(origin.Parse("https://fcm.googleapis.com"))},
 			PerDestination: ratelimit.Rate{Burst: 60, Replenish: time.Second}, Overall: ratelimit.Rate{Burst: 10000, Replenish: time.Millisecond},
 		},
 		Marmot: defaultMarmot,
@@ -190,13 +184,13 @@ func TestDefaults(t *testing.T) {
 }
 
 func TestApplianceFile(t *testing.T) {
-	got, err := LoadForServing(invocation{file: string(must(os.ReadFile("../server.yml")))}.command(t))
+	got, err := LoadForServing(invocation{file: string(must.Get(os.ReadFile("../server.yml")))}.command(t))
 	if err != nil {
 		t.Fatal(err)
 	}
 	want := defaults()
 	want.File = "server.yml"
-	want.BaseURL = must(origin.Parse("http://127.0.0.1:2586"))
+	want.BaseURL = must.Get(origin.Parse("http://127.0.0.1:2586"))
 	want.Upstream.Relay.BaseURLs = []string{"http://127.0.0.1:2586"}
 	want.Listen.HTTP = []string{"127.0.0.1:2586"}
 	want.CacheFile, want.StorageKeyFile = "./data/cache.db", "data/tacet.key"
@@ -254,8 +248,8 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"upstream-limit-burst", "21"}, {"upstream-limit-replenish", "21s"},
 	}
 	want := &Config{
-		BaseURL:        must(origin.Parse("https://push.example.org")),
-		BaseURLAliases: []origin.Origin{must(origin.Parse("http://10.8.0.1:2586"))},
+		BaseURL:        must.Get(origin.Parse("https://push.example.org")),
+		BaseURLAliases: []origin.Origin{must.Get(origin.Parse("http://10.8.0.1:2586"))},
 		Listen: Listen{
 			HTTP: []string{":8080", "[::1]:8081"}, HTTPS: []string{":8443"}, CertFile: "cert.pem", KeyFile: "key.pem",
 			Unix: "tacet.sock", UnixMode: 0o660, Metrics: ":9090", Profile: "localhost:6060",
@@ -296,10 +290,10 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		},
 		Upstream: Upstream{
 			Relay: Relay{
-				URL: must(origin.Parse("https://relay.example.org")), AccessToken: "tk_relay", Topics: topic.Patterns{"alerts"},
+				URL: must.Get(origin.Parse("https://relay.example.org")), AccessToken: "tk_relay", Topics: topic.Patterns{"alerts"},
 				Window: 18 * time.Second, BaseURLs: []string{"https://push.example.org", "http://10.8.0.1:2586"},
 			},
-			Firebase: FCM{KeyFile: "firebase.json", URL: must(origin.Parse("https://fcm.example.org"))},
+			Firebase: FCM{KeyFile: "firebase.json", URL: must.Get(origin.Parse("https://fcm.example.org"))},
 			Proxy:    &url.URL{Scheme: "socks5", Host: "[::1]:9050"}, Delay: 19 * time.Second,
 			PerDestination: ratelimit.Rate{Burst: 20, Replenish: 20 * time.Second}, Overall: ratelimit.Rate{Burst: 21, Replenish: 21 * time.Second},
 		},

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 var update = flag.Bool("update", false, "rewrite the tables in docs/settings.md")
@@ -17,7 +19,7 @@ func TestManualListsEveryKey(t *testing.T) {
 		path   = "../docs/settings.md"
 		marker = "<!-- The rest of this page is generated from config/keys.go: go test ./config -update -->\n"
 	)
-	prose, tables, found := strings.Cut(string(must(os.ReadFile(path))), marker)
+	prose, tables, found := strings.Cut(string(must.Get(os.ReadFile(path))), marker)
 	switch want := workingTables() + idleTable(); {
 	case !found:
 		t.Fatalf("%s lacks the line %s", path, marker)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/protocol/ohttp"
@@ -44,11 +45,11 @@ wake-gateways:
 `}.command(t)).Wake
 	rate := func(n int) ratelimit.Rate { return ratelimit.Rate{Burst: n, Replenish: time.Duration(n) * time.Second} }
 	want := Wake{
-		Listen: ":8443", Dir: "wake", Origin: must(origin.Parse("https://wake.example.org")), Exempt: networks("192.0.2.1/32"),
+		Listen: ":8443", Dir: "wake", Origin: must.Get(origin.Parse("https://wake.example.org")), Exempt: networks("192.0.2.1/32"),
 		Triggers: rate(1), Registrations: rate(2), Connections: rate(3), AllConnections: rate(4),
 		Gateways: []WakeGateway{
-			{Origin: must(origin.Parse("https://a.example.org")), Pin: must(komms.ParsePin(testPin)), Window: 10 * time.Second},
-			{Origin: must(origin.Parse("https://b.example.org")), Relay: "https://relay.example.org/ohttp", Key: must(ohttp.ParseConfig(testOHTTPKey))},
+			{Origin: must.Get(origin.Parse("https://a.example.org")), Pin: must.Get(komms.ParsePin(testPin)), Window: 10 * time.Second},
+			{Origin: must.Get(origin.Parse("https://b.example.org")), Relay: "https://relay.example.org/ohttp", Key: must.Get(ohttp.ParseConfig(testOHTTPKey))},
 		},
 	}
 	if !reflect.DeepEqual(got, want) {

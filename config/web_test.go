@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/webpush"
 )
 
@@ -19,7 +20,7 @@ const (
 func defaultWebPush(file string) WebPush {
 	push := WebPush{File: file, Expiry: 60 * 24 * time.Hour, Warning: 55 * 24 * time.Hour}
 	for host := range strings.SplitSeq(browserServices, ", ") {
-		push.Services = append(push.Services, must(webpush.ParseService(host)))
+		push.Services = append(push.Services, must.Get(webpush.ParseService(host)))
 	}
 	return push
 }

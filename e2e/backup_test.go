@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestBackupUnderLoadRestoresElsewhere(t *testing.T) {
@@ -70,11 +72,11 @@ func TestRestoreWithKeyMovesTheOldDataAside(t *testing.T) {
 	topic, folder := newEndpointTopic(), newSandbox(t).path("backup")
 	in.push(topic, "kept")
 	upload, err := in.client.do("PUT", in.baseURL+"/"+topic+"?filename=a.txt&cache=no", http.Header{}, strings.NewReader("the file"))
-	must(t, err)
+	must.Succeed(t, err)
 	in.run("backup", "--with-key", folder)
 	in.push(topic, "only in the old log")
 	in.kill()
-	must(t, errors.Join(os.Remove(in.path("tacet.key")), os.RemoveAll(in.path("files"))))
+	must.Succeed(t, errors.Join(os.Remove(in.path("tacet.key")), os.RemoveAll(in.path("files"))))
 
 	in.expectRefusal("with --replace", "restore", folder)
 	in.run("restore", "--replace", folder)
@@ -116,7 +118,7 @@ func TestBackupAndRestoreSyncTheNamesThatTheyGive(t *testing.T) {
 		tracing := []string{"-f", "-y", "-z", "-o", trace, "-e", "trace=fsync,/^rename"}
 		outputOf(t, in.command(systemProgram(t, "strace"), append(tracing, in.tacet(args...).Args...)...))
 		calls, err := os.ReadFile(trace)
-		must(t, err)
+		must.Succeed(t, err)
 		renames := renamed.FindAllSubmatchIndex(calls, -1)
 		if len(renames) == 0 {
 			t.Fatalf("%s renamed nothing:\n%s", args[0], calls)

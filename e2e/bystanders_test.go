@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 var bystander = account{"bystander", "an honest password"}
@@ -49,7 +51,7 @@ func (s loadedServer) gauge(name string) float64 {
 		return 0
 	}
 	value, err := strconv.ParseFloat(found[1], 64)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	return value
 }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 type chromium struct{ ctx context.Context }
@@ -37,7 +39,7 @@ func startChromium(t *testing.T) chromium {
 	t.Cleanup(release)
 	browser, _ := chromedp.NewContext(allocator)
 	t.Cleanup(func() { _ = chromedp.Cancel(browser) }) // release kills what is left
-	must(t, chromedp.Do(browser))
+	must.Succeed(t, chromedp.Do(browser))
 	return chromium{browser}
 }
 
@@ -84,7 +86,7 @@ func devTools[P, R any](b tab, command cdp.Command[P, R], params P) R {
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	result, err := chromedp.Call(ctx, command, params)
-	must(b.t, err)
+	must.Succeed(b.t, err)
 	return result
 }
 
@@ -92,7 +94,7 @@ func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
-	must(b.t, chromedp.Do(ctx, steps...))
+	must.Succeed(b.t, chromedp.Do(ctx, steps...))
 }
 
 // prepare runs a script before every later page.
@@ -156,7 +158,7 @@ func (b tab) see(text string) {
 func (b tab) press(element string) {
 	b.t.Helper()
 	var at [2]float64
-	must(b.t, json.Unmarshal([]byte(b.read(`(e => {
+	must.Succeed(b.t, json.Unmarshal([]byte(b.read(`(e => {
 		e.scrollIntoView({block: 'center'});
 		const {x, y, width, height} = e.getBoundingClientRect(), at = [x + width / 2, y + height / 2];
 		return e.contains(document.elementFromPoint(...at)) ? JSON.stringify(at) : '';

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
@@ -49,10 +50,10 @@ type nodeStream struct {
 func (in *installation) openNodeStream(path string, header http.Header) nodeStream {
 	in.t.Helper()
 	request, err := http.NewRequestWithContext(in.t.Context(), http.MethodGet, in.baseURL+path, nil)
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	request.Header = header
 	response, err := (&http.Client{Transport: in.client.http.Transport, Timeout: 4 * patience}).Do(request) //nolint:bodyclose // the test's context does
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	s := nodeStream{in.t, bufio.NewScanner(response.Body)}
 	if !s.lines.Scan() || response.StatusCode != http.StatusOK {
 		in.t.Fatalf("GET %s: status %d: %s", path, response.StatusCode, s.lines.Text())
@@ -94,10 +95,10 @@ func (in *installation) awaitReadiness(want string) {
 func TestClusterLosesNothingWhenNodesAndTheDatabaseFail(t *testing.T) {
 	t.Parallel()
 	database, err := testpg.New(testpg.Program(t), "", freeAddress(t), testpg.Quick...)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(database.Close)
 	url, err := database.NewDatabase()
-	must(t, err)
+	must.Succeed(t, err)
 	nodes := newCluster(t, url, 3, "NTFY_LOG_LEVEL=trace")
 	startTogether(nodes)
 	load := startLedgerLoad(t, nodes[0].baseURL, nodes[0].baseURL, nodes[1].baseURL, nodes[2].baseURL)
@@ -120,13 +121,13 @@ func TestClusterLosesNothingWhenNodesAndTheDatabaseFail(t *testing.T) {
 	for _, node := range nodes {
 		node.awaitReadiness(`"database":false`)
 		response, err := node.client.http.Post(node.baseURL+"/quiet", "", strings.NewReader("refused"))
-		must(t, err)
-		if must(t, response.Body.Close()); response.StatusCode != http.StatusServiceUnavailable || response.Header.Get("Retry-After") == "" {
+		must.Succeed(t, err)
+		if must.Succeed(t, response.Body.Close()); response.StatusCode != http.StatusServiceUnavailable || response.Header.Get("Retry-After") == "" {
 			t.Errorf("without a database, a publisher got %s and Retry-After %q", response.Status, response.Header.Get("Retry-After"))
 		}
 	}
 	nodes[0].expectDoctor(1, "fault stream this node cannot reach its database")
-	must(t, database.Start())
+	must.Succeed(t, database.Start())
 	for _, node := range nodes {
 		node.awaitReadiness(`"ready":true`)
 	}
@@ -154,7 +155,7 @@ func TestClusterActsAsOneServer(t *testing.T) {
 	a.expectDoctor(0)
 	<-pings // the doctor's
 	password, err := os.ReadFile(a.path("bootstrap-password"))
-	must(t, err)
+	must.Succeed(t, err)
 	first := account{"bootMarker", strings.TrimSpace(string(password))}
 
 	// A device that a command adds can log in on any node, and its endpoint is then its own on all.
@@ -172,7 +173,7 @@ func TestClusterActsAsOneServer(t *testing.T) {
 	rival.expect("textMarker", "passingMarker")
 
 	var dump string
-	must(t, testpg.Exec(url+"&xmlbinary=hex", `SELECT schema_to_xml('tacet', false, false, '')::text`, &dump))
+	must.Succeed(t, testpg.Exec(url+"&xmlbinary=hex", `SELECT schema_to_xml('tacet', false, false, '')::text`, &dump))
 	if found := findMarkers(dump, "phoneMarker", "upMarker", "newsMarker", "heldMarker", "textMarker", "passingMarker", phone.password); found != nil ||
 		!strings.Contains(dump, "<sealed>") {
 		t.Errorf("the database holds %q in %d bytes", found, len(dump))
@@ -227,7 +228,7 @@ func TestClusterLeavesNtfysDatabaseAlone(t *testing.T) {
 	ntfy.start("--database-url=" + url)
 	ntfy.kill()
 	relations := func() (list string) {
-		must(t, testpg.Exec(url, `SELECT string_agg(oid::text, ' ' ORDER BY oid) FROM (SELECT oid FROM pg_class UNION SELECT oid FROM pg_namespace) AS all_`, &list))
+		must.Succeed(t, testpg.Exec(url, `SELECT string_agg(oid::text, ' ' ORDER BY oid) FROM (SELECT oid FROM pg_class UNION SELECT oid FROM pg_namespace) AS all_`, &list))
 		return list
 	}
 	before, node := relations(), newCluster(t, url, 1)[0]

@@ -14,6 +14,7 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
@@ -42,7 +43,7 @@ func startS3(t *testing.T, key, secret string) (address string, _ *minio.Client)
 	})
 	weed := launch(t, box.command(peerProgram(t, "weed"), args...))
 	s3, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(key, secret, ""), Region: "us-east-1", MaxRetries: 1})
-	must(t, err)
+	must.Succeed(t, err)
 	weed.await("a bucket", func() bool { return s3.MakeBucket(t.Context(), "files", minio.MakeBucketOptions{}) == nil })
 	return address, s3
 }
@@ -53,13 +54,13 @@ func shareAttachment(t *testing.T, place string) []*installation {
 	startTogether(nodes)
 	content := strings.Repeat("contentMarker"+rand.Text(), 5000) // three chunks
 	var message struct{ Attachment struct{ URL string } }
-	must(t, json.Unmarshal(nodes[0].request(http.MethodPut, "/news", content, "Filename: nameMarker.txt"), &message))
+	must.Succeed(t, json.Unmarshal(nodes[0].request(http.MethodPut, "/news", content, "Filename: nameMarker.txt"), &message))
 	path := strings.TrimPrefix(message.Attachment.URL, nodes[0].baseURL)
 	if got := nodes[1].request(http.MethodGet, path, ""); string(got) != content {
 		t.Errorf("the other node has %d bytes, or other ones", len(got))
 	}
 	part, err := nodes[1].client.do(http.MethodGet, nodes[1].baseURL+path, http.Header{"Range": {"bytes=140000-140099"}}, nil)
-	if must(t, err); string(part.body) != content[140000:140100] {
+	if must.Succeed(t, err); string(part.body) != content[140000:140100] {
 		t.Errorf("a range gave status %d and %.100q", part.status, part.body)
 	}
 	nodes[1].client.expectGet(t, nodes[1].baseURL+"/file/"+rand.Text()+".txt", http.StatusNotFound)
@@ -67,7 +68,7 @@ func shareAttachment(t *testing.T, place string) []*installation {
 	nodes[1].stop()
 	nodes[1].start()
 	second, err := nodes[1].client.do(http.MethodPut, nodes[1].baseURL+"/news", http.Header{}, strings.NewReader(content))
-	if must(t, err); second.status != http.StatusRequestEntityTooLarge {
+	if must.Succeed(t, err); second.status != http.StatusRequestEntityTooLarge {
 		t.Errorf("the other node's file does not count against the limit: status %d", second.status)
 	}
 	return nodes
@@ -86,7 +87,7 @@ func TestClusterKeepsAttachmentsInS3(t *testing.T) {
 
 	objects := func() (keys []string) {
 		for object := range s3.ListObjects(t.Context(), "files", minio.ListObjectsOptions{Recursive: true}) {
-			must(t, object.Err)
+			must.Succeed(t, object.Err)
 			keys = append(keys, object.Key)
 		}
 		return keys
@@ -96,10 +97,10 @@ func TestClusterKeepsAttachmentsInS3(t *testing.T) {
 		t.Fatalf("the bucket holds %q", keys)
 	}
 	object, err := s3.GetObject(t.Context(), "files", keys[0], minio.GetObjectOptions{})
-	must(t, err)
+	must.Succeed(t, err)
 	defer object.Close()
 	stored, err := io.ReadAll(object)
-	if must(t, err); findMarkers(string(stored), "contentMarker", "nameMarker") != nil {
+	if must.Succeed(t, err); findMarkers(string(stored), "contentMarker", "nameMarker") != nil {
 		t.Error("the object is readable")
 	}
 

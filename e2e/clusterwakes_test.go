@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
 )
@@ -38,7 +39,7 @@ func TestClusterSharesBindingsAndRevocations(t *testing.T) {
 		"TACET_AUTH_USERS="+pushUser.name+":"+passwordHash(t, pushUser)+":user")
 	startTogether(nodes)
 	login, topic := wakeclient.Broker{URL: nodes[0].baseURL, Authorization: pushUser.header().Get("Authorization")}, newEndpointTopic()
-	must(t, login.Bind(t.Context(), wakeclient.Binding{Topic: topic, Device: "phone", Gateway: g.Origin, Grant: wakeclient.Grant{Capability: bound}}))
+	must.Succeed(t, login.Bind(t.Context(), wakeclient.Binding{Topic: topic, Device: "phone", Gateway: g.Origin, Grant: wakeclient.Grant{Capability: bound}}))
 	nodes[1].server.await("the binding", func() bool { return nodes[1].wakeSeries("tacet_wake_bindings") == 1 })
 	nodes[1].push(topic, "one")
 	awaitRequests(t, g.cloud.APNs.Await, 1)

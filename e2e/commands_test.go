@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A terminal runs one program's client commands against one server.
@@ -47,8 +49,8 @@ func (term terminal) publish(args ...string) string {
 func expectFields(t *testing.T, object, fields string) {
 	t.Helper()
 	var got, want map[string]any
-	must(t, json.Unmarshal([]byte(object), &got))
-	must(t, json.Unmarshal([]byte(fields), &want))
+	must.Succeed(t, json.Unmarshal([]byte(object), &got))
+	must.Succeed(t, json.Unmarshal([]byte(fields), &want))
 	for name, value := range want {
 		if !reflect.DeepEqual(got[name], value) {
 			t.Errorf("%s is %#v, want %#v", name, got[name], value)
@@ -105,7 +107,7 @@ func useEveryCommand(t *testing.T, term terminal, server *installation) {
 
 	content := strings.Repeat(rand.Text(), 10_000)
 	var upload struct{ Attachment struct{ Name, URL string } }
-	must(t, json.Unmarshal([]byte(term.publish("--file", term.write("report.txt", []byte(content)), "news", "see this")), &upload))
+	must.Succeed(t, json.Unmarshal([]byte(term.publish("--file", term.write("report.txt", []byte(content)), "news", "see this")), &upload))
 	if upload.Attachment.Name != "report.txt" || server.client.expectGet(t, upload.Attachment.URL, http.StatusOK) != content {
 		t.Errorf("%+v is not the file that was sent", upload)
 	}
@@ -129,7 +131,7 @@ func sendAwkwardText(t *testing.T, term terminal) {
 // followAcrossRestarts loses the connection once before any message, and once after some.
 func followAcrossRestarts(t *testing.T, term terminal, server *installation) {
 	var history struct{ Time int64 }
-	must(t, json.Unmarshal([]byte(term.publish("feed", "history")), &history))
+	must.Succeed(t, json.Unmarshal([]byte(term.publish("feed", "history")), &history))
 	// ntfy can tell the past from the present only by the second.
 	server.server.await("the next second", func() bool { return time.Now().Unix() > history.Time })
 

@@ -17,12 +17,14 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func deployPath(t *testing.T, name string) string {
 	t.Helper()
 	path, err := filepath.Abs(filepath.Join(moduleRoot, "deploy", name))
-	must(t, err)
+	must.Succeed(t, err)
 	return path
 }
 
@@ -30,7 +32,7 @@ func deployPath(t *testing.T, name string) string {
 func shipped(t *testing.T, name string, oldNew ...string) []byte {
 	t.Helper()
 	content, err := os.ReadFile(deployPath(t, name))
-	must(t, err)
+	must.Succeed(t, err)
 	for pair := range slices.Chunk(oldNew, 2) {
 		if !strings.Contains(string(content), pair[0]) {
 			t.Fatalf("%s lacks %q", name, pair[0])
@@ -55,9 +57,9 @@ func TestDeployServiceManagerIsNotified(t *testing.T) {
 	t.Parallel()
 	in := newAppliance(t)
 	manager, err := net.ListenPacket("unixgram", in.path("notify"))
-	must(t, err)
+	must.Succeed(t, err)
 	defer manager.Close()
-	must(t, manager.SetDeadline(time.Now().Add(patience)))
+	must.Succeed(t, manager.SetDeadline(time.Now().Add(patience)))
 	expect := func(want string) {
 		t.Helper()
 		state := make([]byte, 64)
@@ -119,7 +121,7 @@ func TestDeployComposeStackFitsTogether(t *testing.T) {
 			}
 		}
 	}
-	must(t, json.Unmarshal([]byte(outputOf(t, in.command(compose, args...))), &stack))
+	must.Succeed(t, json.Unmarshal([]byte(outputOf(t, in.command(compose, args...))), &stack))
 	settings, traefik := stack.Services["tacet"].Environment, stack.Services["traefik"].Networks["default"].Address
 
 	// An unknown variable is ignored but an unknown flag is not, so they go as flags.
@@ -154,8 +156,8 @@ func monitoringQueries(t *testing.T) (queries []string) {
 		Panels []struct{ Targets exprs }
 		Groups []struct{ Rules exprs }
 	}
-	must(t, json.Unmarshal(shipped(t, "monitoring/dashboard.json", "$__rate_interval", "5m"), &files))
-	must(t, yaml.Unmarshal(shipped(t, "monitoring/alerts.yml"), &files))
+	must.Succeed(t, json.Unmarshal(shipped(t, "monitoring/dashboard.json", "$__rate_interval", "5m"), &files))
+	must.Succeed(t, yaml.Unmarshal(shipped(t, "monitoring/alerts.yml"), &files))
 	all := files.Groups[0].Rules
 	for _, panel := range files.Panels {
 		all = append(all, panel.Targets...)
@@ -177,7 +179,7 @@ func TestDeployMonitoringUsesOnlyRealMetrics(t *testing.T) {
 	in.connectPhone(pushUser, newEndpointTopic(), "none").disconnect()
 	_, err := in.client.do(http.MethodPost, in.baseURL+"/_matrix/push/v1/notify", http.Header{},
 		strings.NewReader(`{"notification":{"devices":[{"pushkey":"https://example.org/upElsewhere"}]}}`))
-	must(t, err)
+	must.Succeed(t, err)
 	var scrape string
 	in.server.await("an ended stream", func() bool {
 		scrape = in.client.expectGet(t, in.baseURL+"/metrics", http.StatusOK)

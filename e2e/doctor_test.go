@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // expectDoctor checks the exit code, and that some line begins with each of the
@@ -42,7 +44,7 @@ func TestDoctorNamesEachFault(t *testing.T) {
 	t.Parallel()
 	in := newAppliance(t)
 	target, err := url.Parse(in.baseURL)
-	must(t, err)
+	must.Succeed(t, err)
 	proxy := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(target)
 		r.Out.Header.Del("Upgrade")
@@ -52,8 +54,8 @@ func TestDoctorNamesEachFault(t *testing.T) {
 	in.expectDoctor(1, "fault server no server is running", "found 1 fault")
 
 	in.start()
-	must(t, os.Chmod(in.path("tacet.key"), 0o644))
-	must(t, os.Chmod(in.path("bootstrap-password"), 0o640))
+	must.Succeed(t, os.Chmod(in.path("tacet.key"), 0o644))
+	must.Succeed(t, os.Chmod(in.path("bootstrap-password"), 0o640))
 	in.expectDoctor(1, "ok stream", "fault websocket a proxy drops", "fault clients a proxy hides",
 		"cure: tacet access everyone 'up*' write-only", "cure: chmod 600 tacet.key", "cure: chmod 600 bootstrap-password", "found 5 faults")
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // newEndpointTopic invents a topic as the ntfy Android app does for UnifiedPush.
@@ -28,5 +30,5 @@ func (in *installation) tryPush(topic, text string) error {
 
 func (in *installation) push(topic, text string) {
 	in.t.Helper()
-	must(in.t, in.tryPush(topic, text))
+	must.Succeed(in.t, in.tryPush(topic, text))
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
@@ -29,7 +30,7 @@ func startFairServer(t *testing.T, postgres bool, settings ...string) *fairServe
 	t.Helper()
 	in, metrics := newInstallation(t), freeAddress(t)
 	shipped, err := os.ReadFile(filepath.Join(moduleRoot, "server.yml"))
-	must(t, err)
+	must.Succeed(t, err)
 	if postgres {
 		shipped = []byte(strings.NewReplacer("cache-file:", "#", "auth-file:", "#").Replace(string(shipped)))
 		in.setenv("NTFY_DATABASE_URL="+testpg.Database(t), "TACET_STORAGE_KEY_FILE=data/tacet.key", "TACET_DRAIN_DELAY=0", "TACET_DRAIN_DURATION=0")
@@ -39,7 +40,7 @@ func startFairServer(t *testing.T, postgres bool, settings ...string) *fairServe
 	in.setenv(settings...)
 	in.start()
 	password, err := os.ReadFile(in.path("data/bootstrap-password"))
-	must(t, err)
+	must.Succeed(t, err)
 	s := &fairServer{
 		loadedServer: loadedServer{installation: in, metricsURL: "http://" + metrics + "/metrics"},
 		phones:       account{"phone", strings.TrimSpace(string(password))}, endpoint: newEndpointTopic(),
@@ -52,7 +53,7 @@ func startFairServer(t *testing.T, postgres bool, settings ...string) *fairServe
 func (s *fairServer) from(address, path, body string) int {
 	s.t.Helper()
 	reply, err := s.client.do(http.MethodPost, s.baseURL+path, http.Header{"X-Forwarded-For": {address}}, strings.NewReader(body))
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	return reply.status
 }
 
@@ -170,7 +171,7 @@ func TestFairReads(t *testing.T) {
 		s.run("access", greedy.name, "*", "read-write")
 		poll := func(topics string, header http.Header) int {
 			reply, err := s.client.do(http.MethodGet, s.baseURL+"/"+topics+"/json?poll=1", header, nil)
-			must(t, err)
+			must.Succeed(t, err)
 			return reply.status
 		}
 		list := func(prefix string, n int) string {

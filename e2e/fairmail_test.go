@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // An smtpClient is one connection to the mail listener.
@@ -22,18 +24,18 @@ func dialSMTP(t *testing.T, from, address string) (smtpClient, int) {
 	t.Helper()
 	dialer := net.Dialer{LocalAddr: &net.TCPAddr{IP: net.ParseIP(from)}}
 	conn, err := dialer.Dial("tcp", address)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	must(t, conn.SetDeadline(time.Now().Add(patience)))
+	must.Succeed(t, conn.SetDeadline(time.Now().Add(patience)))
 	c := smtpClient{t, textproto.NewConn(conn)}
 	code, _, err := c.ReadResponse(0)
-	must(t, err)
+	must.Succeed(t, err)
 	return c, code
 }
 
 func (c smtpClient) say(line string, want int) smtpClient {
 	c.t.Helper()
-	must(c.t, c.PrintfLine("%s", line))
+	must.Succeed(c.t, c.PrintfLine("%s", line))
 	if _, _, err := c.ReadResponse(want); err != nil {
 		c.t.Fatalf("%.40q: got %v, want %d", line, err, want)
 	}
@@ -98,7 +100,7 @@ func TestFairMailQueueKeepsRoomForOtherSenders(t *testing.T) {
 	taken := 0
 	for range 300 {
 		reply, err := in.client.do(http.MethodPost, in.baseURL+"/flood?email=flood@push.test", http.Header{"X-Forwarded-For": {"192.0.2.1"}}, nil)
-		must(t, err)
+		must.Succeed(t, err)
 		if reply.status == http.StatusOK {
 			taken++
 		} else if !strings.Contains(string(reply.body), "50391") {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const faultUpload = "/news?filename=a.txt"
@@ -142,14 +143,14 @@ func TestFaultLockedDatabase(t *testing.T) {
 	in := newFaultTarget(t)
 	load := in.startUnderLedger()
 	cache, err := in.openAsOutsider("data/cache.db").Begin()
-	must(t, err)
+	must.Succeed(t, err)
 	accounts, err := in.openAsOutsider("data/auth.db").Begin()
-	must(t, err)
+	must.Succeed(t, err)
 	in.expectRefusal("auth"+cause, "access", "everyone", "closed", "deny")
 	in.awaitLog("cache" + cause)
 	in.request(http.MethodGet, "/closed/auth", "")
-	must(t, cache.Rollback())
-	must(t, accounts.Rollback())
+	must.Succeed(t, cache.Rollback())
+	must.Succeed(t, accounts.Rollback())
 	in.expectRecovery(load)
 }
 
@@ -239,7 +240,7 @@ func TestFaultClockJumps(t *testing.T) {
 			time.Sleep(time.Until(then))
 			var err error
 			during, err = in.storeAt(time.Now(), 2*decade, "news", "during")
-			must(t, err)
+			must.Succeed(t, err)
 		})
 		in.start()
 		in.post("/news", "after")

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
 )
@@ -75,7 +76,7 @@ func TestFaultKillDuringTheFirstStart(t *testing.T) {
 	span := durationOf(func() { in.start() })
 	for range *killRounds {
 		in.kill()
-		must(t, os.RemoveAll(in.path("data")))
+		must.Succeed(t, os.RemoveAll(in.path("data")))
 		k.strike(launch(t, in.tacet("serve")), span)
 		span = min(span, durationOf(func() { in.start() })*2)
 		in.post("/news", "hello")
@@ -96,7 +97,7 @@ func TestFaultKillDuringRecoveryAndUpgrade(t *testing.T) {
 		in.kill()
 		accounts := in.openAsOutsider("data/auth.db")
 		_, err := accounts.Exec(`DROP TABLE tiers; DROP TABLE records; PRAGMA user_version = 1`)
-		must(t, errors.Join(err, accounts.Close()))
+		must.Succeed(t, errors.Join(err, accounts.Close()))
 		k.strike(launch(t, in.tacet("serve")), span)
 		span = durationOf(func() { in.start() })
 		in.client.expectGet(t, in.baseURL+"/closed/auth", http.StatusForbidden)
@@ -113,15 +114,15 @@ func TestFaultKillDuringExpiry(t *testing.T) {
 	load := in.startUnderLedger()
 	left := func() (n int) {
 		cache := in.openAsOutsider("data/cache.db")
-		must(t, cache.QueryRow(`SELECT count(*) FROM messages WHERE expires < unixepoch()`).Scan(&n))
-		must(t, cache.Close())
+		must.Succeed(t, cache.QueryRow(`SELECT count(*) FROM messages WHERE expires < unixepoch()`).Scan(&n))
+		must.Succeed(t, cache.Close())
 		return n
 	}
 	halfway := 0
 	for range slowKillRounds() {
 		in.kill()
 		_, err := in.storeAt(time.Now().Add(-time.Hour), time.Minute, "stale", slices.Repeat([]string{"stale"}, stale-left())...)
-		must(t, err)
+		must.Succeed(t, err)
 		in.start()
 		time.Sleep(4 * time.Second) // of the five before the first expiry
 		in.server.await("expiry to begin", func() bool { return left() < stale })
@@ -171,7 +172,7 @@ func TestFaultKillDuringMigration(t *testing.T) {
 		in.stop()
 		move("to-postgresql", database, database, "--cache-file=", "--auth-file=")
 		in.stop()
-		must(t, os.RemoveAll(in.path("data")))
+		must.Succeed(t, os.RemoveAll(in.path("data")))
 		move("to-sqlite", database)
 	}
 	in.auditAfterKill(load)
@@ -187,7 +188,7 @@ func TestFaultKillBetweenTheFilesOfAMigration(t *testing.T) {
 	in.post("/news", "kept")
 	in.stop()
 	in.run("migrate", "to-postgresql", database)
-	must(t, os.RemoveAll(in.path("data")))
+	must.Succeed(t, os.RemoveAll(in.path("data")))
 
 	const naming = "/^(link|rename)"
 	killed := launch(t, in.command(systemProgram(t, "strace"), "-f", "-o", os.DevNull, "-P", in.path("data/auth.db"),
@@ -212,9 +213,9 @@ func TestFaultKillDuringImport(t *testing.T) {
 	originals, ntfys := m.swapBinary(), m.files()
 	span := durationOf(func() { m.run("import") })
 	for range slowKillRounds() {
-		must(t, errors.Join(os.RemoveAll(m.dir), os.MkdirAll(m.path("files"), 0o700)))
+		must.Succeed(t, errors.Join(os.RemoveAll(m.dir), os.MkdirAll(m.path("files"), 0o700)))
 		for path, content := range ntfys {
-			must(t, os.WriteFile(path, []byte(content), 0o600))
+			must.Succeed(t, os.WriteFile(path, []byte(content), 0o600))
 		}
 		k.strike(launch(t, m.tacet("import")), span)
 		span = (span + durationOf(func() { m.run("import") })) / 2

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/programs"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
@@ -65,7 +66,7 @@ func (in *installation) auditAfterKill(load *ledgerLoad) {
 func (in *installation) expectUnavailable(path, body string) {
 	in.t.Helper()
 	reply, err := in.client.do(http.MethodPost, in.baseURL+path, http.Header{}, strings.NewReader(body))
-	if must(in.t, err); reply.status != http.StatusServiceUnavailable || reply.header.Get("Retry-After") == "" {
+	if must.Succeed(in.t, err); reply.status != http.StatusServiceUnavailable || reply.header.Get("Retry-After") == "" {
 		in.t.Errorf("POST %s: got status %d, want 503 with Retry-After: %s", path, reply.status, reply.body)
 	}
 }
@@ -74,7 +75,7 @@ func (in *installation) expectUnavailable(path, body string) {
 func (in *installation) openAsOutsider(name string) *sql.DB {
 	in.t.Helper()
 	db, err := sql.Open("sqlite", "file:"+in.path(name)+"?_txlock=immediate&_pragma=busy_timeout(30000)")
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	in.t.Cleanup(func() { _ = db.Close() })
 	return db
 }
@@ -132,7 +133,7 @@ func (in *installation) mountSmallDisk() smallDisk {
 	holder.await("the mount", func() bool { return holder.stdout.String() != "" })
 	d := smallDisk{in, fmt.Sprintf("--mount=/proc/%d/ns/mnt", holder.cmd.Process.Pid)}
 	in.program = in.write("tacet", fmt.Appendf(nil, "#!/bin/sh\nexec %q %s %q \"$@\"\n", nsenter, d.namespace, tacetBinary(in.t)))
-	must(in.t, os.Chmod(in.program, 0o700))
+	must.Succeed(in.t, os.Chmod(in.program, 0o700))
 	return d
 }
 

@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 var fullFloods = flag.Bool("floods", false, "run the floods at full size, and wait for the server's timeouts")
@@ -49,7 +51,7 @@ func (s loadedServer) expectAtMost(what string, got, bound float64) {
 func (s loadedServer) begin(text string) net.Conn {
 	s.t.Helper()
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.baseURL, "http://"))
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	s.t.Cleanup(func() { conn.Close() })
 	_, _ = io.WriteString(conn, text)
 	return conn
@@ -71,9 +73,9 @@ func TestFaultClientsThatNeverReadOrVanish(t *testing.T) {
 		header := fromAnywhere(http.Header{})
 		deaf := s.begin("GET /openDeaf/json HTTP/1.1\r\nHost: a\r\nX-Forwarded-For: " + header.Get("X-Forwarded-For") + "\r\n\r\n")
 		_, err := deaf.Read(make([]byte, 1))
-		must(t, err)
+		must.Succeed(t, err)
 		vanished, err := s.dial(t.Context(), fmt.Sprint("/open", i, "/ws"), header)
-		must(t, err)
+		must.Succeed(t, err)
 		defer vanished.Close()
 	}
 	// In full, this is far more than the server's bound and the kernel's buffers.

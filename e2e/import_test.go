@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A migration is the real ntfy with some of everything in its files. Each text
@@ -67,7 +69,7 @@ func newMigration(t *testing.T) *migration {
 			ID         string
 			Attachment struct{ URL string }
 		}
-		must(t, json.Unmarshal(m.send(request[0], "/"+request[1], request[2]), &published))
+		must.Succeed(t, json.Unmarshal(m.send(request[0], "/"+request[1], request[2]), &published))
 		m.ids = append(m.ids, published.ID)
 		if path, isUpload := strings.CutPrefix(published.Attachment.URL, m.baseURL); isUpload {
 			m.download = path
@@ -82,7 +84,7 @@ func newMigration(t *testing.T) *migration {
 func (m *migration) send(method, path, body string) []byte {
 	m.t.Helper()
 	reply, err := m.client.do(method, m.baseURL+path, importUser.header(), strings.NewReader(body))
-	must(m.t, err)
+	must.Succeed(m.t, err)
 	if reply.status != http.StatusOK {
 		m.t.Fatalf("%s %s: %d %s", method, path, reply.status, reply.body)
 	}
@@ -98,7 +100,7 @@ func (m *migration) answers() map[string]any {
 		var messages []any
 		for line := range strings.Lines(string(m.send("GET", "/"+importTopic+","+importEndpoint+"/json?poll=1&"+query, ""))) {
 			var message map[string]any
-			must(m.t, json.Unmarshal([]byte(line), &message))
+			must.Succeed(m.t, json.Unmarshal([]byte(line), &message))
 			messages = append(messages, message)
 		}
 		seen[query] = byTopic(messages)
@@ -109,12 +111,12 @@ func (m *migration) answers() map[string]any {
 	} {
 		for _, name := range []string{importTopic, "newsXY", "own_" + importMarker} {
 			reply, err := m.client.do("GET", m.baseURL+"/"+name+"/auth", header, nil)
-			must(m.t, err)
+			must.Succeed(m.t, err)
 			seen[who+" on "+name] = reply.status
 		}
 	}
 	var details map[string]any
-	must(m.t, json.Unmarshal(m.send("GET", "/v1/account", ""), &details))
+	must.Succeed(m.t, json.Unmarshal(m.send("GET", "/v1/account", ""), &details))
 	for _, field := range []string{"username", "role", "sync_topic", "language", "notification", "subscriptions", "reservations", "tier", "limits"} {
 		seen["account's "+field] = details[field]
 	}
@@ -205,14 +207,14 @@ func TestNtfyImportRunsAgainAfterAKill(t *testing.T) {
 
 	// A pipe in an upload's place holds the import still, halfway through the messages.
 	upload := m.path(filepath.Join("files", m.ids[2]))
-	must(t, os.Remove(upload))
+	must.Succeed(t, os.Remove(upload))
 	outputOf(t, m.command(systemProgram(t, "mkfifo"), upload))
 	first := launch(t, m.tacet("import"))
 	first.await("the first message", func() bool { return strings.Contains(first.output(), "cache.db: 1 of 7") })
 	first.signal(os.Kill)
 	first.wait()
-	must(t, os.Remove(upload))
-	must(t, os.WriteFile(upload, []byte(originals[upload]), 0o600))
+	must.Succeed(t, os.Remove(upload))
+	must.Succeed(t, os.WriteFile(upload, []byte(originals[upload]), 0o600))
 
 	m.expectRefusal(`run "tacet import" again`, "serve")
 	m.run("import")

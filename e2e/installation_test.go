@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
@@ -51,7 +52,7 @@ func (in *installation) enableHTTPS() {
 	in.baseURL = "https://" + address
 	var err error
 	in.certificate, err = testcert.Write(in.t.TempDir())
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	in.client = newClient(in.certificate.Trust)
 	in.setenv(
 		"NTFY_LISTEN_HTTPS="+address,

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // layers lists the top-level folders, lowest first. Folders on one line are independent.
@@ -45,11 +47,11 @@ func layerOf(name string) int {
 
 func TestImportsRunOneWay(t *testing.T) {
 	t.Parallel()
-	must(t, visitSources())
+	must.Succeed(t, visitSources())
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")
 	list.Dir = moduleRoot
 	packages, err := list.Output()
-	must(t, err)
+	must.Succeed(t, err)
 	for line := range strings.Lines(strings.ReplaceAll(string(packages), "github.com/tacet-push/tacet/", "")) {
 		name, deps := strings.Fields(line)[0], strings.Fields(line)[1:]
 		if strings.HasPrefix(name, "internal/") { // judged through those that import it

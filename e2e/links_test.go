@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 var (
@@ -19,7 +21,7 @@ var (
 func prose(t *testing.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	must(t, err)
+	must.Succeed(t, err)
 	return fencedCode.ReplaceAllString(string(content), "")
 }
 
@@ -34,9 +36,9 @@ func anchorsOf(page string) (anchors []string) {
 func TestManualLinksLeadSomewhere(t *testing.T) {
 	t.Parallel()
 	top, err := filepath.Glob(filepath.Join(moduleRoot, "*.md"))
-	must(t, err)
+	must.Succeed(t, err)
 	docs, err := filepath.Glob(filepath.Join(moduleRoot, "docs", "*.md"))
-	must(t, err)
+	must.Succeed(t, err)
 	linked := make(map[string]bool)
 	for _, page := range append(top, docs...) {
 		for _, link := range pageLink.FindAllStringSubmatch(prose(t, page), -1) {

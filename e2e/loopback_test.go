@@ -9,6 +9,8 @@ import (
 	"os"
 	"sync/atomic"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // Ports come from below the range that the kernel hands to outgoing connections,
@@ -24,7 +26,7 @@ func freeAddress(t *testing.T) string {
 	for range 100 {
 		address := fmt.Sprintf("127.0.0.1:%d", firstPort+(offset+portsTried.Add(1))%portCount)
 		if listener, err := net.Listen("tcp", address); err == nil {
-			must(t, listener.Close())
+			must.Succeed(t, listener.Close())
 			return address
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // enableMailIn returns the address at which the installation takes mail to TOPIC@push.test.
@@ -36,7 +38,7 @@ func TestMailSurvivesAKillOnceAccepted(t *testing.T) {
 	address := in.enableMailIn()
 	in.setenv("NTFY_CACHE_FILE="+in.path("cache.db"), "NTFY_SMTP_SERVER_ADDR_PREFIX=ntfy-")
 	in.start()
-	must(t, smtp.SendMail(address, nil, "nas@example.org", []string{"ntfy-disk@push.test"},
+	must.Succeed(t, smtp.SendMail(address, nil, "nas@example.org", []string{"ntfy-disk@push.test"},
 		[]byte("Subject: =?iso-8859-1?q?W=E4rme?=\r\nContent-Type: text/html\r\n\r\n<p>60&deg;C</p>")))
 	in.kill()
 	in.start()
@@ -66,17 +68,17 @@ func TestMailGoesOutAndInAndLeavesNothingBehind(t *testing.T) {
 	}
 
 	conn, err := relay.dialer.Dial("tcp", address)
-	must(t, err)
+	must.Succeed(t, err)
 	defer conn.Close()
-	must(t, conn.SetDeadline(time.Now().Add(patience)))
+	must.Succeed(t, conn.SetDeadline(time.Now().Add(patience)))
 	mail := func(token, header string) string {
 		return "MAIL FROM:<{client}@example.org>\nRCPT TO:<{topic}+" + token + "@push.test>\nDATA\n" + header + "\n\n{body}\n.\n"
 	}
 	script := "EHLO [{source}]\n{body}\n" + mail("{token}", "Subject: {event}") + "MAIL FROM:<{client}@example.org>\nRCPT TO:<{topic}+{wrongToken}@push.test>\nRSET\n" + mail("{token}", "{body}") + "QUIT\n"
 	_, err = io.WriteString(conn, relay.expand(strings.ReplaceAll(script, "\n", "\r\n")))
-	must(t, err)
+	must.Succeed(t, err)
 	replies, err := io.ReadAll(conn)
-	must(t, err)
+	must.Succeed(t, err)
 	for _, want := range []string{"250 2.0.0 OK: queued", "550 5.0.0 unauthorized", "550 5.0.0 the mail cannot be read"} {
 		if !strings.Contains(string(replies), want) {
 			t.Errorf("%q is not among the replies:\n%s", want, replies)
@@ -85,11 +87,11 @@ func TestMailGoesOutAndInAndLeavesNothingBehind(t *testing.T) {
 
 	// A reset is what makes the SMTP library name its peer.
 	broken, err := relay.dialer.Dial("tcp", address)
-	must(t, err)
+	must.Succeed(t, err)
 	_, err = broken.Read(make([]byte, 1))
-	must(t, err)
-	must(t, broken.(*net.TCPConn).SetLinger(0))
-	must(t, broken.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, broken.(*net.TCPConn).SetLinger(0))
+	must.Succeed(t, broken.Close())
 	relay.server.await("the reset in the log", func() bool { return strings.Contains(relay.server.output(), "An SMTP connection failed") })
 
 	page := relay.client.expectGet(t, relay.baseURL+"/metrics", http.StatusOK)

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
@@ -61,7 +62,7 @@ func tacetBinary(t *testing.T) string {
 	if other := os.Getenv(binaryVariable); other != "" {
 		return other
 	}
-	must(t, visitSources())
+	must.Succeed(t, visitSources())
 	return builtBinary
 }
 

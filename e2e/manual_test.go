@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const manualURL = "http://127.0.0.1:2586"
@@ -104,7 +106,7 @@ func TestManualExamples(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			content, err := os.ReadFile(filepath.Join(moduleRoot, "docs", name))
-			must(t, err)
+			must.Succeed(t, err)
 			page := string(content)
 			examples := manualExamples(page)
 			if prompts := strings.Count(page, "\n$ "); prompts == 0 || len(examples) != prompts {

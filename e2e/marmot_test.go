@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/standin"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 )
@@ -54,7 +55,7 @@ func newMarmotSetup(t *testing.T, appSettings string, relays ...string) *marmotS
 
 func (m *marmotSetup) script(name string) string {
 	path, err := filepath.Abs(filepath.Join("testdata", "marmot", name))
-	must(m.t, err)
+	must.Succeed(m.t, err)
 	return path
 }
 
@@ -69,7 +70,7 @@ func (m *marmotSetup) startRelay(address string, options ...string) *process {
 func (m *marmotSetup) peer(job map[string]any) string {
 	m.t.Helper()
 	input, err := json.Marshal(job)
-	must(m.t, err)
+	must.Succeed(m.t, err)
 	cmd := m.command(m.node, m.script("peer.js"))
 	cmd.Stdin = bytes.NewReader(input)
 	return outputOf(m.t, cmd)
@@ -166,11 +167,11 @@ func TestMarmotCommandsThroughAProxy(t *testing.T) {
 	address := freeAddress(t)
 	m := newMarmotSetup(t, "window: 5m, profile: alert", "wss://"+address)
 	certificate, err := testcert.Write(t.TempDir())
-	must(t, err)
+	must.Succeed(t, err)
 	m.setenv("SSL_CERT_DIR=" + filepath.Dir(certificate.Cert))
 	relay := m.startRelay(address, "guarded", certificate.Cert, certificate.Key)
 	proxy, err := standin.StartProxy()
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(proxy.Close)
 	m.setenv("TACET_UPSTREAM_PROXY=" + proxy.URL)
 	m.serve()
@@ -190,7 +191,7 @@ func TestMarmotCommandsThroughAProxy(t *testing.T) {
 	}
 
 	secret, err := os.ReadFile(m.path("chat.key"))
-	must(t, err)
+	must.Succeed(t, err)
 	wrap := outputOf(t, m.tacet("marmot", "trigger", "--server", m.key, sealed))
 	opened := m.peer(map[string]any{"secret": string(bytes.TrimSpace(secret)), "wrap": json.RawMessage(wrap)})
 	if want := `true 446 [["v","marmot-push-v1"]]` + "\n2 " + phone.Token + "\n"; opened != want {

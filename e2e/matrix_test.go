@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // The formats that a pusher can ask for.
@@ -63,7 +65,7 @@ func (c *chat) awaitPush(wanted func(matrixPush) bool) matrixPush {
 	c.t.Helper()
 	for {
 		push := matrixPush{raw: c.phone.receive().payload(c.t)}
-		must(c.t, json.Unmarshal(push.raw, &push))
+		must.Succeed(c.t, json.Unmarshal(push.raw, &push))
 		c.received = append(c.received, push)
 		if wanted(push) {
 			return push

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A matrixUser is logged in to a homeserver through the client-server API.
@@ -39,18 +41,18 @@ func callMatrix[Answer, Request any](user *matrixUser, method, path string, requ
 	t := user.t
 	t.Helper()
 	body, err := json.Marshal(request)
-	must(t, err)
+	must.Succeed(t, err)
 	header := http.Header{}
 	if user.token != "" {
 		header.Set("Authorization", "Bearer "+user.token)
 	}
 	reply, err := newClient(nil).do(method, user.api+path, header, bytes.NewReader(body))
-	must(t, err)
+	must.Succeed(t, err)
 	if reply.status != http.StatusOK {
 		t.Fatalf("%s %s: status %d: %s", method, path, reply.status, reply.body)
 	}
 	var answer Answer
-	must(t, json.Unmarshal(reply.body, &answer))
+	must.Succeed(t, json.Unmarshal(reply.body, &answer))
 	return answer
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
@@ -86,7 +87,7 @@ func followReference(t *testing.T, in *installation) {
 
 func (r *reference) newToken() string {
 	var made struct{ Token string }
-	must(r.t, json.Unmarshal(r.request(http.MethodPost, "/v1/account/token", "{}", "Authorization: Bearer "+referenceToken), &made))
+	must.Succeed(r.t, json.Unmarshal(r.request(http.MethodPost, "/v1/account/token", "{}", "Authorization: Bearer "+referenceToken), &made))
 	return made.Token
 }
 
@@ -100,9 +101,9 @@ func (r *reference) publish(to *referencePhone) {
 		push.key, header["Topic"] = "key", []string{"key"}
 	}
 	reply, err := r.client.do(http.MethodPost, r.endpoint(to.endpoint), header, strings.NewReader(push.text))
-	must(r.t, err)
+	must.Succeed(r.t, err)
 	var accepted event
-	if must(r.t, json.Unmarshal(reply.body, &accepted)); reply.status != http.StatusCreated {
+	if must.Succeed(r.t, json.Unmarshal(reply.body, &accepted)); reply.status != http.StatusCreated {
 		r.t.Fatalf("a push got status %d: %s", reply.status, reply.body)
 	}
 	push.id = accepted.ID
@@ -156,7 +157,7 @@ func (r *reference) revoke(p *referencePhone) {
 	}
 	r.leave(p)
 	reply, err := r.client.do(http.MethodGet, r.baseURL+"/"+p.endpoint+"/json?poll=1", account{password: p.token}.header(), nil)
-	if must(r.t, err); reply.status != http.StatusUnauthorized {
+	if must.Succeed(r.t, err); reply.status != http.StatusUnauthorized {
 		r.t.Fatalf("a revoked token got status %d", reply.status)
 	}
 	p.token = r.newToken()

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/programs"
 )
 
@@ -25,7 +26,7 @@ func newHost(s *sandbox) host {
 	if output, err := exec.Command(ip, "netns", "add", h.name).CombinedOutput(); err != nil {
 		programs.GiveUp(s.t, "making a network namespace needs root: %s", output)
 	}
-	s.t.Cleanup(func() { must(s.t, exec.Command(ip, "netns", "delete", h.name).Run()) })
+	s.t.Cleanup(func() { must.Succeed(s.t, exec.Command(ip, "netns", "delete", h.name).Run()) })
 	h.shell("ip link set lo up")
 	return h
 }

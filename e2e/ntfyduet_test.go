@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A duet is ntfy and tacet with the same settings. Every request goes to both.
@@ -142,15 +144,15 @@ func (v *voice) send(a ask, number int) outcome {
 		return v.readSocket(target, header, number)
 	}
 	request, err := http.NewRequest(method, v.baseURL+target, strings.NewReader(v.expand(a.body)))
-	must(v.t, err)
+	must.Succeed(v.t, err)
 	request.Header = header
 	request.Close = true // ntfy drops a connection after some refusals, without saying so
 	response, err := v.client.http.Do(request)
-	must(v.t, err)
+	must.Succeed(v.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if response.StatusCode != http.StatusTooManyRequests { // ntfy refuses a download with the file's Content-Length
-		must(v.t, err)
+		must.Succeed(v.t, err)
 	}
 	return v.outcome(response.StatusCode, response.Header, string(body), number)
 }
@@ -167,7 +169,7 @@ func (v *voice) readSocket(target string, header http.Header, number int) outcom
 	var frames strings.Builder
 	if err == nil {
 		defer socket.Close()
-		must(v.t, socket.SetReadDeadline(time.Now().Add(patience)))
+		must.Succeed(v.t, socket.SetReadDeadline(time.Now().Add(patience)))
 		for _, frame, err := socket.ReadMessage(); err == nil; _, frame, err = socket.ReadMessage() {
 			frames.WriteString(strings.TrimSpace(string(frame)) + "\n")
 		}

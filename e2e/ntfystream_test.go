@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // follow opens a stream on both servers. The function that it returns compares
@@ -21,14 +23,14 @@ func (d *duet) follow(target, end string) (compareNext func()) {
 func (v *voice) follow(target, end string) (next func(number int) outcome) {
 	v.t.Helper()
 	response, err := v.client.http.Get(v.baseURL + target)
-	must(v.t, err)
+	must.Succeed(v.t, err)
 	v.t.Cleanup(func() { response.Body.Close() })
 	lines := bufio.NewReader(response.Body)
 	return func(number int) outcome {
 		var text string
 		for !strings.HasSuffix(text, end) {
 			line, err := lines.ReadString('\n')
-			must(v.t, err)
+			must.Succeed(v.t, err)
 			text += line
 		}
 		return v.outcome(response.StatusCode, response.Header, text, number)

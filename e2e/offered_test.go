@@ -11,24 +11,25 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/released"
 )
 
 func TestReleasedGoPackagesStay(t *testing.T) {
 	t.Parallel()
-	must(t, visitSources())
+	must.Succeed(t, visitSources())
 	const module = "github.com/tacet-push/tacet/"
 	offered := []string{"wake/client", "marmot/client"}
 	list := exec.Command("go", "list", fmt.Sprintf("-race=%t", raceEnabled()), "-export", "-f", "{{.Export}}", module+offered[0], module+offered[1])
 	list.Dir = moduleRoot
 	archives, err := list.Output()
-	must(t, err)
+	must.Succeed(t, err)
 
 	var lines []string
 	for i, archive := range strings.Split(strings.TrimSpace(string(archives)), "\n") {
 		open := func(string) (io.ReadCloser, error) { return os.Open(archive) }
 		pkg, err := importer.ForCompiler(token.NewFileSet(), "gc", open).Import(module + offered[i])
-		must(t, err)
+		must.Succeed(t, err)
 		// Where in the module a type is declared is no part of the promise.
 		qualify := func(p *types.Package) string {
 			if strings.HasPrefix(p.Path(), module) {

@@ -11,13 +11,15 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // expectGet returns the body of an anonymous GET that must get a status.
 func (c client) expectGet(t *testing.T, url string, status int) string {
 	t.Helper()
 	reply, err := c.do(http.MethodGet, url, http.Header{}, nil)
-	must(t, err)
+	must.Succeed(t, err)
 	if reply.status != status {
 		t.Fatalf("GET %s: got status %d, want %d", url, reply.status, status)
 	}
@@ -37,7 +39,7 @@ func (in *installation) expectRefusal(reason string, args ...string) {
 func (s *sandbox) files() map[string]string {
 	s.t.Helper()
 	files := make(map[string]string)
-	must(s.t, filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+	must.Succeed(s.t, filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
@@ -58,7 +60,7 @@ func TestOperationUnixListener(t *testing.T) {
 	in.start()
 
 	info, err := os.Stat(socket)
-	must(t, err)
+	must.Succeed(t, err)
 	if want := fs.ModeSocket | 0o660; info.Mode() != want {
 		t.Errorf("the socket has mode %s, want %s", info.Mode(), want)
 	}
@@ -105,7 +107,7 @@ func TestOperationMetricsListeners(t *testing.T) {
 func TestOperationListenerThatCannotOpenNamesItsSetting(t *testing.T) {
 	t.Parallel()
 	taken, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	must.Succeed(t, err)
 	defer taken.Close()
 	for _, setting := range []string{"metrics-listen-http", "profile-listen-http", "admin-listen"} {
 		newInstallation(t).expectRefusal(setting+": listen tcp", "serve", "--auth-file=auth.db", "--"+setting+"="+taken.Addr().String())
@@ -196,7 +198,7 @@ func TestOperationBadKeyLeavesTheDatabasesUntouched(t *testing.T) {
 				}
 			}
 
-			must(t, os.Remove(in.path("tacet.key")))
+			must.Succeed(t, os.Remove(in.path("tacet.key")))
 			expectUntouched("tacet.key is missing")
 			in.write("tacet.key", []byte(strings.Repeat("ab", 32)))
 			expectUntouched("sealed with a different key")

@@ -10,13 +10,15 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // buildStep runs a program in the developer's own environment, for Go's caches,
 // and for as long as a cold build takes.
 func buildStep(t *testing.T, dir string, env []string, program string, args ...string) {
 	t.Helper()
-	must(t, visitSources())
+	must.Succeed(t, visitSources())
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -56,7 +58,7 @@ func TestPackageInstallsAndRunsTheRecipe(t *testing.T) {
 	deb, archive := built[0], built[1]
 
 	// The package's scripts honour DPKG_ROOT, so the machine stays as it is.
-	must(t, os.MkdirAll(root.path("var/lib/dpkg"), 0o755))
+	must.Succeed(t, os.MkdirAll(root.path("var/lib/dpkg"), 0o755))
 	root.setenv("PATH=" + os.Getenv("PATH") + ":/usr/sbin:/sbin")
 	inRoot := func(args ...string) {
 		t.Helper()
@@ -82,7 +84,7 @@ func TestPackageInstallsAndRunsTheRecipe(t *testing.T) {
 
 	program := root.path("usr/bin/tacet")
 	binary, err := elf.Open(program)
-	must(t, err)
+	must.Succeed(t, err)
 	defer binary.Close()
 	if binary.Section(".interp") != nil {
 		t.Error("the binary is not static")
@@ -122,7 +124,7 @@ func TestPackageInstallsAndRunsTheRecipe(t *testing.T) {
 func TestPackageFromGitURLRunsTheRecipe(t *testing.T) {
 	git, s := systemProgram(t, "git"), newSandbox(t)
 	checkout, err := filepath.Abs(moduleRoot)
-	must(t, err)
+	must.Succeed(t, err)
 	if _, err := os.Stat(filepath.Join(checkout, ".git")); err != nil {
 		t.Skip("this is not a git checkout")
 	}
@@ -130,7 +132,7 @@ func TestPackageFromGitURLRunsTheRecipe(t *testing.T) {
 	outputOf(t, s.command(git, "-C", "clone", "tag", "v1.99.0"))
 	// With -trimpath, what was compiled for the checkout serves for the clone.
 	buildStep(t, s.path("clone"), []string{"CGO_ENABLED=0", "GOBIN=" + s.dir}, "go", "install", "-buildvcs=true", "-trimpath", "./cmd/tacet")
-	must(t, os.RemoveAll(s.path("clone")))
+	must.Succeed(t, os.RemoveAll(s.path("clone")))
 
 	if got := outputOf(t, s.command(s.path("tacet"), "--version")); got != "tacet version v1.99.0\n" {
 		t.Errorf("the binary says %q, want the clone's tag", got)

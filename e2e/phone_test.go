@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 type account struct {
@@ -38,7 +40,7 @@ func (e event) payload(t *testing.T) []byte {
 		return []byte(e.Message)
 	}
 	decoded, err := base64.StdEncoding.DecodeString(e.Message)
-	must(t, err)
+	must.Succeed(t, err)
 	return decoded
 }
 

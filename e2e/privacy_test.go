@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A feature joins the privacy test by adding to markers, privacySettings and probes.
@@ -169,7 +171,7 @@ func newPrivacyScene(t *testing.T) privacyScene {
 	if err != nil {
 		t.Skipf("this system has only one loopback address: %v", err)
 	}
-	must(t, listener.Close())
+	must.Succeed(t, listener.Close())
 	s.enableHTTPS()
 	s.client.http.Transport.(*http.Transport).DialContext = s.dialer.DialContext
 	s.client.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -196,7 +198,7 @@ func (s privacyScene) send(p probe, forwarded bool) string {
 	s.t.Helper()
 	method, path, _ := strings.Cut(s.expand(p.request), " ")
 	request, err := http.NewRequest(method, s.baseURL+path, strings.NewReader(s.expand(p.body)))
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	for line := range strings.Lines(s.expand(p.headers)) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		request.Header.Set(name, value)
@@ -205,7 +207,7 @@ func (s privacyScene) send(p probe, forwarded bool) string {
 		request.Header.Set("X-Forwarded-For", markers["forwarded"])
 	}
 	response, err := s.client.http.Do(request)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	defer response.Body.Close()
 	if response.StatusCode != p.status {
 		s.t.Fatalf("%s: got status %d, want %d", p.request, response.StatusCode, p.status)
@@ -214,7 +216,7 @@ func (s privacyScene) send(p probe, forwarded bool) string {
 		return ""
 	}
 	body, err := io.ReadAll(response.Body)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	return fmt.Sprint(response.Header) + string(body)
 }
 
@@ -222,9 +224,9 @@ func (s privacyScene) send(p probe, forwarded bool) string {
 func (s privacyScene) sendRaw(text string, secure *tls.Config) string {
 	s.t.Helper()
 	conn, err := s.dialer.Dial("tcp", strings.TrimPrefix(s.baseURL, "https://"))
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	defer conn.Close()
-	must(s.t, conn.SetDeadline(time.Now().Add(patience)))
+	must.Succeed(s.t, conn.SetDeadline(time.Now().Add(patience)))
 	if secure != nil {
 		conn = tls.Client(conn, secure)
 	}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A sandbox is a folder and an environment in which programs run. It inherits
@@ -23,8 +25,8 @@ func newSandbox(t *testing.T) *sandbox {
 	t.Helper()
 	// The name that t.TempDir gives can be too long to hold a Unix socket.
 	dir, err := os.MkdirTemp("", "tacet")
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, os.RemoveAll(dir)) })
 	return &sandbox{t: t, dir: dir, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}}
 }
 
@@ -41,7 +43,7 @@ func (s *sandbox) path(name string) string {
 // write makes a file in the sandbox and returns its full path.
 func (s *sandbox) write(name string, content []byte) string {
 	s.t.Helper()
-	must(s.t, os.WriteFile(s.path(name), content, 0o600))
+	must.Succeed(s.t, os.WriteFile(s.path(name), content, 0o600))
 	return s.path(name)
 }
 
@@ -68,7 +70,7 @@ func launch(t *testing.T, cmd *exec.Cmd) *process {
 	p := &process{t: t, name: filepath.Base(cmd.Path), cmd: cmd, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = &p.stdout, &p.stderr
 	cmd.WaitDelay = patience // a child of the program may keep the pipes open
-	must(t, cmd.Start())
+	must.Succeed(t, cmd.Start())
 	go func() {
 		defer close(p.exited)
 		_ = cmd.Wait() // the outcome is in cmd.ProcessState

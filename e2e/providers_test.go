@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/standin"
 )
 
@@ -21,7 +22,7 @@ import (
 func (in *installation) startCloud() *standin.Cloud {
 	in.t.Helper()
 	cloud, err := standin.Start(in.t.TempDir())
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	in.t.Cleanup(cloud.Close)
 	in.setenv("SSL_CERT_FILE=" + cloud.CAFile)
 	return cloud
@@ -37,7 +38,7 @@ func awaitRequests(t *testing.T, await func(context.Context, int) ([]standin.Req
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	requests, err := await(ctx, n)
-	must(t, err)
+	must.Succeed(t, err)
 	return requests
 }
 
@@ -46,7 +47,7 @@ func (in *installation) wakes(platform, class string) int {
 	in.t.Helper()
 	series := regexp.MustCompile(fmt.Sprintf(`tacet_wakes_total\{class=%q,platform=%q\} (\d+)`, class, platform))
 	n, err := strconv.Atoi(string(append(series.FindSubmatch(in.request(http.MethodGet, "/metrics", "")), nil, nil)[1]))
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	return n
 }
 
@@ -133,7 +134,7 @@ func TestUpstreamMatrixWakes(t *testing.T) {
 		t.Errorf("APNs got %d requests and FCM %d, want a wake and a trailing one for APNs", cloud.APNs.Count(), cloud.FCM.Count())
 	}
 
-	must(t, os.WriteFile(cloud.APNs.KeyFile, []byte("not a key"), 0o600))
+	must.Succeed(t, os.WriteFile(cloud.APNs.KeyFile, []byte("not a key"), 0o600))
 	in.expectDoctor(1, "fault upstream push-apps: chat: the key-file for apns: it is not a P-256 key")
 	if check := launch(t, in.tacet("check")); check.wait() == 0 {
 		t.Error("tacet check passed a broken key")

@@ -11,6 +11,8 @@ import (
 
 	"github.com/gorilla/websocket"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // Proxies connect from 127.0.0.1. Other loopback addresses play the rest of the world.
@@ -40,7 +42,7 @@ func testProxy(t *testing.T, start proxyStarter, refusal string) {
 	ask := func(method, url string, header http.Header, body string, status int, beginning string) {
 		t.Helper()
 		got, err := in.client.do(method, url, header, strings.NewReader(body))
-		must(t, err)
+		must.Succeed(t, err)
 		if got.status != status || !strings.HasPrefix(string(got.body), beginning) {
 			t.Errorf("%s %s: got %d %s, want %d %s", method, url, got.status, got.body, status, beginning)
 		}
@@ -108,23 +110,23 @@ func subscribeFromVPN(in *installation, topic string) map[string]func() event {
 	t.Helper()
 	dialer := websocket.Dialer{NetDialContext: dialerAt(vpnHost).DialContext, HandshakeTimeout: patience}
 	socket, upgrade, err := dialer.Dial("ws"+strings.TrimPrefix(url, "http")+"/ws", pushUser.header())
-	must(t, err)
+	must.Succeed(t, err)
 	defer upgrade.Body.Close()
 	p := &phone{t: t, socket: socket}
 	t.Cleanup(p.disconnect)
 	_, err = p.read() // the open event
-	must(t, err)
+	must.Succeed(t, err)
 
 	request, err := http.NewRequest(http.MethodGet, url+"/json", nil)
-	must(t, err)
+	must.Succeed(t, err)
 	request.Header = pushUser.header()
 	response, err := clientAt(vpnHost).http.Do(request)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { response.Body.Close() })
 	lines := json.NewDecoder(response.Body)
 	return map[string]func() event{"WebSocket": p.receive, "JSON": func() (next event) {
 		for next.Kind != "message" {
-			must(t, lines.Decode(&next))
+			must.Succeed(t, lines.Decode(&next))
 		}
 		return next
 	}}
@@ -134,12 +136,12 @@ func startTraefik(s *sandbox, front, back string) *process {
 	program := peerProgram(s.t, "traefik")
 	routes := s.write("routes.yml", shipped(s.t, "compose/routes.yml", "tacet:2586", back, "tuwunel:6167", freeAddress(s.t)))
 	var static map[string]any
-	must(s.t, yaml.Unmarshal(shipped(s.t, "compose/traefik.yml", "/etc/traefik/routes.yml", routes), &static))
+	must.Succeed(s.t, yaml.Unmarshal(shipped(s.t, "compose/traefik.yml", "/etc/traefik/routes.yml", routes), &static))
 	delete(static, "certificatesResolvers")
 	// At a stop it would wait ten seconds for the phone to hang up.
-	must(s.t, yaml.Unmarshal([]byte(`entryPoints: {https: {address: "`+front+`", transport: {lifeCycle: {graceTimeOut: 100ms}}}}`), &static))
+	must.Succeed(s.t, yaml.Unmarshal([]byte(`entryPoints: {https: {address: "`+front+`", transport: {lifeCycle: {graceTimeOut: 100ms}}}}`), &static))
 	content, err := yaml.Marshal(static)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	if strings.Contains(string(content), "acme") {
 		s.t.Fatal("Traefik would ask for a certificate")
 	}

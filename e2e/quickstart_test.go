@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // startQuickly runs the README's command in an empty folder. It returns the two
@@ -14,7 +16,7 @@ import (
 func startQuickly(t *testing.T) (in *installation, subscribe, push string) {
 	t.Helper()
 	settings, err := filepath.Abs(filepath.Join(moduleRoot, "server.yml"))
-	must(t, err)
+	must.Succeed(t, err)
 	in = newInstallation(t)
 	in.start("-c", settings)
 
@@ -71,13 +73,13 @@ func TestQuickStartKeepsSecretsPrivate(t *testing.T) {
 
 	// While the server runs, this includes the write-ahead logs.
 	databases, err := filepath.Glob(in.path("data/*.db*"))
-	must(t, err)
+	must.Succeed(t, err)
 	if len(databases) == 0 {
 		t.Error("there is no database in data")
 	}
 	for _, file := range append(databases, passwordFile, in.path("data/tacet.key")) {
 		info, err := os.Stat(file)
-		must(t, err)
+		must.Succeed(t, err)
 		if mode := info.Mode().Perm(); mode != 0o600 {
 			t.Errorf("%s has mode %#o, want 0600", info.Name(), mode)
 		}
@@ -85,7 +87,7 @@ func TestQuickStartKeepsSecretsPrivate(t *testing.T) {
 
 	in.stop()
 	content, err := os.ReadFile(passwordFile)
-	must(t, err)
+	must.Succeed(t, err)
 	if password := strings.TrimSpace(string(content)); strings.Contains(in.server.output(), password) {
 		t.Errorf("the server printed the password %q", password)
 	}
@@ -94,7 +96,7 @@ func TestQuickStartKeepsSecretsPrivate(t *testing.T) {
 func TestQuickStartSaysWhereAReaderMustBe(t *testing.T) {
 	t.Parallel()
 	settings, err := filepath.Abs(filepath.Join(moduleRoot, "server.yml"))
-	must(t, err)
+	must.Succeed(t, err)
 	in := newInstallation(t)
 	withTunnel(in)
 	in.start("-c", settings)

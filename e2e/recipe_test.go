@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestRecipeCommandsWorkBeforeFirstStart(t *testing.T) {
@@ -31,7 +33,7 @@ func TestRecipeCommandsWorkBeforeFirstStart(t *testing.T) {
 		{"a write by the reader", http.MethodPost, "/" + topic, pushUser.header()},
 	} {
 		reply, err := in.client.do(refused.method, in.baseURL+refused.path, refused.header, nil)
-		must(t, err)
+		must.Succeed(t, err)
 		if reply.status != http.StatusForbidden {
 			t.Errorf("%s got status %d, want 403", refused.what, reply.status)
 		}
@@ -110,10 +112,10 @@ func TestRecipeStopsPromptlyWithOpenStreams(t *testing.T) {
 func holdStream(t *testing.T, in *installation, path string) {
 	t.Helper()
 	request, err := http.NewRequest(http.MethodGet, in.baseURL+path, nil)
-	must(t, err)
+	must.Succeed(t, err)
 	request.Header = pushUser.header()
 	response, err := in.client.http.Do(request)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { response.Body.Close() })
 
 	first, err := bufio.NewReader(response.Body).ReadString('\n')

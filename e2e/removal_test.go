@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
@@ -52,7 +53,7 @@ func (s *removalSite) whileStopped(do func()) {
 func (in *installation) answerTo(method, path string, header http.Header, body string) string {
 	in.t.Helper()
 	reply, err := in.client.do(method, in.baseURL+path, header, strings.NewReader(body))
-	if must(in.t, err); reply.status != http.StatusOK {
+	if must.Succeed(in.t, err); reply.status != http.StatusOK {
 		in.t.Fatalf("%s %s: got %d %s", method, path, reply.status, reply.body)
 	}
 	return string(reply.body)
@@ -135,7 +136,7 @@ type accountUsage struct {
 
 func (s *removalSite) accountOf(login http.Header) (a accountUsage) {
 	s.t.Helper()
-	must(s.t, json.Unmarshal([]byte(s.answerTo("GET", "/v1/account", login, "")), &a))
+	must.Succeed(s.t, json.Unmarshal([]byte(s.answerTo("GET", "/v1/account", login, "")), &a))
 	return a
 }
 

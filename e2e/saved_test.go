@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // savedForms are what editors, mail programs and web pages make of a text.
@@ -43,7 +45,7 @@ func TestSavedKeyFilesMeanTheSame(t *testing.T) {
 		in.path("wake/wake-keyring"), in.path("wake/wake-tls.pem"), in.path("wake/wake-ohttp.key"),
 	} {
 		content, err := os.ReadFile(path)
-		must(t, err)
+		must.Succeed(t, err)
 		clean[path] = string(content)
 	}
 
@@ -51,7 +53,7 @@ func TestSavedKeyFilesMeanTheSame(t *testing.T) {
 	for form, save := range savedForms {
 		t.Log("with", form)
 		for path, content := range clean {
-			must(t, os.WriteFile(path, []byte(save(content)), 0o600))
+			must.Succeed(t, os.WriteFile(path, []byte(save(content)), 0o600))
 		}
 		in.start() // opens the sealed databases, and answers over TLS
 		in.notify("chat", iPhone, "word")
@@ -64,7 +66,7 @@ func TestSavedKeyFilesMeanTheSame(t *testing.T) {
 		in.stop()
 	}
 
-	must(t, os.WriteFile(cloud.FCM.KeyFile, []byte("{\n“project_id”: “chat”}"), 0o600))
+	must.Succeed(t, os.WriteFile(cloud.FCM.KeyFile, []byte("{\n“project_id”: “chat”}"), 0o600))
 	in.expectRefusal("line 2: this is not JSON; look for a curly", "check")
 }
 
@@ -104,7 +106,7 @@ func TestSavedJSONMeansTheSameOrNamesItsLine(t *testing.T) {
 		expect := func(form, body string, status int, want string) {
 			t.Helper()
 			got, err := in.client.do(method, target, http.Header{"Authorization": {"Bearer " + token}}, strings.NewReader(body))
-			must(t, err)
+			must.Succeed(t, err)
 			if got.status != status || !strings.Contains(string(got.body), want) {
 				t.Errorf("%s with %s: status %d and %s, want %d and %s", route.request, form, got.status, got.body, status, want)
 			}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/wgpeer"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
@@ -38,7 +39,7 @@ func (in *installation) addDevice(name string, flags ...string) (account, string
 func bringUp(t *testing.T, file string) dialFunc {
 	t.Helper()
 	peer, err := wgpeer.Up(file)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(peer.Close)
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		_, port, _ := net.SplitHostPort(address)
@@ -49,14 +50,14 @@ func bringUp(t *testing.T, file string) dialFunc {
 func contentOf(t *testing.T, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	must(t, err)
+	must.Succeed(t, err)
 	return string(content)
 }
 
 func (in *installation) expectAnswer(method, path string, header http.Header, body string, status int, holds string) {
 	in.t.Helper()
 	reply, err := in.client.do(method, in.baseURL+path, header, strings.NewReader(body))
-	if must(in.t, err); reply.status != status || !strings.Contains(string(reply.body), holds) {
+	if must.Succeed(in.t, err); reply.status != status || !strings.Contains(string(reply.body), holds) {
 		in.t.Errorf("%s %s: got %d %s, want %d and %s", method, path, reply.status, reply.body, status, holds)
 	}
 }
@@ -101,7 +102,7 @@ func TestTunnelWithPeersInProcess(t *testing.T) {
 	snooping.receiveUntil("for the next phone")
 	snooping.expectEnd()
 	privateKey := regexp.MustCompile(`PrivateKey = (.*)`).FindStringSubmatch(contentOf(t, annsFile))[1]
-	must(t, errors.Join(os.Remove(annsFile), os.Remove(bobsFile)))
+	must.Succeed(t, errors.Join(os.Remove(annsFile), os.Remove(bobsFile)))
 	places := in.files()
 	places["the log"] = in.server.output()
 	for place, content := range places {

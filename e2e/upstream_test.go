@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/crypto/bcrypt"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/standin"
 )
 
@@ -28,7 +29,7 @@ func (in *installation) request(method, path, body string, headers ...string) []
 		header.Set(name, value)
 	}
 	reply, err := in.client.do(method, in.baseURL+path, header, strings.NewReader(body))
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	if reply.status != http.StatusOK {
 		in.t.Fatalf("%s %s: status %d: %s", method, path, reply.status, reply.body)
 	}
@@ -39,7 +40,7 @@ func (in *installation) request(method, path, body string, headers ...string) []
 func (in *installation) post(path, body string, headers ...string) string {
 	in.t.Helper()
 	var message struct{ ID string }
-	must(in.t, json.Unmarshal(in.request(http.MethodPost, path, body, headers...), &message))
+	must.Succeed(in.t, json.Unmarshal(in.request(http.MethodPost, path, body, headers...), &message))
 	return message.ID
 }
 
@@ -110,7 +111,7 @@ func TestUpstreamNtfyGetsThePollRequest(t *testing.T) {
 func passwordHash(t *testing.T, user account) string {
 	t.Helper()
 	hash, err := bcrypt.GenerateFromPassword([]byte(user.password), bcrypt.DefaultCost)
-	must(t, err)
+	must.Succeed(t, err)
 	return string(hash)
 }
 
@@ -123,7 +124,7 @@ func TestUpstreamPingThroughAProxyTellsNothingElse(t *testing.T) {
 	}))
 	defer relay.Close()
 	proxy, err := standin.StartProxy()
-	must(t, err)
+	must.Succeed(t, err)
 	defer proxy.Close()
 	in := newInstallation(t)
 	in.start("--upstream-proxy="+proxy.URL, "--upstream-base-url="+strings.Replace(relay.URL, "127.0.0.1", "localhost", 1), "--upstream-topics=alerts")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/standin"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
 )
@@ -29,7 +30,7 @@ func TestWakePrivateBridgeTellsEachHopOnlyItsPart(t *testing.T) {
 	shell.setenv(trust, "TACET_GATEWAY="+origin, "TACET_RELAY="+beforeRelay.URL, "TACET_OHTTP_KEY="+g.ohttpKey, "TACET_SERVER="+broker.baseURL, "TACET_TOKEN="+token)
 	text := outputOf(t, shell.tacet("wake", "register", "--visible", "apns", phone.App, hexToken(phone)))
 	var capability wakeclient.Capability
-	must(t, capability.UnmarshalText([]byte(text)))
+	must.Succeed(t, capability.UnmarshalText([]byte(text)))
 	broker.notify("chat", broker.endpoint(topic), "before-opting-in")
 	bind := shell.tacet("wake", "bind", "--device", "marked-device-name", topic, "-")
 	bind.Stdin = strings.NewReader(text)
@@ -72,13 +73,13 @@ func TestWakeThroughTorUsesANewIdentityEachTime(t *testing.T) {
 	t.Parallel()
 	g := startWakeGateway(t, "window: 0")
 	tor, err := standin.StartProxy()
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(tor.Close)
 	onion := strings.Replace(g.Origin, "127.0.0.1", "gateway.onion", 1)
 	broker, token := startWakeBroker(t, fmt.Sprintf("origin: %q, pin: %s, window: 0", onion, g.pin), "TACET_UPSTREAM_PROXY="+tor.URL)
 	capability, topic := g.register(g.iPhone()), newEndpointTopic()
 	login := wakeclient.Broker{URL: broker.baseURL, Authorization: "Bearer " + token}
-	must(t, login.Bind(t.Context(), wakeclient.Binding{Topic: topic, Device: "phone", Gateway: onion, Grant: wakeclient.Grant{Capability: capability}}))
+	must.Succeed(t, login.Bind(t.Context(), wakeclient.Binding{Topic: topic, Device: "phone", Gateway: onion, Grant: wakeclient.Grant{Capability: capability}}))
 
 	broker.run("wake", "trigger", "--gateway", onion, "--pin", g.pin, "--proxy", tor.URL, capabilityText(capability))
 	broker.push(topic, "one")
@@ -109,7 +110,7 @@ func TestWakeIsSparedOnlyByTheDevicesOwnPong(t *testing.T) {
 	targets := map[string]wakeclient.Target{"awake": g.iPhone(), "suspended": g.iPhone()}
 	phones := make(map[string]*phone)
 	for name, target := range targets {
-		must(t, login.Bind(t.Context(), wakeclient.Binding{Topic: topic, Device: name, Gateway: g.Origin, Grant: wakeclient.Grant{Capability: g.register(target)}}))
+		must.Succeed(t, login.Bind(t.Context(), wakeclient.Binding{Topic: topic, Device: name, Gateway: g.Origin, Grant: wakeclient.Grant{Capability: g.register(target)}}))
 		phones[name] = broker.connectPhone(pushUser, topic, "none&wake-device="+name)
 	}
 	reading := make(chan error)
@@ -164,7 +165,7 @@ func TestWakeBindingBelongsToItsCredential(t *testing.T) {
 	for _, token := range []string{declared, loggedOut, removed} {
 		broker.expectAnswer(http.MethodPost, "/v1/wake", bearing(token), order(), http.StatusOK, "success")
 	}
-	must(t, (&wakeclient.Broker{URL: broker.baseURL, Authorization: pushUser.header().Get("Authorization")}).Bind(t.Context(),
+	must.Succeed(t, (&wakeclient.Broker{URL: broker.baseURL, Authorization: pushUser.header().Get("Authorization")}).Bind(t.Context(),
 		wakeclient.Binding{Topic: newEndpointTopic(), Device: "tablet", Gateway: g.Origin, Grant: wakeclient.Grant{Capability: g.register(g.iPhone())}}))
 	expectBindings(4)
 	broker.expectAnswer(http.MethodDelete, "/v1/account/token", bearing(loggedOut), "", http.StatusOK, "success")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/standin"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
 )
@@ -67,7 +68,7 @@ func TestWakeGatewaySpeaksKomms(t *testing.T) {
 	if strings.Contains(g.server.output(), " listen-http=") {
 		t.Error("a gateway alone opened the API")
 	}
-	must(t, os.Chmod(g.path("wake/wake-keyring"), 0o644))
+	must.Succeed(t, os.Chmod(g.path("wake/wake-keyring"), 0o644))
 	g.expectRefusal("chmod 600", "check")
 }
 

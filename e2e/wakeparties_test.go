@@ -19,6 +19,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/standin"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 	wakeclient "github.com/tacet-push/tacet/wake/client"
@@ -45,10 +46,10 @@ func startWakeGateway(t *testing.T, app string, flags ...string) *wakeGateway {
 
 	info := outputOf(t, g.tacet("wake", "info"))
 	_, scanErr := fmt.Sscanf(info, "origin: %s\npin: %s\nohttp-key: %s\n# key 1, made", &g.Origin, &g.pin, &g.ohttpKey)
-	must(t, scanErr)
+	must.Succeed(t, scanErr)
 	var err error
 	g.Pin, err = wakeclient.ParsePin(g.pin)
-	must(t, err)
+	must.Succeed(t, err)
 	return g
 }
 
@@ -61,7 +62,7 @@ func (g *wakeGateway) iPhone() wakeclient.Target {
 func (g *wakeGateway) register(target wakeclient.Target) wakeclient.Capability {
 	g.t.Helper()
 	grant, err := g.Register(g.t.Context(), target)
-	must(g.t, err)
+	must.Succeed(g.t, err)
 	return grant.Capability
 }
 
@@ -120,7 +121,7 @@ func (g *wakeGateway) expect(verdict string, use []byte) {
 	g.t.Helper()
 	before := g.calls(verdict)
 	answer, err := g.exchange("/v1/wake/trigger", use)
-	if must(g.t, err); answer != kommsAnswer("202 Accepted", 256) || g.calls(verdict) != before+1 {
+	if must.Succeed(g.t, err); answer != kommsAnswer("202 Accepted", 256) || g.calls(verdict) != before+1 {
 		g.t.Errorf("a trigger was not counted as %s, or got %q", verdict, answer)
 	}
 }
@@ -152,7 +153,7 @@ type wakeTap struct {
 func startWakeTap(t *testing.T, certFile, keyFile, behind string) *wakeTap {
 	t.Helper()
 	certificate, err := tls.LoadX509KeyPair(certFile, keyFile)
-	must(t, err)
+	must.Succeed(t, err)
 	tap, onward := new(wakeTap), newClient(&tls.Config{InsecureSkipVerify: true})
 	tap.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -197,7 +198,7 @@ func startWakeRelay(t *testing.T, gateway, pin string) *wakeRelay {
 	r := &wakeRelay{sandbox: newSandbox(t), address: freeAddress(t)}
 	var err error
 	r.certificate, err = testcert.Write(t.TempDir())
-	must(t, err)
+	must.Succeed(t, err)
 	r.process = launch(t, r.command(tacetBinary(t), "wake", "relay", "--trace", "--listen", r.address, "--gateway", gateway, "--pin", pin,
 		"--cert-file", r.certificate.Cert, "--key-file", r.certificate.Key))
 	r.process.await("the relay", func() bool { return strings.Contains(r.process.output(), "Relaying") })

@@ -19,6 +19,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v4"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
@@ -63,9 +64,9 @@ func startPushServiceFor(t *testing.T, callers ...*installation) *pushService {
 		w.WriteHeader(status)
 	}))
 	files, err := testcert.Write(t.TempDir())
-	must(t, err)
+	must.Succeed(t, err)
 	pair, err := tls.LoadX509KeyPair(files.Cert, files.Key)
-	must(t, err)
+	must.Succeed(t, err)
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
 	server.StartTLS()
 	t.Cleanup(server.Close)
@@ -103,7 +104,7 @@ func (s *pushService) receive(app *webPushApp) string {
 		point, _ := base64.RawURLEncoding.DecodeString(vapidPublicKey)
 		return ecdsa.ParseUncompressedPublicKey(elliptic.P256(), point)
 	})
-	if must(s.t, err); key != vapidPublicKey || !claims.VerifyAudience(s.url, true) || claims.Subject != "mailto:admin@example.org" || time.Until(claims.ExpiresAt.Time) > 24*time.Hour {
+	if must.Succeed(s.t, err); key != vapidPublicKey || !claims.VerifyAudience(s.url, true) || claims.Subject != "mailto:admin@example.org" || time.Until(claims.ExpiresAt.Time) > 24*time.Hour {
 		s.t.Errorf("VAPID has the key %s and the claims %+v", key, claims)
 	}
 	return app.runScript("decrypt.js", decryptScript, scriptInput{Subscription: app.subscription, PrivateKey: app.key.Bytes(), Ciphertext: push.body})
@@ -155,7 +156,7 @@ func TestWebBrowsersAreNotified(t *testing.T) {
 	}
 
 	stored, err := os.ReadFile(in.path("push.db"))
-	must(t, err)
+	must.Succeed(t, err)
 	if found := findMarkers(string(stored)+in.server.output(), name, text, "AMarkedEndpointPath", app.subscription.Keys.Auth); found != nil {
 		t.Errorf("the file or the log holds %q", found)
 	}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/skip2/go-qrcode"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // withConsole returns the installation as it looks on admin-listen.
@@ -94,7 +96,7 @@ func testConsole(t *testing.T, browser chromium) {
 func darkCells(t *testing.T, text string) string {
 	t.Helper()
 	code, err := qrcode.New(text, qrcode.Low)
-	must(t, err)
+	must.Succeed(t, err)
 	var cells strings.Builder
 	for y, row := range code.Bitmap() {
 		for x, dark := range row {
@@ -133,7 +135,7 @@ func TestWebConsoleIsOnlyForAdminsInside(t *testing.T) {
 		}
 		for _, method := range []string{http.MethodOptions, http.MethodPost} {
 			reply, err := door.client.do(method, door.baseURL+operation, webAdmin.header(), strings.NewReader("{}"))
-			if must(t, err); reply.header.Get("Access-Control-Allow-Origin") != "" {
+			if must.Succeed(t, err); reply.header.Get("Access-Control-Allow-Origin") != "" {
 				t.Errorf("%s on the console is open to other sites", method)
 			}
 		}

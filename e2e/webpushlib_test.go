@@ -7,6 +7,8 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // Both scripts load their modules from beside the web-push command, whose path
@@ -74,7 +76,7 @@ type scriptInput struct {
 func newWebPushApp(t *testing.T) *webPushApp {
 	t.Helper()
 	key, err := ecdh.P256().GenerateKey(rand.Reader)
-	must(t, err)
+	must.Succeed(t, err)
 	app := &webPushApp{sandbox: newSandbox(t), node: systemProgram(t, "node"), library: peerProgram(t, "web-push"), key: key}
 	app.subscription.Keys.P256DH = base64.RawURLEncoding.EncodeToString(key.PublicKey().Bytes())
 	app.subscription.Keys.Auth = base64.RawURLEncoding.EncodeToString([]byte(rand.Text()[:16]))
@@ -92,7 +94,7 @@ func (app *webPushApp) send(message webPushMessage) webPushAnswer {
 	app.t.Helper()
 	output := app.runScript("send.js", sendScript, scriptInput{Subscription: app.subscription, Message: message})
 	var answer webPushAnswer
-	must(app.t, json.Unmarshal([]byte(output), &answer))
+	must.Succeed(app.t, json.Unmarshal([]byte(output), &answer))
 	return answer
 }
 
@@ -105,7 +107,7 @@ func (app *webPushApp) decrypt(push event) string {
 func (app *webPushApp) runScript(name, script string, input scriptInput) string {
 	app.t.Helper()
 	encoded, err := json.Marshal(input)
-	must(app.t, err)
+	must.Succeed(app.t, err)
 	cmd := app.command(app.node, app.write(name, []byte(script)), app.library)
 	cmd.Stdin = bytes.NewReader(encoded)
 	return outputOf(app.t, cmd)

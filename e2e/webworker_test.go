@@ -11,6 +11,8 @@ import (
 	"github.com/chromedp/cdproto/serviceworker"
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/chromedp"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // standInForPushService replaces the one part that needs a browser's vendor: the
@@ -32,7 +34,7 @@ func (b tab) standInForPushService(origin string, subscription webPushSubscripti
 	_, err := chromedp.CallBrowser(b.ctx, browser.SetPermission, browser.SetPermissionParams{
 		Permission: &browser.PermissionDescriptor{Name: "notifications"}, Setting: "granted", Origin: origin,
 	})
-	must(b.t, err)
+	must.Succeed(b.t, err)
 }
 
 // A webWorker is the inbox's real service worker. Its tab evaluates expressions inside it.
@@ -47,14 +49,14 @@ func (b tab) serviceWorker(origin string) webWorker {
 	b.t.Helper()
 	b.expect(`fetch('/static/shared/icon.svg').then(() => navigator.serviceWorker.controller.state)`, "activated") // which wakes it
 	targets, err := chromedp.Targets(b.ctx)
-	must(b.t, err)
+	must.Succeed(b.t, err)
 	i := slices.IndexFunc(targets, func(t *target.Info) bool { return t.Type == "service_worker" && strings.HasPrefix(t.URL, origin+"/") })
 	if i < 0 {
 		b.t.Fatal("no service worker is running")
 	}
 	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithTargetID(targets[i].TargetID), chromedp.WithDetachOnCancel())
 	b.t.Cleanup(cancel)
-	must(b.t, chromedp.Do(ctx))
+	must.Succeed(b.t, chromedp.Do(ctx))
 	return webWorker{tab{b.t, ctx}, b, origin, b.findRegistration(origin)}
 }
 
@@ -66,7 +68,7 @@ func (b tab) findRegistration(origin string) serviceworker.RegistrationID {
 	updates := chromedp.Events(ctx, serviceworker.WorkerRegistrationUpdated)
 	devTools(b, serviceworker.Enable, cdp.Empty{})
 	for update, err := range updates {
-		must(b.t, err)
+		must.Succeed(b.t, err)
 		for _, r := range update.Registrations {
 			if r.ScopeURL == origin+"/" {
 				return r.RegistrationID

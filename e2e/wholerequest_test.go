@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
 
@@ -52,7 +53,7 @@ func sendWholeRequests(t *testing.T, in *installation) {
 		}
 		closed, shut := name+"Closed", name+"Shut"
 		for round := range rounds {
-			must(t, in.sendRaw(fill(closed, round)).Close())
+			must.Succeed(t, in.sendRaw(fill(closed, round)).Close())
 			in.askAndShut(fill(shut, round))
 		}
 		// For an endpoint, the first of these is its first read.
@@ -77,10 +78,10 @@ func sendWholeRequests(t *testing.T, in *installation) {
 func (in *installation) sendRaw(line, headers, body string) *net.TCPConn {
 	in.t.Helper()
 	conn, err := net.Dial("tcp", strings.TrimPrefix(in.baseURL, "http://"))
-	must(in.t, err)
-	must(in.t, conn.SetDeadline(time.Now().Add(patience)))
+	must.Succeed(in.t, err)
+	must.Succeed(in.t, conn.SetDeadline(time.Now().Add(patience)))
 	_, err = fmt.Fprintf(conn, "%s HTTP/1.0\r\n%sContent-Length: %d\r\n\r\n%s", line, headers, len(body), body)
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	return conn.(*net.TCPConn)
 }
 
@@ -89,9 +90,9 @@ func (in *installation) askAndShut(line, headers, body string) string {
 	in.t.Helper()
 	conn := in.sendRaw(line, headers, body)
 	defer conn.Close()
-	must(in.t, conn.CloseWrite())
+	must.Succeed(in.t, conn.CloseWrite())
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-	must(in.t, err)
+	must.Succeed(in.t, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode != http.StatusOK {

@@ -4,6 +4,8 @@ import (
 	"net"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // patience bounds every wait. Only a failing test uses it up.
@@ -12,7 +14,7 @@ const patience = 30 * time.Second
 func listen(t *testing.T) net.Listener {
 	t.Helper()
 	l, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { _ = l.Close() })
 	return l
 }
@@ -25,13 +27,6 @@ func next[T any](t *testing.T, from <-chan T) (value T) {
 		t.Fatalf("no %T came", value)
 	}
 	return value
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {

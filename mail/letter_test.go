@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestIsAddress(t *testing.T) {
@@ -39,7 +40,7 @@ func TestTextStaysText(t *testing.T) {
 		body := "=41 ü\r\n.\r\n" + strings.Repeat("y", 2000)
 		wire := Letter{To: "a@b", Subject: subject, Body: body}.encode(mail.Address{Address: "c@d"}, time.Now())
 		title, text, err := parse(wire, maxMailSize)
-		must(t, err)
+		must.Succeed(t, err)
 		equal(t, "subject", title, want)
 		equal(t, "body", text, body)
 		for line := range bytes.Lines(wire) {

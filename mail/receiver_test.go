@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
@@ -38,7 +39,7 @@ func startReceiver(t *testing.T, publish func(arrival) error) (address string, s
 	l, ended := listen(t), make(chan error)
 	ctx, stop := context.WithCancel(context.Background())
 	go func() { ended <- r.Serve(ctx, l) }()
-	t.Cleanup(func() { stop(); must(t, next(t, ended)) })
+	t.Cleanup(func() { stop(); must.Succeed(t, next(t, ended)) })
 	return l.Addr().String(), stop
 }
 
@@ -51,9 +52,9 @@ type dialogue struct {
 func dial(t *testing.T, address string) dialogue {
 	t.Helper()
 	conn, err := net.Dial("tcp", address)
-	must(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
-	must(t, conn.SetDeadline(time.Now().Add(patience)))
+	must.Succeed(t, conn.SetDeadline(time.Now().Add(patience)))
 	return dialogue{t, textproto.NewConn(conn)}
 }
 
@@ -65,7 +66,7 @@ func greet(t *testing.T, address string) dialogue {
 func (d dialogue) expect(code int) dialogue {
 	d.t.Helper()
 	_, text, err := d.ReadResponse(code)
-	must(d.t, err)
+	must.Succeed(d.t, err)
 	if strings.Contains(text, "secret") {
 		d.t.Errorf("a reply repeats the client: %.100q", text)
 	}
@@ -74,7 +75,7 @@ func (d dialogue) expect(code int) dialogue {
 
 func (d dialogue) say(line string, code int) dialogue {
 	d.t.Helper()
-	must(d.t, d.PrintfLine("%s", line))
+	must.Succeed(d.t, d.PrintfLine("%s", line))
 	return d.expect(code)
 }
 
@@ -156,7 +157,7 @@ func TestOnlyAMailMayHaveLongLines(t *testing.T) {
 	d.mail("to-a@push.test", long, 250)
 	d.begin("to-a@push.test").say(fmt.Sprintf("BDAT %d LAST\r\n\r\n%s", len(long)+4, long), 250)
 	_, err := d.W.WriteString("NOOP " + long[:maxCommand])
-	must(t, errors.Join(err, d.W.Flush()))
+	must.Succeed(t, errors.Join(err, d.W.Flush()))
 	d.expect(250).expect(500) // go-smtp answers the part that it has read
 }
 
@@ -165,7 +166,7 @@ func TestReceiverFinishesACommitWhenStopped(t *testing.T) {
 	address, stop := startReceiver(t, func(arrival) error { close(entered); <-commit; return nil })
 	idle, half, whole := greet(t, address), greet(t, address), greet(t, address)
 	half.begin("to-a@push.test").say("DATA", 354)
-	must(t, whole.begin("to-a@push.test").say("DATA", 354).PrintfLine("\r\nx\r\n."))
+	must.Succeed(t, whole.begin("to-a@push.test").say("DATA", 354).PrintfLine("\r\nx\r\n."))
 	next(t, entered)
 	stop()
 	idle.expect(421)

@@ -19,6 +19,7 @@ import (
 	gosmtp "github.com/emersion/go-smtp"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 )
@@ -75,9 +76,9 @@ func (o postOffice) start(t *testing.T, starting, implicit *tls.Config) (address
 
 func TestRelaySecuresAndLogsIn(t *testing.T) {
 	files, err := testcert.Write(t.TempDir())
-	must(t, err)
+	must.Succeed(t, err)
 	certificate, err := tls.LoadX509KeyPair(files.Cert, files.Key)
-	must(t, err)
+	must.Succeed(t, err)
 	secure := &tls.Config{Certificates: []tls.Certificate{certificate}}
 	for name, c := range map[string]struct {
 		mechanism, want    string
@@ -95,7 +96,7 @@ func TestRelaySecuresAndLogsIn(t *testing.T) {
 			equal(t, name+": said to a stranger", len(office.heard), 0)
 		}
 		r.tls = files.Trust
-		must(t, r.deliver(t.Context(), "c@d", "a@b", nil))
+		must.Succeed(t, r.deliver(t.Context(), "c@d", "a@b", nil))
 		equal(t, name+": login", next(t, office.heard), c.want)
 	}
 	equal(t, "TLS on port 465", newRelay("127.0.0.1:465", "", "").implicitTLS, true)
@@ -160,10 +161,10 @@ func TestUnusedPlacesAreFreed(t *testing.T) {
 		var s Sender
 		reserve := func() error { return s.Reserve("ann", "a@b", func() error { return nil }) }
 		for range maxQueued / 2 {
-			must(t, reserve())
+			must.Succeed(t, reserve())
 		}
 		equal(t, "at once", reserve(), ErrFull)
 		time.Sleep(reservedFor + 1)
-		must(t, reserve())
+		must.Succeed(t, reserve())
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
@@ -53,7 +54,7 @@ func (r *scriptedRelay) dial(context.Context, string, string) (net.Conn, error) 
 }
 
 func (r *scriptedRelay) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	l := &link{t: r.t, Conn: must(new(websocket.Upgrader).Upgrade(w, request, nil)), heard: make(chan []json.RawMessage, 100)}
+	l := &link{t: r.t, Conn: must.Get(new(websocket.Upgrader).Upgrade(w, request, nil)), heard: make(chan []json.RawMessage, 100)}
 	defer close(l.heard)
 	pong := l.PingHandler()
 	l.SetPingHandler(func(data string) error {
@@ -102,7 +103,7 @@ func (l *link) hear(verb string, into ...any) {
 		l.t.Fatalf("heard %s, want %s", message, verb)
 	}
 	for i, part := range into {
-		must(0, json.Unmarshal(message[i+1], part))
+		must.Get(0, json.Unmarshal(message[i+1], part))
 	}
 }
 

@@ -11,17 +11,11 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A fixture is a server with one key and two relays, which notes whom it wakes.
 type fixture struct {
@@ -67,12 +61,14 @@ func (f *fixture) expectWoken(want ...string) {
 func (f *fixture) rumor(d wire.Dialect, devices ...string) nostr.Event {
 	trigger := wire.Trigger{Dialect: d}
 	for _, device := range devices {
-		trigger.Chunks = append(trigger.Chunks, must(wire.Seal(d, f.key.Public(), wire.FCM, []byte(device))))
+		trigger.Chunks = append(trigger.Chunks, must.Get(wire.Seal(d, f.key.Public(), wire.FCM, []byte(device))))
 	}
 	return trigger.Event()
 }
 
-func (f *fixture) wrap(rumor nostr.Event) nostr.Event { return must(nostr.Wrap(rumor, f.key.Public())) }
+func (f *fixture) wrap(rumor nostr.Event) nostr.Event {
+	return must.Get(nostr.Wrap(rumor, f.key.Public()))
+}
 
 func (f *fixture) expect(relay int, wrap nostr.Event, want metrics.TriggerResult) {
 	f.t.Helper()
@@ -120,7 +116,7 @@ func TestWhatIsRefused(t *testing.T) {
 			change(&rumor)
 			return f.wrap(rumor)
 		}
-		f.expect(0, must(nostr.Wrap(f.rumor(wire.PushV1, "ann"), nostr.NewSecretKey().Public())), metrics.TriggerUnwanted)
+		f.expect(0, must.Get(nostr.Wrap(f.rumor(wire.PushV1, "ann"), nostr.NewSecretKey().Public())), metrics.TriggerUnwanted)
 		f.expect(0, f.wrap(f.rumor(wire.MIP05, "ann")), metrics.TriggerUnwanted)
 		f.expect(0, changed(wire.PushV1, func(e *nostr.Event) { e.Kind = 14 }), metrics.TriggerInvalid)
 		f.expect(0, changed(wire.PushV1, func(e *nostr.Event) { e.CreatedAt -= 601 }), metrics.TriggerStale)
@@ -154,7 +150,7 @@ func TestWorkIsLimitedForEachRelay(t *testing.T) {
 
 func TestImportsStayLight(t *testing.T) {
 	heavy := regexp.MustCompile(`tacet/(broker|storage|config|upstream|server)\b`)
-	if found := heavy.FindAll(must(exec.Command("go", "list", "-deps", "./...").Output()), -1); found != nil {
+	if found := heavy.FindAll(must.Get(exec.Command("go", "list", "-deps", "./...").Output()), -1); found != nil {
 		t.Errorf("the Marmot packages import %q", found)
 	}
 }

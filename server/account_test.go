@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // call sends a request written as "METHOD PATH BODY".
@@ -32,13 +33,13 @@ func (c client) expectCodes(lines ...string) {
 
 func (c client) account() (account accountJSON) {
 	c.t.Helper()
-	must(c.t, json.Unmarshal([]byte(c.get("/v1/account").expect(200).body), &account))
+	must.Succeed(c.t, json.Unmarshal([]byte(c.get("/v1/account").expect(200).body), &account))
 	return account
 }
 
 func (r reply) token() (token tokenJSON) {
 	r.t.Helper()
-	must(r.t, json.Unmarshal([]byte(r.expect(200).body), &token))
+	must.Succeed(r.t, json.Unmarshal([]byte(r.expect(200).body), &token))
 	return token
 }
 
@@ -144,7 +145,7 @@ func TestASlowBodyDoesNotOutliveItsToken(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t)
 	token := f.token("alice")
-	request := httptest.NewRequest(http.MethodPost, "/v1/account/token", readHook(func() { must(t, f.access.RemoveToken("alice", acl.Token(token))) }))
+	request := httptest.NewRequest(http.MethodPost, "/v1/account/token", readHook(func() { must.Succeed(t, f.access.RemoveToken("alice", acl.Token(token))) }))
 	request.Header.Set("Authorization", "Bearer "+token)
 	response := httptest.NewRecorder()
 	f.server.ServeHTTP(response, request)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func withUploads(t *testing.T, settings ...string) *fixture {
@@ -18,7 +19,7 @@ func withUploads(t *testing.T, settings ...string) *fixture {
 func (c client) upload(name, content string) broker.Attachment {
 	c.t.Helper()
 	var m broker.Content
-	must(c.t, json.Unmarshal([]byte(c.with("Filename: "+name).post("/files", content).expect(200).body), &m))
+	must.Succeed(c.t, json.Unmarshal([]byte(c.with("Filename: "+name).post("/files", content).expect(200).body), &m))
 	m.Attachment.URL = strings.TrimPrefix(m.Attachment.URL, baseURL)
 	return *m.Attachment
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestBanFileNamesEachOffenderOnce(t *testing.T) {
@@ -19,7 +21,7 @@ func TestBanFileNamesEachOffenderOnce(t *testing.T) {
 		f.from("192.0.2.1").get("/no/such/page/here").expect(40401)
 	}
 	written, err := os.ReadFile(path)
-	must(t, err)
+	must.Succeed(t, err)
 	if !regexp.MustCompile(`^\d{4}-\S+Z 2001:db8::1 2001:db8::/64 403 40301\n$`).Match(written) {
 		t.Errorf("the file holds %q", written)
 	}

@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // patience bounds every wait. Only a failing test uses it up.
@@ -68,10 +70,10 @@ func (c client) send(method, path string, body io.Reader) (*http.Response, error
 func (c client) do(method, path string, body io.Reader) reply {
 	c.t.Helper()
 	response, err := c.send(method, path, body)
-	must(c.t, err)
+	must.Succeed(c.t, err)
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
-	must(c.t, err)
+	must.Succeed(c.t, err)
 	return reply{c.t, response.StatusCode, response.Header, string(content)}
 }
 
@@ -161,7 +163,7 @@ type event struct {
 
 func parseEvent(t testing.TB, text string) (e event) {
 	t.Helper()
-	must(t, json.Unmarshal([]byte(text), &e))
+	must.Succeed(t, json.Unmarshal([]byte(text), &e))
 	return e
 }
 
@@ -172,7 +174,7 @@ func (e event) payload(t testing.TB) string {
 		return e.Message
 	}
 	decoded, err := base64.StdEncoding.DecodeString(e.Message)
-	must(t, err)
+	must.Succeed(t, err)
 	return string(decoded)
 }
 
@@ -191,7 +193,7 @@ func (c client) open(path string) *feed {
 		return c.openSocket(path)
 	}
 	response, err := c.send(http.MethodGet, path, nil)
-	must(c.t, err)
+	must.Succeed(c.t, err)
 	c.t.Cleanup(func() { response.Body.Close() })
 	if response.StatusCode != http.StatusOK {
 		c.t.Fatalf("GET %s: %s", path, response.Status)
@@ -203,10 +205,10 @@ func (c client) open(path string) *feed {
 func (c client) openSocket(path string) *feed {
 	c.t.Helper()
 	socket, response, err := new(websocket.Dialer).Dial("ws"+strings.TrimPrefix(c.url, "http")+path, c.header)
-	must(c.t, err)
+	must.Succeed(c.t, err)
 	defer response.Body.Close()
 	c.t.Cleanup(func() { socket.Close() })
-	must(c.t, socket.SetReadDeadline(time.Now().Add(patience)))
+	must.Succeed(c.t, socket.SetReadDeadline(time.Now().Add(patience)))
 	return &feed{t: c.t, header: response.Header, read: func() (string, error) {
 		kind, frame, err := socket.ReadMessage()
 		if err == nil && kind != websocket.TextMessage {
@@ -228,7 +230,7 @@ func (c client) subscribe(path string) *feed {
 func (f *feed) line() string {
 	f.t.Helper()
 	line, err := f.read()
-	must(f.t, err)
+	must.Succeed(f.t, err)
 	return line
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const withOwnership = "unifiedpush-ownership=true"
@@ -107,7 +108,7 @@ func TestFirstLoggedInReadClaimsAnEndpoint(t *testing.T) {
 func TestClaimSilencesAnOpenAnonymousStream(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t, withOwnership)
-	must(t, f.access.SetRule(acl.Everyone, "up*", acl.ReadWrite))
+	must.Succeed(t, f.access.SetRule(acl.Everyone, "up*", acl.ReadWrite))
 	anonymous := f.subscribe("/upPhone,upFree/json")
 	f.as("alice").expectStored("upPhone", "all")
 	f.push("upPhone", "private")
@@ -128,9 +129,9 @@ func TestOwnershipExpires90DaysAfterTheLastRead(t *testing.T) {
 	f := newAppliance(t, withOwnership)
 	f.push("upPhone", "push")
 	f.as("alice").expectStored("upPhone", "all", "push")
-	must(t, f.server.Upkeep(t.Context(), time.Now().AddDate(0, 0, 88)))
+	must.Succeed(t, f.server.Upkeep(t.Context(), time.Now().AddDate(0, 0, 88)))
 	f.as("bob").expectStored("upPhone", "all")
-	must(t, f.server.Upkeep(t.Context(), time.Now().AddDate(0, 0, 92)))
+	must.Succeed(t, f.server.Upkeep(t.Context(), time.Now().AddDate(0, 0, 92)))
 	f.as("bob").expectStored("upPhone", "all", "push")
 }
 

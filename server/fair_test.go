@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -79,7 +80,7 @@ func TestHomeserverIsNotBannedForItsUsers(t *testing.T) {
 		f.from("192.0.2.2").post(fmt.Sprintf("/upMadeUp%d?up=1", i), "x")
 	}
 	written, err := os.ReadFile(path)
-	must(t, err)
+	must.Succeed(t, err)
 	if lines := string(written); strings.Contains(lines, "192.0.2.1") || !strings.Contains(lines, "192.0.2.2") {
 		t.Errorf("want only the one who makes up endpoints, but the file holds %q", lines)
 	}
@@ -119,14 +120,14 @@ func TestAdminsReadChangesNothing(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t, withOwnership)
 	scoped, err := f.access.AddToken("root", "", time.Time{}, &acl.Scope{Topics: topic.Patterns{"up*"}, Permission: acl.Read})
-	must(t, err)
+	must.Succeed(t, err)
 	for i, admin := range []client{f.as("root"), f.bearing(f.token("root")), f.bearing(string(scoped))} {
 		name := fmt.Sprint("upNew", i)
 		f.push(name, "held")
 		cursor := f.push("upOther", "later").ID
 		admin.expectStored(name, "all", "held")
 		admin.subscribe("/" + name + "/ws?since=none").expect("held")
-		must(t, f.server.Upkeep(t.Context(), time.Now().AddDate(0, 0, i)))
+		must.Succeed(t, f.server.Upkeep(t.Context(), time.Now().AddDate(0, 0, i)))
 		f.as("alice").expectStored(name, cursor, "held")
 	}
 }
@@ -149,10 +150,10 @@ func TestRefusalComesBeforeTheBodyIsAskedFor(t *testing.T) {
 		{"/news", "Authorization: " + basic("bob", password) + "\r\n", 10, 429},
 	} {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(f.url, "http://"))
-		must(t, err)
+		must.Succeed(t, err)
 		fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: a\r\nExpect: 100-continue\r\nContent-Length: %d\r\n%s\r\n", c.path, c.length, c.header)
 		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
-		must(t, err)
+		must.Succeed(t, err)
 		equal(t, c.path, response.StatusCode, c.status)
 		conn.Close()
 		response.Body.Close()

@@ -18,6 +18,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/storage"
@@ -51,15 +52,15 @@ func newFixture(t testing.TB, settings ...string) *fixture {
 		f.access = openAccess(t, c, key)
 	}
 	messages, err := storage.OpenMessages(c.CacheFile, key, c.CacheSizeLimit, log)
-	must(t, err)
-	t.Cleanup(func() { must(t, messages.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, messages.Close()) })
 
 	f.messages = messages
 	b := broker.New(messages)
 	parts := Parts{Config: c, Broker: b, Access: f.access, Metrics: metrics.New(), Log: log}
 	if c.Attachments.Dir != "" {
 		parts.Uploads, err = storage.OpenAttachments(c.Attachments.Dir, key, c.Attachments.TotalSize, log)
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	f.server = New(parts)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -86,7 +87,7 @@ func loadSettings(t testing.TB, settings []string) (c *config.Config) {
 	t.Helper()
 	dir := t.TempDir()
 	empty := filepath.Join(dir, "server.yml") // keeps the one in /etc from being read
-	must(t, os.WriteFile(empty, nil, 0o600))
+	must.Succeed(t, os.WriteFile(empty, nil, 0o600))
 	flags := make(map[string]string)
 	for _, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
@@ -99,7 +100,7 @@ func loadSettings(t testing.TB, settings []string) (c *config.Config) {
 		c, err = config.Load(cmd)
 		return err
 	}}
-	must(t, cmd.Run(t.Context(), slices.AppendSeq([]string{"tacet", "--config=" + empty}, maps.Values(flags))))
+	must.Succeed(t, cmd.Run(t.Context(), slices.AppendSeq([]string{"tacet", "--config=" + empty}, maps.Values(flags))))
 	return c
 }
 
@@ -108,19 +109,19 @@ func loadSettings(t testing.TB, settings []string) (c *config.Config) {
 func openAccess(t testing.TB, c *config.Config, key storage.Key) *acl.Manager {
 	t.Helper()
 	accounts, err := storage.OpenAccounts(c.Auth.File, key)
-	must(t, err)
-	t.Cleanup(func() { must(t, accounts.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, accounts.Close()) })
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.MinCost)
-	must(t, err)
+	must.Succeed(t, err)
 	rules := []acl.Rule{{Pattern: "up*", Permission: acl.ReadWrite}, {Pattern: "news", Permission: acl.ReadWrite}}
-	must(t, accounts.SaveUsers([]*acl.User{
+	must.Succeed(t, accounts.SaveUsers([]*acl.User{
 		{Name: acl.Everyone, Role: acl.RoleAnonymous, Rules: []acl.Rule{{Pattern: "up*", Permission: acl.Write}}},
 		{Name: "alice", Role: acl.RoleUser, Hash: acl.PasswordHash(hash), Rules: rules},
 		{Name: "bob", Role: acl.RoleUser, Hash: acl.PasswordHash(hash), Rules: rules},
 		{Name: "root", Role: acl.RoleAdmin, Hash: acl.PasswordHash(hash)},
 	}, nil))
 	access, err := acl.NewManager(accounts, c.Auth.DefaultAccess)
-	must(t, err)
+	must.Succeed(t, err)
 	return access
 }
 
@@ -128,7 +129,7 @@ func openAccess(t testing.TB, c *config.Config, key storage.Key) *acl.Manager {
 func (f *fixture) token(user string) string {
 	f.t.Helper()
 	token, err := f.access.AddToken(user, "", time.Time{}, nil)
-	must(f.t, err)
+	must.Succeed(f.t, err)
 	return string(token)
 }
 
@@ -157,13 +158,6 @@ func (b *logBuffer) Write(line []byte) (int, error) {
 	defer b.mu.Unlock()
 	b.lines = append(b.lines, string(line))
 	return len(line), nil
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestCredentialsInHeaderAndQuery(t *testing.T) {
@@ -14,7 +15,7 @@ func TestCredentialsInHeaderAndQuery(t *testing.T) {
 	f := newAppliance(t)
 	token := f.token("alice")
 	expired, err := f.access.AddToken("alice", "", time.Unix(1, 0), nil)
-	must(t, err)
+	must.Succeed(t, err)
 	for value, want := range map[string]int{
 		basic("alice", password): 200, basic("", token): 200, "Bearer " + token: 200, "bearer  " + token: 200,
 
@@ -54,7 +55,7 @@ func TestLosingAccessEndsOnlyThoseStreams(t *testing.T) {
 			token := f.token("alice")
 			lines, socket := f.bearing(token).subscribe("/upPhone,news/json"), f.bearing(token).subscribe("/upPhone,news/ws")
 			bob := f.as("bob").subscribe("/upPhone/ws")
-			must(t, revoke(f.access, acl.Token(token)))
+			must.Succeed(t, revoke(f.access, acl.Token(token)))
 			f.push("upPhone", "after")
 			lines.expectDrop()
 			socket.expectDrop()

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 	"github.com/tacet-push/tacet/server/site"
 )
@@ -17,36 +18,36 @@ import (
 // serve runs the server on its own listeners, and returns the address of the first.
 func (f *fixture) serve(lobbySize int) string {
 	sites := &site.Set{Log: f.server.log, LobbySize: lobbySize}
-	must(f.t, f.server.Listen(sites))
+	must.Succeed(f.t, f.server.Listen(sites))
 	ctx, stop := context.WithCancel(f.t.Context())
 	served := make(chan error)
 	go func() { served <- sites.Serve(ctx) }()
-	f.t.Cleanup(func() { stop(); must(f.t, <-served) })
+	f.t.Cleanup(func() { stop(); must.Succeed(f.t, <-served) })
 	return sites.Addresses()[0].String()
 }
 
 func TestCertificateIsReloadedOnceItsFilesMakeAPair(t *testing.T) {
 	t.Parallel()
 	old, err := testcert.Write(t.TempDir())
-	must(t, err)
+	must.Succeed(t, err)
 	renewed, err := testcert.Write(t.TempDir())
-	must(t, err)
+	must.Succeed(t, err)
 	f := newFixture(t, "listen-http=-", "listen-https=127.0.0.1:0", "cert-file="+old.Cert, "key-file="+old.Key)
 	address := f.serve(0)
 	expectServed := func(cert testcert.Files) {
 		t.Helper()
 		conn, err := tls.Dial("tcp", address, cert.Trust)
-		must(t, err)
+		must.Succeed(t, err)
 		conn.Close()
 	}
 
 	expectServed(old)
-	must(t, os.Rename(renewed.Cert, old.Cert))
+	must.Succeed(t, os.Rename(renewed.Cert, old.Cert))
 	expectServed(old)
-	must(t, os.Remove(old.Key))
+	must.Succeed(t, os.Remove(old.Key))
 	expectServed(old)
 	equal(t, "warnings", len(f.logged("cert-file and key-file cannot be used")), 1)
-	must(t, os.Rename(renewed.Key, old.Key))
+	must.Succeed(t, os.Rename(renewed.Key, old.Key))
 	expectServed(renewed)
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/server/site"
 )
 
@@ -27,9 +28,9 @@ func newLobbyScene(t *testing.T, capacity int, settings ...string) lobbyScene {
 
 func (s lobbyScene) say(text string) net.Conn {
 	conn, err := net.Dial("tcp", s.address)
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	s.t.Cleanup(func() { conn.Close() })
-	must(s.t, conn.SetDeadline(time.Now().Add(3*time.Minute)))
+	must.Succeed(s.t, conn.SetDeadline(time.Now().Add(3*time.Minute)))
 	_, _ = io.WriteString(conn, text) // it may be closed half-way
 	return conn
 }
@@ -37,7 +38,7 @@ func (s lobbyScene) say(text string) net.Conn {
 func (s lobbyScene) expectOK(conn net.Conn) *bufio.Reader {
 	s.t.Helper()
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // with the connection
-	must(s.t, err)
+	must.Succeed(s.t, err)
 	equal(s.t, "status", response.StatusCode, http.StatusOK)
 	return bufio.NewReader(response.Body)
 }
@@ -56,7 +57,7 @@ func TestLobbyClosesWhatWaitsAndSparesStreams(t *testing.T) {
 			s := newLobbyScene(t, room*leastWeight)
 			stream := s.expectOK(s.say("GET /news/raw HTTP/1.1\r\nHost: a\r\n\r\n"))
 			_, err := stream.ReadString('\n')
-			must(t, err)
+			must.Succeed(t, err)
 			closed := make(chan struct{}, 3*room)
 			for range cap(closed) {
 				conn := s.say(text)
@@ -93,7 +94,7 @@ func TestLobbySparesARequestThatWaitsForTheServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			waiting, proceed := make(chan struct{}), make(chan struct{})
 			l, err := net.Listen("tcp", "127.0.0.1:0")
-			must(t, err)
+			must.Succeed(t, err)
 			sites := &site.Set{Log: slog.New(slog.DiscardHandler), LobbySize: room * leastWeight}
 			sites.Guard(l, nil, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 				if c.readFirst {
@@ -104,7 +105,7 @@ func TestLobbySparesARequestThatWaitsForTheServer(t *testing.T) {
 			}))
 			served := make(chan error)
 			go func() { served <- sites.Serve(t.Context()) }()
-			t.Cleanup(func() { must(t, <-served) })
+			t.Cleanup(func() { must.Succeed(t, <-served) })
 
 			s := lobbyScene{&fixture{client: client{t: t}}, l.Addr().String()}
 			whole := s.say(fmt.Sprintf("POST /a HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", len(c.body), c.body))

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/mail"
 )
 
@@ -99,8 +100,8 @@ func TestMailNeedsItsLoginToTheEnd(t *testing.T) {
 	f := newAppliance(t)
 	token := f.token("alice")
 	publish, err := f.admitMail(&acl.Credentials{Token: acl.Token(token)})
-	must(t, err)
-	must(t, f.server.access.RemoveToken("alice", acl.Token(token)))
+	must.Succeed(t, err)
+	must.Succeed(t, f.server.access.RemoveToken("alice", acl.Token(token)))
 	equal(t, "refusal", fmt.Sprint(publish(t.Context(), "", "late")), "unauthorized (40101)")
 }
 
@@ -114,14 +115,14 @@ func TestMailTakesThePublishPath(t *testing.T) {
 		if refusal, ok := errors.AsType[*mail.Refusal](err); ok {
 			return *refusal
 		}
-		must(t, err)
+		must.Succeed(t, err)
 		return mail.Refusal{}
 	}
 	alice := &acl.Credentials{User: "alice", Password: password}
 	equal(t, "anonymous", send(nil), mail.Refusal{Reason: "forbidden (40301)"})
 	equal(t, "wrong token", send(&acl.Credentials{Token: "tk_wrong"}), mail.Refusal{Reason: "unauthorized (40101)"})
 	_, err := f.admitMail(alice) // an envelope with no mail spends no message
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, "alice", send(alice), mail.Refusal{})
 	equal(t, "alice again", send(alice), mail.Refusal{Reason: "limit reached: too many daily messages (42908)", Temporary: true})
 	_, err = f.admitMail(alice)

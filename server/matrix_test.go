@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const (
@@ -51,7 +53,7 @@ func TestMatrixServesEveryDevice(t *testing.T) {
 	dead := []string{baseURL + "/", endpoint("up%00"), endpoint("up/json"), endpoint("upA,upB")}
 	keys := append([]string{"https://other.example/upA", endpoint("forbidden"), endpoint("upA") + "&cache=no"}, dead...)
 	rejected, err := json.Marshal(dead)
-	must(t, err)
+	must.Succeed(t, err)
 	f.post(notifyPath, notification("$e", append(keys, "http://10.8.0.1:2586/upB")...)).expectJSON(`{"rejected":` + string(rejected) + `}`)
 
 	f.as("root").expectStored("upA,forbidden", "all", reducedTo("$e"))
@@ -145,11 +147,11 @@ func TestMatrixRealBodiesInEveryMode(t *testing.T) {
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the captured bodies are not beside this checkout")
 	}
-	must(t, err)
+	must.Succeed(t, err)
 	for _, file := range files {
 		t.Run(file.Name(), func(t *testing.T) {
 			body, err := os.ReadFile(filepath.Join(vectorsDir, file.Name()))
-			must(t, err)
+			must.Succeed(t, err)
 			var sent struct {
 				Notification struct {
 					EventID string `json:"event_id"`
@@ -157,7 +159,7 @@ func TestMatrixRealBodiesInEveryMode(t *testing.T) {
 					Counts  json.RawMessage
 				}
 			}
-			must(t, json.Unmarshal(body, &sent))
+			must.Succeed(t, json.Unmarshal(body, &sent))
 			n := sent.Notification
 			wake := fmt.Sprintf(`{"notification":{"counts":%s}}`, n.Counts)
 			ids, full := wake, string(body)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
@@ -14,7 +15,7 @@ import (
 func headOf(t *testing.T, url string) (int, http.Header) {
 	t.Helper()
 	response, err := http.Get(url)
-	must(t, err)
+	must.Succeed(t, err)
 	defer response.Body.Close()
 	response.Header.Del("Date")
 	return response.StatusCode, response.Header
@@ -25,7 +26,7 @@ func TestProbeOpensOneStreamLikeARealOne(t *testing.T) {
 	site := httptest.NewServer(f.server)
 	defer site.Close()
 	probe, err := f.server.StartProbe()
-	must(t, err)
+	must.Succeed(t, err)
 	equal(t, "a guess", f.get(admin.Probe("guess").Path("json")).status, http.StatusNotFound)
 
 	status, header := headOf(t, site.URL+probe.Path("json"))

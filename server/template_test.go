@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 type templated struct {
@@ -17,7 +19,7 @@ type templated struct {
 func (r reply) expectTemplated(want templated) {
 	r.t.Helper()
 	var got templated
-	must(r.t, json.Unmarshal([]byte(r.expect(http.StatusOK).body), &got))
+	must.Succeed(r.t, json.Unmarshal([]byte(r.expect(http.StatusOK).body), &got))
 	equal(r.t, "message", got, want)
 }
 
@@ -49,7 +51,7 @@ func TestInlineTemplate(t *testing.T) {
 
 func TestNamedTemplate(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "templates")
-	must(t, os.MkdirAll(filepath.Join(dir, "folder.yml"), 0o700))
+	must.Succeed(t, os.MkdirAll(filepath.Join(dir, "folder.yml"), 0o700))
 	f := newFixture(t, "template-dir="+dir)
 	c := f.with("Title: as {{given}}", "Priority: 1")
 	c.post("/news?tpl=grafana", `{"message":"Hot"}`).expectTemplated(templated{"🔔 Grafana", "Hot", 0})
@@ -63,7 +65,7 @@ func TestNamedTemplate(t *testing.T) {
 		"huge":       strings.Repeat("#", 200_000),
 		"long":       "message: " + strings.Repeat("x", 40_000),
 	} {
-		must(t, os.WriteFile(filepath.Join(dir, name+".yml"), []byte(content), 0o600))
+		must.Succeed(t, os.WriteFile(filepath.Join(dir, name+".yml"), []byte(content), 0o600))
 	}
 	c.post("/news?tpl=grafana", `{"message":"Hot"}`).expectTemplated(templated{"as {{given}}", "Hot!", 4})
 	for name, code := range map[string]int{

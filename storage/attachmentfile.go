@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"
 )
@@ -43,7 +44,7 @@ func (k Key) file(id upload.ID) (name string, s sealer) {
 }
 
 func (k Key) fileHeader(name string, record fileRecord) []byte {
-	sealed := k.records.seal(must(json.Marshal(record)), []byte(name))
+	sealed := k.records.seal(must.Get(json.Marshal(record)), []byte(name))
 	return append(binary.BigEndian.AppendUint32([]byte(fileMagic), uint32(len(sealed))), sealed...)
 }
 

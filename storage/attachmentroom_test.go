@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/upload"
 )
 
@@ -41,7 +42,7 @@ func TestNobodyUsesUpTheRoomForAttachments(t *testing.T) {
 			expectFlood(acl.Payer{User: "ann"}, 4)
 			expectFlood(acl.Payer{User: "bob"}, 2)
 
-			ok(t, a.Expire(time.Now().Add(2*time.Hour)))
+			must.Succeed(t, a.Expire(time.Now().Add(2*time.Hour)))
 			expectFlood(acl.Payer{User: "ann"}, 8)
 		})
 	}

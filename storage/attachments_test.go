@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/upload"
 )
 
@@ -22,7 +23,7 @@ var roomy = acl.AttachmentQuota{FileSize: 1 << 20, TotalSize: 1 << 20}
 func openAttachments(t *testing.T, dir string, key Key, limit int64) *Attachments {
 	t.Helper()
 	a, err := OpenAttachments(dir, key, limit, slog.New(slog.DiscardHandler))
-	ok(t, err)
+	must.Succeed(t, err)
 	return a
 }
 
@@ -35,12 +36,12 @@ func TestAttachmentsReadBackFromAnywhere(t *testing.T) {
 		dir, key, content := t.TempDir(), NewKey(), make([]byte, size)
 		rand.Read(content)
 		_, err := openAttachments(t, dir, key, 1<<20).Save("id", "a", uploadBy("ann"), bytes.NewReader(content), roomy)
-		ok(t, err)
+		must.Succeed(t, err)
 
 		a := openAttachments(t, dir, key, 1<<20)
 		file, info, err := a.Open("id")
-		ok(t, err)
-		ok(t, errors.Join(iotest.TestReader(file, content), file.Close()))
+		must.Succeed(t, err)
+		must.Succeed(t, errors.Join(iotest.TestReader(file, content), file.Close()))
 		if info.Size != int64(size) || info.Name != "secret.txt" || a.Used(acl.Payer{User: "ann"}) != int64(size) {
 			t.Errorf("%d bytes came back as %+v", size, info)
 		}
@@ -51,14 +52,14 @@ func TestAttachmentThatWasCutShortIsNotServedAsWhole(t *testing.T) {
 	dir, key := t.TempDir(), NewKey()
 	a := openAttachments(t, dir, key, 1<<20)
 	_, err := a.Save("id", "a", uploadBy("ann"), bytes.NewReader(make([]byte, 2*chunkSize)), roomy)
-	ok(t, err)
+	must.Succeed(t, err)
 	name, _ := key.file("id")
 	info, err := os.Stat(filepath.Join(dir, name))
-	ok(t, err)
-	ok(t, os.Truncate(filepath.Join(dir, name), info.Size()-sealedChunkSize))
+	must.Succeed(t, err)
+	must.Succeed(t, os.Truncate(filepath.Join(dir, name), info.Size()-sealedChunkSize))
 
 	file, _, err := a.Open("id")
-	ok(t, err)
+	must.Succeed(t, err)
 	defer file.Close()
 	if _, err := io.ReadAll(file); !errors.Is(err, errDamaged) {
 		t.Errorf("got %v", err)
@@ -93,11 +94,11 @@ func TestRefusedUploadLeavesNothing(t *testing.T) {
 
 func TestOnlyOwnAttachmentsAreRemoved(t *testing.T) {
 	dir, key := t.TempDir(), NewKey()
-	ok(t, os.WriteFile(filepath.Join(dir, "AbCdEfGhIjKl"), []byte("another program's"), 0o600))
+	must.Succeed(t, os.WriteFile(filepath.Join(dir, "AbCdEfGhIjKl"), []byte("another program's"), 0o600))
 	a := openAttachments(t, dir, key, 100)
 	_, erased := a.Save("erased", "a", uploadBy("ann"), strings.NewReader("1"), roomy)
 	_, expiring := a.Save("expiring", "b", uploadBy("ann"), strings.NewReader("2"), roomy)
-	ok(t, errors.Join(erased, expiring))
+	must.Succeed(t, errors.Join(erased, expiring))
 	remain := func(want int) {
 		t.Helper()
 		if files, _ := os.ReadDir(dir); len(files) != want {
@@ -105,12 +106,12 @@ func TestOnlyOwnAttachmentsAreRemoved(t *testing.T) {
 		}
 	}
 
-	ok(t, openAttachments(t, dir, NewKey(), 100).Expire(time.Now().Add(2*time.Hour)))
+	must.Succeed(t, openAttachments(t, dir, NewKey(), 100).Expire(time.Now().Add(2*time.Hour)))
 	remain(3)
 	a = openAttachments(t, dir, key, 100)
-	ok(t, a.Erase("a"))
+	must.Succeed(t, a.Erase("a"))
 	remain(2)
-	ok(t, a.Expire(time.Now().Add(30*strayAge)))
+	must.Succeed(t, a.Expire(time.Now().Add(30*strayAge)))
 	remain(1)
 	if _, _, err := a.Open("expiring"); !errors.Is(err, upload.ErrNotFound) || a.Size() != 0 {
 		t.Errorf("got %v, with %d bytes in use", err, a.Size())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestClockJumpsUnderAnOpenStore(t *testing.T) {
@@ -13,15 +14,15 @@ func TestClockJumpsUnderAnOpenStore(t *testing.T) {
 	commitAt := func(jump time.Duration, p *broker.Publication) (released int) {
 		t.Helper()
 		batch := &broker.Batch{Now: now.Add(jump), Publications: []*broker.Publication{p}}
-		ok(t, s.Commit(batch))
-		ok(t, s.Expire(t.Context(), batch.Now))
+		must.Succeed(t, s.Commit(batch))
+		must.Succeed(t, s.Expire(t.Context(), batch.Now))
 		return len(batch.Released)
 	}
 	expectAt := func(jump time.Duration, after broker.Seq, want ...string) {
 		t.Helper()
 		var got []string
 		for m, err := range s.Replay([]broker.Range{{Topic: "up", After: after}}, s.Head(), now.Add(jump)) {
-			ok(t, err)
+			must.Succeed(t, err)
 			got = append(got, m.Text)
 		}
 		if !slices.Equal(got, want) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -79,7 +80,7 @@ func (s *Messages) deleteMessages() (done bool, err error) {
 		return true, nil
 	}
 	n := min(len(s.expired), rowsPerStep)
-	list := must(json.Marshal(s.expired[:n]))
+	list := must.Get(json.Marshal(s.expired[:n]))
 	if _, err := s.erase(`DELETE FROM messages WHERE seq IN (SELECT value FROM json_each(?))`, string(list)); err != nil {
 		return false, err
 	}

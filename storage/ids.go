@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // An idCipher is a keyed permutation of the 12-character IDs: a Feistel network
@@ -27,7 +28,7 @@ const (
 	lowBits    = 32 // of the place; they make up the right half
 )
 
-func newIDCipher(key []byte) *idCipher { return &idCipher{must(aes.NewCipher(key))} }
+func newIDCipher(key []byte) *idCipher { return &idCipher{must.Get(aes.NewCipher(key))} }
 
 func (c *idCipher) message(seq broker.Seq) broker.ID { return c.encrypt(uint64(seq)) }
 

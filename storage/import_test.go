@@ -15,6 +15,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/webpush"
@@ -48,9 +49,9 @@ func crashed(t *testing.T, path, statements string) {
 	db := connect(live, 1, "")
 	exec(t, &database{writer: db}, statements)
 	for suffix, content := range partsOf(live) {
-		ok(t, os.WriteFile(path+suffix, []byte(content), 0o600))
+		must.Succeed(t, os.WriteFile(path+suffix, []byte(content), 0o600))
 	}
-	ok(t, db.Close())
+	must.Succeed(t, db.Close())
 }
 
 func partsOf(path string) map[string]string {
@@ -66,9 +67,9 @@ func partsOf(path string) map[string]string {
 func imported(t *testing.T, im Import) (ImportSummary, Key) {
 	t.Helper()
 	summary, err := im.Run()
-	ok(t, err)
+	must.Succeed(t, err)
 	key, err := LoadKey(im.KeyFile)
-	ok(t, err)
+	must.Succeed(t, err)
 	return summary, key
 }
 
@@ -97,16 +98,16 @@ func TestImportKeepsOrderAndCursors(t *testing.T) {
 	s := openMessages(t, im.CacheFile, key, 1)
 	expectEqual(t, s.Published(), 1234)
 	expectEqual(t, []bool{s.WasRead("upAbc123def456"), s.WasRead("upx"), s.WasRead("uptimemonitors")}, []bool{true, true, false})
-	ok(t, s.Commit(&broker.Batch{Now: time.Now()}))
+	must.Succeed(t, s.Commit(&broker.Batch{Now: time.Now()}))
 	after, err := s.Locate("expired00000")
-	ok(t, err)
+	must.Succeed(t, err)
 	var got []string
 	for m, err := range s.Replay([]broker.Range{{Topic: "a", After: after}}, s.Head(), time.Now()) {
-		ok(t, err)
+		must.Succeed(t, err)
 		got = append(got, fmt.Sprint(m.ID, " ", m.Time, " ", m.Expires == 4000000001))
 	}
 	expectEqual(t, got, []string{"second000000 1000 true", "overdue00000 1000 false"})
-	ok(t, s.Close())
+	must.Succeed(t, s.Close())
 }
 
 func TestImportOfAccountsAndBrowsers(t *testing.T) {
@@ -128,9 +129,9 @@ func TestImportOfAccountsAndBrowsers(t *testing.T) {
 	expectEqual(t, slices.Collect(maps.Values(summary.Skipped)), []int64{1, 1, 1, 1})
 
 	accounts, err := OpenAccounts(im.AuthFile, key)
-	ok(t, err)
+	must.Succeed(t, err)
 	users, err := accounts.Users()
-	ok(t, errors.Join(err, accounts.Close()))
+	must.Succeed(t, errors.Join(err, accounts.Close()))
 	slices.SortFunc(users, func(a, b *acl.User) int { return strings.Compare(a.Name, b.Name) })
 	expectEqual(t, users, []*acl.User{
 		{Name: acl.Everyone, Role: acl.RoleAnonymous, Rules: []acl.Rule{{Pattern: "half", Permission: acl.Write}}},
@@ -141,11 +142,11 @@ func TestImportOfAccountsAndBrowsers(t *testing.T) {
 	})
 
 	store, err := OpenRecords("web-push-file", im.WebPushFile, KindBrowser, key)
-	ok(t, err)
+	must.Succeed(t, err)
 	var browsers []webpush.Subscription
-	ok(t, errors.Join(store.Follow(func(c records.Change) {
+	must.Succeed(t, errors.Join(store.Follow(func(c records.Change) {
 		browsers = append(browsers, webpush.Subscription{})
-		ok(t, json.Unmarshal(c.Value, &browsers[len(browsers)-1]))
+		must.Succeed(t, json.Unmarshal(c.Value, &browsers[len(browsers)-1]))
 	}), store.Close()))
 	expectEqual(t, browsers, []webpush.Subscription{{Endpoint: "https://example.com/1", Auth: "A", P256DH: "P", User: "ann", Topics: []topic.Name{"x", "y"}}})
 }
@@ -161,16 +162,16 @@ func TestImportKilledAfterEachStep(t *testing.T) {
 				crashed(t, im.AuthFile, statements)
 				original, h := partsOf(im.AuthFile), newHandover(im.AuthFile)
 				key, err := LoadKey(im.KeyFile)
-				ok(t, err)
+				must.Succeed(t, err)
 				if _, err := OpenAccounts(im.AuthFile, key); !errors.Is(err, errNtfy) {
 					t.Fatalf("before the import: %v", err)
 				}
 
 				r := im.start()
 				r.key = key
-				ok(t, r.conversions()[0].build())
+				must.Succeed(t, r.conversions()[0].build())
 				for _, step := range h.steps()[:n] {
-					ok(t, step())
+					must.Succeed(t, step())
 				}
 				if _, err := OpenAccounts(im.AuthFile, key); !errors.Is(err, errImporting) {
 					t.Fatalf("after the kill: %v", err)
@@ -178,9 +179,9 @@ func TestImportKilledAfterEachStep(t *testing.T) {
 
 				imported(t, im)
 				accounts, err := OpenAccounts(im.AuthFile, key)
-				ok(t, err)
+				must.Succeed(t, err)
 				users, err := accounts.Users()
-				ok(t, errors.Join(err, accounts.Close()))
+				must.Succeed(t, errors.Join(err, accounts.Close()))
 				if kept := maps.Equal(partsOf(h.aside()), original); len(users) != 2 || len(original) != 2 || !kept {
 					t.Errorf("%d users; %d original files, kept: %t", len(users), len(original), kept)
 				}
@@ -197,10 +198,10 @@ func TestRefusedImportReplacesNothing(t *testing.T) {
 		"run a newer tacet":  cache(ntfyCache + `UPDATE schemaVersion SET min_version = 18`),
 		"too old":            cache(ntfyCache + `UPDATE schemaVersion SET version = 9`),
 		"check the settings": cache(ntfyAuth),
-		"move it away":       func(im *Import) { ok(t, os.WriteFile(im.AuthFile+".ntfy", nil, 0o600)) },
-		"is missing":         func(im *Import) { ok(t, openMessages(t, im.CacheFile, NewKey(), 1).Close()) },
+		"move it away":       func(im *Import) { must.Succeed(t, os.WriteFile(im.AuthFile+".ntfy", nil, 0o600)) },
+		"is missing":         func(im *Import) { must.Succeed(t, openMessages(t, im.CacheFile, NewKey(), 1).Close()) },
 		"changed during": func(im *Import) {
-			im.Progress = func(path string, _, _ int64) { ok(t, os.Chtimes(path, time.Time{}, time.Unix(1, 0))) }
+			im.Progress = func(path string, _, _ int64) { must.Succeed(t, os.Chtimes(path, time.Time{}, time.Unix(1, 0))) }
 		},
 	} {
 		im := newImport(t)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/storage/ntfy"
 	"github.com/tacet-push/tacet/webpush"
@@ -31,7 +32,7 @@ func (r *importer) browsers(from *ntfy.Database, to string) (err error) {
 			continue
 		}
 		r.Carried["browser subscriptions"]++
-		value := must(json.Marshal(webpush.Subscription{
+		value := must.Get(json.Marshal(webpush.Subscription{
 			Endpoint: s.Endpoint, Auth: s.Auth, P256DH: s.P256DH, User: user, Topics: s.Topics, Updated: s.Updated, Warned: s.Warned,
 		}))
 		batch = append(batch, records.Change{Key: store.Key(s.Endpoint), Value: value})

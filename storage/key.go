@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/crypto/blake2b"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
@@ -39,7 +40,7 @@ func randomKey() []byte {
 
 func deriveKey(master []byte) Key {
 	derive := func(purpose string) []byte {
-		return must(hkdf.Expand(sha256.New, master, "tacet "+purpose, keySize))
+		return must.Get(hkdf.Expand(sha256.New, master, "tacet "+purpose, keySize))
 	}
 	return Key{&subkeys{
 		check:   derive("check"),
@@ -77,12 +78,4 @@ func (k *topicKey) label(purpose, text string) uint64 {
 // unlike its keyed mode, takes one compression and no allocation.
 func keyedHash(key *[keySize]byte, text string) [blake2b.Size]byte {
 	return blake2b.Sum512(append(append(make([]byte, 0, blake2b.BlockSize), key[:]...), text...))
-}
-
-// must is for calls that fail only on a mistake in this package, such as a key of the wrong length.
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
 }

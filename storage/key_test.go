@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/property"
 )
 
@@ -56,14 +57,14 @@ func TestMessageOpensOnlyWithItsTopicName(t *testing.T) {
 func TestKeyFileAsPeopleSaveIt(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new folder", "tacet.key")
 	made, err := LoadKey(path)
-	ok(t, err)
+	must.Succeed(t, err)
 	text, err := os.ReadFile(path)
-	ok(t, err)
+	must.Succeed(t, err)
 	digits := strings.TrimSpace(string(text))
 	for saved, valid := range map[string]bool{
 		digits: true, "\ufeff" + strings.ToUpper(digits) + " \r\n\r\n": true, "": false, digits[2:]: false, digits + "00": false,
 	} {
-		ok(t, os.WriteFile(path, []byte(saved), 0o600))
+		must.Succeed(t, os.WriteFile(path, []byte(saved), 0o600))
 		key, err := LoadKey(path)
 		if (err == nil) != valid || valid && !bytes.Equal(key.check, made.check) {
 			t.Errorf("%q: %v", saved, err)
@@ -77,14 +78,14 @@ func TestUnusableDatabaseIsRefusedUntouched(t *testing.T) {
 		return func(path string) {
 			s := openMessages(t, path, key, 1)
 			exec(t, s.db, statement)
-			ok(t, s.Close())
+			must.Succeed(t, s.Close())
 		}
 	}
 	foreign := func(statement string) func(string) {
 		return func(path string) {
 			db := connect(path, 1, "")
 			exec(t, &database{writer: db}, statement)
-			ok(t, db.Close())
+			must.Succeed(t, db.Close())
 		}
 	}
 	for want, prepare := range map[string]func(path string){
@@ -93,7 +94,7 @@ func TestUnusableDatabaseIsRefusedUntouched(t *testing.T) {
 		"not one for cache-file": prepared(`PRAGMA application_id = 1`),
 		"belongs to ntfy":        foreign(`CREATE TABLE schemaVersion (id, version)`),
 		"another program's":      foreign(`CREATE TABLE photos (id)`),
-		"not a database":         func(path string) { ok(t, os.WriteFile(path, []byte("dear diary"), 0o600)) },
+		"not a database":         func(path string) { must.Succeed(t, os.WriteFile(path, []byte("dear diary"), 0o600)) },
 	} {
 		path := filepath.Join(t.TempDir(), "what?#% is.db")
 		prepare(path)
@@ -108,7 +109,7 @@ func TestUnusableDatabaseIsRefusedUntouched(t *testing.T) {
 
 func TestNoKeyIsMadeForASealedDatabase(t *testing.T) {
 	database, keyFile := filepath.Join(t.TempDir(), "cache.db"), filepath.Join(t.TempDir(), "tacet.key")
-	ok(t, openMessages(t, database, NewKey(), 1).Close())
+	must.Succeed(t, openMessages(t, database, NewKey(), 1).Close())
 	_, err := LoadKey(keyFile, "", database)
 	if _, statErr := os.Stat(keyFile); err == nil || !strings.Contains(err.Error(), "is missing") || statErr == nil {
 		t.Errorf("got %v, and a key file: %v", err, statErr == nil)

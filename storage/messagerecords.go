@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -77,7 +78,7 @@ func (k *topicKey) cancels(p *broker.Publication) int64 {
 func (k Key) sealScheduled(p *broker.Publication, id broker.ID) []byte {
 	m := p.Message
 	m.ID, m.Time, m.Expires = cmp.Or(m.ID, id), p.Due.Unix(), p.Due.Add(p.TTL).Unix()
-	record := must(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
+	record := must.Get(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
 	return k.records.seal(record, scheduledContext(m.ID))
 }
 

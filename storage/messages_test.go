@@ -11,21 +11,15 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/topic"
 )
-
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func openMessages(t *testing.T, path string, key Key, limit int64) *Messages {
 	t.Helper()
 	s, err := OpenMessages(path, key, limit, slog.New(slog.DiscardHandler))
-	ok(t, err)
-	t.Cleanup(func() { ok(t, s.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, s.Close()) })
 	return s
 }
 
@@ -37,19 +31,19 @@ func push(name topic.Name, text string) *broker.Publication {
 
 func commit(t *testing.T, s *Messages, publications ...*broker.Publication) {
 	t.Helper()
-	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Publications: publications}))
+	must.Succeed(t, s.Commit(&broker.Batch{Now: time.Now(), Publications: publications}))
 }
 
 func markRead(t *testing.T, s *Messages, endpoints ...topic.Name) {
 	t.Helper()
-	ok(t, s.Commit(&broker.Batch{Now: time.Now(), Readings: []*broker.Reading{{Endpoints: endpoints}}}))
+	must.Succeed(t, s.Commit(&broker.Batch{Now: time.Now(), Readings: []*broker.Reading{{Endpoints: endpoints}}}))
 }
 
 func expectStored(t *testing.T, s *Messages, want ...string) {
 	t.Helper()
 	var got []string
 	for m, err := range s.Replay([]broker.Range{{Topic: "up"}}, s.Head(), time.Now()) {
-		ok(t, err)
+		must.Succeed(t, err)
 		got = append(got, m.Text)
 	}
 	if !slices.Equal(got, want) {
@@ -60,7 +54,7 @@ func expectStored(t *testing.T, s *Messages, want ...string) {
 func exec(t *testing.T, d *database, statement string) {
 	t.Helper()
 	_, err := d.writer.Exec(statement)
-	ok(t, err)
+	must.Succeed(t, err)
 }
 
 func TestFailedCommitChangesNothing(t *testing.T) {
@@ -101,7 +95,7 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 		commit(t, s, append(batch, lasting)...)
 		markRead(t, s, "up")
 		var sealed []byte
-		ok(t, s.db.readers.QueryRow(`SELECT sealed FROM messages LIMIT 1`).Scan(&sealed))
+		must.Succeed(t, s.db.readers.QueryRow(`SELECT sealed FROM messages LIMIT 1`).Scan(&sealed))
 		onDisk := func() bool {
 			file, _ := os.ReadFile(path)
 			log, _ := os.ReadFile(path + "-wal")
@@ -113,9 +107,9 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 
 		time.Sleep(time.Hour)
 		expectStored(t, s, "lasting")
-		ok(t, s.Expire(t.Context(), time.Now()))
+		must.Succeed(t, s.Expire(t.Context(), time.Now()))
 		var rows, aliases int
-		ok(t, s.db.readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
+		must.Succeed(t, s.db.readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
 		if onDisk() || rows != 1 || aliases != 1 || s.Len() != 1 {
 			t.Errorf("on disk %v, %d rows, %d aliases, %d in the index", onDisk(), rows, aliases, s.Len())
 		}
@@ -137,22 +131,22 @@ func TestRestoredCopyIssuesNoIDTwice(t *testing.T) {
 			s := openMessages(t, path, key, 1<<20)
 			p := push("up", text)
 			commit(t, s, p)
-			ok(t, s.Close())
+			must.Succeed(t, s.Close())
 			time.Sleep(time.Second)
 			return p.Message.ID
 		}
 		run("backed up")
 		backup, err := os.ReadFile(path)
-		ok(t, err)
+		must.Succeed(t, err)
 		lost := run("lost")
-		ok(t, os.WriteFile(path, backup, 0o600))
+		must.Succeed(t, os.WriteFile(path, backup, 0o600))
 		fresh := run("fresh")
 
 		s := openMessages(t, path, key, 1<<20)
 		lostAt, err := s.Locate(lost)
-		ok(t, err)
+		must.Succeed(t, err)
 		freshAt, err := s.Locate(fresh)
-		ok(t, err)
+		must.Succeed(t, err)
 		if lostAt == 0 || freshAt <= lostAt {
 			t.Errorf("the lost message is at %d, and the fresh one at %d", lostAt, freshAt)
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -216,11 +217,11 @@ func (k Key) userRow(user *acl.User) (recordRow, error) {
 }
 
 func (k Key) tierRow(tier *acl.Tier) recordRow {
-	value := must(json.Marshal(named[tierRecord]{Name: tier.Code, Record: tierRecordOf(tier)}))
+	value := must.Get(json.Marshal(named[tierRecord]{Name: tier.Code, Record: tierRecordOf(tier)}))
 	return recordRow{Change: records.Change{Key: k.record(kindTier, tier.Code), Value: value}}
 }
 
 func (k Key) ownerRow(tag topic.Tag, owner acl.Ownership) recordRow {
-	user, value := k.record(kindUser, owner.User), must(json.Marshal(named[topic.Day]{Name: owner.User, Record: owner.LastRead}))
+	user, value := k.record(kindUser, owner.User), must.Get(json.Marshal(named[topic.Day]{Name: owner.User, Record: owner.LastRead}))
 	return recordRow{records.Change{Key: records.Key(tag), Value: value}, user[:]}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -28,7 +29,7 @@ const (
 
 func (c cluster) slowDown(table string) {
 	c.t.Helper()
-	ok(c.t, testpg.Exec(c.url, fmt.Sprintf(`
+	must.Succeed(c.t, testpg.Exec(c.url, fmt.Sprintf(`
 		CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(%f); RETURN coalesce(NEW, OLD); END';
 		CREATE TRIGGER dawdle BEFORE INSERT OR UPDATE OR DELETE ON tacet.%s FOR EACH ROW EXECUTE FUNCTION dawdle()`, rowTime, table)))
 }
@@ -49,7 +50,7 @@ type largeJob struct {
 
 func (c cluster) count(rows string) (n int64) {
 	c.t.Helper()
-	ok(c.t, testpg.Exec(c.url, `SELECT count(*) FROM tacet.`+rows, &n))
+	must.Succeed(c.t, testpg.Exec(c.url, `SELECT count(*) FROM tacet.`+rows, &n))
 	return n
 }
 
@@ -59,7 +60,7 @@ func onOwners(claimed bool, do func(*acl.Manager, []acl.Claim) error, rows strin
 		phone := addCaller(c.t, m, "phone")
 		claims := many(func(name topic.Name) acl.Claim { return acl.Claim{Caller: phone, Endpoint: name} })
 		if claimed {
-			ok(c.t, m.Claim(claims...))
+			must.Succeed(c.t, m.Claim(claims...))
 		}
 		return func() (int64, error) {
 			err := do(m, claims)
@@ -71,7 +72,7 @@ func onOwners(claimed bool, do func(*acl.Manager, []acl.Claim) error, rows strin
 func onMessages(table string, due time.Time, batch broker.Batch, done func(cluster, *SharedMessages) int64) largeJob {
 	return largeJob{table, func(c cluster) func() (int64, error) {
 		s := c.messages()
-		ok(c.t, s.Commit(&broker.Batch{Now: time.Now(), Publications: many(func(topic.Name) *broker.Publication {
+		must.Succeed(c.t, s.Commit(&broker.Batch{Now: time.Now(), Publications: many(func(topic.Name) *broker.Publication {
 			p := push("up", "text")
 			p.Due = due
 			return p
@@ -110,8 +111,8 @@ func TestWorkOfAnySizeFinishes(t *testing.T) {
 		}},
 		"passing over old messages": {"scheduled", func(c cluster) func() (int64, error) {
 			s := c.messages()
-			ok(c.t, s.Commit(&broker.Batch{Now: time.Now(), Publications: many(func(topic.Name) *broker.Publication { return push("up", "text") })}))
-			ok(c.t, testpg.Exec(c.url, fmt.Sprintf(`
+			must.Succeed(c.t, s.Commit(&broker.Batch{Now: time.Now(), Publications: many(func(topic.Name) *broker.Publication { return push("up", "text") })}))
+			must.Succeed(c.t, testpg.Exec(c.url, fmt.Sprintf(`
 				CREATE FUNCTION slowly(bigint) RETURNS boolean STABLE COST 0.01 LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(%f); RETURN true; END';
 				ALTER TABLE tacet.messages RENAME TO stored;
 				CREATE VIEW tacet.messages AS SELECT * FROM tacet.stored WHERE slowly(seq)`, rowTime)))
@@ -124,7 +125,7 @@ func TestWorkOfAnySizeFinishes(t *testing.T) {
 		}},
 		"forgetting removals": {"records", func(c cluster) func() (int64, error) {
 			node := c.node()
-			ok(c.t, testpg.Exec(c.url, fmt.Sprintf(`
+			must.Succeed(c.t, testpg.Exec(c.url, fmt.Sprintf(`
 				INSERT INTO tacet.records (kind, key, revision, removed) SELECT 'owner', int4send(n), 1, current_date - 2 FROM generate_series(1, %d) AS n`, manyRows)))
 			return func() (int64, error) {
 				err := node.tidy()
@@ -158,21 +159,21 @@ func TestReplaysDoNotHoldUpARevocation(t *testing.T) {
 	here, there := c.manager(), c.node()
 	addCaller(t, here, "phone")
 	accounts, err := there.Accounts()
-	ok(t, err)
+	must.Succeed(t, err)
 	access, err := acl.NewManager(accounts, acl.Deny)
-	ok(t, err)
+	must.Succeed(t, err)
 	there.FollowAccounts(access.Refresh)
 	messages, err := there.Messages(1 << 20)
-	ok(t, err)
+	must.Succeed(t, err)
 
 	// Replays that wait for a lock stand for more of them than the database can serve.
 	var storm sync.WaitGroup
 	defer storm.Wait()
 	locker, err := pgx.Connect(t.Context(), direct)
-	ok(t, err)
+	must.Succeed(t, err)
 	defer locker.Close(t.Context())
 	_, err = locker.Exec(t.Context(), `BEGIN; LOCK tacet.messages`)
-	ok(t, err)
+	must.Succeed(t, err)
 	var ended atomic.Int64
 	for range 4 {
 		storm.Go(func() {
@@ -182,7 +183,7 @@ func TestReplaysDoNotHoldUpARevocation(t *testing.T) {
 		})
 	}
 	for waiting := 0; waiting < 2 && ended.Load() == 0; {
-		ok(t, locker.QueryRow(t.Context(), `SELECT count(*) FROM pg_locks WHERE relation = 'tacet.messages'::regclass AND NOT granted`).Scan(&waiting))
+		must.Succeed(t, locker.QueryRow(t.Context(), `SELECT count(*) FROM pg_locks WHERE relation = 'tacet.messages'::regclass AND NOT granted`).Scan(&waiting))
 	}
 
 	err = errors.Join(here.RemoveUser("phone"), there.refreshRecords())
@@ -195,7 +196,7 @@ func TestReplaysDoNotHoldUpARevocation(t *testing.T) {
 // open and pass nothing more, as behind a firewall that has dropped their state.
 func forgetfulPath(t *testing.T, server string) (address string, forget func()) {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
-	ok(t, err)
+	must.Succeed(t, err)
 	var running sync.WaitGroup
 	var mu sync.Mutex
 	var near, far []net.Conn
@@ -235,7 +236,7 @@ func TestCommitsGoOnAfterAConnectionVanishes(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
 	address, err := url.Parse(c.url)
-	ok(t, err)
+	must.Succeed(t, err)
 	var forget func()
 	address.Host, forget = forgetfulPath(t, address.Host)
 	c.url = address.String()
@@ -243,10 +244,10 @@ func TestCommitsGoOnAfterAConnectionVanishes(t *testing.T) {
 	publish := func() error {
 		return s.Commit(&broker.Batch{Now: time.Now(), Publications: []*broker.Publication{push("up", "text")}})
 	}
-	ok(t, publish())
+	must.Succeed(t, publish())
 	forget()
 	time.Sleep(time.Second) // after which the pool tests a connection before it is used
 	if err := publish(); err != nil {
-		ok(t, publish())
+		must.Succeed(t, publish())
 	}
 }

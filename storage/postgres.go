@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/logging"
 )
 
@@ -104,7 +105,7 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 	own := settings.Copy()
 	own.MaxConns, own.MinConns, own.MinIdleConns = ownConnections, 0, 0
 	newPool := func(c *pgxpool.Config) *pgxpool.Pool {
-		return must(pgxpool.NewWithConfig(context.Background(), c.Copy()))
+		return must.Get(pgxpool.NewWithConfig(context.Background(), c.Copy()))
 	}
 
 	p := &Postgres{

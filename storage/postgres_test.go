@@ -18,6 +18,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -38,7 +39,7 @@ func newCluster(t *testing.T) cluster {
 func (c cluster) node() *Postgres {
 	c.t.Helper()
 	p, err := OpenPostgres(c.t.Context(), c.url, c.keyFile, slog.New(slog.DiscardHandler))
-	ok(c.t, err)
+	must.Succeed(c.t, err)
 	c.t.Cleanup(p.Close)
 	return p
 }
@@ -46,16 +47,16 @@ func (c cluster) node() *Postgres {
 func (c cluster) manager() *acl.Manager {
 	c.t.Helper()
 	accounts, err := c.node().Accounts()
-	ok(c.t, err)
+	must.Succeed(c.t, err)
 	m, err := acl.NewManager(accounts, acl.Deny)
-	ok(c.t, err)
+	must.Succeed(c.t, err)
 	return m
 }
 
 func (c cluster) messages() *SharedMessages {
 	c.t.Helper()
 	s, err := c.node().Messages(1 << 30)
-	ok(c.t, err)
+	must.Succeed(c.t, err)
 	return s
 }
 
@@ -68,18 +69,18 @@ func onEach(t *testing.T, nodes [3]*acl.Manager, do func(int, *acl.Manager) erro
 		running.Go(func() { errs[i] = do(i, m) })
 	}
 	running.Wait()
-	ok(t, errors.Join(errs[:]...))
+	must.Succeed(t, errors.Join(errs[:]...))
 	for _, m := range nodes {
-		ok(t, m.Refresh())
+		must.Succeed(t, m.Refresh())
 	}
 }
 
 func addCaller(t *testing.T, m *acl.Manager, name string) acl.Caller {
 	t.Helper()
 	_, token, err := m.AddDevice(acl.DeviceOrder{Name: name})
-	ok(t, err)
+	must.Succeed(t, err)
 	caller, err := m.Login(acl.Credentials{Token: token}, 0)
-	ok(t, err)
+	must.Succeed(t, err)
 	return caller
 }
 
@@ -148,7 +149,7 @@ type copyOf struct {
 
 func follow(t *testing.T, table records.Table) *copyOf {
 	c := &copyOf{values: make(map[records.Key]string), changed: make(chan struct{}, 1)}
-	ok(t, table.Follow(func(change records.Change) {
+	must.Succeed(t, table.Follow(func(change records.Change) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.values[change.Key] = string(change.Value); change.Value == nil {
@@ -174,17 +175,17 @@ func TestTablesKeepTheirContract(t *testing.T) {
 		"PostgreSQL": func(t *testing.T) func(Kind) records.Table { return newCluster(t).node().Table },
 		"SQLite": func(t *testing.T) func(Kind) records.Table {
 			accounts, err := OpenAccounts("", NewKey())
-			ok(t, err)
-			t.Cleanup(func() { ok(t, accounts.Close()) })
+			must.Succeed(t, err)
+			t.Cleanup(func() { must.Succeed(t, accounts.Close()) })
 			return accounts.Table
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tables := open(t)
 			table := tables(KindBinding)
-			ok(t, table.Save(set(table, "a", "old"), set(table, "b", "removed"), set(table, "c", "")))
+			must.Succeed(t, table.Save(set(table, "a", "old"), set(table, "b", "removed"), set(table, "c", "")))
 			known := follow(t, table)
-			ok(t, table.Save(set(table, "a", "first"), set(table, "a", "new"), records.Change{Key: table.Key("b")}, records.Change{Key: table.Key("none")}))
+			must.Succeed(t, table.Save(set(table, "a", "first"), set(table, "a", "new"), records.Change{Key: table.Key("b")}, records.Change{Key: table.Key("none")}))
 			if got := fmt.Sprint(known, follow(t, tables(KindBinding)), follow(t, tables(KindBrowser))); got != `["" "new"] ["" "new"] []` {
 				t.Errorf("got %s", got)
 			}
@@ -195,10 +196,10 @@ func TestTablesKeepTheirContract(t *testing.T) {
 func TestRecordsReachANodeHoweverLongItWasAway(t *testing.T) {
 	c := newCluster(t)
 	here, there := c.node().Table(KindRevocation), c.node()
-	ok(t, here.Save(set(here, "a", "removed"), set(here, "b", "kept")))
+	must.Succeed(t, here.Save(set(here, "a", "removed"), set(here, "b", "kept")))
 	known := follow(t, there.Table(KindRevocation))
-	ok(t, here.Save(records.Change{Key: here.Key("a")}))
-	ok(t, testpg.Exec(c.url, `CALL tacet.forget_removals(current_date + 1)`))
+	must.Succeed(t, here.Save(records.Change{Key: here.Key("a")}))
+	must.Succeed(t, testpg.Exec(c.url, `CALL tacet.forget_removals(current_date + 1)`))
 
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	var running sync.WaitGroup
@@ -215,7 +216,7 @@ func TestRecordsReachANodeHoweverLongItWasAway(t *testing.T) {
 		}
 	}
 	await(`["kept"]`)
-	ok(t, here.Save(set(here, "c", "new")))
+	must.Succeed(t, here.Save(set(here, "c", "new")))
 	await(`["kept" "new"]`)
 }
 
@@ -224,9 +225,9 @@ func TestRecordsNeverGetAheadOfAccounts(t *testing.T) {
 	here, there := c.node().Table(KindBinding), c.node()
 	known := follow(t, there.Table(KindBinding))
 	there.FollowAccounts(sync.OnceValue(func() error { return here.Save(set(here, "a", "saved just after the accounts were read")) }))
-	ok(t, there.refreshRecords())
+	must.Succeed(t, there.refreshRecords())
 	early := known.String()
-	if ok(t, there.refreshRecords()); early != "[]" || known.String() == "[]" {
+	if must.Succeed(t, there.refreshRecords()); early != "[]" || known.String() == "[]" {
 		t.Errorf("the node had %s, and then %s", early, known)
 	}
 }
@@ -234,7 +235,7 @@ func TestRecordsNeverGetAheadOfAccounts(t *testing.T) {
 func TestPostgresRefusals(t *testing.T) {
 	c := newCluster(t)
 	c.node()
-	ok(t, testpg.Exec(c.url, `UPDATE tacet.format SET version = version + 1`))
+	must.Succeed(t, testpg.Exec(c.url, `UPDATE tacet.format SET version = version + 1`))
 	for url, want := range map[string]string{
 		c.url:                   "run a newer tacet",
 		c.url + "&sslmode=none": "malformed",
@@ -253,7 +254,7 @@ func dump(t *testing.T, path string, tables ...string) (rows []string) {
 	defer db.Close()
 	for _, table := range tables {
 		before := len(rows)
-		ok(t, eachRow(db, `SELECT * FROM `+table, func(row *sql.Rows) error {
+		must.Succeed(t, eachRow(db, `SELECT * FROM `+table, func(row *sql.Rows) error {
 			names, err := row.Columns()
 			values := make([]any, len(names))
 			err = errors.Join(err, row.Scan(column(values, func(v *any) any { return v })...))
@@ -286,20 +287,20 @@ func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
 	markRead(t, messages, "upRead")
 	commit(t, messages, imported)
 	accounts, err := OpenAccounts(old.AuthFile, database.key)
-	ok(t, err)
+	must.Succeed(t, err)
 	access, err := acl.NewManager(accounts, acl.Deny)
-	ok(t, err)
+	must.Succeed(t, err)
 	browsers, err := OpenRecords("web-push-file", old.RecordFiles[0].Path, KindBrowser, database.key)
-	ok(t, err)
+	must.Succeed(t, err)
 	bindings := accounts.Table(KindBinding)
-	ok(t, errors.Join(access.Claim(acl.Claim{Caller: addCaller(t, access, "phone"), Endpoint: "upRead"}),
+	must.Succeed(t, errors.Join(access.Claim(acl.Claim{Caller: addCaller(t, access, "phone"), Endpoint: "upRead"}),
 		access.AddTier(acl.Tier{Code: "gold"}), access.SetTier("phone", "gold"), accounts.Once("step", func() error { return nil }),
 		bindings.Save(set(bindings, "a", "binding")), browsers.Save(set(browsers, "a", "browser")),
 		messages.Close(), accounts.Close(), browsers.Close()))
 
-	ok(t, old.ToPostgres(t.Context()))
+	must.Succeed(t, old.ToPostgres(t.Context()))
 	shared, err := database.Messages(1 << 20)
-	ok(t, err)
+	must.Succeed(t, err)
 	counts := func(s interface {
 		broker.Store
 		Len() int64
@@ -313,10 +314,10 @@ func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
 		t.Errorf("PostgreSQL has %s at %d, want %s at %d", counts(shared), shared.Head(), counts(messages), messages.Head())
 	}
 	after, err := shared.Locate(moved.Message.ID)
-	ok(t, err)
+	must.Succeed(t, err)
 	var replayed []broker.ID
 	for m, err := range shared.Replay([]broker.Range{{Topic: "upRead", After: after}}, shared.Head(), time.Now()) {
-		ok(t, err)
+		must.Succeed(t, err)
 		replayed = append(replayed, m.ID)
 	}
 	if got := fmt.Sprint(replayed, follow(t, database.Table(KindBinding)), follow(t, database.Table(KindBrowser))); got != `[ntfysOwnID00] ["binding"] ["browser"]` {
@@ -328,7 +329,7 @@ func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
 	if err := forgetful.ToSQLite(t.Context()); err == nil || !strings.Contains(err.Error(), "set web-push-file") {
 		t.Errorf("without a file for the browsers: %v", err)
 	}
-	ok(t, back.ToSQLite(t.Context()))
+	must.Succeed(t, back.ToSQLite(t.Context()))
 	rows := func(m Migration) []string {
 		return slices.Concat(dump(t, m.CacheFile, "messages", "aliases", "scheduled", "endpoints"),
 			dump(t, m.AuthFile, "tiers", "owners", "done", "records"), dump(t, m.RecordFiles[0].Path, "records"))
@@ -337,9 +338,9 @@ func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
 		t.Errorf("got  %v\nwant %v", got, want)
 	}
 	accounts, err = OpenAccounts(back.AuthFile, database.key)
-	ok(t, err)
+	must.Succeed(t, err)
 	users, err := accounts.Users()
-	if ok(t, errors.Join(err, accounts.Close())); len(users) != 1 || !reflect.DeepEqual(users[0], access.Snapshot().User("phone")) {
+	if must.Succeed(t, errors.Join(err, accounts.Close())); len(users) != 1 || !reflect.DeepEqual(users[0], access.Snapshot().User("phone")) {
 		t.Errorf("the users came back as %+v", users)
 	}
 }
@@ -349,9 +350,9 @@ func TestNodesShareAFolderOfAttachments(t *testing.T) {
 	here, there := openAttachments(t, dir, key, 1<<20), openAttachments(t, dir, key, 1<<20)
 	for _, id := range []upload.ID{"kept", "erased"} {
 		_, err := here.Save(id, topic.Name(id), uploadBy("ann"), strings.NewReader("12345"), roomy)
-		ok(t, err)
+		must.Succeed(t, err)
 	}
-	ok(t, errors.Join(there.Erase("erased"), here.Expire(time.Now())))
+	must.Succeed(t, errors.Join(there.Erase("erased"), here.Expire(time.Now())))
 	if _, _, err := here.Open("erased"); !errors.Is(err, upload.ErrNotFound) || here.Size() != 5 || there.Used(acl.Payer{User: "ann"}) != 5 {
 		t.Errorf("opening gave %v; the nodes count %d and %d bytes", err, here.Size(), there.Size())
 	}

@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/upload"
 )
 
 func bucketAt(t *testing.T, host, region string) bucket {
 	b, err := newBucket(upload.Bucket{Name: "files", Host: host, Region: region, PathStyle: true, AccessKey: "key", SecretKey: "secret"})
-	ok(t, err)
+	must.Succeed(t, err)
 	return b
 }
 
@@ -22,7 +23,7 @@ func TestABucketIsAtTheHostThatWasNamed(t *testing.T) {
 	for _, host := range []string{"s3.eu-west-1.amazonaws.com", "s3.dualstack.eu-west-1.amazonaws.com", "s3.example.org"} {
 		b := bucketAt(t, host, "eu-west-1")
 		address, err := b.client.PresignedGetObject(t.Context(), b.name, "file", time.Minute, nil) // which sends nothing
-		if ok(t, err); address.Host != host {
+		if must.Succeed(t, err); address.Host != host {
 			t.Errorf("%s became %s", host, address.Host)
 		}
 	}

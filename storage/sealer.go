@@ -6,6 +6,8 @@ import (
 	"errors"
 
 	"golang.org/x/crypto/chacha20poly1305"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A sealer encrypts with XChaCha20-Poly1305, whose nonces are safe to draw at
@@ -16,7 +18,7 @@ const sealOverhead = chacha20poly1305.NonceSizeX + chacha20poly1305.Overhead
 
 var errDamaged = errors.New("a sealed record is damaged")
 
-func newSealer(key []byte) sealer { return sealer{must(chacha20poly1305.NewX(key))} }
+func newSealer(key []byte) sealer { return sealer{must.Get(chacha20poly1305.NewX(key))} }
 
 func (s sealer) seal(plain, context []byte) []byte {
 	nonce := make([]byte, s.aead.NonceSize(), len(plain)+sealOverhead)

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/upload"
 )
 
@@ -25,10 +26,10 @@ func TestASilentBucketDoesNotHoldUpExpiry(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := folder(t.TempDir())
 		a, err := openShelf(silentShelf{dir}, NewKey(), 1<<20, slog.New(slog.DiscardHandler))
-		ok(t, err)
+		must.Succeed(t, err)
 		for i := range 10 {
 			_, err := a.Save(upload.ID(fmt.Sprint(i)), "a", uploadBy("ann"), strings.NewReader("x"), roomy)
-			ok(t, err)
+			must.Succeed(t, err)
 		}
 		start := time.Now()
 		later := start.Add(2 * time.Hour)
@@ -36,7 +37,7 @@ func TestASilentBucketDoesNotHoldUpExpiry(t *testing.T) {
 			t.Errorf("expiry gave %v after %s", err, time.Since(start))
 		}
 		a.shelf = dir
-		if ok(t, a.Expire(later)); a.Size() != 0 {
+		if must.Succeed(t, a.Expire(later)); a.Size() != 0 {
 			t.Errorf("%d bytes are left once it answers", a.Size())
 		}
 	})

@@ -12,6 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A database is one SQLite file, which no other tacet process has open.
@@ -78,7 +80,7 @@ func connect(path string, connections int, options string) *sql.DB {
 	if path != "" {
 		name = (&url.URL{Path: filepath.Clean(path)}).EscapedPath()
 	}
-	db := must(sql.Open("sqlite", "file:"+name+"?_pragma=busy_timeout(5000)&_pragma=temp_store(MEMORY)&"+options))
+	db := must.Get(sql.Open("sqlite", "file:"+name+"?_pragma=busy_timeout(5000)&_pragma=temp_store(MEMORY)&"+options))
 	db.SetMaxOpenConns(connections)
 	db.SetMaxIdleConns(connections)
 	return db

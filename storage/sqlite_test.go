@@ -8,11 +8,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestALinkIsNoSecondWayIntoADatabase(t *testing.T) {
 	key, path, link := NewKey(), filepath.Join(t.TempDir(), "cache.db"), filepath.Join(t.TempDir(), "link.db")
-	ok(t, os.Symlink(path, link))
+	must.Succeed(t, os.Symlink(path, link))
 	openMessages(t, link, key, 1<<20) // through a link to a file that is not there yet
 	for _, name := range []string{path, link} {
 		if _, err := OpenMessages(name, key, 1<<20, slog.New(slog.DiscardHandler)); !errors.Is(err, ErrInUse) {
@@ -24,12 +26,12 @@ func TestALinkIsNoSecondWayIntoADatabase(t *testing.T) {
 func TestTheLogShrinksAfterALongRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "cache.db")
 	s := openMessages(t, path, NewKey(), 1<<20)
-	logSize := func() int64 { return must(os.Stat(path + "-wal")).Size() }
+	logSize := func() int64 { return must.Get(os.Stat(path + "-wal")).Size() }
 	backup, err := s.db.readers.Query(`SELECT * FROM counters`)
-	ok(t, err)
+	must.Succeed(t, err)
 	backup.Next()
 	exec(t, s.db, `CREATE TABLE filler AS SELECT zeroblob(9 << 20)`)
-	ok(t, errors.Join(backup.Err(), backup.Close()))
+	must.Succeed(t, errors.Join(backup.Err(), backup.Close()))
 	grown := logSize()
 	commit(t, s, push("up", "moves the log into the file"))
 	commit(t, s, push("up", "starts the log afresh"))
@@ -44,7 +46,7 @@ func TestVerifyFindsADamagedIndex(t *testing.T) {
 	later := push("up", "later")
 	later.Due = time.Now().Add(time.Hour)
 	commit(t, s, later)
-	ok(t, Verify(path, key))
+	must.Succeed(t, Verify(path, key))
 	exec(t, s.db, `PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, '(due)', '(sequence)')`)
 	if err := Verify(path, key); err == nil || !strings.Contains(err.Error(), "is damaged") {
 		t.Errorf("got %v", err)
@@ -61,7 +63,7 @@ func TestDamagedScheduledMessagesHideNoOthers(t *testing.T) {
 	exec(t, s.db, `UPDATE scheduled SET sealed = x'00' WHERE due < (SELECT max(due) FROM scheduled)`)
 	listed := 0
 	for _, err := range s.Scheduled("up") {
-		ok(t, err)
+		must.Succeed(t, err)
 		listed++
 	}
 	if listed != 1 {

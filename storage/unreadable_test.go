@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
@@ -22,8 +23,8 @@ type damageable struct {
 
 func damageableFile(t *testing.T) damageable {
 	accounts, err := OpenAccounts(filepath.Join(t.TempDir(), "auth.db"), NewKey())
-	ok(t, err)
-	t.Cleanup(func() { ok(t, accounts.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, accounts.Close()) })
 	log := new(strings.Builder)
 	accounts.LogTo(slog.New(slog.NewTextHandler(log, nil)))
 	return damageable{log: log,
@@ -33,17 +34,17 @@ func damageableFile(t *testing.T) damageable {
 				kindTier:       `UPDATE tiers SET record = '{' WHERE code = '%[1]s'`,
 				KindRevocation: `UPDATE records SET sealed = x'00' WHERE key = x'%[2]x'`,
 			}[kind], name, accounts.key.record(kind, name)))
-			ok(t, err)
+			must.Succeed(t, err)
 		},
 		open: func() (*acl.Manager, records.Table) {
-			return must(acl.NewManager(accounts, acl.ReadWrite)), accounts.Table(KindRevocation)
+			return must.Get(acl.NewManager(accounts, acl.ReadWrite)), accounts.Table(KindRevocation)
 		},
 	}
 }
 
 func (c cluster) damage(kind Kind, key records.Key) {
 	c.t.Helper()
-	ok(c.t, testpg.Exec(c.url, fmt.Sprintf(`UPDATE tacet.revision SET latest = latest + 1;
+	must.Succeed(c.t, testpg.Exec(c.url, fmt.Sprintf(`UPDATE tacet.revision SET latest = latest + 1;
 		UPDATE tacet.records SET sealed = '\x00', revision = (SELECT latest FROM tacet.revision) WHERE kind = '%s' AND key = '\x%x'`, kind, key)))
 }
 
@@ -54,7 +55,7 @@ func damageableCluster(t *testing.T) damageable {
 	return damageable{log: log,
 		damage: func(kind Kind, name string) { c.damage(kind, node.key.record(kind, name)) },
 		open: func() (*acl.Manager, records.Table) {
-			return must(acl.NewManager(must(node.Accounts()), acl.ReadWrite)), node.Table(KindRevocation)
+			return must.Get(acl.NewManager(must.Get(node.Accounts()), acl.ReadWrite)), node.Table(KindRevocation)
 		},
 	}
 }
@@ -66,7 +67,7 @@ func TestUnreadableRecordIsOutOfForceAlone(t *testing.T) {
 			s := prepare(t)
 			m, table := s.open()
 			ann, bob := addCaller(t, m, "ann"), addCaller(t, m, "bob")
-			ok(t, errors.Join(
+			must.Succeed(t, errors.Join(
 				m.Claim(acl.Claim{Caller: ann, Endpoint: "upAnn"}), m.SetRule(acl.Everyone, "secret", acl.Deny), m.SetRule("bob", "news", acl.Read),
 				m.AddTier(acl.Tier{Code: "pro", Quota: acl.Quota{Messages: 9}}), m.SetTier("bob", "pro"),
 				table.Save(set(table, "lost", "1"), set(table, "kept", "2")),
@@ -77,7 +78,7 @@ func TestUnreadableRecordIsOutOfForceAlone(t *testing.T) {
 			s.damage(KindRevocation, "lost")
 
 			m, table = s.open()
-			ok(t, errors.Join(m.Reconcile(&acl.Declared{}), m.SetRule("bob", "more", acl.Read)))
+			must.Succeed(t, errors.Join(m.Reconcile(&acl.Declared{}), m.SetRule("bob", "more", acl.Read)))
 			m, _ = s.open() // no placeholder has been stored
 			now := m.Snapshot()
 			for what, holds := range map[string]bool{
@@ -100,7 +101,7 @@ func TestUnreadableRecordIsOutOfForceAlone(t *testing.T) {
 				}
 			}
 
-			ok(t, errors.Join(m.RemoveUser("ann"), m.RemoveUser(acl.Everyone), m.ReplaceTier(acl.Tier{Code: "pro", Quota: acl.Quota{Messages: 7}})))
+			must.Succeed(t, errors.Join(m.RemoveUser("ann"), m.RemoveUser(acl.Everyone), m.ReplaceTier(acl.Tier{Code: "pro", Quota: acl.Quota{Messages: 7}})))
 			m, _ = s.open()
 			if now = m.Snapshot(); len(now.Users()) != 2 || !now.Allows(acl.Caller{}, acl.Read, "news") || now.User("bob").Tier.Messages != 7 {
 				t.Errorf("after mending there are %d users, and bob has %+v", len(now.Users()), now.User("bob").Tier)
@@ -116,20 +117,20 @@ func TestRevocationsArriveBesideUnreadableRecords(t *testing.T) {
 	c := newCluster(t)
 	here, there, key := c.manager(), c.manager(), c.node().key
 	ann, bob := addCaller(t, here, "ann"), addCaller(t, here, "bob")
-	ok(t, errors.Join(here.Claim(acl.Claim{Caller: bob, Endpoint: "upBob"}), here.AddUser("root", acl.RoleAdmin, acl.PasswordHash("$2a$10$"+strings.Repeat("a", 53))),
+	must.Succeed(t, errors.Join(here.Claim(acl.Claim{Caller: bob, Endpoint: "upBob"}), here.AddUser("root", acl.RoleAdmin, acl.PasswordHash("$2a$10$"+strings.Repeat("a", 53))),
 		here.Reserve("root", acl.Reservation{Topic: "diary"}), here.SetRule(acl.Everyone, "*", acl.Read), there.Refresh()))
 	c.damage(kindUser, key.record(kindUser, "root"))
 	c.damage(kindOwner, records.Key(key.topic("upBob").tag))
 
-	ok(t, errors.Join(here.RemoveDevice("ann"), there.Refresh()))
+	must.Succeed(t, errors.Join(here.RemoveDevice("ann"), there.Refresh()))
 	if now := there.Snapshot(); now.Recognises(ann) || !now.Recognises(bob) || now.Allows(bob, acl.Read, "diary") || there.Receives(acl.Caller{}, "upBob") {
 		t.Error("the revocation did not arrive, or a damaged record opened something")
 	}
 
 	// A node that never read the user knows it only by its key.
 	late := c.manager()
-	ok(t, late.RemoveUser(fmt.Sprintf("%s%x", namelessPrefix, key.record(kindUser, "root"))))
-	ok(t, errors.Join(second(late.Release(unreadableOwner)), there.Refresh()))
+	must.Succeed(t, late.RemoveUser(fmt.Sprintf("%s%x", namelessPrefix, key.record(kindUser, "root"))))
+	must.Succeed(t, errors.Join(second(late.Release(unreadableOwner)), there.Refresh()))
 	if there.Snapshot().User("root") != nil || !there.Receives(bob, "upBob") {
 		t.Error("the damaged records were not removed")
 	}

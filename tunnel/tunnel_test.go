@@ -13,16 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/wgpeer"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
-
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // A scene is a tunnel that listens on port 80, and its phones ann and bob.
 type scene struct {
@@ -35,25 +29,25 @@ type scene struct {
 
 func newScene(t *testing.T, server, first string) *scene {
 	probe, err := net.ListenPacket("udp", "127.0.0.1:0")
-	ok(t, err)
-	ok(t, probe.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, probe.Close())
 	key := wgkey.NewPrivate()
 	profile := Profile{MTU: 1280, ServerKey: key.Public(), ServerAddress: netip.MustParseAddr(server), Endpoint: probe.LocalAddr().String()}
 	s := &scene{t: t}
 	s.Tunnel, err = Open(Options{Listen: profile.Endpoint, Key: key, Address: profile.ServerAddress, MTU: 1280, Log: slog.Default()})
-	ok(t, err)
-	t.Cleanup(func() { ok(t, s.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, s.Close()) })
 	s.listener, err = s.Listen(80)
-	ok(t, err)
+	must.Succeed(t, err)
 
 	profile.Address = netip.MustParseAddr(first)
 	phone := func(name string) *wgpeer.Peer {
 		key := wgkey.NewPrivate()
 		profile.Address = profile.Address.Next()
 		s.list = append(s.list, Peer{name, key.Public(), profile.Address})
-		ok(t, s.SetPeers(s.list))
+		must.Succeed(t, s.SetPeers(s.list))
 		p, err := wgpeer.Up(profile.File(key.Text()))
-		ok(t, err)
+		must.Succeed(t, err)
 		t.Cleanup(p.Close)
 		return p
 	}
@@ -71,9 +65,9 @@ func (s *scene) dial(phone *wgpeer.Peer, port uint16) (net.Conn, error) {
 
 func (s *scene) connect(phone *wgpeer.Peer) (client, server net.Conn) {
 	client, err := s.dial(phone, 80)
-	ok(s.t, err)
+	must.Succeed(s.t, err)
 	server, err = s.listener.Accept()
-	ok(s.t, err)
+	must.Succeed(s.t, err)
 	return client, server
 }
 
@@ -81,7 +75,7 @@ func (s *scene) expectCarries(from, to net.Conn) {
 	s.t.Helper()
 	text := strings.Repeat("several packets ", 500)
 	_, err := io.WriteString(from, text)
-	ok(s.t, err)
+	must.Succeed(s.t, err)
 	got := make([]byte, len(text))
 	if _, err := io.ReadFull(to, got); string(got) != text {
 		s.t.Fatalf("the text did not arrive: %v", err)
@@ -107,7 +101,7 @@ func TestRemovalCutsOnlyThatPeer(t *testing.T) {
 	s := newScene(t, "192.0.2.1", "10.213.0.0")
 	ann, fromAnn := s.connect(s.ann)
 	bob, fromBob := s.connect(s.bob)
-	ok(t, s.SetPeers(s.list[1:]))
+	must.Succeed(t, s.SetPeers(s.list[1:]))
 	if _, err := fromAnn.Write([]byte("x")); err == nil {
 		t.Error("the server can still write to the removed peer")
 	}
@@ -123,7 +117,7 @@ func TestLostPeerIsDropped(t *testing.T) {
 	bob, fromBob := s.connect(s.bob)
 	s.ann.Vanish()
 	_, err := fromAnn.Write([]byte("keepalive"))
-	ok(t, err)
+	must.Succeed(t, err)
 	s.expectCarries(fromBob, bob)
 	s.expectCarries(bob, fromBob)
 
@@ -131,7 +125,7 @@ func TestLostPeerIsDropped(t *testing.T) {
 		s.checkPeers()
 	}
 	_, err = fromAnn.Write([]byte("her time is not up yet"))
-	ok(t, err)
+	must.Succeed(t, err)
 	s.checkPeers()
 	if _, err := fromAnn.Read(make([]byte, 1)); err == nil || s.LastHeard()["ann"].IsZero() {
 		t.Errorf("the lost peer's connection gives %v", err)
@@ -142,7 +136,7 @@ func TestLostPeerIsDropped(t *testing.T) {
 func TestForwardKeepsAHalfClosedConnection(t *testing.T) {
 	s := newScene(t, "192.0.2.1", "10.213.0.0")
 	target, err := net.Listen("tcp", "127.0.0.1:0")
-	ok(t, err)
+	must.Succeed(t, err)
 	defer target.Close()
 	ctx, stop := context.WithCancel(t.Context())
 	var running sync.WaitGroup
@@ -151,12 +145,12 @@ func TestForwardKeepsAHalfClosedConnection(t *testing.T) {
 	defer stop()
 
 	client, err := s.dial(s.ann, 80)
-	ok(t, err)
+	must.Succeed(t, err)
 	host, err := target.Accept()
-	ok(t, err)
+	must.Succeed(t, err)
 	defer host.Close()
 	s.expectCarries(client, host)
-	ok(t, client.(halfCloser).CloseWrite())
+	must.Succeed(t, client.(halfCloser).CloseWrite())
 	if _, err := host.Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
 		t.Errorf("the host read %v", err)
 	}
@@ -166,7 +160,7 @@ func TestForwardKeepsAHalfClosedConnection(t *testing.T) {
 func TestDeadlinesFailAsOnAnyConnection(t *testing.T) {
 	s := newScene(t, "192.0.2.1", "10.213.0.0")
 	_, fromAnn := s.connect(s.ann)
-	ok(t, fromAnn.SetDeadline(time.Now()))
+	must.Succeed(t, fromAnn.SetDeadline(time.Now()))
 	_, readErr := fromAnn.Read(make([]byte, 1))
 	_, writeErr := fromAnn.Write([]byte("x"))
 	if !errors.Is(readErr, os.ErrDeadlineExceeded) || !errors.Is(writeErr, os.ErrDeadlineExceeded) {

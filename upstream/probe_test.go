@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
 )
@@ -26,10 +27,10 @@ func TestAProbeLeavesNoConnection(t *testing.T) {
 	}
 	relay.StartTLS()
 	defer relay.Close()
-	queue := NewQueue(config.Upstream{Relay: config.Relay{URL: must(origin.Parse(relay.URL))}}, metrics.New(), slog.New(slog.DiscardHandler))
+	queue := NewQueue(config.Upstream{Relay: config.Relay{URL: must.Get(origin.Parse(relay.URL))}}, metrics.New(), slog.New(slog.DiscardHandler))
 	queue.Network.Roots = x509.NewCertPool()
 	queue.Network.Roots.AddCert(relay.Certificate())
-	if probes := must(queue.Open()).Probe(t.Context()); probes[0].Class != Sent {
+	if probes := must.Get(queue.Open()).Probe(t.Context()); probes[0].Class != Sent {
 		t.Fatalf("got %+v", probes)
 	}
 	select {

@@ -15,24 +15,18 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/test/standin"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func startSenders(t *testing.T, options ...standin.Option) (*standin.Cloud, *apnsSender, *fcmSender) {
-	cloud := must(standin.Start(t.TempDir(), options...))
+	cloud := must.Get(standin.Start(t.TempDir(), options...))
 	t.Cleanup(cloud.Close)
 	network, a := Network{Roots: cloud.Roots}, cloud.APNs
-	apns := must(newAPNs(config.APNs{KeyFile: a.KeyFile, KeyID: a.KeyID, TeamID: a.TeamID, Topic: a.Topic, URL: must(origin.Parse(a.URL))}, network))
-	return cloud, apns, must(newFCM(config.FCM{KeyFile: cloud.FCM.KeyFile, URL: must(origin.Parse(cloud.FCM.URL))}, network))
+	apns := must.Get(newAPNs(config.APNs{KeyFile: a.KeyFile, KeyID: a.KeyID, TeamID: a.TeamID, Topic: a.Topic, URL: must.Get(origin.Parse(a.URL))}, network))
+	return cloud, apns, must.Get(newFCM(config.FCM{KeyFile: cloud.FCM.KeyFile, URL: must.Get(origin.Parse(cloud.FCM.URL))}, network))
 }
 
 var silent = apnsMessage{APS: aps{ContentAvailable: 1}}
@@ -186,7 +180,7 @@ func TestAnAPNsTokenIsNoFCMToken(t *testing.T) {
 }
 
 func TestADeviceDoesNotPrintItsToken(t *testing.T) {
-	d := must(FCMDevice("secret:token"))
+	d := must.Get(FCMDevice("secret:token"))
 	if text := fmt.Sprintf("%v %+v %#v %+v", d, d, d, struct{ hidden Device }{d}); strings.Contains(text, "secret") {
 		t.Error(text)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/protocol/ohttp"
@@ -28,22 +29,15 @@ var (
 	someTarget = komms.Target{Platform: komms.APNs, Environment: komms.Production, Profile: komms.Background, Token: []byte("token"), App: "app"}
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestPublishedVectors(t *testing.T) {
 	vector := vectors.Fields(t, "komms/wake-v1.json")
 	target := someTarget
 	target.Token, target.App = vector("inputs.provider_token_hex"), "is.komms.vector"
 	claims := komms.Claims{Target: target, ID: komms.Nonce(vector("inputs.capability_id_hex")), Expires: time.Unix(1802592000, 0)}
 	ring := keys{{id: 3, secret: (*[32]byte)(vector("inputs.gateway_key_hex"))}}
-	grant := must(seal(ring, komms.SealNonce(vector("inputs.capability_nonce_hex")), claims))
+	grant := must.Get(seal(ring, komms.SealNonce(vector("inputs.capability_nonce_hex")), claims))
 	for name, got := range map[string][]byte{
-		"register_request":     must(komms.Registration{Target: target, Nonce: komms.Nonce(vector("inputs.register_nonce_hex"))}.Encode()),
+		"register_request":     must.Get(komms.Registration{Target: target, Nonce: komms.Nonce(vector("inputs.register_nonce_hex"))}.Encode()),
 		"capability_plaintext": claims.Encode(),
 		"capability":           grant.Capability[:],
 		"issued_response":      komms.EncodeGrant(grant),
@@ -86,9 +80,9 @@ func (f *fixture) WakeForKomms(_ komms.Target, _ time.Time, retired func()) erro
 
 func withGateway(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		table := must(storage.OpenRecords("wake-dir", "", storage.KindRevocation, storage.NewKey()))
+		table := must.Get(storage.OpenRecords("wake-dir", "", storage.KindRevocation, storage.NewKey()))
 		f := &fixture{t: t}
-		f.Gateway = must(New(Parts{
+		f.Gateway = must.Get(New(Parts{
 			Settings: config.Wake{
 				Triggers: ratelimit.Rate{Burst: 2, Replenish: time.Minute}, Registrations: ratelimit.Rate{Burst: 3, Replenish: time.Minute},
 				Exempt: []netip.Prefix{netip.MustParsePrefix("192.0.2.9/32")},
@@ -106,11 +100,11 @@ func (f *fixture) post(path string, body []byte, from string) ohttp.Response {
 }
 
 func (f *fixture) registerFrom(from string, t komms.Target) (komms.Grant, error) {
-	return komms.DecodeGrant(f.post(komms.RegisterPath, must(komms.Registration{Target: t, Nonce: komms.Nonce{1}}.Encode()), from).Body)
+	return komms.DecodeGrant(f.post(komms.RegisterPath, must.Get(komms.Registration{Target: t, Nonce: komms.Nonce{1}}.Encode()), from).Body)
 }
 
 func (f *fixture) capability() komms.Capability {
-	return must(f.registerFrom("192.0.2.9", someTarget)).Capability
+	return must.Get(f.registerFrom("192.0.2.9", someTarget)).Capability
 }
 
 func useOf(c komms.Capability) []byte {
@@ -226,7 +220,7 @@ func TestRegistrationsAreLimitedByNetwork(t *testing.T) {
 
 func TestPackagesStayLight(t *testing.T) {
 	for name, unwanted := range map[string][]string{".": {"broker", "storage", "upstream"}, "./client": {"acl", "config", "broker", "storage", "upstream"}} {
-		imports := string(must(exec.Command("go", "list", "-deps", name).Output()))
+		imports := string(must.Get(exec.Command("go", "list", "-deps", name).Output()))
 		for _, other := range unwanted {
 			if strings.Contains(imports, "/tacet/"+other+"\n") {
 				t.Errorf("%s imports %s", name, other)

@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 )
 
@@ -33,7 +34,7 @@ func TestRotationKeepsKeysWhileTheyAreNeeded(t *testing.T) {
 			t.Helper()
 			expectError(t, f.Rotate(drop...), "")
 			var ids []uint32
-			for _, k := range must(f.Keys()) {
+			for _, k := range must.Get(f.Keys()) {
 				ids = append(ids, k.ID)
 			}
 			if fmt.Sprint(ids) != want {
@@ -60,7 +61,7 @@ func TestRotationKeepsKeysWhileTheyAreNeeded(t *testing.T) {
 func TestKeyringFileAsEditorsLeaveIt(t *testing.T) {
 	f := newFolder(t)
 	path := f.path(keyringName)
-	clean, running, nonce := must(os.ReadFile(path)), must(f.Keyring(quiet)), make([]byte, 24)
+	clean, running, nonce := must.Get(os.ReadFile(path)), must.Get(f.Keyring(quiet)), make([]byte, 24)
 	id, sealed, err := running.Seal(nonce, []byte("claims"), nil)
 	expectError(t, err, "")
 	for _, c := range []struct{ text, problem string }{
@@ -86,7 +87,7 @@ func TestCredentialsComeFirstAndLostKeysAreNotReplaced(t *testing.T) {
 	expectError(t, os.Chmod(source.path(keyringName), 0o440), "")
 	f := Folder{Dir: t.TempDir(), Credentials: source.Dir}
 	expectError(t, f.Prepare("other.example.org"), "")
-	if len(must(os.ReadDir(f.Dir))) != 0 || len(must(f.Keys())) != 1 || must(f.Certificate()).Leaf.VerifyHostname("wake.example.org") != nil {
+	if len(must.Get(os.ReadDir(f.Dir))) != 0 || len(must.Get(f.Keys())) != 1 || must.Get(f.Certificate()).Leaf.VerifyHostname("wake.example.org") != nil {
 		t.Error("the credentials were not used")
 	}
 	expectError(t, f.Rotate(), "systemd credential")
@@ -101,7 +102,7 @@ func TestCredentialsComeFirstAndLostKeysAreNotReplaced(t *testing.T) {
 func FuzzParseKeys(f *testing.F) {
 	f.Add(keys{newKey(1), newKey(5)}.encode())
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if ring, err := parseKeys(text); err == nil && !bytes.Equal(must(parseKeys(ring.encode())).encode(), ring.encode()) {
+		if ring, err := parseKeys(text); err == nil && !bytes.Equal(must.Get(parseKeys(ring.encode())).encode(), ring.encode()) {
 			t.Errorf("%q changes when it is saved", text)
 		}
 	})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // A caller is a listener with one connection waiting at most.
@@ -76,7 +77,7 @@ func TestConnectionsAreBoundedInNumberTimeAndBytes(t *testing.T) {
 		}
 		defer server.Close()
 		go func() { _, _ = client.Write(make([]byte, 2*maxInbound)) }()
-		if n := len(must(io.ReadAll(server))); n != maxInbound {
+		if n := len(must.Get(io.ReadAll(server))); n != maxInbound {
 			t.Errorf("%d bytes were read", n)
 		}
 	})

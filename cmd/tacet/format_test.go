@@ -25,6 +25,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/test/testpg"
@@ -57,8 +58,8 @@ type exchange struct {
 
 func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 	defer testpg.Stop()
-	root := need(filepath.Abs(formatsFolder))
-	for _, format := range need(os.ReadDir(root)) {
+	root := must.Get(filepath.Abs(formatsFolder))
+	for _, format := range must.Get(os.ReadDir(root)) {
 		t.Run(format.Name()+"/SQLite", func(t *testing.T) {
 			enterCopy(t, filepath.Join(root, format.Name()))
 			expectAnswers(t)
@@ -66,10 +67,10 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 		t.Run(format.Name()+"/PostgreSQL", func(t *testing.T) {
 			url := testpg.Database(t)
 			enterCopy(t, filepath.Join(root, format.Name()))
-			for _, file := range append(need(filepath.Glob("*.db")), "wake/revocations.db") {
+			for _, file := range append(must.Get(filepath.Glob("*.db")), "wake/revocations.db") {
 				ensure(os.Remove(file))
 			}
-			ensure(testpg.Exec(url, string(need(os.ReadFile(dumpFile)))))
+			ensure(testpg.Exec(url, string(must.Get(os.ReadFile(dumpFile)))))
 			runMigrate("to-sqlite", url)
 			expectAnswers(t)
 		})
@@ -78,7 +79,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 
 func expectAnswers(t *testing.T) {
 	var recorded answers
-	ensure(json.Unmarshal(need(os.ReadFile(answersFile)), &recorded))
+	ensure(json.Unmarshal(must.Get(os.ReadFile(answersFile)), &recorded))
 	openAt(t, recorded.At, func(t *testing.T, d *daemon) {
 		for _, want := range recorded.Exchanges {
 			if got := d.answer(want); got.Status != want.Status || !hasLines(got.Lines, want.Lines) {
@@ -115,7 +116,7 @@ func enterCopy(t *testing.T, folder string) {
 	t.Chdir(t.TempDir())
 	ensure(os.CopyFS(".", os.DirFS(folder)))
 	ensure(filepath.WalkDir(".", func(path string, _ fs.DirEntry, _ error) error { return os.Chmod(path, 0o700) }))
-	key := need(x509.MarshalPKCS8PrivateKey(need(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))))
+	key := must.Get(x509.MarshalPKCS8PrivateKey(must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))))
 	ensure(os.WriteFile("apns.p8", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 }
 
@@ -125,7 +126,7 @@ func openAt(t *testing.T, at time.Time, use func(*testing.T, *daemon)) {
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(at))
 		command := cli.Command{Flags: config.Flags(), Action: func(ctx context.Context, cmd *cli.Command) error {
-			d := &daemon{cmd: cmd, settings: need(config.Load(cmd)), metrics: metrics.New()}
+			d := &daemon{cmd: cmd, settings: must.Get(config.Load(cmd)), metrics: metrics.New()}
 			defer func() { ensure(d.close()) }()
 			for _, open := range d.openers() {
 				if err := open(ctx); err != nil {
@@ -172,9 +173,4 @@ func ensure(err error) {
 	if err != nil {
 		panic(err)
 	}
-}
-
-func need[T any](value T, err error) T {
-	ensure(err)
-	return value
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -51,7 +52,7 @@ func TestWriteFormat(t *testing.T) {
 	if *newFormat == "" {
 		t.Skip("it runs only with -write-format")
 	}
-	folder, url := need(filepath.Abs(filepath.Join(formatsFolder, *newFormat))), testpg.Database(t)
+	folder, url := must.Get(filepath.Abs(filepath.Join(formatsFolder, *newFormat))), testpg.Database(t)
 	defer testpg.Stop()
 	enterCopy(t, t.TempDir())
 	ensure(os.WriteFile("server.yml", fmt.Appendf(nil, formatSettings, 1), 0o600))
@@ -60,11 +61,11 @@ func TestWriteFormat(t *testing.T) {
 	openAt(t, recorded.At.Add(-time.Minute), func(_ *testing.T, d *daemon) { questions = d.storeEveryKind() })
 
 	runMigrate("to-postgresql", url)
-	programs := filepath.Dir(need(filepath.EvalSymlinks(need(testpg.Find()))))
-	dump := need(exec.Command(filepath.Join(programs, "pg_dump"), "--inserts", "--no-owner", url).Output())
+	programs := filepath.Dir(must.Get(filepath.EvalSymlinks(must.Get(testpg.Find()))))
+	dump := must.Get(exec.Command(filepath.Join(programs, "pg_dump"), "--inserts", "--no-owner", url).Output())
 	// Only psql reads the lines with a backslash, and older servers lack some of the timeouts.
 	ensure(os.WriteFile(dumpFile, regexp.MustCompile(`(?m)^(\\|--$|-- (Name|Data)|SET \w+_timeout ).*\n+`).ReplaceAll(dump, nil), 0o600))
-	for _, file := range slices.Concat(need(filepath.Glob("*.lock")), need(filepath.Glob("*/*.lock")), []string{"apns.p8", "bootstrap-password"}) {
+	for _, file := range slices.Concat(must.Get(filepath.Glob("*.lock")), must.Get(filepath.Glob("*/*.lock")), []string{"apns.p8", "bootstrap-password"}) {
 		ensure(os.Remove(file))
 	}
 	ensure(os.CopyFS(folder, os.DirFS("."))) // which replaces no file
@@ -81,7 +82,7 @@ func TestWriteFormat(t *testing.T) {
 			recorded.Exchanges = append(recorded.Exchanges, e)
 		}
 	})
-	ensure(os.WriteFile(filepath.Join(folder, answersFile), append(need(json.MarshalIndent(recorded, "", "\t")), '\n'), 0o644))
+	ensure(os.WriteFile(filepath.Join(folder, answersFile), append(must.Get(json.MarshalIndent(recorded, "", "\t")), '\n'), 0o644))
 }
 
 // storeEveryKind returns the requests that show all of it.
@@ -103,7 +104,7 @@ func (d *daemon) storeEveryKind() []exchange {
 	ensure(d.access.AddUser("user", acl.RoleUser, secretHash, acl.Rule{Pattern: "up*", Permission: acl.Read}))
 	ensure(d.access.SetTier("user", "plus"))
 	ensure(d.access.ChangeEmails("user", func([]string) ([]string, error) { return []string{"user@example.org"}, nil }))
-	scoped := ":" + string(need(d.access.AddToken("user", "reader", time.Now().Add(day), &acl.Scope{Topics: topic.Patterns{"news"}, Permission: acl.Read})))
+	scoped := ":" + string(must.Get(d.access.AddToken("user", "reader", time.Now().Add(day), &acl.Scope{Topics: topic.Patterns{"news"}, Permission: acl.Read})))
 	devices := make(map[string]string)
 	for _, name := range []string{"kept", "removed"} {
 		_, token, err := d.access.AddDevice(acl.DeviceOrder{Name: name, Endpoints: topic.Patterns{"up*"}, Network: netip.MustParsePrefix("10.213.0.0/16"), Key: wgkey.NewPrivate().Public()})
@@ -128,12 +129,12 @@ func (d *daemon) storeEveryKind() []exchange {
 
 	use := func(revoke bool) []byte {
 		target := komms.Target{Platform: komms.APNs, Environment: komms.Production, Profile: komms.Visible, App: "org.example.chat", Token: make([]byte, 32)}
-		grant := need(komms.DecodeGrant([]byte(send("POST "+komms.RegisterPath, "", string(need(komms.Registration{Target: target, Nonce: komms.Nonce{1}}.Encode()))))))
+		grant := must.Get(komms.DecodeGrant([]byte(send("POST "+komms.RegisterPath, "", string(must.Get(komms.Registration{Target: target, Nonce: komms.Nonce{1}}.Encode()))))))
 		body := (&komms.Use{Capability: grant.Capability, Nonce: komms.Nonce{1}}).Encode()
 		if revoke {
 			send("POST "+komms.RevokePath, "", string(body))
 		} else {
-			send("POST /v1/wake", devices["kept"], fmt.Sprintf(`{"topic":"upOwned","device":"phone","gateway":"https://wake.example.org","capability":"%s"}`, need(grant.Capability.MarshalText())))
+			send("POST /v1/wake", devices["kept"], fmt.Sprintf(`{"topic":"upOwned","device":"phone","gateway":"https://wake.example.org","capability":"%s"}`, must.Get(grant.Capability.MarshalText())))
 		}
 		return body
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/released"
 	"github.com/tacet-push/tacet/marmot"
 )
@@ -56,8 +57,8 @@ func flagNames(flags []cli.Flag) (names []string) {
 }
 
 func TestReleasedMetricsStay(t *testing.T) {
-	manual := string(need(os.ReadFile("../../docs/metrics.md")))
-	enterCopy(t, need(filepath.Abs(filepath.Join(formatsFolder, "1"))))
+	manual := string(must.Get(os.ReadFile("../../docs/metrics.md")))
+	enterCopy(t, must.Get(filepath.Abs(filepath.Join(formatsFolder, "1"))))
 	t.Setenv("TACET_SMTP_SENDER_ADDR", "127.0.0.1:25") // nothing is sent
 	t.Setenv("TACET_SMTP_SENDER_FROM", "push@example.org")
 	descriptions := make(chan *prometheus.Desc, 1000)

@@ -14,14 +14,9 @@ import (
 	"sync"
 	"testing"
 	"time"
-)
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/tacet-push/tacet/internal/must"
+)
 
 func expect[T comparable](t *testing.T, got, want T) {
 	t.Helper()
@@ -55,7 +50,7 @@ func newScript(t *testing.T, answers ...http.HandlerFunc) *script {
 	t.Cleanup(server.Close)
 	var err error
 	s.target.Host, err = ParseHost(server.URL + "/news")
-	must(t, err)
+	must.Succeed(t, err)
 	return s
 }
 
@@ -182,7 +177,7 @@ func TestPublish(t *testing.T) {
 		return s.Publish(t.Context(), s.target, map[string]string{"title": title}, strings.NewReader("{}\n"))
 	}
 	reply, err := publish()
-	must(t, err)
+	must.Succeed(t, err)
 	expect(t, string(reply), "{}")
 	_, err = publish()
 	expect(t, fmt.Sprint(err), s.target.String()+" answered 307: Temporary Redirect; redirects are not followed, so give the server's own URL")

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const sample = `default-host: https://push.example.org/base/
@@ -41,11 +43,11 @@ https://push.example.org.example.net/alike|||echo "$m"
 `
 	for _, text := range []string{sample, "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n")} {
 		config, err := parseConfig("client.yml", []byte(text))
-		must(t, err)
+		must.Succeed(t, err)
 		var got strings.Builder
 		for _, s := range config.Subscriptions {
 			q, err := config.Query(s, "")
-			must(t, err)
+			must.Succeed(t, err)
 			fmt.Fprintf(&got, "%s|%s|%s|%s\n", &q.url, q.Login, q.Filters.Encode(), s.Command)
 		}
 		expect(t, got.String(), want)
@@ -82,8 +84,8 @@ func TestTacetsFileComesBeforeNtfys(t *testing.T) {
 	expect(t, firstFile(folder), "")
 	for _, program := range []string{"ntfy", "tacet"} {
 		path := filepath.Join(folder, program, "client.yml")
-		must(t, os.Mkdir(filepath.Dir(path), 0o700))
-		must(t, os.WriteFile(path, nil, 0o600))
+		must.Succeed(t, os.Mkdir(filepath.Dir(path), 0o700))
+		must.Succeed(t, os.WriteFile(path, nil, 0o600))
 		expect(t, firstFile(folder), path)
 	}
 }

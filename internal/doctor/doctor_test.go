@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/server/admin"
 )
@@ -40,7 +41,7 @@ func (mute) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
 func TestFindings(t *testing.T) {
 	proxied := func(f *fixture) { f.proxy() }
 	anonymous := func(p acl.Permission) func(*fixture) {
-		return func(f *fixture) { must(f.t, f.access.SetRule(acl.Everyone, "up*", p)) }
+		return func(f *fixture) { must.Succeed(f.t, f.access.SetRule(acl.Everyone, "up*", p)) }
 	}
 	free := func(bytes int64) func(*fixture) {
 		return func(f *fixture) { f.FreeSpace = func(string) (int64, error) { return bytes, nil } }
@@ -118,7 +119,7 @@ func TestFindings(t *testing.T) {
 		{"open reading", "", anonymous(acl.ReadWrite), "fault access: anyone can read up"},
 		{"open inside", vpn, anonymous(acl.ReadWrite), "warning access: anyone inside the private network"},
 		{"no accounts", "--auth-file=", nil, "fault access: there is no access control"},
-		{"no reader", "", func(f *fixture) { must(f.t, f.access.RemoveUser("ann")) }, "warning access: no account may read"},
+		{"no reader", "", func(f *fixture) { must.Succeed(f.t, f.access.RemoveUser("ann")) }, "warning access: no account may read"},
 
 		{"private address", "", func(f *fixture) { f.dns[host] = []string{publicAddress, "::ffff:100.64.1.2", "fd00::1"} },
 			"warning homeserver: *100.64.1.2/32 to ip_range_whitelist*100.64.0.0/10 in ip_range_denylist\nwarning homeserver: *fd00::1/128*fc00::/7"},
@@ -129,7 +130,7 @@ func TestFindings(t *testing.T) {
 			f.dns = map[string][]string{host: {publicAddress, elsewhere}, "vpn.example.com": {elsewhere}}
 		}, "warning wireguard: base-url also resolves to 198.20.0.2"},
 
-		{"file mode", "", func(f *fixture) { must(f.t, os.Chmod(f.Secrets[0], 0o640)) }, "fault files: *auth.db has mode 0640* => chmod 600"},
+		{"file mode", "", func(f *fixture) { must.Succeed(f.t, os.Chmod(f.Secrets[0], 0o640)) }, "fault files: *auth.db has mode 0640* => chmod 600"},
 		{"before the build", "", func(f *fixture) { f.Built = time.Now().Add(time.Hour) }, "fault clock: *before this program was built"},
 		{"skew", "", func(f *fixture) { f.Now = clockAt(time.Now().Add(-time.Hour)) }, "fault clock: it is 1h0m0s away"},
 		{"disk full", "", free(3 * mebibyte), "fault disk: only 3 MiB"},

@@ -24,6 +24,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/server"
@@ -55,30 +56,30 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 	dir := t.TempDir()
 	f := &fixture{t: t, access: acl.Unrestricted(), metrics: metrics.New(), dns: map[string][]string{host: {publicAddress}}}
 	empty := filepath.Join(dir, "server.yml") // keeps the one in /etc from being read
-	must(t, os.WriteFile(empty, nil, 0o600))
+	must.Succeed(t, os.WriteFile(empty, nil, 0o600))
 	cmd := &cli.Command{Flags: config.Flags(), HideHelp: true, Action: func(_ context.Context, cmd *cli.Command) (err error) {
 		f.Settings, err = config.Load(cmd)
 		return err
 	}}
 	args := []string{"tacet", "--config=" + empty, "--base-url=http://" + host, "--auth-default-access=deny-all",
 		"--auth-file=" + dir + "/auth.db", "--cache-file=" + dir + "/cache.db"}
-	must(t, cmd.Run(t.Context(), append(args, flags...)))
+	must.Succeed(t, cmd.Run(t.Context(), append(args, flags...)))
 
 	key, log := storage.NewKey(), slog.New(slog.DiscardHandler)
 	if f.Settings.Auth.File != "" {
 		accounts, err := storage.OpenAccounts(f.Settings.Auth.File, key)
-		must(t, err)
-		t.Cleanup(func() { must(t, accounts.Close()) })
-		must(t, accounts.SaveUsers([]*acl.User{
+		must.Succeed(t, err)
+		t.Cleanup(func() { must.Succeed(t, accounts.Close()) })
+		must.Succeed(t, accounts.SaveUsers([]*acl.User{
 			{Name: acl.Everyone, Role: acl.RoleAnonymous, Rules: []acl.Rule{{Pattern: "up*", Permission: acl.Write}}},
 			{Name: "ann", Role: acl.RoleUser, Rules: []acl.Rule{{Pattern: "up*", Permission: acl.Read}}},
 		}, nil))
 		f.access, err = acl.NewManager(accounts, f.Settings.Auth.DefaultAccess)
-		must(t, err)
+		must.Succeed(t, err)
 	}
 	messages, err := storage.OpenMessages("", key, f.Settings.CacheSizeLimit, log)
-	must(t, err)
-	t.Cleanup(func() { must(t, messages.Close()) })
+	must.Succeed(t, err)
+	t.Cleanup(func() { must.Succeed(t, messages.Close()) })
 	b := broker.New(messages)
 	f.Server = server.New(server.Parts{Config: f.Settings, Broker: b, Access: f.access, Metrics: f.metrics, Log: log})
 	var running sync.WaitGroup
@@ -89,7 +90,7 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 
 	f.Socket, f.Secrets = filepath.Join(dir, "s"), []string{f.Settings.Auth.File, dir + "/absent"}
 	socket, err := unixsocket.Listen(f.Socket, 0o600)
-	must(t, err)
+	must.Succeed(t, err)
 	commands := &http.Server{Handler: admin.Handler(nil, f)}
 	go func() { _ = commands.Serve(socket) }()
 	t.Cleanup(func() { _ = commands.Close() })
@@ -138,7 +139,7 @@ func (f *fixture) serveTLS() time.Time {
 // proxy puts a well-behaved proxy in front, for a test to spoil.
 func (f *fixture) proxy() *httputil.ReverseProxy {
 	target, err := url.Parse(f.origin.URL)
-	must(f.t, err)
+	must.Succeed(f.t, err)
 	p := &httputil.ReverseProxy{
 		Rewrite:  func(r *httputil.ProxyRequest) { r.SetURL(target); r.SetXForwarded() },
 		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
@@ -187,11 +188,4 @@ func matches(text, pattern string) (found bool) {
 		}
 	}
 	return found
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
 
@@ -44,7 +45,7 @@ func FuzzParseDraftGossip(f *testing.F) {
 	f.Add(KindList, "token 7")
 	f.Fuzz(func(t *testing.T, kind int, tag string) {
 		g, err := ParseDraftGossip(Message{Kind: kind, Tags: [][]string{strings.Split(tag, " ")}}, 0)
-		if err == nil && !reflect.DeepEqual(must(ParseDraftGossip(g.Message(), 0)).Tokens, g.Tokens) {
+		if err == nil && !reflect.DeepEqual(must.Get(ParseDraftGossip(g.Message(), 0)).Tokens, g.Tokens) {
 			t.Error("the tokens do not survive encoding")
 		}
 	})

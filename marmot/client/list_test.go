@@ -15,6 +15,7 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
 	"pgregory.net/rapid"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/property"
 	"github.com/tacet-push/tacet/internal/test/vectors"
 )
@@ -28,7 +29,7 @@ type member struct {
 
 func newMember(secret byte, index uint32) member {
 	sign, key, err := NewSigner(fmt.Sprintf("%064x", secret))
-	return must(member{Leaf{key, index}, sign}, err)
+	return must.Get(member{Leaf{key, index}, sign}, err)
 }
 
 // signed returns a record that is the same on every run, apart from its signature.
@@ -37,7 +38,7 @@ func (m member) signed(server byte, millis uint64, token byte) record {
 	if token != 0 {
 		r.Sealed = slices.Repeat([]byte{token}, PushV1.TokenSize())
 	}
-	r.Sig, r.digest = must(m.sign(r.proof(kindProof, group))), r.digestIn(group)
+	r.Sig, r.digest = must.Get(m.sign(r.proof(kindProof, group))), r.digestIn(group)
 	return r
 }
 
@@ -111,12 +112,12 @@ func TestOwnChangesWinWhileTheClockStandsStill(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ann, bob := newMember(1, 0), newMember(2, 1)
 		own, other := NewList(group, []Leaf{ann.Leaf, bob.Leaf}), NewList(group, []Leaf{ann.Leaf, bob.Leaf})
-		token := must(Seal(Server{bob.Member, PushV1, "wss://relay.example"}, FCM, []byte("token")))
-		first, removal := must(own.Register(ann.Leaf, token, ann.sign)), must(own.Remove(ann.Leaf, token, ann.sign))
+		token := must.Get(Seal(Server{bob.Member, PushV1, "wss://relay.example"}, FCM, []byte("token")))
+		first, removal := must.Get(own.Register(ann.Leaf, token, ann.sign)), must.Get(own.Remove(ann.Leaf, token, ann.sign))
 		if apply(t, other, removal, first); first.Kind != 447 || removal.Kind != 449 || other.Tokens(bob.Leaf) != nil {
 			t.Error("a removed token came back")
 		}
-		apply(t, other, must(own.Register(ann.Leaf, token, ann.sign)))
+		apply(t, other, must.Get(own.Register(ann.Leaf, token, ann.sign)))
 		if got := other.Tokens(bob.Leaf); !reflect.DeepEqual(got, []Token{token}) || other.Tokens(ann.Leaf) != nil {
 			t.Errorf("got %d tokens", len(got))
 		}
@@ -161,9 +162,9 @@ func TestBadGossipChangesNothing(t *testing.T) {
 func TestLegacySignaturesOnlyWhenAsked(t *testing.T) {
 	ann := newMember(1, 0)
 	asEvent, raw := ann.signed(0, 1, 1), ann.signed(1, 1, 1)
-	asEvent.Sig = must(ann.sign(asEvent.proof(kindLegacyProof, group)))
+	asEvent.Sig = must.Get(ann.sign(asEvent.proof(kindLegacyProof, group)))
 	key, _ := btcec.PrivKeyFromBytes([]byte{1})
-	raw.Sig = Signature(must(schnorr.Sign(key, raw.digest[:])).Serialize())
+	raw.Sig = Signature(must.Get(schnorr.Sign(key, raw.digest[:])).Serialize())
 	for legacy, want := range map[bool]int{false: 0, true: 2} {
 		l := NewList(group, []Leaf{ann.Leaf})
 		l.Legacy = legacy
@@ -220,7 +221,7 @@ func TestPublishedRemoval(t *testing.T) {
 	}
 	vectors.Read(t, "marmot/published.json", &file)
 	tag := func(i int) string { return file.Proof.Event.Tags[i][1] }
-	l := NewList(must(hex.DecodeString(tag(1))), []Leaf{{file.Proof.Event.PubKey, 3}})
+	l := NewList(must.Get(hex.DecodeString(tag(1))), []Leaf{{file.Proof.Event.PubKey, 3}})
 	content := fmt.Sprintf(`{"v":"marmot-push-v1","removals":[{"member_id_hex":%q,"leaf_index":3,"platform":"apns","token_fingerprint":%q,`+
 		`"server_pubkey_hex":%q,"owner_ts":1700000000000,"owner_sig":%q}]}`, tag(2), tag(6), tag(5), file.Proof.Sig)
 	if apply(t, l, Message{Kind: KindRemoval, Content: content}); l.Snapshot()[0].Content != content {
@@ -240,7 +241,7 @@ func TestFingerprintVectors(t *testing.T) {
 	}
 	vectors.Read(t, "marmot/derived-tokens.json", &file)
 	for _, v := range file.Tokens {
-		if got := must(Seal(Server{Key: file.Server, Dialect: v.Dialect}, Platform(v.Platform), v.Device)).Fingerprint; got != v.Fingerprint {
+		if got := must.Get(Seal(Server{Key: file.Server, Dialect: v.Dialect}, Platform(v.Platform), v.Device)).Fingerprint; got != v.Fingerprint {
 			t.Errorf("got %s, want %s", got, v.Fingerprint)
 		}
 	}
@@ -255,7 +256,7 @@ func FuzzApply(f *testing.F) {
 		l, restored, m := NewList(group, []Leaf{ann.Leaf}), NewList(group, []Leaf{ann.Leaf}), Message{Kind: kind, Content: content}
 		_ = l.Apply(m)
 		l.Repair(m)
-		if apply(t, restored, l.Snapshot()...); string(must(json.Marshal(l.all()))) != string(must(json.Marshal(restored.all()))) {
+		if apply(t, restored, l.Snapshot()...); string(must.Get(json.Marshal(l.all()))) != string(must.Get(json.Marshal(restored.all()))) {
 			t.Error("the list does not survive its snapshot")
 		}
 	})

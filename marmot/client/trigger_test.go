@@ -9,16 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // tokens returns random ones, which is all that sealed ones are to a sender.
 func tokens(server Server, n int) (tokens []Token) {
@@ -30,8 +24,8 @@ func tokens(server Server, n int) (tokens []Token) {
 
 func chunksOf(t *testing.T, key nostr.SecretKey, trigger Trigger) [][]byte {
 	t.Helper()
-	opened, ok := wire.ParseTrigger(must(key.Unwrap(trigger.Event)))
-	if size := len(must(json.Marshal(trigger.Event))); !ok || !trigger.Event.Valid() || size > 64<<10 {
+	opened, ok := wire.ParseTrigger(must.Get(key.Unwrap(trigger.Event)))
+	if size := len(must.Get(json.Marshal(trigger.Event))); !ok || !trigger.Event.Valid() || size > 64<<10 {
 		t.Fatalf("a gift wrap of %d bytes is invalid or too large", size)
 	}
 	return opened.Chunks
@@ -72,11 +66,11 @@ func TestDraftTriggersHaveRealDecoys(t *testing.T) {
 	recipients, foreign := tokens(server, mostDraftRecipients), tokens(Server{Dialect: Draft}, 20)
 	decoys := Decoys{Others: slices.Concat(tokens(server, 20), foreign), Own: tokens(server, 2)}
 
-	chunks := chunksOf(t, key, must(Triggers(recipients, decoys))[0])
+	chunks := chunksOf(t, key, must.Get(Triggers(recipients, decoys))[0])
 	if n := countIn(chunks, decoys.Others); countIn(chunks, recipients) != 60 || n < 6 || n > 12 || countIn(chunks, foreign) > 0 {
 		t.Errorf("%d chunks hold %d recipients and %d decoys", len(chunks), countIn(chunks, recipients), n)
 	}
-	if chunks := chunksOf(t, key, must(Triggers(recipients[:1], Decoys{}))[0]); len(chunks) != 1+leastDecoys {
+	if chunks := chunksOf(t, key, must.Get(Triggers(recipients[:1], Decoys{}))[0]); len(chunks) != 1+leastDecoys {
 		t.Errorf("with no decoys to hand there are %d chunks", len(chunks))
 	}
 	sizes := make(map[int]bool)

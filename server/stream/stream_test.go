@@ -22,6 +22,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
@@ -52,16 +53,9 @@ type fixture struct {
 	dial   func() net.Conn
 }
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newFixture(t *testing.T) *fixture {
 	store, err := storage.OpenMessages("", storage.NewKey(), 1<<30, slog.Default())
-	ok(t, err)
+	must.Succeed(t, err)
 	f := &fixture{t: t, broker: broker.New(store), ends: make(chan metrics.End, 100)}
 	f.hub = NewHub(f.broker, Options[*grant]{
 		Keepalive: keepalive, WebSocketKeepalive: wsKeepalive,
@@ -72,7 +66,7 @@ func newFixture(t *testing.T) *fixture {
 	t.Cleanup(func() {
 		f.hub.Close()
 		running.Wait()
-		ok(t, store.Close())
+		must.Succeed(t, store.Close())
 	})
 	return f
 }
@@ -124,9 +118,9 @@ func overSockets(t *testing.T, test func(*testing.T, *fixture)) {
 			defer server.Close()
 			f.dial = func() net.Conn {
 				conn, err := net.Dial("tcp", server.Listener.Addr().String())
-				ok(t, err)
+				must.Succeed(t, err)
 				t.Cleanup(func() { conn.Close() })
-				ok(t, conn.SetDeadline(time.Now().Add(time.Minute)))
+				must.Succeed(t, conn.SetDeadline(time.Now().Add(time.Minute)))
 				if server.TLS != nil {
 					trust := server.Client().Transport.(*http.Transport).TLSClientConfig
 					return tls.Client(conn, &tls.Config{RootCAs: trust.RootCAs, ServerName: "127.0.0.1"})
@@ -139,7 +133,7 @@ func overSockets(t *testing.T, test func(*testing.T, *fixture)) {
 }
 
 func (f *fixture) publish(text string) {
-	ok(f.t, f.broker.Publish(f.t.Context(), &broker.Publication{Message: broker.NewMessage("a", broker.Opaque([]byte(text))), TTL: 24 * time.Hour}))
+	must.Succeed(f.t, f.broker.Publish(f.t.Context(), &broker.Publication{Message: broker.NewMessage("a", broker.Opaque([]byte(text))), TTL: 24 * time.Hour}))
 }
 
 func (f *fixture) expectEnd(want metrics.End) {
@@ -160,9 +154,9 @@ type jsonClient struct {
 func (f *fixture) get(target, protocol string) jsonClient {
 	conn := f.dial()
 	_, err := io.WriteString(conn, "GET "+target+" "+protocol+"\r\nHost: tacet\r\n\r\n")
-	ok(f.t, err)
+	must.Succeed(f.t, err)
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // it would wait for the stream to end
-	ok(f.t, err)
+	must.Succeed(f.t, err)
 	return jsonClient{f.t, conn, json.NewDecoder(response.Body)}
 }
 
@@ -174,7 +168,7 @@ func (f *fixture) openJSON() jsonClient {
 
 func (c jsonClient) expect(kind string) (e event) {
 	c.t.Helper()
-	if ok(c.t, c.Decode(&e)); e.Event != kind {
+	if must.Succeed(c.t, c.Decode(&e)); e.Event != kind {
 		c.t.Fatalf("got %+v, want %s", e, kind)
 	}
 	return e
@@ -183,14 +177,14 @@ func (c jsonClient) expect(kind string) (e event) {
 func (f *fixture) dialWebSocket(query string) *websocket.Conn {
 	dialer := websocket.Dialer{NetDialContext: func(context.Context, string, string) (net.Conn, error) { return f.dial(), nil }}
 	ws, _, err := dialer.Dial("ws://tacet/ws?"+query, nil) //nolint:bodyclose // there is none
-	ok(f.t, err)
+	must.Succeed(f.t, err)
 	return ws
 }
 
 func (f *fixture) openWebSocket() *websocket.Conn {
 	ws := f.dialWebSocket("")
 	var e event
-	if ok(f.t, ws.ReadJSON(&e)); e.Event != "open" {
+	if must.Succeed(f.t, ws.ReadJSON(&e)); e.Event != "open" {
 		f.t.Fatalf("got %+v, want open", e)
 	}
 	return ws
@@ -271,7 +265,7 @@ func TestPhoneThatPingsIsNotPinged(t *testing.T) {
 			f.publish("done")
 		})
 		_, _, err := ws.ReadMessage()
-		ok(t, err)
+		must.Succeed(t, err)
 	})
 }
 
@@ -323,9 +317,9 @@ func TestEndsLookLikeFailures(t *testing.T) {
 
 func TestClientThatLeavesIsNoticedAtOnce(t *testing.T) {
 	overSockets(t, func(t *testing.T, f *fixture) {
-		ok(t, f.get("/json", "HTTP/1.0").conn.Close())
+		must.Succeed(t, f.get("/json", "HTTP/1.0").conn.Close())
 		f.expectEnd(metrics.EndClient)
-		ok(t, f.openWebSocket().Close())
+		must.Succeed(t, f.openWebSocket().Close())
 		f.expectEnd(metrics.EndClient)
 		if n := f.hub.Len(); n != 0 {
 			t.Errorf("%d streams remain", n)
@@ -340,7 +334,7 @@ func TestFramesOfEverySize(t *testing.T) {
 		for _, size := range []int{1, 20, 200, 65400, 65500, 200000} {
 			f.publish(strings.Repeat("x", size))
 			var e event
-			if ok(t, ws.ReadJSON(&e)); len(e.Message) != size || len(old.expect("message").Message) != size {
+			if must.Succeed(t, ws.ReadJSON(&e)); len(e.Message) != size || len(old.expect("message").Message) != size {
 				t.Fatalf("sent %d bytes, got %d", size, len(e.Message))
 			}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
@@ -23,10 +24,10 @@ func TestClientFrames(t *testing.T) {
 			}
 			return ws.WriteMessage(websocket.CloseMessage, nil)
 		})
-		ok(t, ws.WriteMessage(websocket.TextMessage, []byte("ignored")))
+		must.Succeed(t, ws.WriteMessage(websocket.TextMessage, []byte("ignored")))
 		for _, b := range []byte{finalBit | opPing, maskedBit | 2, 1, 2, 3, 4, 'h' ^ 1, 'i' ^ 2} {
 			_, err := ws.NetConn().Write([]byte{b})
-			ok(t, err)
+			must.Succeed(t, err)
 		}
 		if _, _, err := ws.ReadMessage(); !websocket.IsCloseError(err, websocket.CloseNormalClosure) {
 			t.Errorf("closing gave %v", err)
@@ -64,7 +65,7 @@ func TestACloseOrAFaultIsAnsweredWithItsCode(t *testing.T) {
 		for _, c := range cases {
 			ws := f.openWebSocket()
 			_, err := io.WriteString(ws.NetConn(), c.sent)
-			ok(t, err)
+			must.Succeed(t, err)
 			if _, _, err := ws.ReadMessage(); !websocket.IsCloseError(err, c.code) {
 				t.Errorf("%s gave %v, want %d", c.name, err, c.code)
 			}
@@ -93,8 +94,8 @@ func TestAPollSurvivesAClientThatPings(t *testing.T) {
 		ws := f.dialWebSocket("poll=1&since=all")
 		for range messages {
 			_, _, err := ws.ReadMessage()
-			ok(t, err)
-			ok(t, ws.WriteMessage(websocket.PingMessage, nil))
+			must.Succeed(t, err)
+			must.Succeed(t, ws.WriteMessage(websocket.PingMessage, nil))
 		}
 		if _, _, err := ws.ReadMessage(); !websocket.IsCloseError(err, websocket.CloseNormalClosure) {
 			t.Errorf("the poll ended with %v", err)

@@ -17,6 +17,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
@@ -28,14 +29,7 @@ import (
 // secretHash is the hash of "secret".
 const secretHash = "$2a$10$w0vsittr7DRWpP7SAd.r3ub76hWrA2AknAlXIjaNLd8Sf3Lzuc1nq"
 
-var listed = must(origin.Parse("https://wake.example.org"))
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+var listed = must.Get(origin.Parse("https://wake.example.org"))
 
 // A fixture is a bridge in virtual time. Its gateway has no pin, so each trigger fails before it connects.
 type fixture struct {
@@ -56,12 +50,12 @@ func (f *fixture) ok(err error) {
 
 func withBridge(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		accounts := must(storage.OpenAccounts(filepath.Join(t.TempDir(), "auth.db"), storage.NewKey()))
+		accounts := must.Get(storage.OpenAccounts(filepath.Join(t.TempDir(), "auth.db"), storage.NewKey()))
 		settings := &config.Config{UnifiedPush: config.UnifiedPush{Ownership: true}, Wake: config.Wake{Gateways: []config.WakeGateway{{Origin: listed}}}}
 		log := slog.New(slog.DiscardHandler)
 		f := &fixture{t: t, metrics: metrics.New()}
 		f.queue = upstream.NewQueue(settings.Upstream, f.metrics, log)
-		f.Bridge = must(New(Parts{settings, must(acl.NewManager(accounts, acl.Read)), accounts.Table(storage.KindBinding), f.queue, f.metrics, log}))
+		f.Bridge = must.Get(New(Parts{settings, must.Get(acl.NewManager(accounts, acl.Read)), accounts.Table(storage.KindBinding), f.queue, f.metrics, log}))
 		f.ok(errors.Join(f.access.AddUser("ann", acl.RoleUser, secretHash), f.access.AddUser("bob", acl.RoleUser, secretHash)))
 		var running sync.WaitGroup
 		running.Go(func() { f.Run(t.Context()) })
@@ -72,8 +66,8 @@ func withBridge(t *testing.T, test func(*fixture)) {
 }
 
 func (f *fixture) login(user string, expires time.Time) (Device, acl.Token) {
-	token := must(f.access.AddToken(user, "", expires, nil))
-	return Device{must(f.access.Login(acl.Credentials{Token: token}, 0)), "phone"}, token
+	token := must.Get(f.access.AddToken(user, "", expires, nil))
+	return Device{must.Get(f.access.Login(acl.Credentials{Token: token}, 0)), "phone"}, token
 }
 
 func (f *fixture) bind(d Device, name topic.Name, expires time.Time) error {
@@ -157,7 +151,7 @@ func TestBindingEndsWithItsCredential(t *testing.T) {
 		lasting, token := f.login("ann", never)
 		brief, _ := f.login("ann", soon)
 		bob, _ := f.login("bob", never)
-		password := Device{must(f.access.Login(acl.Credentials{User: "ann", Password: "secret"}, 0)), "phone"}
+		password := Device{must.Get(f.access.Login(acl.Credentials{User: "ann", Password: "secret"}, 0)), "phone"}
 		_, _, err := f.access.AddDevice(acl.DeviceOrder{Name: "peer"})
 		f.ok(errors.Join(err, f.bind(lasting, "a", never), f.bind(lasting, "a", never), f.bind(lasting, "b", soon), f.bind(brief, "a", never),
 			f.bind(password, "a", never), f.bind(bob, "a", never), f.bind(Device{lasting.Caller.On("peer"), "phone"}, "a", never)))
@@ -209,7 +203,7 @@ func TestOnlyThePinnedGatewaysOwnAnswerCounts(t *testing.T) {
 		}))
 		server.Config.ErrorLog = slog.NewLogLogger(slog.NewTextHandler(io.Discard, nil), slog.LevelError)
 		server.StartTLS()
-		g := config.WakeGateway{Origin: must(origin.Parse(server.URL)), Pin: komms.PinOf(server.Certificate().Raw)}
+		g := config.WakeGateway{Origin: must.Get(origin.Parse(server.URL)), Pin: komms.PinOf(server.Certificate().Raw)}
 		if got := Probe(t.Context(), g, upstream.Network{}); got.Class != want {
 			t.Errorf("status %d gave %+v, want %s", status, got, want)
 		}

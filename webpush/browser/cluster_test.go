@@ -7,6 +7,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/storage"
@@ -21,13 +22,13 @@ const nowhere = "https://127.0.0.1:1" // nothing runs that would call it
 func newCluster(t *testing.T) func() *fixture {
 	url, keyFile, log := testpg.Database(t), t.TempDir()+"/tacet.key", slog.New(slog.DiscardHandler)
 	settings := &config.Config{WebPush: config.WebPush{
-		Expiry: 60 * day, Warning: 55 * day, Services: []webpush.Service{must(webpush.ParseService(nowhere))},
+		Expiry: 60 * day, Warning: 55 * day, Services: []webpush.Service{must.Get(webpush.ParseService(nowhere))},
 	}}
 	return func() *fixture {
-		database, counts := must(storage.OpenPostgres(t.Context(), url, keyFile, log)), metrics.New()
+		database, counts := must.Get(storage.OpenPostgres(t.Context(), url, keyFile, log)), metrics.New()
 		t.Cleanup(database.Close)
-		return &fixture{t: t, Registry: must(Open(Parts{
-			Config: settings, Table: database.Table(storage.KindBrowser), Access: must(acl.NewManager(must(database.Accounts()), acl.ReadWrite)),
+		return &fixture{t: t, Registry: must.Get(Open(Parts{
+			Config: settings, Table: database.Table(storage.KindBrowser), Access: must.Get(acl.NewManager(must.Get(database.Accounts()), acl.ReadWrite)),
 			Queue: upstream.NewQueue(config.Upstream{}, counts, log), Metrics: counts, Log: log,
 		}))}
 	}

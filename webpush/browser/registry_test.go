@@ -16,6 +16,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
@@ -42,13 +43,6 @@ type fixture struct {
 	run          func()
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	f := &fixture{t: t, paths: make(chan string, 1000)}
@@ -57,16 +51,16 @@ func newFixture(t *testing.T) *fixture {
 	f.quick, f.stuck = quick.URL, "https://"+stuck.Listener.Addr().String()
 
 	key, log, counts := storage.NewKey(), slog.New(slog.DiscardHandler), metrics.New()
-	accounts := must(storage.OpenAccounts(t.TempDir()+"/auth.db", key))
+	accounts := must.Get(storage.OpenAccounts(t.TempDir()+"/auth.db", key))
 	queue := upstream.NewQueue(config.Upstream{PerDestination: ratelimit.Rate{Burst: 1}, Overall: ratelimit.Rate{Burst: 1}}, counts, log)
 	queue.Network.Roots = x509.NewCertPool()
 	queue.Network.Roots.AddCert(quick.Certificate())
-	f.Registry = must(Open(Parts{
+	f.Registry = must.Get(Open(Parts{
 		Config: &config.Config{WebPush: config.WebPush{
-			Identity: must(webpush.ParseIdentity(scalar)), Expiry: 60 * day, Warning: 55 * day,
-			Services: []webpush.Service{must(webpush.ParseService(f.quick)), must(webpush.ParseService(f.stuck))},
+			Identity: must.Get(webpush.ParseIdentity(scalar)), Expiry: 60 * day, Warning: 55 * day,
+			Services: []webpush.Service{must.Get(webpush.ParseService(f.quick)), must.Get(webpush.ParseService(f.stuck))},
 		}},
-		Table: accounts.Table(storage.KindBrowser), Access: must(acl.NewManager(accounts, acl.ReadWrite)), Queue: queue, Metrics: counts, Log: log,
+		Table: accounts.Table(storage.KindBrowser), Access: must.Get(acl.NewManager(accounts, acl.ReadWrite)), Queue: queue, Metrics: counts, Log: log,
 	}))
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
@@ -108,8 +102,8 @@ func (f *fixture) expectPush(path string) {
 // logIn makes the user if need be, and a token with a scope, which may be nil.
 func (f *fixture) logIn(name string, scope *acl.Scope) (acl.Caller, acl.Token) {
 	_ = f.access.AddUser(name, acl.RoleUser, hash)
-	token := must(f.access.AddToken(name, "", time.Time{}, scope))
-	return must(f.access.Login(acl.Credentials{Token: token}, 0)), token
+	token := must.Get(f.access.AddToken(name, "", time.Time{}, scope))
+	return must.Get(f.access.Login(acl.Credentials{Token: token}, 0)), token
 }
 
 func (f *fixture) subscribe(c acl.Caller, endpoint, auth string) error {

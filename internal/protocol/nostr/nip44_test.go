@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/crypto/chacha20"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/vectors"
 )
 
@@ -27,7 +28,7 @@ func (c nip44Case) conversation() (conversation, error) {
 		return nil, err
 	}
 	if c.Sec2 != "" {
-		return key.conversationWith(must(ParseSecretKey(c.Sec2)).Public())
+		return key.conversationWith(must.Get(ParseSecretKey(c.Sec2)).Public())
 	}
 	return key.conversationWith(PublicKey(c.Pub2))
 }
@@ -79,7 +80,7 @@ func TestNIP44Vectors(t *testing.T) {
 	}
 	for _, want := range valid.Derived.Keys {
 		cipher, macKey := conversation(valid.Derived.Key).messageKeys(want["nonce"])
-		if *cipher != *must(chacha20.NewUnauthenticatedCipher(want["chacha_key"], want["chacha_nonce"])) || !bytes.Equal(macKey, want["hmac_key"]) {
+		if *cipher != *must.Get(chacha20.NewUnauthenticatedCipher(want["chacha_key"], want["chacha_nonce"])) || !bytes.Equal(macKey, want["hmac_key"]) {
 			t.Errorf("wrong keys for the nonce %x", want["nonce"])
 		}
 	}

@@ -11,24 +11,18 @@ import (
 	"github.com/btcsuite/btcd/btcec/v2"
 	"github.com/btcsuite/btcd/btcec/v2/schnorr"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/vectors"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestBlindingChangesNoResult(t *testing.T) {
 	for range 16 { // so that keys and nonces of both parities occur
 		plain, peer, id, auxiliary := btcec.PrivKeyFromScalar(randomScalar()), NewSecretKey().Public(), random32(), random32()
-		key := must(ParseSecretKey(fmt.Sprintf("%x", plain.Serialize())))
-		if !bytes.Equal(must(key.SharedX(peer)), btcec.GenerateSharedSecret(plain, must(schnorr.ParsePubKey(peer[:])))) {
+		key := must.Get(ParseSecretKey(fmt.Sprintf("%x", plain.Serialize())))
+		if !bytes.Equal(must.Get(key.SharedX(peer)), btcec.GenerateSharedSecret(plain, must.Get(schnorr.ParsePubKey(peer[:])))) {
 			t.Error("the shared secret is not btcec's")
 		}
-		if key.sign(id, auxiliary) != Signature(must(schnorr.Sign(plain, id[:], schnorr.CustomNonce(auxiliary))).Serialize()) {
+		if key.sign(id, auxiliary) != Signature(must.Get(schnorr.Sign(plain, id[:], schnorr.CustomNonce(auxiliary))).Serialize()) {
 			t.Error("the signature is not btcec's")
 		}
 	}
@@ -48,7 +42,7 @@ func TestNIP59Example(t *testing.T) {
 		Rumor     Event
 	}
 	vectors.Read(t, "nostr/nip59-example.json", &example)
-	rumor, err := must(ParseSecretKey(example.Recipient)).Unwrap(example.Wrap)
+	rumor, err := must.Get(ParseSecretKey(example.Recipient)).Unwrap(example.Wrap)
 	if !example.Wrap.Valid() || !reflect.DeepEqual(rumor, example.Rumor) {
 		t.Errorf("got %+v, %v", rumor, err)
 	}
@@ -57,7 +51,7 @@ func TestNIP59Example(t *testing.T) {
 func TestUnwrapChecksEachLayer(t *testing.T) {
 	server, author, other := NewSecretKey(), NewSecretKey(), NewSecretKey()
 	rumor := Event{Kind: 446, Content: "text"}.by(author.public)
-	seal := func(rumor, form Event) Event { return must(author.enclose(rumor, server.public, form)) }
+	seal := func(rumor, form Event) Event { return must.Get(author.enclose(rumor, server.public, form)) }
 	good := seal(rumor, Event{Kind: kindSeal})
 	redated, resigned, misnamed, unnamed := good, good, rumor, rumor
 	redated.CreatedAt++
@@ -74,13 +68,13 @@ func TestUnwrapChecksEachLayer(t *testing.T) {
 		"a seal with tags":          {seal(rumor, Event{Kind: kindSeal, Tags: [][]string{{"p"}}}), false},
 		"a seal with a wrong ID":    {redated, false},
 		"a seal signed by another":  {resigned, false},
-		"a seal for another":        {must(author.enclose(rumor, other.public, Event{Kind: kindSeal})), false},
+		"a seal for another":        {must.Get(author.enclose(rumor, other.public, Event{Kind: kindSeal})), false},
 		"a rumor by another":        {seal(rumor.by(other.public), Event{Kind: kindSeal}), false},
 		"a rumor with a wrong ID":   {seal(misnamed, Event{Kind: kindSeal}), false},
 		"a rumor that is signed":    {seal(author.Sign(rumor), Event{Kind: kindSeal}), false},
 		"a rumor in place of seals": {rumor, false},
 	} {
-		if _, err := server.Unwrap(must(other.enclose(c.seal, server.public, Event{Kind: KindGiftWrap}))); (err == nil) != c.ok {
+		if _, err := server.Unwrap(must.Get(other.enclose(c.seal, server.public, Event{Kind: KindGiftWrap}))); (err == nil) != c.ok {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -110,7 +104,7 @@ func FuzzParsePublicKey(f *testing.F) {
 	f.Add(NewSecretKey().Public().Npub())
 	f.Add("npub1")
 	f.Fuzz(func(t *testing.T, text string) {
-		if key, err := ParsePublicKey(text); err == nil && must(ParsePublicKey(key.Npub())) != key {
+		if key, err := ParsePublicKey(text); err == nil && must.Get(ParsePublicKey(key.Npub())) != key {
 			t.Errorf("%s does not survive its npub", key)
 		}
 	})

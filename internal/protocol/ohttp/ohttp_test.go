@@ -7,20 +7,14 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/vectors"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // crypto/hpke takes no ephemeral key, so the example's request is opened and not made.
 func TestExampleOfRFC9458(t *testing.T) {
 	vector := vectors.Fields(t, "ietf/rfc9458-appendix-a.json")
-	key := must(NewKey(1, vector("gateway_secret_key")))
+	key := must.Get(NewKey(1, vector("gateway_secret_key")))
 	request, exchange, err := key.Open(vector("encapsulated_request"))
 	if err != nil {
 		t.Fatal(err)
@@ -30,7 +24,7 @@ func TestExampleOfRFC9458(t *testing.T) {
 		"bhttp_request":         request.encode(),
 		"exported_secret":       exchange.secret,
 		"encapsulated_response": exchange.seal(vector("response_nonce"), Response{Status: 200}.encode()),
-		"bhttp_response":        must(exchange.Open(vector("encapsulated_response"))).encode(),
+		"bhttp_response":        must.Get(exchange.Open(vector("encapsulated_response"))).encode(),
 	} {
 		if !bytes.Equal(got, vector(name)) {
 			t.Errorf("%s is %x, want %x", name, got, vector(name))
@@ -39,8 +33,8 @@ func TestExampleOfRFC9458(t *testing.T) {
 }
 
 func TestEveryMessageHasOneSize(t *testing.T) {
-	key := must(NewKey(7, bytes.Repeat([]byte{1}, 32)))
-	config := must(ParseConfig(hex.EncodeToString(key.Config())))
+	key := must.Get(NewKey(7, bytes.Repeat([]byte{1}, 32)))
+	config := must.Get(ParseConfig(hex.EncodeToString(key.Config())))
 	for config.aead = range ciphers {
 		for _, size := range []int{1, 768, 1024} {
 			content := Content{"a/b", bytes.Repeat([]byte{9}, size)}
@@ -51,7 +45,7 @@ func TestEveryMessageHasOneSize(t *testing.T) {
 				t.Fatal(err)
 			}
 			answer := gateway.Seal(response)
-			if len(sealed) != Size || len(answer) != Size || !reflect.DeepEqual(opened, request) || !reflect.DeepEqual(must(client.Open(answer)), response) {
+			if len(sealed) != Size || len(answer) != Size || !reflect.DeepEqual(opened, request) || !reflect.DeepEqual(must.Get(client.Open(answer)), response) {
 				t.Errorf("with cipher %d, %d bytes became %d and %d, or were changed", config.aead, size, len(sealed), len(answer))
 			}
 			for _, at := range []int{0, 2, 4, 6, 20, Size - 1} {
@@ -100,13 +94,13 @@ func FuzzParsers(f *testing.F) {
 		f.Add([]byte(message))
 	}
 	f.Add(Response{200, Content{"t", []byte("hi")}}.encode())
-	key := must(NewKey(1, bytes.Repeat([]byte{1}, 32)))
+	key := must.Get(NewKey(1, bytes.Repeat([]byte{1}, 32)))
 	f.Add(key.Config())
 	f.Fuzz(func(t *testing.T, message []byte) {
-		if r, err := decodeRequest(message); err == nil && !reflect.DeepEqual(must(decodeRequest(r.encode())), r) {
+		if r, err := decodeRequest(message); err == nil && !reflect.DeepEqual(must.Get(decodeRequest(r.encode())), r) {
 			t.Errorf("%+v changes when it is encoded", r)
 		}
-		if r, err := decodeResponse(message); err == nil && !reflect.DeepEqual(must(decodeResponse(r.encode())), r) {
+		if r, err := decodeResponse(message); err == nil && !reflect.DeepEqual(must.Get(decodeResponse(r.encode())), r) {
 			t.Errorf("%+v changes when it is encoded", r)
 		}
 		if c, err := ParseConfig(hex.EncodeToString(message)); err == nil && ciphers[c.aead].new == nil {

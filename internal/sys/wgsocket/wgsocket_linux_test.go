@@ -7,14 +7,9 @@ import (
 	"time"
 
 	"golang.zx2c4.com/wireguard/conn"
-)
 
-func ok(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/tacet-push/tacet/internal/must"
+)
 
 // On Linux all of 127.0.0.0/8 is local, and left to itself the system answers from 127.0.0.1.
 func TestAnAnswerComesFromTheAddressThatWasCalled(t *testing.T) {
@@ -32,23 +27,23 @@ func TestAnAnswerComesFromTheAddressThatWasCalled(t *testing.T) {
 				t.Skip(err)
 			}
 			defer phone.Close()
-			ok(t, phone.SetDeadline(time.Now().Add(time.Minute)))
+			must.Succeed(t, phone.SetDeadline(time.Now().Add(time.Minute)))
 			server := New(":0")
 			receive, port, err := server.Open(0)
-			ok(t, err)
+			must.Succeed(t, err)
 			defer server.Close()
 
 			packets, from := [][]byte{[]byte("hello")}, make([]conn.Endpoint, 1)
 			_, err = phone.WriteToUDPAddrPort(packets[0], netip.AddrPortFrom(netip.MustParseAddr(c.called), port))
-			ok(t, err)
+			must.Succeed(t, err)
 			_, err = receive[0](packets, make([]int, 1), from)
-			ok(t, err)
+			must.Succeed(t, err)
 			if peer := from[0].(*endpoint); peer.local.String() != c.called {
 				t.Errorf("the packet is said to be for %s", peer.local)
 			} else if c.lost != nil {
 				peer.local = c.lost
 			}
-			ok(t, server.Send(packets, from[0]))
+			must.Succeed(t, server.Send(packets, from[0]))
 			if _, sender, err := phone.ReadFromUDPAddrPort(packets[0]); err != nil || sender.Addr().String() != c.want {
 				t.Errorf("the answer came from %s, want %s: %v", sender, c.want, err)
 			}

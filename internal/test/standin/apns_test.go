@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func (f fixture) providerToken(changes object, sign func([]byte) []byte) string {
@@ -55,7 +57,7 @@ func TestAPNsChecks(t *testing.T) {
 		"InvalidProviderToken": {
 			header("Authorization", "bearer x"), token(object{"alg": "none"}), token(object{"kid": "X"}), token(object{"iss": "X"}),
 			token(object{"iat": time.Now().UnixMilli()}), signature(func([]byte) []byte { return make([]byte, 64) }),
-			signature(func(digest []byte) []byte { return must(ecdsa.SignASN1(rand.Reader, f.APNs.key, digest)) }),
+			signature(func(digest []byte) []byte { return must.Get(ecdsa.SignASN1(rand.Reader, f.APNs.key, digest)) }),
 		},
 		"ExpiredProviderToken":   {token(object{"iat": time.Now().Unix() - 3601})},
 		"DuplicateHeaders":       {header("Apns-Priority", "5", "5")},
@@ -112,7 +114,7 @@ func TestScriptsPlayInOrder(t *testing.T) {
 	}
 	var stalled sync.WaitGroup
 	stalled.Go(func() { f.do(context.Background(), c) })
-	if got := must(f.APNs.Await(t.Context(), 6))[5]; got.Status != 0 || got.Target != hex.EncodeToString(device) {
+	if got := must.Get(f.APNs.Await(t.Context(), 6))[5]; got.Status != 0 || got.Target != hex.EncodeToString(device) {
 		t.Errorf("recorded %+v for a stall", got)
 	}
 	before := f.APNs.Connections()

@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 type fixture struct {
@@ -20,15 +22,8 @@ type fixture struct {
 	transport *http.Transport
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func start(t *testing.T, options ...Option) fixture {
-	cloud := must(Start(t.TempDir(), options...))
+	cloud := must.Get(Start(t.TempDir(), options...))
 	t.Cleanup(cloud.Close)
 	return fixture{cloud, t, &http.Transport{TLSClientConfig: &tls.Config{RootCAs: cloud.Roots}, ForceAttemptHTTP2: true}}
 }
@@ -41,14 +36,14 @@ type call struct {
 
 // do returns the status, Retry-After and the body on one line, or the error.
 func (f fixture) do(ctx context.Context, c call) string {
-	request := must(http.NewRequestWithContext(ctx, c.method, c.url, strings.NewReader(c.body)))
+	request := must.Get(http.NewRequestWithContext(ctx, c.method, c.url, strings.NewReader(c.body)))
 	request.Header = c.header
 	response, err := f.transport.RoundTrip(request)
 	if err != nil {
 		return err.Error()
 	}
 	defer response.Body.Close()
-	return fmt.Sprintf("%d %s %s", response.StatusCode, response.Header.Get("Retry-After"), must(io.ReadAll(response.Body)))
+	return fmt.Sprintf("%d %s %s", response.StatusCode, response.Header.Get("Retry-After"), must.Get(io.ReadAll(response.Body)))
 }
 
 func (f fixture) expect(name string, c call, parts ...string) string {
@@ -71,7 +66,7 @@ func signJWT(header, claims, changes object, sign func(digest []byte) []byte) st
 		}
 	}
 	encode := base64.RawURLEncoding.EncodeToString
-	text := encode(must(json.Marshal(header))) + "." + encode(must(json.Marshal(claims)))
+	text := encode(must.Get(json.Marshal(header))) + "." + encode(must.Get(json.Marshal(claims)))
 	digest := sha256.Sum256([]byte(text))
 	return text + "." + encode(sign(digest[:]))
 }
@@ -81,7 +76,7 @@ func TestRecorderKeepsTheNewestInOrder(t *testing.T) {
 	for i := range maxRecorded + 2 {
 		r.record(fmt.Sprint(i), nil, nil, Reply{})
 	}
-	got := must(r.Await(t.Context(), maxRecorded+2))
+	got := must.Get(r.Await(t.Context(), maxRecorded+2))
 	if len(got) != maxRecorded || got[0].Target != "2" || got[maxRecorded-1].Target != fmt.Sprint(maxRecorded+1) {
 		t.Errorf("got %d requests from %s", len(got), got[0].Target)
 	}

@@ -6,21 +6,23 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func TestProxy(t *testing.T) {
 	f := start(t)
 	f.transport.TLSClientConfig.ServerName = "localhost"
-	proxy := must(StartProxy())
+	proxy := must.Get(StartProxy())
 	defer proxy.Close()
-	port := must(strconv.Atoi(must(url.Parse(f.APNs.URL)).Port()))
+	port := must.Get(strconv.Atoi(must.Get(url.Parse(f.APNs.URL)).Port()))
 	for i, test := range []struct{ host, user, want string }{
 		{"127.0.0.1", "", "200 "},
 		{"localhost", "ann", "200 "},
 		{"push.test", "", "200 "},
 		{"refused.invalid", "bob", "not allowed"},
 	} {
-		via := must(url.Parse(proxy.URL))
+		via := must.Get(url.Parse(proxy.URL))
 		if test.user != "" {
 			via.User = url.UserPassword(test.user, test.user)
 		}

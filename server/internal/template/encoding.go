@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"net/url"
 	"strings"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 func decodeJSON(m *meter, s string) (value any, _ error) {
@@ -38,7 +40,7 @@ func decoding(decode func(string) ([]byte, error)) any {
 }
 
 func urlParse(m *meter, s string) dict {
-	u := must(url.Parse(s))
+	u := must.Get(url.Parse(s))
 	return newDict(m, "scheme", u.Scheme, "userinfo", u.User.String(), "host", u.Host, "hostname", u.Hostname(),
 		"path", u.Path, "query", u.RawQuery, "opaque", u.Opaque, "fragment", u.Fragment)
 }
@@ -57,7 +59,7 @@ func urlJoin(m *meter, parts dict) string {
 		RawQuery: part("query"), Opaque: part("opaque"), Fragment: part("fragment"),
 	}
 	if user := part("userinfo"); user != "" {
-		u.User = must(url.Parse("//" + user + "@host")).User
+		u.User = must.Get(url.Parse("//" + user + "@host")).User
 	}
 	return u.String()
 }

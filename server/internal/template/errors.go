@@ -89,11 +89,3 @@ func runError(err error) error {
 	}
 	return reword(ErrFailed, err)
 }
-
-// must ends the run at an error.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}

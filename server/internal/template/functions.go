@@ -21,6 +21,8 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/language"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 // functions has ntfy's names and order of arguments, which are Sprig's: the
@@ -149,9 +151,9 @@ var functions = withAliases(map[string]any{
 	"htmlDate":       func(m *meter, t any) string { return dateInZone(m, time.DateOnly, t, "Local") },
 	"htmlDateInZone": func(m *meter, t any, zone string) string { return dateInZone(m, time.DateOnly, t, zone) },
 	"toDate":         func(layout, s string) time.Time { t, _ := time.ParseInLocation(layout, s, time.Local); return t },
-	"mustToDate":     func(layout, s string) time.Time { return must(time.ParseInLocation(layout, s, time.Local)) },
+	"mustToDate":     func(layout, s string) time.Time { return must.Get(time.ParseInLocation(layout, s, time.Local)) },
 	"dateModify":     func(by string, t time.Time) time.Time { d, _ := time.ParseDuration(by); return t.Add(d) },
-	"mustDateModify": func(by string, t time.Time) time.Time { return t.Add(must(time.ParseDuration(by))) },
+	"mustDateModify": func(by string, t time.Time) time.Time { return t.Add(must.Get(time.ParseDuration(by))) },
 	"unixEpoch":      func(t time.Time) string { return strconv.FormatInt(t.Unix(), 10) },
 	"ago":            func(t any) string { return time.Since(toTime(t)).Round(time.Second).String() },
 	"duration":       func(seconds any) string { return (time.Duration(toInt(seconds)) * time.Second).String() },
@@ -159,7 +161,7 @@ var functions = withAliases(map[string]any{
 
 	// Encodings.
 	"fromJSON":     func(m *meter, s string) any { v, _ := decodeJSON(m, s); return v },
-	"mustFromJSON": func(m *meter, s string) any { return must(decodeJSON(m, s)) },
+	"mustFromJSON": func(m *meter, s string) any { return must.Get(decodeJSON(m, s)) },
 	"toJSON":       encodingJSON("", true),
 	"toPrettyJSON": encodingJSON("  ", true),
 	"toRawJSON":    encodingJSON("", false),

@@ -1,17 +1,9 @@
 package e2e
 
 import (
-	"testing"
 	"time"
 )
 
 // patience bounds every wait. Only a failing test uses it up, so it is generous
 // enough for the race detector on a busy machine.
 const patience = 30 * time.Second
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
