@@ -159,7 +159,8 @@ func (b *Budgets) Subscribe(v Visitor, phone bool) (Seat, error) {
 func (b *Budgets) Unsubscribe(seat Seat) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.open[ratelimit.Key(seat)]--; b.open[ratelimit.Key(seat)] <= 0 {
+	b.open[ratelimit.Key(seat)]--
+	if b.open[ratelimit.Key(seat)] <= 0 {
 		delete(b.open, ratelimit.Key(seat))
 	}
 }

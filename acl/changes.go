@@ -77,7 +77,8 @@ func (m *Manager) SetRole(name string, role Role) error {
 func (m *Manager) ChangeEmails(name string, change func([]string) ([]string, error)) error {
 	return m.changeUser(name, func(u *User) (err error) {
 		limit := max(maxEmailsPerUser, len(u.Emails))
-		if u.Emails, err = change(u.Emails); len(u.Emails) > limit {
+		u.Emails, err = change(u.Emails)
+		if len(u.Emails) > limit {
 			return ErrTooMany
 		}
 		return err

@@ -138,7 +138,8 @@ func (u *User) clone() *User {
 
 // setRole takes an admin's rules away, as ntfy does, since none would apply.
 func (u *User) setRole(role Role) {
-	if u.Role = role; role == RoleAdmin {
+	u.Role = role
+	if role == RoleAdmin {
 		u.Rules = nil
 	}
 }

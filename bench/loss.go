@@ -120,7 +120,8 @@ func (s *server) churnOne(ctx context.Context, topic string) (received []int, er
 			}
 			var m struct{ ID string }
 			if push, ok := pushNumber(event); ok && json.Unmarshal(event, &m) == nil {
-				if received = append(received, push); !seen[push] {
+				received = append(received, push)
+				if !seen[push] {
 					cursor, seen[push] = m.ID, true
 				}
 			}

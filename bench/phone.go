@@ -87,7 +87,8 @@ func openWebSocket(conn net.Conn, request *http.Request) (func() ([]byte, error)
 	var event bytes.Buffer
 	return func() ([]byte, error) {
 		_, r, err := ws.NextReader()
-		if event.Reset(); err == nil {
+		event.Reset()
+		if err == nil {
 			_, err = event.ReadFrom(r)
 		}
 		return event.Bytes(), err

@@ -78,7 +78,8 @@ var ceiling = workload{
 		{label: "The same: the slowest writer's share", unit: "%"},
 	},
 	run: func(ctx context.Context, s *server) ([]float64, error) {
-		if s.kill(); postgres == nil {
+		s.kill()
+		if postgres == nil {
 			return []float64{math.NaN(), math.NaN()}, nil
 		}
 		var committed [3]float64

@@ -35,14 +35,16 @@ func (b *Broker) Ready() bool { return !b.cutOff.Load() }
 func (b *Broker) catchUp() error {
 	for target := Seq(0); ; {
 		arrivals, through, err := b.shared.Following(b.head)
-		if b.cutOff.Store(err != nil); err != nil {
+		b.cutOff.Store(err != nil)
+		if err != nil {
 			return fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 		if target == 0 {
 			target = b.shared.Head()
 		}
 		stalled := through == b.head // the database may have been restored to an earlier state
-		if b.fanOutArrivals(arrivals, through); through >= target || stalled {
+		b.fanOutArrivals(arrivals, through)
+		if through >= target || stalled {
 			return nil
 		}
 	}

@@ -121,7 +121,8 @@ func (b *Broker) replay(q Query, ranges []Range, head Seq) Replay {
 		for i, part := range parts {
 			for m, err := range part {
 				if err == nil && i > 0 {
-					if m.Seq = head + 1; m.Time < q.Since.time { // it will come after the head
+					m.Seq = head + 1
+					if m.Time < q.Since.time { // it will come after the head
 						continue
 					}
 				}

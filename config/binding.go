@@ -34,7 +34,8 @@ func toggle(field *bool) binding {
 func whenOn(act func(value)) binding {
 	return binding{shapeToggle, func(v value) {
 		var on bool
-		if toggle(&on).apply(v); on {
+		toggle(&on).apply(v)
+		if on {
 			act(v)
 		}
 	}}

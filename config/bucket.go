@@ -32,7 +32,8 @@ func parseBucket(text string) (*upload.Bucket, error) {
 	}
 	query := u.Query()
 	b := &upload.Bucket{Name: u.Host, Prefix: strings.Trim(u.Path, "/"), Region: query.Get("region"), AccessKey: u.User.Username()}
-	if b.SecretKey, _ = u.User.Password(); b.Name == "" || b.Region == "" || b.AccessKey == "" || b.SecretKey == "" {
+	b.SecretKey, _ = u.User.Password()
+	if b.Name == "" || b.Region == "" || b.AccessKey == "" || b.SecretKey == "" {
 		return nil, errors.New(form)
 	}
 	for name := range query {

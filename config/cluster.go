@@ -57,7 +57,8 @@ func parseDatabaseURL(text string) (string, error) {
 		case "", "pool_max_idle_conns":
 			continue
 		case "sslmode":
-			if parameter = strings.ToLower(parameter); !slices.Contains(sslModes, strings.ToLower(value)) {
+			parameter = strings.ToLower(parameter)
+			if !slices.Contains(sslModes, strings.ToLower(value)) {
 				err = errors.New("the choices are " + strings.Join(sslModes, ", "))
 			}
 		case "pool_max_conns":

@@ -70,7 +70,8 @@ func (c *Codes) Redeem(claim Claim, guess string, now time.Time) bool {
 		return false
 	}
 	right := subtle.ConstantTimeCompare([]byte(strings.ToUpper(guess)), []byte(k.text)) == 1
-	if k.guesses++; right || k.guesses == maxGuesses {
+	k.guesses++
+	if right || k.guesses == maxGuesses {
 		delete(c.pending, claim)
 	}
 	return right

@@ -74,7 +74,8 @@ func (g *gate) leave(network netip.Prefix) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.open--
-	if g.byNetwork[network]--; g.byNetwork[network] == 0 {
+	g.byNetwork[network]--
+	if g.byNetwork[network] == 0 {
 		delete(g.byNetwork, network)
 	}
 }
@@ -121,7 +122,8 @@ func (c *connection) Write(p []byte) (int, error) {
 		return len(p), nil
 	}
 	_, err := c.Conn.Write(echoes.ReplaceAll(c.line, []byte("${1}OK\r")))
-	if c.line = nil; err != nil {
+	c.line = nil
+	if err != nil {
 		return 0, err
 	}
 	return len(p), nil

@@ -44,7 +44,8 @@ func parse(raw []byte, limit int) (title, text string, _ error) {
 		return "", "", refusalOf(err)
 	}
 	subject, _ := root.Header.Text("Subject") // in an unknown charset it stays as it is
-	if title = oneLine(toUTF8(subject, "")); text == "" {
+	title = oneLine(toUTF8(subject, ""))
+	if text == "" {
 		title, text = "", title
 	}
 	// Copies, or the message would keep the uncut text in memory.

@@ -112,7 +112,8 @@ func (s *session) Auth(mechanism string) (sasl.Server, error) {
 		return nil, smtp.ErrAuthUnknownMechanism
 	}
 	return sasl.NewPlainServer(func(_, user, password string) error {
-		if s.login = (&acl.Credentials{User: user, Password: password}); user == "" {
+		s.login = (&acl.Credentials{User: user, Password: password})
+		if user == "" {
 			s.login = &acl.Credentials{Token: acl.Token(password)}
 		}
 		return nil

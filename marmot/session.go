@@ -149,12 +149,14 @@ func (s *session) handle(m nostr.Message) (err error) {
 	case m.Verb == nostr.VerbAuth && s.logins.Allow():
 		s.loginID, err = s.conn.Authenticate(s.key, m.Challenge)
 	case m.Verb == nostr.VerbOK && m.About == s.loginID:
-		if s.loginID = (nostr.ID{}); m.Accepted {
+		s.loginID = (nostr.ID{})
+		if m.Accepted {
 			return s.subscribe() // the relay may have refused, or withheld, what was asked before
 		}
 		s.refused(login, m.Refusal)
 	case m.Verb == nostr.VerbOK && m.About == s.listID:
-		if s.listID = (nostr.ID{}); m.Accepted {
+		s.listID = (nostr.ID{})
+		if m.Accepted {
 			s.advertised = nil
 		} else if m.Refusal != nostr.AuthRequired {
 			s.refused(inboxList, m.Refusal)

@@ -91,7 +91,8 @@ func fullPayloads(body []byte, devices, limit int) func(device int) []byte {
 		return nil
 	}
 	fields := request.Notification
-	if delete(fields, "devices"); len(wrap(fields)) > limit {
+	delete(fields, "devices")
+	if len(wrap(fields)) > limit {
 		return nil
 	}
 	return func(i int) []byte {

@@ -89,7 +89,8 @@ func (s *Server) showAccount(r *request) error {
 		Settings: user.Settings, Tokens: tokensOf(user), Emails: user.Emails,
 		Limits: limitsOf(quota), Stats: s.usage(v, quota, len(user.Reservations)),
 	}
-	if account.Limits.Basis = "ip"; user.Tier != nil {
+	account.Limits.Basis = "ip"
+	if user.Tier != nil {
 		account.Limits.Basis, account.Tier = "tier", tierJSON{Code: user.Tier.Code, Name: user.Tier.Name}
 	}
 	if s.config.Accounts.Reservations {

@@ -148,7 +148,8 @@ func (s *Server) metered(r *request, source io.Reader, payer acl.Payer, quota ac
 
 func (m *meter) Read(p []byte) (int, error) {
 	n, err := m.source.Read(p)
-	if m.untimed += n; m.untimed >= transferStep {
+	m.untimed += n
+	if m.untimed >= transferStep {
 		m.untimed = 0
 		site.NoteProgress(m.request.w, m.request.Request)
 	}

@@ -33,7 +33,8 @@ func (r *request) credentials() (c acl.Credentials, given bool) {
 	header := r.Header.Get("Authorization")
 	if encoded := r.queryValue("authorization", "auth"); encoded != "" {
 		decoded := lenient.Base64(strings.ReplaceAll(encoded, " ", "+")) // typed into a query unescaped
-		if header = string(decoded); decoded == nil {
+		header = string(decoded)
+		if decoded == nil {
 			return c, true
 		}
 	}
@@ -49,7 +50,8 @@ func (r *request) credentials() (c acl.Credentials, given bool) {
 		return acl.Credentials{Token: acl.Token(value)}, !isJWT
 	case strings.EqualFold(scheme, "Basic"):
 		pair := string(lenient.Base64(value))
-		if c.User, c.Password, _ = strings.Cut(pair, ":"); c.User == "" {
+		c.User, c.Password, _ = strings.Cut(pair, ":")
+		if c.User == "" {
 			return acl.Credentials{Token: acl.Token(c.Password)}, true
 		}
 		return c, true

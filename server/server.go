@@ -130,7 +130,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 var anyOrigin = []string{"*"}
 
 func (s *Server) serve(route *route, r *request) error {
-	if s.locate(r); r.reach < cmp.Or(route.reach, config.ReachAll) {
+	s.locate(r)
+	if r.reach < cmp.Or(route.reach, config.ReachAll) {
 		return errOutside
 	}
 	if !route.public {

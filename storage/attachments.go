@@ -237,7 +237,8 @@ func (a *Attachments) removeAll(match func(storedFile) bool) error {
 	failures := 0 // in a row
 	for _, name := range names {
 		failure := a.remove(name)
-		if err = cmp.Or(err, failure); failure == nil {
+		err = cmp.Or(err, failure)
+		if failure == nil {
 			failures = 0
 		} else if failures++; failures == maxFailures {
 			break

@@ -63,7 +63,8 @@ func (s *Messages) unindexExpired(now int64) {
 			s.setEntries(tag, rest)
 			s.mu.Unlock()
 		}
-		if seen += len(list); seen >= entriesPerStep {
+		seen += len(list)
+		if seen >= entriesPerStep {
 			seen = 0
 			s.writing.Unlock()
 			time.Sleep(pauseAfterStep)

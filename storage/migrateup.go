@@ -77,7 +77,8 @@ func (a ascent) copyRows(from *database, what, statement, table, columns string,
 		}
 		row := make([]any, len(names))
 		err := rows.Scan(column(row, func(value *any) any { return value })...)
-		if count(); err == nil && adjust != nil {
+		count()
+		if err == nil && adjust != nil {
 			adjust(row)
 		}
 		return row, err

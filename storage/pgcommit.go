@@ -68,7 +68,8 @@ func (s *SharedMessages) Commit(batch *broker.Batch) (err error) {
 	for _, r := range batch.Readings {
 		r.Err = p.read(r)
 	}
-	if batch.After = s.Head(); len(p.steps) == 0 {
+	batch.After = s.Head()
+	if len(p.steps) == 0 {
 		return nil
 	}
 	// The second try is for a connection that has broken. It repeats nothing.
@@ -174,12 +175,14 @@ func (p *plan) place(action string, pub *broker.Publication) {
 	p.steps = append(p.steps, step{
 		action: action, tag: key.tag, id: p.key.storedID(m.ID), entry: e, sequence: key.cancels(pub), sealed: key.sealer().seal(m.Encoded(), nil),
 		then: func(o outcome) {
-			if pub.Repeat, pub.Err = o == outcomeRepeat, o.refusal(); o <= outcomeNothing {
+			pub.Repeat, pub.Err = o == outcomeRepeat, o.refusal()
+			if o <= outcomeNothing {
 				return
 			}
 			m.Seq, m.Expires = broker.Seq(o), int64(e.expires)
 			m.ID = cmp.Or(m.ID, p.key.ids.message(m.Seq))
-			if p.placed = append(p.placed, pub); action == "release" {
+			p.placed = append(p.placed, pub)
+			if action == "release" {
 				p.released = append(p.released, pub)
 			}
 		},
@@ -246,7 +249,8 @@ func (p *plan) read(r *broker.Reading) error {
 			continue
 		}
 		p.steps = append(p.steps, step{action: "read", tag: tag, entry: entry{time: uint32(today)}, then: func(o outcome) {
-			if p.noteRead(tag, today); o != outcomeNothing {
+			p.noteRead(tag, today)
+			if o != outcomeNothing {
 				first = append(first, name)
 			}
 		}})

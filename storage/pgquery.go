@@ -40,7 +40,8 @@ func query(db *pgxpool.Pool, statement string, parameters, columns []any, do fun
 		defer delete(data, silenceKey)
 		rows, _ := conn.Query(ctx, statement, parameters...) // ForEachRow reports its error
 		_, err := pgx.ForEachRow(rows, columns, func() error {
-			if silence.Reset(patience); do == nil {
+			silence.Reset(patience)
+			if do == nil {
 				return nil
 			}
 			return do()

@@ -59,7 +59,8 @@ func (m *mirror) refresh(upTo int64) error {
 			return nil
 		}
 		c := records.Change{Key: records.Key(key)}
-		if delete(missing, c.Key); revision > upTo {
+		delete(missing, c.Key)
+		if revision > upTo {
 			return nil
 		}
 		if sealed != nil {

@@ -101,7 +101,8 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 		return nil, 0, err
 	}
 	s.asked = start
-	if s.note(head); rows == followRows || bytes >= followBytes {
+	s.note(head)
+	if rows == followRows || bytes >= followBytes {
 		return arrivals, row.seq, nil
 	}
 	return arrivals, max(after, head.Seq), nil
@@ -124,7 +125,8 @@ func (s *SharedMessages) Replay(ranges []broker.Range, through broker.Seq, now t
 			column(ranges, func(r *broker.Range) bool { return r.LatestOnly }),
 			last, through, now.Unix(), pageMessages, pageBytes,
 		}, []any{&n, &row.seq, &row.time, &row.expires, &row.push, &row.id, &row.sealed}, func() error {
-			if rows, bytes = rows+1, bytes+len(row.sealed); row.seq == last {
+			rows, bytes = rows+1, bytes+len(row.sealed)
+			if row.seq == last {
 				return nil // two ranges select it
 			}
 			last = row.seq

@@ -98,7 +98,8 @@ func (s *Messages) newCursor(r broker.Range, through broker.Seq, now int64) *cur
 			}
 		}
 	}
-	if c.seek(0, now); len(c.rest) == 0 {
+	c.seek(0, now)
+	if len(c.rest) == 0 {
 		return nil
 	}
 	c.sealer = key.sealer()

@@ -148,7 +148,8 @@ func (o *object) ReadAt(p []byte, offset int64) (int, error) {
 	}
 	defer time.AfterFunc(bucketPatience, o.cancel).Stop()
 	n, err := io.ReadFull(o.body, p)
-	if o.offset += int64(n); err != nil {
+	o.offset += int64(n)
+	if err != nil {
 		_ = o.Close()
 		return n, fmt.Errorf("reading from S3: %s", err.Error()) // never an EOF, which would pass for damage
 	}

@@ -113,7 +113,8 @@ func (s *Messages) Scheduled(name topic.Name) iter.Seq2[*broker.Message, error] 
 				if p == nil {
 					return err
 				}
-				if last, more = p.Message, true; err == nil { // or its release will report it
+				last, more = p.Message, true
+				if err == nil { // or its release will report it
 					page = append(page, p.Message)
 				}
 				return nil

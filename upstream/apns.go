@@ -137,7 +137,8 @@ func (s *apnsSender) classify(trip *apnsTrip, answer *apns2.Response) Outcome {
 	case apns2.ReasonTooManyProviderTokenUpdates:
 		o.everyone = true
 	case apns2.ReasonExpiredProviderToken:
-		if o.Class = Reauth; !s.credential.giveUp(trip.bearer, s.mayRenewEarly) {
+		o.Class = Reauth
+		if !s.credential.giveUp(trip.bearer, s.mayRenewEarly) {
 			o.Class, o.Reason = Config, o.Reason+", for a new token; check the clock"
 		}
 	default:

@@ -27,7 +27,8 @@ func (c *credential) get(ctx context.Context) (string, Outcome) {
 	// What was issued before that clock was set back is of no use either.
 	if now := time.Now().Round(0); now.Before(c.issued) || !now.Before(c.expires) {
 		c.issued = now
-		if c.bearer, c.expires, c.outcome = c.issue(ctx); c.bearer == "" {
+		c.bearer, c.expires, c.outcome = c.issue(ctx)
+		if c.bearer == "" {
 			c.expires = time.Now().Add(failureKeptFor)
 		}
 	}

@@ -108,7 +108,8 @@ func (p *Pool) call(ctx context.Context, method, link, bearer string, header htt
 	if err != nil {
 		return http.Response{}, nil, err
 	}
-	if request.Header = header; bearer != "" {
+	request.Header = header
+	if bearer != "" {
 		header.Set("Authorization", "Bearer "+bearer)
 	}
 	return p.exchange(request)

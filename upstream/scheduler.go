@@ -98,7 +98,8 @@ func (s *scheduler) admit(j *job) {
 		s.drop("the queue is full")
 		return
 	}
-	if j.due = j.asked; j.Window > 0 {
+	j.due = j.asked
+	if j.Window > 0 {
 		j.due = latest(j.due, d.quietUntil)
 	}
 	j.due = j.due.Add(rand.N(s.queue.settings.Delay + 1))
@@ -191,7 +192,8 @@ func (s *scheduler) settle(r result) {
 	case r.Class == Reauth:
 		r.job.renewed = true
 	case r.Class != Later:
-		if d.failures = 0; current {
+		d.failures = 0
+		if current {
 			s.refusals = 0
 		}
 	case !r.everyone:

@@ -47,7 +47,8 @@ func tidy(cmd *cli.Command) {
 	cmd.OnUsageError = func(_ context.Context, cmd *cli.Command, err error, _ bool) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.FullName())
 	}
-	if cmd.HideHelpCommand = cmd.Action != nil; cmd.Action == nil {
+	cmd.HideHelpCommand = cmd.Action != nil
+	if cmd.Action == nil {
 		cmd.Action = noSubcommand
 	}
 	for _, sub := range cmd.Commands {

@@ -108,7 +108,8 @@ func triggerMarmot(ctx context.Context, cmd *cli.Command, args []string) error {
 	}
 	triggers, err := marmot.Triggers(recipients, marmot.Decoys{Others: decoys})
 	for _, trigger := range triggers {
-		if trigger.Relays = relays; len(relays) == 0 {
+		trigger.Relays = relays
+		if len(relays) == 0 {
 			err = errors.Join(err, json.NewEncoder(cmd.Root().Writer).Encode(trigger.Event))
 		} else {
 			err = errors.Join(err, trigger.Publish(ctx, network.Dial))

@@ -54,7 +54,8 @@ func readInput(limit int64) ([]byte, error) {
 func showSize(bytes int64) string {
 	text, size := fmt.Sprintf("%d bytes", bytes), float64(bytes)
 	for _, prefix := range "KMGT" {
-		if size /= 1024; size >= 1 {
+		size /= 1024
+		if size >= 1 {
 			text = fmt.Sprintf("%.1f %cB", size, prefix)
 		}
 	}

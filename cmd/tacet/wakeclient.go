@@ -113,7 +113,8 @@ func registerDevice(ctx context.Context, cmd *cli.Command, args []string) error 
 	switch strings.ToLower(args[0]) {
 	case "fcm":
 	case "apns":
-		if t.Platform, t.Token = client.APNs, upstream.DecodeAPNs(token); t.Token == nil {
+		t.Platform, t.Token = client.APNs, upstream.DecodeAPNs(token)
+		if t.Token == nil {
 			return errors.New("an APNs token is written in hexadecimal or base64, with no spaces or brackets")
 		}
 	default:

@@ -49,7 +49,8 @@ func (e *exam) dial(ctx context.Context) (conn net.Conn, err error) {
 	for _, addr := range e.addresses {
 		ctx, cancel := context.WithTimeout(ctx, e.Patience/time.Duration(len(e.addresses)))
 		conn, err = e.Dial(ctx, "tcp", netip.AddrPortFrom(addr, e.Settings.BaseURL.Port()).String())
-		if cancel(); err == nil {
+		cancel()
+		if err == nil {
 			break
 		}
 	}

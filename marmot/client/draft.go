@@ -31,7 +31,8 @@ func (g DraftGossip) Message() Message {
 			m.Tags = append(m.Tags, tag)
 		}
 	}
-	if slices.SortFunc(m.Tags, slices.Compare); g.Kind == KindList {
+	slices.SortFunc(m.Tags, slices.Compare)
+	if g.Kind == KindList {
 		m.Tags = append(m.Tags, []string{"e", g.Request})
 	}
 	return m
@@ -75,7 +76,8 @@ func (g DraftGossip) add(values []string, leaf uint32) error {
 	}
 	sealed, ok := nostr.DecodeBase64(values[0])
 	for _, t.Server.Dialect = range []Dialect{Draft, MIP05} {
-		if t.Sealed = sealed; ok && t.isWhole() {
+		t.Sealed = sealed
+		if ok && t.isWhole() {
 			g.Tokens[leaf] = append(g.Tokens[leaf], t)
 			return nil
 		}

@@ -40,7 +40,8 @@ func encode(kind int, records []record, have []string) Message {
 		Removals []record `json:"removals,omitzero"`
 		Have     []string `json:"have,omitzero"`
 	}{Version: PushV1, Have: have}
-	if records = append([]record{}, records...); kind == KindRemoval {
+	records = append([]record{}, records...)
+	if kind == KindRemoval {
 		content.Removals = records
 	} else {
 		content.Tokens = records
@@ -99,7 +100,8 @@ func (l *List) Announce(own Leaf) Message {
 	tokens := slices.DeleteFunc(slices.Clone(l.records[own]), record.isRemoval)
 	have, room := []string{}, contentLimit-len(encode(KindUpdate, tokens, nil).Content)
 	for _, r := range l.all() {
-		if room -= len(r.shortDigest() + `"",`); room > 0 {
+		room -= len(r.shortDigest() + `"",`)
+		if room > 0 {
 			have = append(have, r.shortDigest())
 		}
 	}

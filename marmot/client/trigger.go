@@ -146,7 +146,8 @@ func (t Trigger) Publish(ctx context.Context, dial func(ctx context.Context, net
 			return nil
 		})
 	}
-	if _ = publishing.Wait(); slices.Contains(failures, nil) {
+	_ = publishing.Wait()
+	if slices.Contains(failures, nil) {
 		return nil
 	}
 	return errors.Join(failures...)

@@ -94,7 +94,8 @@ func (l *lobby) worst() (worst *guest) {
 		if pinned := float64(g.weight()) * now.Sub(g.since).Seconds(); pinned > most {
 			worst, most = g, pinned
 		}
-		if sampled++; sampled == evictionSample {
+		sampled++
+		if sampled == evictionSample {
 			break
 		}
 	}

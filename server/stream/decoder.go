@@ -26,7 +26,8 @@ func (d *decoder) decode(data []byte, heard func(frame)) (fault status) {
 	data, d.partial = append(d.partial, data...), nil
 	for len(data) > 0 && !d.over {
 		f, length, fault := parseFrame(data)
-		if d.over = fault != statusNone || f.opcode == opClose; length == 0 {
+		d.over = fault != statusNone || f.opcode == opClose
+		if length == 0 {
 			d.partial = slices.Clone(data)
 			return fault
 		}

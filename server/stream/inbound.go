@@ -59,7 +59,8 @@ func (s *stream[G]) read() {
 func (s *stream[G]) watchAgain() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.reading = false; s.ended {
+	s.reading = false
+	if s.ended {
 		return nil
 	}
 	return s.hub.watcher.Again(s.watched)

@@ -28,7 +28,8 @@ func (h *Hub[G]) pumpNext() {
 	q := &h.ready
 	q.mu.Lock()
 	s := q.head
-	if q.head, s.nextReady = s.nextReady, nil; q.head != nil {
+	q.head, s.nextReady = s.nextReady, nil
+	if q.head != nil {
 		h.running.Go(h.pumpNext)
 	} else {
 		q.tail = nil

@@ -119,7 +119,8 @@ func (c wire) awaitClose() {
 	var client decoder
 	for buffer := make([]byte, readSize); !client.over; {
 		n, err := c.conn.Read(buffer)
-		if client.decode(buffer[:n], func(frame) {}); err != nil {
+		client.decode(buffer[:n], func(frame) {})
+		if err != nil {
 			return
 		}
 	}

@@ -56,7 +56,8 @@ func (m *mirror) apply(c records.Change) {
 }
 
 func countDown[K comparable](counts map[K]int, key K) {
-	if counts[key]--; counts[key] == 0 {
+	counts[key]--
+	if counts[key] == 0 {
 		delete(counts, key)
 	}
 }

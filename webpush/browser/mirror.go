@@ -62,11 +62,13 @@ func (m *mirror) add(e *entry) {
 
 func (m *mirror) remove(e *entry) {
 	delete(m.byKey, e.key)
-	if m.perUser[e.User]--; m.perUser[e.User] == 0 {
+	m.perUser[e.User]--
+	if m.perUser[e.User] == 0 {
 		delete(m.perUser, e.User)
 	}
 	for _, name := range e.Topics {
-		if delete(m.byTopic[name], e); len(m.byTopic[name]) == 0 {
+		delete(m.byTopic[name], e)
+		if len(m.byTopic[name]) == 0 {
 			delete(m.byTopic, name)
 		}
 	}

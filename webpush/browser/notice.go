@@ -46,7 +46,8 @@ func noticeOf(base origin.Origin, m *broker.Message) notice {
 
 func shorten(text string, runes int) string {
 	for i := range text {
-		if runes--; runes < 0 {
+		runes--
+		if runes < 0 {
 			return text[:i] + "…"
 		}
 	}

@@ -116,7 +116,8 @@ func (t *Table) makeRoom(now time.Time) {
 		} else if spent < least {
 			fullest, least = k, spent
 		}
-		if looks--; looks == 0 {
+		looks--
+		if looks == 0 {
 			break
 		}
 	}

@@ -30,7 +30,8 @@ func (w *Warnings) Warn(text string, attrs ...slog.Attr) {
 		w.kinds = make(map[string]warning)
 	}
 	kind := w.kinds[text]
-	if kind.missed++; time.Since(kind.last) >= warningInterval {
+	kind.missed++
+	if time.Since(kind.last) >= warningInterval {
 		w.Log.LogAttrs(context.Background(), slog.LevelWarn, text, append(attrs, slog.Int("times", kind.missed))...)
 		kind = warning{last: time.Now()}
 	}

@@ -94,7 +94,8 @@ func (t *Tracer) forgetAbandoned() {
 func (t *Tracer) Watch(name topic.Name) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.forgetAbandoned(); len(t.watchers) >= maxWatchers {
+	t.forgetAbandoned()
+	if len(t.watchers) >= maxWatchers {
 		return "", fmt.Errorf("%d traces are running already", maxWatchers)
 	}
 	if t.watchers == nil {

@@ -64,7 +64,8 @@ func (c Capability) MarshalText() ([]byte, error) {
 // UnmarshalText takes base64 in either alphabet, padded or not, on any number of lines.
 func (c *Capability) UnmarshalText(text []byte) error {
 	raw := lenient.Base64(strings.Join(strings.Fields(string(text)), ""))
-	if copy(c[:], raw); len(raw) != len(c) || !c.wellFormed() {
+	copy(c[:], raw)
+	if len(raw) != len(c) || !c.wellFormed() {
 		return errors.New("a capability is 748 bytes in base64, which makes 998 characters")
 	}
 	return nil

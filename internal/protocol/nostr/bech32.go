@@ -41,7 +41,8 @@ func encodeBech32(prefix string, key [32]byte) string {
 func decodeBech32(prefix, text string) (key [32]byte, _ error) {
 	data := strings.TrimPrefix(text, prefix+"1")
 	decoded, _ := bech32.DecodeString(data[:min(len(data), bech32.EncodedLen(len(key)))])
-	if copy(key[:], decoded); encodeBech32(prefix, key) != text {
+	copy(key[:], decoded)
+	if encodeBech32(prefix, key) != text {
 		return [32]byte{}, errors.New("its checksum is wrong; check that it was copied whole")
 	}
 	return key, nil

@@ -88,7 +88,8 @@ func Addresses(e Event, key PublicKey) bool {
 
 // by completes an event but for its signature.
 func (e Event) by(author PublicKey) Event {
-	if e.PubKey = author; e.Tags == nil {
+	e.PubKey = author
+	if e.Tags == nil {
 		e.Tags = [][]string{}
 	}
 	e.ID = e.Hash()

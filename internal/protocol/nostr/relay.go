@@ -34,7 +34,8 @@ func ParseRelay(text string) (string, error) {
 	if err != nil || u.Scheme != "wss" && u.Scheme != "ws" || u.Hostname() == "" || u.User != nil || u.Fragment != "" || len(text) > longestURL {
 		return "", errors.New("write a relay's URL with no login, like wss://relay.example.org")
 	}
-	if u.Host = strings.ToLower(u.Host); u.Path == "/" {
+	u.Host = strings.ToLower(u.Host)
+	if u.Path == "/" {
 		u.Path = ""
 	}
 	return u.String(), nil
@@ -62,7 +63,8 @@ func Connect(ctx context.Context, dial Dialer, relay string) (*Conn, error) {
 	}
 	socket, response, err := dialer.DialContext(ctx, relay, nil) //nolint:bodyclose // gorilla needs no closing
 	if err != nil {
-		if c.detach(); response != nil {
+		c.detach()
+		if response != nil {
 			err = fmt.Errorf("it answered with status %d, and not as a WebSocket", response.StatusCode)
 		}
 		return nil, err

@@ -114,7 +114,8 @@ func (r *reader) expect(ok bool) {
 }
 
 func (r *reader) take(n uint64) (field []byte) {
-	if r.expect(n <= uint64(len(r.rest))); r.err == nil {
+	r.expect(n <= uint64(len(r.rest)))
+	if r.err == nil {
 		field, r.rest = r.rest[:n], r.rest[n:]
 	}
 	return field

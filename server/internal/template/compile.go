@@ -35,7 +35,8 @@ func compile(source string, m *meter) (*template.Template, error) {
 		return nil, ErrBanned
 	}
 	r := rewriter{source: source, meter: m, used: template.FuncMap{tollName: m.toll, passName: m.pass}}
-	if r.list(tree.Root); r.err != nil {
+	r.list(tree.Root)
+	if r.err != nil {
 		return nil, r.err
 	}
 	return template.New(treeName).Funcs(r.used).AddParseTree(treeName, tree)
@@ -78,7 +79,8 @@ func (r *rewriter) node(node parse.Node) {
 	r.steps++
 	switch n := node.(type) {
 	case *parse.ActionNode:
-		if r.pipe(n.Pipe); len(n.Pipe.Decl) == 0 { // it prints
+		r.pipe(n.Pipe)
+		if len(n.Pipe.Decl) == 0 { // it prints
 			n.Pipe.Cmds = append(n.Pipe.Cmds, command(passName, n.Pos))
 		}
 	case *parse.IfNode:
@@ -119,7 +121,8 @@ func (r *rewriter) branch(n *parse.BranchNode) {
 
 func (r *rewriter) pipe(pipe *parse.PipeNode) {
 	for _, variable := range pipe.Decl {
-		if r.node(variable); !pipe.IsAssign {
+		r.node(variable)
+		if !pipe.IsAssign {
 			r.variables++
 		}
 	}

@@ -28,7 +28,8 @@ func newMeter(ctx context.Context) *meter {
 }
 
 func (m *meter) step(n int64) {
-	if m.steps -= n; m.steps < 0 {
+	m.steps -= n
+	if m.steps < 0 {
 		panic(ErrTooSlow)
 	}
 	if m.ctx.Err() != nil {
@@ -38,7 +39,8 @@ func (m *meter) step(n int64) {
 
 // spend pays for count pieces of a size.
 func (m *meter) spend(count, size int) {
-	if m.bytes -= int64(count) * int64(size); m.bytes < 0 {
+	m.bytes -= int64(count) * int64(size)
+	if m.bytes < 0 {
 		panic(faultMemory)
 	}
 }
