@@ -99,6 +99,9 @@ func (b *Broker) ErasePushes(ctx context.Context, endpoints []topic.Tag) error {
 	return nil
 }
 
+// Head returns the latest place that has been committed.
+func (b *Broker) Head() Seq { return b.store.Head() }
+
 // Published counts the messages that have ever been given a place.
 func (b *Broker) Published() int64 { return b.store.Published() }
 

@@ -182,8 +182,8 @@ func TestClusterActsAsOneServer(t *testing.T) {
 	a.run("device", "remove", "phoneMarker")
 	owner.expect("")
 	for node, streams := range map[*installation]string{a: "1", b: "0"} {
-		if got := outputOf(t, node.tacet("status")); !regexp.MustCompile(`open streams +` + streams + `\n(.|\n)*messages stored +3,`).MatchString(got) {
-			t.Errorf("want %s open streams, and 3 messages:\n%s", streams, got)
+		if got := outputOf(t, node.tacet("status")); !regexp.MustCompile(`open streams +` + streams + `\n(.|\n)*messages stored +1,`).MatchString(got) {
+			t.Errorf("want %s open streams, and the one message that was not the device's:\n%s", streams, got)
 		}
 	}
 	a.expectRefusal("pg_dump", "backup", "copy")

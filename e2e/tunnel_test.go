@@ -94,7 +94,7 @@ func TestTunnelWithPeersInProcess(t *testing.T) {
 
 	in.run("device", "release", "ann")
 	in.push(topic, "for the next phone")
-	if got := in.connectPhoneVia(viaBob, pushUser, topic, "all").receiveUntil("for the next phone"); !slices.Equal(got, []string{"for ann"}) {
+	if got := in.connectPhoneVia(viaBob, pushUser, topic, "all").receiveUntil("for the next phone"); len(got) > 0 {
 		t.Errorf("after the release came %q", got)
 	}
 

@@ -29,7 +29,7 @@ type reader struct {
 	// Others' endpoints when the read began. A slow replay may have loaded their pushes
 	// before the owner was removed, so what is older than the read stays withheld.
 	foreign []topic.Name
-	began   int64 // Unix seconds
+	began   broker.Seq
 
 	presence *bridge.Presence // nil unless it names its wake-device
 }
@@ -47,7 +47,7 @@ func (rd *reader) Wants(m *broker.Message) bool {
 	step, how := trace.Sent, " to"
 	if !rd.filter.passes(m) {
 		step, how = trace.Withheld, " by a filter from"
-	} else if m.Push && (!rd.receives(m.Topic) || m.Time < rd.began && slices.Contains(rd.foreign, m.Topic)) {
+	} else if m.Push && (!rd.receives(m.Topic) || m.Seq <= rd.began && slices.Contains(rd.foreign, m.Topic)) {
 		step, how = trace.Withheld, " since the endpoint has another owner, from"
 	}
 	if rd.server.tracer.Active() {
@@ -72,7 +72,7 @@ func (rd *reader) received() []topic.Name {
 }
 
 func (rd *reader) noteForeign(received []topic.Name) {
-	rd.began = time.Now().Unix() + 1
+	rd.began = rd.server.broker.Head()
 	for _, name := range rd.topics {
 		if rd.server.isEndpoint(name) && !slices.Contains(received, name) {
 			rd.foreign = append(rd.foreign, name)

@@ -32,7 +32,8 @@ func (r *room) fits(payer acl.Payer, bytes int64) bool {
 	if held := r.usedBy[payer].plus(needed); held.files > 1 {
 		needed = needed.plus(held)
 	}
-	return r.all.holds(needed) && (payer.User != "" || r.anonymous.holds(needed))
+	onlyFile := r.anonymous.used.files == 1 // as in the message store, a pool with nothing always gets one
+	return r.all.holds(needed) && (payer.User != "" || onlyFile || r.anonymous.holds(needed))
 }
 
 func (r *room) count(payer acl.Payer, change space) {
