@@ -2,23 +2,23 @@ package config
 
 // A binding parses a key's value into its field.
 type binding struct {
-	shape shape
-	apply func(value)
+	flagKind flagKind
+	apply    func(value)
 }
 
-// A shape says what kind of flag a key has.
-type shape int
+// A flagKind says what kind of flag a key has.
+type flagKind int
 
 const (
-	shapeText shape = iota
-	shapeToggle
-	shapeList
-	shapeRecords
+	flagText flagKind = iota
+	flagToggle
+	flagList
+	flagRecords
 )
 
 // one binds a single value.
 func one[T comparable](field *T, parse func(string) (T, error)) binding {
-	return binding{shapeText, func(v value) {
+	return binding{flagText, func(v value) {
 		v.read(func(text string) (err error) {
 			*field, err = parse(text)
 			return err
@@ -27,12 +27,12 @@ func one[T comparable](field *T, parse func(string) (T, error)) binding {
 }
 
 func toggle(field *bool) binding {
-	return binding{shapeToggle, one(field, parseBool).apply}
+	return binding{flagToggle, one(field, parseBool).apply}
 }
 
 // whenOn binds a toggle that has no field of its own.
 func whenOn(act func(value)) binding {
-	return binding{shapeToggle, func(v value) {
+	return binding{flagToggle, func(v value) {
 		var on bool
 		toggle(&on).apply(v)
 		if on {
@@ -43,7 +43,7 @@ func whenOn(act func(value)) binding {
 
 // each binds a list whose items are added one by one.
 func each(add func(item string) error) binding {
-	return binding{shapeList, func(v value) {
+	return binding{flagList, func(v value) {
 		for _, item := range v.items() {
 			item.read(add)
 		}
@@ -70,5 +70,5 @@ func listeners(field *[]string) binding {
 }
 
 func ignored(why string) binding {
-	return binding{shapeText, func(v value) { v.warn(why) }}
+	return binding{flagText, func(v value) { v.warn(why) }}
 }

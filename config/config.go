@@ -1,6 +1,7 @@
 // Package config turns the settings file, the environment and flags into typed
 // settings. Each key is declared once: in keys.go, or in the section that it
-// takes from a feature's file.
+// takes from a feature's file. The package is a part of the tacet server, and is
+// not meant for new use by other modules.
 package config
 
 import (

@@ -50,7 +50,7 @@ func flagsFor(wanted func(key) bool) (flags []cli.Flag) {
 			}
 		}
 	}
-	for _, k := range idleKeys {
+	for _, k := range ignoredKeys {
 		if wanted(k) {
 			flags = append(flags, k.flag("", true))
 		}
@@ -59,22 +59,22 @@ func flagsFor(wanted func(key) bool) (flags []cli.Flag) {
 }
 
 func (k key) flag(category string, hidden bool) cli.Flag {
-	switch k.shape {
-	case shapeToggle:
+	switch k.flagKind {
+	case flagToggle:
 		return &cli.BoolFlag{Name: k.name, Aliases: k.aliases(), Usage: k.meaning, Category: category, Hidden: hidden, HideDefault: true}
-	case shapeList:
-		return &cli.StringSliceFlag{Name: k.name, Aliases: k.aliases(), Usage: k.meaning, Category: category, Hidden: hidden, DefaultText: k.fallback}
+	case flagList:
+		return &cli.StringSliceFlag{Name: k.name, Aliases: k.aliases(), Usage: k.meaning, Category: category, Hidden: hidden, DefaultText: k.defaultText}
 	default:
-		return &cli.StringFlag{Name: k.name, Aliases: k.aliases(), Usage: k.meaning, Category: category, Hidden: hidden, DefaultText: k.fallback}
+		return &cli.StringFlag{Name: k.name, Aliases: k.aliases(), Usage: k.meaning, Category: category, Hidden: hidden, DefaultText: k.defaultText}
 	}
 }
 
 // flagNode returns what the command line says about a key whose flag is set.
 func (k key) flagNode(cmd *cli.Command) *yaml.Node {
-	switch k.shape {
-	case shapeToggle:
+	switch k.flagKind {
+	case flagToggle:
 		return textNode(strconv.FormatBool(cmd.Bool(k.name)))
-	case shapeList:
+	case flagList:
 		return listNode(cmd.StringSlice(k.name))
 	default:
 		return textNode(cmd.String(k.name))

@@ -26,7 +26,7 @@ type lookup func(ctx context.Context, network, host string) ([]netip.Addr, error
 
 // hosts binds a list of addresses, ranges and names. Names wait for resolveHosts.
 func (d *draft) hosts(field *ipaddr.Ranges) binding {
-	return binding{shapeList, func(v value) {
+	return binding{flagList, func(v value) {
 		for _, item := range v.items() {
 			item.read(func(text string) error {
 				if isHostName(text) {

@@ -7,10 +7,10 @@ import (
 
 // A key is one setting under all of its names.
 type key struct {
-	name     string
-	letter   string // ntfy's one-letter flag, if it has one
-	fallback string // the default, as an operator would write it
-	meaning  string
+	name        string
+	letter      string // ntfy's one-letter flag, if it has one
+	defaultText string // the default, as an operator would write it
+	meaning     string
 	binding
 }
 
@@ -20,13 +20,13 @@ type section struct {
 	keys  []key
 }
 
-// keys returns every key, working or idle.
+// keys returns every key, working or ignored.
 func (d *draft) keys() []key {
 	var keys []key
 	for _, s := range d.sections() {
 		keys = append(keys, s.keys...)
 	}
-	return append(keys, idleKeys...)
+	return append(keys, ignoredKeys...)
 }
 
 // Aliases returns the other spellings of a flag or a key: its name with underscores, and those given.

@@ -55,7 +55,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 		v := k.choose(cmd, flagged, inFile)
 		v.report = &d.report
 		d.chosen = append(d.chosen, v)
-		if !v.isEmpty() || k.fallback != "" {
+		if !v.isEmpty() || k.defaultText != "" {
 			k.apply(v)
 		}
 	}
@@ -84,7 +84,7 @@ func (k key) choose(cmd *cli.Command, flagged []string, inFile []value) value {
 	if v, ok := find(inFile, k.name); ok {
 		return v
 	}
-	return value{key: k.name, source: "default", node: textNode(k.fallback)}
+	return value{key: k.name, source: "default", node: textNode(k.defaultText)}
 }
 
 // firstVariable returns the first of the variables that is not empty.

@@ -20,7 +20,7 @@ func TestManualListsEveryKey(t *testing.T) {
 		marker = "<!-- The rest of this page is generated from config/keys.go: go test ./config -update -->\n"
 	)
 	prose, tables, found := strings.Cut(string(must.Get(os.ReadFile(path))), marker)
-	switch want := workingTables() + idleTable(); {
+	switch want := workingTables() + ignoredTable(); {
 	case !found:
 		t.Fatalf("%s lacks the line %s", path, marker)
 	case *update:
@@ -50,7 +50,7 @@ func workingTables() string {
 	for _, s := range new(draft).sections() {
 		fmt.Fprintf(&page, "\n## %s\n%s", s.title, table("Key", s.keys))
 		for _, k := range s.keys {
-			if k.shape == shapeRecords {
+			if k.flagKind == flagRecords {
 				page.WriteString(table("Field of `"+k.name+"`", recordFields[k.name]))
 			}
 		}
@@ -62,11 +62,11 @@ func table(heading string, keys []key) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "\n| %s | Default | Meaning |\n|---|---|---|\n", heading)
 	for _, k := range keys {
-		fallback, meaning := cmp.Or(k.fallback, "unset"), k.meaning
-		if k.fallback != "" && k.fallback != required {
-			fallback = "`" + k.fallback + "`"
+		fallback, meaning := cmp.Or(k.defaultText, "unset"), k.meaning
+		if k.defaultText != "" && k.defaultText != required {
+			fallback = "`" + k.defaultText + "`"
 		}
-		if k.shape == shapeList {
+		if k.flagKind == flagList {
 			meaning += " (list)"
 		}
 		fmt.Fprintf(&page, "| %s | %s | %s |\n", manualName(k), fallback, meaning)
@@ -74,10 +74,10 @@ func table(heading string, keys []key) string {
 	return page.String()
 }
 
-func idleTable() string {
+func ignoredTable() string {
 	var reasons []string
 	names := map[string][]string{}
-	for _, k := range idleKeys {
+	for _, k := range ignoredKeys {
 		if names[k.meaning] == nil {
 			reasons = append(reasons, k.meaning)
 		}

@@ -16,7 +16,7 @@ const required = "required"
 // records binds a list whose items have fields. A flag or a variable gives it as
 // YAML or JSON in one text.
 func records(add func(value)) binding {
-	return binding{shapeRecords, func(v value) {
+	return binding{flagRecords, func(v value) {
 		if v.node.Kind == yaml.ScalarNode {
 			var document yaml.Node
 			if yaml.Unmarshal([]byte(v.text()), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind == yaml.ScalarNode {
@@ -33,7 +33,7 @@ func records(add func(value)) binding {
 
 // record binds a value that has fields of its own, declared as keys are.
 func record(fields []key) binding {
-	return binding{shapeRecords, func(v value) {
+	return binding{flagRecords, func(v value) {
 		if v.node.Kind != yaml.MappingNode {
 			v.fail(fmt.Errorf("it takes fields, such as %s; check the indentation, and put a space after each colon", fields[0].name))
 			return
@@ -42,11 +42,11 @@ func record(fields []key) binding {
 		for _, k := range fields {
 			field, ok := given[k.name]
 			switch {
-			case k.fallback == required && (!ok || field.isEmpty()):
+			case k.defaultText == required && (!ok || field.isEmpty()):
 				v.fail(fmt.Errorf("it needs %s", k.name))
-			case !ok && k.fallback != "":
-				k.apply(v.field(k.name, textNode(k.fallback)))
-			case ok && (!field.isEmpty() || k.fallback != ""):
+			case !ok && k.defaultText != "":
+				k.apply(v.field(k.name, textNode(k.defaultText)))
+			case ok && (!field.isEmpty() || k.defaultText != ""):
 				k.apply(field)
 			}
 		}

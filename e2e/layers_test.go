@@ -12,9 +12,9 @@ import (
 // layers lists the top-level folders, lowest first. Folders on one line are independent.
 var layers = []string{
 	"acl broker matrix tunnel web",
-	"webpush",
+	"webpush mail",
 	"config storage",
-	"upstream mail",
+	"upstream",
 	"wake marmot",
 	"server",
 	"cmd bench e2e",

@@ -62,7 +62,7 @@ type Receiver struct {
 // closes it. A mail that has arrived in full by then still gets its answer.
 func (r *Receiver) Serve(ctx context.Context, l net.Listener) error {
 	server := smtp.NewServer(smtp.BackendFunc(func(c *smtp.Conn) (smtp.Session, error) {
-		return &session{Receiver: r, conn: c.Conn().(*connection)}, nil
+		return &session{Receiver: r, conn: c.Conn().(*limitedConn)}, nil
 	}))
 	server.Domain = r.Domain
 	server.MaxRecipients = 1
@@ -74,7 +74,7 @@ func (r *Receiver) Serve(ctx context.Context, l net.Listener) error {
 
 	ctx, cancel := context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() { _ = l.Close() })
-	err := server.Serve(newGate(ctx, l))
+	err := server.Serve(newConnLimiter(ctx, l))
 	cancel()
 	_ = server.Shutdown(context.Background()) // only waits: cancel has ended every read
 	if errors.Is(err, net.ErrClosed) {
@@ -99,7 +99,7 @@ func (e libraryErrors) Write(line []byte) (int, error) {
 // A session is one client's conversation.
 type session struct {
 	*Receiver
-	conn    *connection
+	conn    *limitedConn
 	login   *acl.Credentials
 	publish Publish // for the latest recipient that was admitted
 }
@@ -128,19 +128,19 @@ func (s *session) Rcpt(address string, _ *smtp.RcptOptions) error {
 	text, token, _ := strings.Cut(mailbox, "+")
 	name, err := topic.Parse(strings.Clone(text)) // the name outlives its line
 	if err != nil || !prefixed || !strings.EqualFold(domain, s.Domain) {
-		return s.conclude(errNoSuchAddress)
+		return s.finish(errNoSuchAddress)
 	}
 	envelope := Envelope{Client: peerOf(s.conn), Credentials: s.login, Topic: name}
 	if token != "" {
 		envelope.Credentials = &acl.Credentials{Token: acl.Token(token)}
 	}
 	if s.publish, err = s.Admit(s.conn.ctx, envelope); err != nil {
-		return s.conclude(err)
+		return s.finish(err)
 	}
 	return nil
 }
 
-func (s *session) Data(data io.Reader) error { return s.conclude(s.receive(data)) }
+func (s *session) Data(data io.Reader) error { return s.finish(s.receive(data)) }
 
 func (s *session) receive(data io.Reader) error {
 	s.conn.inMail.Store(true)
@@ -149,7 +149,7 @@ func (s *session) receive(data io.Reader) error {
 	if err != nil {
 		return err
 	}
-	title, text, err := s.parseInTurn(raw)
+	title, text, err := s.parseOneAtATime(raw)
 	if err != nil {
 		return err
 	}
@@ -157,14 +157,14 @@ func (s *session) receive(data io.Reader) error {
 	return s.publish(context.Background(), title, text)
 }
 
-func (r *Receiver) parseInTurn(raw []byte) (title, text string, _ error) {
+func (r *Receiver) parseOneAtATime(raw []byte) (title, text string, _ error) {
 	r.parsing.Lock()
 	defer r.parsing.Unlock()
 	return parse(raw, r.TextLimit)
 }
 
-// conclude counts a mail's outcome, and returns the reply to it.
-func (s *session) conclude(err error) error {
+// finish counts a mail's outcome, and returns the reply to it.
+func (s *session) finish(err error) error {
 	s.Received.Count(err)
 	if err == nil {
 		s.Log.Debug("A mail was published", "tag", "smtp")

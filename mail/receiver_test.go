@@ -109,7 +109,7 @@ func TestReceiverReadsAddressAndLogin(t *testing.T) {
 	d.say("RCPT TO:<to-a@push.test>", 250).say("RCPT TO:<to-b@push.test>", 452)
 }
 
-func TestReceiverTellsPassingFromLastingRefusals(t *testing.T) {
+func TestReceiverTellsTemporaryFromPermanentRefusals(t *testing.T) {
 	outcomes := map[string]error{"busy": &Refusal{"busy", true}, "denied": &Refusal{"denied", false}, "odd": errors.New("secret")}
 	address, _ := startReceiver(t, func(a arrival) error { return outcomes[a.Text] })
 	d := greet(t, address)
@@ -131,12 +131,12 @@ func TestReceiverBoundsConnections(t *testing.T) {
 	greet(t, address)
 }
 
-func TestGateLeavesRoomForAnotherClient(t *testing.T) {
-	g := newGate(t.Context(), nil)
+func TestConnLimiterLeavesRoomForAnotherClient(t *testing.T) {
+	g := newConnLimiter(t.Context(), nil)
 	for client, share := range []int{16, 12, 9, 7, 5, 4, 3, 2, 2, 1, 1, 1, 1, 0} {
 		entered := 0
 		for subnet := range 100 {
-			if g.enter(oneClient.Network(netip.MustParseAddr(fmt.Sprintf("2001:db8:%x:%x::1", client, subnet)))) {
+			if g.acquire(clientGrouping.Network(netip.MustParseAddr(fmt.Sprintf("2001:db8:%x:%x::1", client, subnet)))) {
 				entered++
 			}
 		}

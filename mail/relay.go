@@ -32,8 +32,8 @@ type replyCode int
 
 func (c replyCode) Error() string { return fmt.Sprintf("the relay answered %d", int(c)) }
 
-// lasting reports whether another try would fail in the same way.
-func lasting(err error) bool {
+// permanent reports whether another try would fail in the same way.
+func permanent(err error) bool {
 	if code, ok := errors.AsType[replyCode](err); ok {
 		return code >= 500
 	}
@@ -67,7 +67,7 @@ func (r *relay) deliver(ctx context.Context, from, to string, wire []byte) error
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.SetDeadline(time.Now()) })()
 
-	err = r.converse(conn, from, to, wire)
+	err = r.sendMail(conn, from, to, wire)
 	if reply, ok := errors.AsType[*textproto.Error](err); ok {
 		return replyCode(reply.Code)
 	}
@@ -77,7 +77,7 @@ func (r *relay) deliver(ctx context.Context, from, to string, wire []byte) error
 	return err
 }
 
-func (r *relay) converse(conn net.Conn, from, to string, wire []byte) error {
+func (r *relay) sendMail(conn net.Conn, from, to string, wire []byte) error {
 	c, err := r.open(conn)
 	if err != nil {
 		return err

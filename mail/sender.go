@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
@@ -24,15 +23,15 @@ var ErrFull = errors.New("too much mail is waiting")
 
 // A Sender queues letters in memory, and delivers them one at a time.
 type Sender struct {
-	relay  relay
-	from   mail.Address
-	pauses []time.Duration // before each retry
-	sent   metrics.Outcome
-	log    *slog.Logger
-	wake   chan struct{}
+	relay       relay
+	from        mail.Address
+	retryDelays []time.Duration // before each retry
+	sent        metrics.Outcome
+	log         *slog.Logger
+	wake        chan struct{}
 
 	mu           sync.Mutex
-	queue        []parcel // by due time
+	queue        []queuedLetter // by due time
 	reservations []reservation
 }
 
@@ -42,8 +41,8 @@ type reservation struct {
 	expires   time.Time
 }
 
-// A parcel is a letter that waits for its next try.
-type parcel struct {
+// A queuedLetter is a letter that waits for its next try.
+type queuedLetter struct {
 	owner    string // whose share it takes
 	to       string
 	wire     []byte
@@ -51,17 +50,25 @@ type parcel struct {
 	failures int
 }
 
-// NewSender returns a sender, for settings that config has checked. Nothing is
-// delivered until Run is called.
-func NewSender(settings config.Mail, sent metrics.Outcome, log *slog.Logger) *Sender {
-	from, _ := mail.ParseAddress(settings.From)
+// SenderOptions say which relay takes outgoing mail, and from whom.
+type SenderOptions struct {
+	Relay          string // host and port
+	User, Password string // empty if the relay needs no login
+	From           string // a valid address, with or without a name
+	Sent           metrics.Outcome
+	Log            *slog.Logger
+}
+
+// NewSender returns a sender that delivers nothing until Run is called.
+func NewSender(o SenderOptions) *Sender {
+	from, _ := mail.ParseAddress(o.From)
 	return &Sender{
-		relay:  newRelay(settings.SenderAddr, settings.User, settings.Password),
-		from:   *from,
-		pauses: []time.Duration{10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute},
-		sent:   sent,
-		log:    log.With("tag", "email"),
-		wake:   make(chan struct{}, 1),
+		relay:       newRelay(o.Relay, o.User, o.Password),
+		from:        *from,
+		retryDelays: []time.Duration{10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute},
+		sent:        o.Sent,
+		log:         o.Log.With("tag", "email"),
+		wake:        make(chan struct{}, 1),
 	}
 }
 
@@ -108,7 +115,7 @@ func (s *Sender) heldBy(owner string) (places int) {
 // refuses, even if that has expired.
 func (s *Sender) Send(l Letter) {
 	now := time.Now()
-	p := parcel{to: l.To, wire: l.encode(s.from, now), due: now}
+	p := queuedLetter{to: l.To, wire: l.encode(s.from, now), due: now}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if i := slices.IndexFunc(s.reservations, func(r reservation) bool { return r.to == l.To }); i >= 0 {
@@ -135,14 +142,14 @@ func (s *Sender) Run(ctx context.Context) {
 	s.drain(grace)
 }
 
-func (s *Sender) try(ctx context.Context, p parcel) {
+func (s *Sender) try(ctx context.Context, p queuedLetter) {
 	err := s.relay.deliver(ctx, s.from.Address, p.to, p.wire)
-	if err == nil || lasting(err) || p.failures == len(s.pauses) {
-		s.conclude(err)
+	if err == nil || permanent(err) || p.failures == len(s.retryDelays) {
+		s.finish(err)
 		return
 	}
 	s.log.Info("A mail will be tried again", "error", err)
-	p.due = time.Now().Add(s.pauses[p.failures])
+	p.due = time.Now().Add(s.retryDelays[p.failures])
 	p.failures++
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -155,11 +162,11 @@ func (s *Sender) drain(ctx context.Context) {
 	s.queue = nil
 	s.mu.Unlock()
 	for _, p := range left {
-		s.conclude(s.relay.deliver(ctx, s.from.Address, p.to, p.wire))
+		s.finish(s.relay.deliver(ctx, s.from.Address, p.to, p.wire))
 	}
 }
 
-func (s *Sender) conclude(err error) {
+func (s *Sender) finish(err error) {
 	s.sent.Count(err)
 	if err != nil {
 		s.log.Warn("A mail was not sent", "error", err)
@@ -169,7 +176,7 @@ func (s *Sender) conclude(err error) {
 }
 
 // put needs the lock to be held.
-func (s *Sender) put(p parcel) {
+func (s *Sender) put(p queuedLetter) {
 	at := len(s.queue)
 	for at > 0 && s.queue[at-1].due.After(p.due) {
 		at--
@@ -181,8 +188,8 @@ func (s *Sender) put(p parcel) {
 	}
 }
 
-// take removes the first parcel if it is due.
-func (s *Sender) take(now time.Time) (p parcel, ok bool) {
+// take removes the first queuedLetter if it is due.
+func (s *Sender) take(now time.Time) (p queuedLetter, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.queue) == 0 || s.queue[0].due.After(now) {
@@ -193,7 +200,7 @@ func (s *Sender) take(now time.Time) (p parcel, ok bool) {
 	return p, true
 }
 
-// wait returns when a parcel may be due, or ctx is done.
+// wait returns when a queuedLetter may be due, or ctx is done.
 func (s *Sender) wait(ctx context.Context) {
 	var due <-chan time.Time
 	s.mu.Lock()

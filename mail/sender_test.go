@@ -18,7 +18,6 @@ import (
 	"github.com/emersion/go-sasl"
 	gosmtp "github.com/emersion/go-smtp"
 
-	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/test/testcert"
@@ -92,7 +91,7 @@ func TestRelaySecuresAndLogsIn(t *testing.T) {
 		r := newRelay(office.start(t, c.starting, c.implicit), "ann", "pw")
 		r.implicitTLS = c.implicit != nil
 		if name != "loopback" {
-			equal(t, name+": untrusted is final", lasting(r.deliver(t.Context(), "c@d", "a@b", nil)), true)
+			equal(t, name+": untrusted is final", permanent(r.deliver(t.Context(), "c@d", "a@b", nil)), true)
 			equal(t, name+": said to a stranger", len(office.heard), 0)
 		}
 		r.tls = files.Trust
@@ -107,14 +106,15 @@ func TestRelaySecuresAndLogsIn(t *testing.T) {
 func newTestSender(t *testing.T, logged io.Writer) (*Sender, chan string) {
 	t.Helper()
 	office := postOffice{heard: make(chan string, maxQueued)}
-	settings := config.Mail{SenderAddr: office.start(t, nil, nil), From: "Push <c@d>"}
-	return NewSender(settings, metrics.New().MailSent, slog.New(slog.NewTextHandler(logged, nil))), office.heard
+	return NewSender(SenderOptions{
+		Relay: office.start(t, nil, nil), From: "Push <c@d>", Sent: metrics.New().MailSent, Log: slog.New(slog.NewTextHandler(logged, nil)),
+	}), office.heard
 }
 
 func TestSenderRetriesOnlyPassingFailures(t *testing.T) {
 	var logged strings.Builder
 	s, heard := newTestSender(t, &logged)
-	s.pauses = []time.Duration{time.Millisecond, time.Millisecond}
+	s.retryDelays = []time.Duration{time.Millisecond, time.Millisecond}
 	for _, to := range []string{"busy@b", "unknown@b", "a@b"} {
 		s.Send(Letter{To: to})
 	}

@@ -11,10 +11,14 @@ import (
 
 // openMailSender returns nil if outgoing mail is off.
 func (d *daemon) openMailSender() server.Mailer {
-	if d.settings.Mail.SenderAddr == "" {
+	settings := d.settings.Mail
+	if settings.SenderAddr == "" {
 		return nil
 	}
-	sender := mail.NewSender(d.settings.Mail, d.metrics.MailSent, d.log)
+	sender := mail.NewSender(mail.SenderOptions{
+		Relay: settings.SenderAddr, User: settings.User, Password: settings.Password, From: settings.From,
+		Sent: d.metrics.MailSent, Log: d.log,
+	})
 	d.metrics.Gauge("tacet_mail_queue_length", "Outgoing mails that wait for a try.", sender.Len)
 	d.start(sender.Run)
 	return sender

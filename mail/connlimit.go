@@ -24,11 +24,11 @@ const (
 	maxLifetime    = 2 * time.Minute
 )
 
-// oneClient groups IPv6 widely, since one customer can have all the /64s of a /48.
-var oneClient = ipaddr.Grouping{IPv4: 32, IPv6: 48}
+// clientGrouping groups IPv6 widely, since one customer can have all the /64s of a /48.
+var clientGrouping = ipaddr.Grouping{IPv4: 32, IPv6: 48}
 
-// A gate is a listener whose connections are bounded in number and in time.
-type gate struct {
+// A connLimiter is a listener whose connections are bounded in number and in time.
+type connLimiter struct {
 	net.Listener
 	ctx context.Context // its end is the end of every read
 
@@ -37,63 +37,63 @@ type gate struct {
 	byNetwork map[netip.Prefix]int
 }
 
-func newGate(ctx context.Context, l net.Listener) *gate {
-	return &gate{Listener: l, ctx: ctx, byNetwork: make(map[netip.Prefix]int)}
+func newConnLimiter(ctx context.Context, l net.Listener) *connLimiter {
+	return &connLimiter{Listener: l, ctx: ctx, byNetwork: make(map[netip.Prefix]int)}
 }
 
-func (g *gate) Accept() (net.Conn, error) {
+func (l *connLimiter) Accept() (net.Conn, error) {
 	for {
-		conn, err := g.Listener.Accept()
+		conn, err := l.Listener.Accept()
 		if err != nil {
 			return nil, err
 		}
-		network := oneClient.Network(peerOf(conn))
-		if g.enter(network) {
-			ctx, cancel := context.WithTimeout(g.ctx, maxLifetime)
+		network := clientGrouping.Network(peerOf(conn))
+		if l.acquire(network) {
+			ctx, cancel := context.WithTimeout(l.ctx, maxLifetime)
 			context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })
-			return &connection{Conn: conn, ctx: ctx, release: sync.OnceFunc(func() { cancel(); g.leave(network) })}, nil
+			return &limitedConn{Conn: conn, ctx: ctx, release: sync.OnceFunc(func() { cancel(); l.release(network) })}, nil
 		}
 		_, _ = io.WriteString(conn, "421 4.3.2 Too many connections\r\n") // a new socket has room for it
 		_ = conn.Close()
 	}
 }
 
-// enter lets a network have a quarter of the connections that the others leave.
-func (g *gate) enter(network netip.Prefix) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if 3*g.byNetwork[network] >= maxConnections-g.open {
+// acquire lets a network have a quarter of the connections that the others leave.
+func (l *connLimiter) acquire(network netip.Prefix) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if 3*l.byNetwork[network] >= maxConnections-l.open {
 		return false
 	}
-	g.open++
-	g.byNetwork[network]++
+	l.open++
+	l.byNetwork[network]++
 	return true
 }
 
-func (g *gate) leave(network netip.Prefix) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.open--
-	g.byNetwork[network]--
-	if g.byNetwork[network] == 0 {
-		delete(g.byNetwork, network)
+func (l *connLimiter) release(network netip.Prefix) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.open--
+	l.byNetwork[network]--
+	if l.byNetwork[network] == 0 {
+		delete(l.byNetwork, network)
 	}
 }
 
 func peerOf(conn net.Conn) netip.Addr { return ipaddr.Of(conn.RemoteAddr().String()) }
 
-// A connection has passed the gate.
-type connection struct {
+// A limitedConn is a connection that the connLimiter has accepted.
+type limitedConn struct {
 	net.Conn
 	ctx     context.Context
 	release func()
 	line    []byte // the start of a reply
 
-	inMail  atomic.Bool // a mail is being read, whose lines may be longer than a command
-	unended int         // bytes read since the last end of a line
+	inMail     atomic.Bool // a mail is being read, whose lines may be longer than a command
+	lineLength int         // bytes read since the last end of a line
 }
 
-func (c *connection) Read(p []byte) (int, error) {
+func (c *limitedConn) Read(p []byte) (int, error) {
 	// In this order, so that the new deadline cannot undo the one that ctx sets.
 	if err := c.SetReadDeadline(time.Now().Add(idleTimeout)); err != nil {
 		return 0, err
@@ -101,13 +101,13 @@ func (c *connection) Read(p []byte) (int, error) {
 	if c.ctx.Err() != nil {
 		return 0, os.ErrDeadlineExceeded
 	}
-	if c.unended > maxCommand && !c.inMail.Load() {
+	if c.lineLength > maxCommand && !c.inMail.Load() {
 		return 0, smtp.ErrTooLongLine
 	}
 	n, err := c.Conn.Read(p)
-	c.unended += n
+	c.lineLength += n
 	if end := bytes.LastIndexByte(p[:n], '\n'); end >= 0 {
-		c.unended = n - end - 1
+		c.lineLength = n - end - 1
 	}
 	return n, err
 }
@@ -117,7 +117,7 @@ func (c *connection) Read(p []byte) (int, error) {
 var echoes = regexp.MustCompile(`(?m)^(250-|250 2\.0\.0 )(?:Hello |[^<\n]*<).*\r$`)
 
 // Write sends whole lines, without their echoes.
-func (c *connection) Write(p []byte) (int, error) {
+func (c *limitedConn) Write(p []byte) (int, error) {
 	if c.line = append(c.line, p...); !bytes.HasSuffix(c.line, []byte("\n")) {
 		return len(p), nil
 	}
@@ -129,7 +129,7 @@ func (c *connection) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (c *connection) Close() error {
+func (c *limitedConn) Close() error {
 	c.release()
 	return c.Conn.Close()
 }

@@ -1,0 +1,58 @@
+package config
+
+// Why a key of ntfy's does nothing here. Each continues the key's name.
+const (
+	noBatching    = "is not needed: writes are grouped by themselves, and always stored before the answer"
+	noQueries     = "is not needed: tacet tunes its own databases"
+	noAccessCache = "is not needed: rules are always held in memory"
+	noSubscriber  = "is not needed: endpoints have limits of their own"
+	noExperiments = "is not needed: tacet has none of ntfy's experiments"
+	noPayments    = "is not offered: tacet takes no payments"
+	noCalls       = "is not offered: tacet makes no phone calls"
+	noLegalPages  = "is not offered: tacet serves no legal pages"
+	noReplicas    = "is not offered: every node reads from the primary"
+)
+
+// ignoredKeys are the rest of ntfy's keys, accepted so that its files still load.
+var ignoredKeys = []key{
+	ignoredKey("cache-batch-size", noBatching),
+	ignoredKey("cache-batch-timeout", noBatching),
+	ignoredKey("cache-startup-queries", noQueries),
+	ignoredKey("auth-startup-queries", noQueries),
+	ignoredKey("web-push-startup-queries", noQueries),
+	ignoredToggle("auth-access-cache", noAccessCache),
+	ignoredToggle("visitor-subscriber-rate-limiting", noSubscriber),
+	ignoredKey("experimental-cluster-node-id", noExperiments),
+	ignoredKey("experimental-cluster-listen", noExperiments),
+	ignoredKey("experimental-cluster-advertise-url", noExperiments),
+	ignoredKey("experimental-cluster-secret", noExperiments),
+	ignoredKey("experimental-cluster-role", noExperiments),
+	ignoredKey("experimental-cluster-batch-linger", noExperiments),
+	ignoredKey("experimental-cluster-drain-delay", noExperiments),
+	ignoredKey("experimental-cluster-drain-duration", noExperiments),
+	ignoredKey("experimental-listen-admin-unix", noExperiments),
+	ignoredKey("experimental-firebase-limit", noExperiments),
+
+	ignoredKey("stripe-secret-key", noPayments),
+	ignoredKey("stripe-webhook-key", noPayments),
+	ignoredKey("billing-contact", noPayments),
+	ignoredKey("twilio-account", noCalls),
+	ignoredKey("twilio-auth-token", noCalls),
+	ignoredKey("twilio-phone-number", noCalls),
+	ignoredKey("twilio-verify-service", noCalls),
+	ignoredKey("twilio-call-format", noCalls),
+	ignoredKey("legal-name", noLegalPages),
+	ignoredKey("legal-email", noLegalPages),
+	ignoredKey("legal-notice-url", noLegalPages),
+	ignoredKey("privacy-policy-url", noLegalPages),
+
+	ignoredKey("database-replica-urls", noReplicas),
+}
+
+func ignoredKey(name, why string) key {
+	return key{name: name, meaning: why, binding: ignored(why)}
+}
+
+func ignoredToggle(name, why string) key {
+	return key{name: name, meaning: why, binding: whenOn(func(v value) { v.warn(why) })}
+}
