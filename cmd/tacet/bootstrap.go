@@ -14,6 +14,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
+	"github.com/tacet-push/tacet/storage"
 )
 
 // demoEndpoint is in the lines to paste. It is no secret, so it may be printed.
@@ -24,12 +25,12 @@ func bootstrapFile(settings *config.Config) string {
 }
 
 // bootstrap makes the first account, once: if the operator removes it, it stays removed.
-func bootstrap(settings *config.Config, accounts accountStore, access *acl.Manager) error {
+func bootstrap(settings *config.Config, stores *storage.Stores, access *acl.Manager) error {
 	name, path := settings.Auth.BootstrapUser, bootstrapFile(settings)
 	if name == "" {
 		return nil
 	}
-	return accounts.Once("bootstrap "+name, func() error {
+	return stores.Once("bootstrap "+name, func() error {
 		if access.Snapshot().User(name) != nil {
 			return nil
 		}

@@ -30,45 +30,25 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 	if !settings.HasAccounts() {
 		return out, errors.New("auth-file is not set, so there are no users: give the server's settings with --config, or --auth-file")
 	}
-	if settings.IsCluster() {
-		return callShared(ctx, settings, op, in)
+	stores, err := storage.Open(ctx, storageOptions(settings), slog.New(slog.DiscardHandler))
+	if err != nil {
+		return out, err
 	}
 	err = whileInUse(ctx, func() error {
-		if serverAnswers(ctx, settings) {
+		if stores.Exclusive() && serverAnswers(ctx, settings) {
 			out, err = op.Call(ctx, admin.Remote(adminSocket(settings)), in)
 			return err
 		}
-		key, err := loadKey(settings)
-		if err != nil {
-			return err
-		}
-		accounts, access, err := openAccounts(settings, key, slog.New(slog.DiscardHandler))
+		access, err := stores.Access(settings.Auth.DefaultAccess)
 		if err != nil {
 			return err
 		}
 		if err = access.Declare(&settings.Auth.Declared); err == nil {
 			out, err = op.Call(ctx, admin.Local(access), in)
 		}
-		return errors.Join(err, accounts.Close())
+		return err
 	})
-	return out, err
-}
-
-// callShared runs an operation on the shared database, as one more node would.
-func callShared[In, Out any](ctx context.Context, settings *config.Config, op admin.Op[In, Out], in In) (out Out, _ error) {
-	database, err := openPostgres(ctx, settings, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return out, err
-	}
-	defer database.Close()
-	_, access, err := openSharedAccounts(settings, database)
-	if err == nil {
-		err = access.Declare(&settings.Auth.Declared)
-	}
-	if err != nil {
-		return out, err
-	}
-	return op.Call(ctx, admin.Local(access), in)
+	return out, errors.Join(err, stores.Close())
 }
 
 // ask runs an operation that needs a running server.

@@ -91,7 +91,7 @@ func deviceOrder(settings *config.Config, name string, key wgkey.Public) acl.Dev
 }
 
 func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, privateKey string) error {
-	key, err := loadKey(settings)
+	key, err := storageOptions(settings).LoadKey()
 	if err != nil {
 		return err
 	}

@@ -43,11 +43,10 @@ type daemon struct {
 
 	started     time.Time
 	key         storage.Key
-	tunnel      *tunnel.Tunnel    // nil if it is off
-	accounts    *storage.Accounts // nil without auth-file
+	tunnel      *tunnel.Tunnel // nil if it is off
 	access      *acl.Manager
-	database    *storage.Postgres // nil with SQLite
-	messages    messageStore
+	stores      *storage.Stores
+	messages    storage.MessageStore
 	attachments *storage.Attachments // nil if they are off
 	metrics     *metrics.Metrics
 	wakes       *upstream.Queue

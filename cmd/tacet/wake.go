@@ -14,9 +14,6 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/protocol/ohttp"
-	"github.com/tacet-push/tacet/internal/records"
-	"github.com/tacet-push/tacet/internal/sys/smallfile"
-	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake"
 	"github.com/tacet-push/tacet/wake/bridge"
@@ -57,7 +54,7 @@ func (d *daemon) openWakeGateway(context.Context) error {
 	if err != nil {
 		return err
 	}
-	revocations, err := d.openRevocations(folder)
+	revocations, err := d.stores.Revocations()
 	if err != nil {
 		return fmt.Errorf("wake-dir: %w", err)
 	}
@@ -80,33 +77,6 @@ func (d *daemon) openWakeGateway(context.Context) error {
 	return nil
 }
 
-// openRevocations seals them under a key of their own, so that the folder is all that a gateway needs.
-func (d *daemon) openRevocations(folder wake.Folder) (records.Table, error) {
-	path, keyFile := folder.Revocations()
-	if folder.Used() && !smallfile.Exists(keyFile) {
-		return nil, fmt.Errorf("%s is missing: put it back; without it %s cannot be read, and revoked capabilities would work again", keyFile, path)
-	}
-	key, err := storage.LoadKey(keyFile, path)
-	if err != nil {
-		return nil, err
-	}
-	if d.database == nil || !folder.Used() {
-		file, err := storage.OpenRecords("wake-dir", path, storage.KindRevocation, key)
-		if err != nil {
-			return nil, err
-		}
-		if d.database == nil {
-			file.LogTo(d.log)
-			d.onClose(file.Close)
-			return file, nil
-		}
-		if err := file.Close(); err != nil { // it stays empty, and marks the folder as used
-			return nil, err
-		}
-	}
-	return d.database.Adopt("wake-dir", path, storage.KindRevocation, key)
-}
-
 // openWakeBridge comes before the server, and so stops after the broker's last commit.
 // It is opened with no wake-gateways too, so that earlier bindings are still erased in their time.
 func (d *daemon) openWakeBridge(context.Context) (err error) {
@@ -114,7 +84,7 @@ func (d *daemon) openWakeBridge(context.Context) (err error) {
 		return nil
 	}
 	d.bridge, err = bridge.New(bridge.Parts{
-		Config: d.settings, Access: d.access, Bindings: d.bindingTable(), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
+		Config: d.settings, Access: d.access, Bindings: d.stores.Bindings(), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
 	})
 	if err == nil {
 		d.start(d.bridge.Run)

@@ -11,9 +11,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
-	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/webpush/browser"
 )
 
@@ -58,7 +56,7 @@ func (d *daemon) openBrowsers(context.Context) error {
 	if !d.settings.NotifiesBrowsers() {
 		return nil
 	}
-	table, err := d.browserTable()
+	table, err := d.stores.Browsers()
 	if err != nil {
 		return err
 	}
@@ -69,17 +67,4 @@ func (d *daemon) openBrowsers(context.Context) error {
 	d.metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", d.browsers.Len)
 	d.start(d.browsers.Run)
 	return nil
-}
-
-func (d *daemon) browserTable() (records.Table, error) {
-	if d.database != nil {
-		return d.database.Table(storage.KindBrowser), nil
-	}
-	file, err := storage.OpenRecords("web-push-file", d.settings.WebPush.File, storage.KindBrowser, d.key)
-	if err != nil {
-		return nil, err
-	}
-	file.LogTo(d.log)
-	d.onClose(file.Close)
-	return file, nil
 }

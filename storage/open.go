@@ -1,0 +1,231 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/records"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
+	"github.com/tacet-push/tacet/internal/upload"
+)
+
+// Options say where an installation keeps its data. With DatabaseURL it is in
+// PostgreSQL, and otherwise in the SQLite files. An empty CacheFile or WebPushFile
+// means memory, and an empty AuthFile means that there are no accounts.
+type Options struct {
+	DatabaseURL                      string
+	AuthFile, CacheFile, WebPushFile string
+	KeyFile                          string // if empty, the key lasts as long as the process
+	CacheSizeLimit                   int64
+
+	// The wake gateway's revocations have a key of their own, so that its folder is all that it needs.
+	RevocationsFile, RevocationsKeyFile string
+
+	AttachmentDir       string
+	AttachmentBucket    *upload.Bucket
+	AttachmentSizeLimit int64
+}
+
+// LoadKey returns the installation's key without opening a database.
+func (o Options) LoadKey() (Key, error) {
+	if o.KeyFile == "" {
+		return NewKey(), nil
+	}
+	return LoadKey(o.KeyFile, o.AuthFile, o.CacheFile, o.WebPushFile)
+}
+
+// A MessageStore is the broker's store, with its upkeep and its figures.
+type MessageStore interface {
+	broker.Store
+	Expire(context.Context, time.Time) error
+	Len() int64
+	Size() int64
+	Held() int64
+	Endpoints() int64
+}
+
+// Stores is an installation's data. Each part is opened when it is asked for, so a
+// command or a lone wake gateway touches only what it uses. A caller that wants
+// Access asks for it first, and for each part once, from one goroutine.
+type Stores struct {
+	options Options
+	log     *slog.Logger
+	key     Key       // the zero Key until it is loaded
+	shared  *Postgres // nil with SQLite
+	access  *acl.Manager
+	once    func(step string, do func() error) error
+	table   func(Kind) records.Table // beside the accounts
+	closers []func() error
+}
+
+// Open picks the database, and connects to it if it is PostgreSQL.
+func Open(ctx context.Context, o Options, log *slog.Logger) (_ *Stores, err error) {
+	s := &Stores{options: o, log: log}
+	if o.DatabaseURL == "" {
+		return s, nil
+	}
+	if s.shared, err = OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, log); err != nil {
+		return nil, err
+	}
+	s.key = s.shared.Key()
+	s.closers = append(s.closers, func() error { s.shared.Close(); return nil })
+	return s, nil
+}
+
+// Exclusive reports whether one process at a time can have the accounts open.
+// Access then fails with ErrInUse for any other.
+func (s *Stores) Exclusive() bool { return s.shared == nil && s.options.AuthFile != "" }
+
+// Key returns the key that the data is sealed with.
+func (s *Stores) Key() (_ Key, err error) {
+	if s.key == (Key{}) {
+		s.key, err = s.options.LoadKey()
+	}
+	return s.key, err
+}
+
+// Access reads the accounts. If there are none, it returns a manager that allows everything.
+func (s *Stores) Access(byDefault acl.Permission) (*acl.Manager, error) {
+	if s.shared != nil {
+		accounts, err := s.shared.Accounts()
+		if err != nil {
+			return nil, fmt.Errorf("reading the accounts: %w", err)
+		}
+		if s.access, err = acl.NewManager(accounts, byDefault); err != nil {
+			return nil, err
+		}
+		s.shared.FollowAccounts(s.access.Refresh)
+		s.once, s.table = accounts.Once, s.shared.Table
+		return s.access, nil
+	}
+	if s.options.AuthFile == "" {
+		return acl.Unrestricted(), nil
+	}
+	key, err := s.Key()
+	if err != nil {
+		return nil, err
+	}
+	accounts, err := OpenAccounts(s.options.AuthFile, key)
+	if err != nil {
+		return nil, err
+	}
+	accounts.LogTo(s.log)
+	s.once, s.table, s.closers = accounts.Once, accounts.Table, append(s.closers, accounts.Close)
+	if s.access, err = acl.NewManager(accounts, byDefault); err != nil {
+		return nil, fmt.Errorf("reading auth-file: %w", err)
+	}
+	return s.access, nil
+}
+
+// Once runs a set-up step, unless it has ever succeeded with these accounts.
+// After a crash it may run again. It needs accounts, opened by Access.
+func (s *Stores) Once(step string, do func() error) error { return s.once(step, do) }
+
+// Bindings returns the table of wake bindings. It needs accounts, opened by Access.
+func (s *Stores) Bindings() records.Table { return s.table(KindBinding) }
+
+// Messages opens the broker's store.
+func (s *Stores) Messages() (MessageStore, error) {
+	if s.shared != nil {
+		messages, err := s.shared.Messages(s.options.CacheSizeLimit)
+		if err == nil && s.access != nil {
+			messages.OnReturn(s.access.Refresh)
+		}
+		return messages, err
+	}
+	key, err := s.Key()
+	if err != nil {
+		return nil, err
+	}
+	messages, err := OpenMessages(s.options.CacheFile, key, s.options.CacheSizeLimit, s.log)
+	if err == nil {
+		s.closers = append(s.closers, messages.Close)
+	}
+	return messages, err
+}
+
+// Attachments opens the folder or the bucket. It returns nil if there is neither.
+func (s *Stores) Attachments() (files *Attachments, _ error) {
+	key, err := s.Key()
+	switch o := s.options; {
+	case err != nil:
+	case o.AttachmentBucket != nil:
+		files, err = OpenBucket(*o.AttachmentBucket, key, o.AttachmentSizeLimit, s.log)
+	case o.AttachmentDir != "":
+		files, err = OpenAttachments(o.AttachmentDir, key, o.AttachmentSizeLimit, s.log)
+	}
+	if files != nil && s.access != nil {
+		files.KeepHalfForAccounts()
+	}
+	return files, err
+}
+
+// Browsers opens the table of browsers' subscriptions.
+func (s *Stores) Browsers() (records.Table, error) {
+	if s.shared != nil {
+		return s.shared.Table(KindBrowser), nil
+	}
+	key, err := s.Key()
+	if err != nil {
+		return nil, err
+	}
+	return s.openRecords("web-push-file", s.options.WebPushFile, KindBrowser, key)
+}
+
+// Revocations opens the wake gateway's table.
+func (s *Stores) Revocations() (records.Table, error) {
+	path, keyFile := s.options.RevocationsFile, s.options.RevocationsKeyFile
+	used := smallfile.Exists(path)
+	if used && !smallfile.Exists(keyFile) {
+		return nil, fmt.Errorf("%s is missing: put it back; without it %s cannot be read, and revoked capabilities would work again", keyFile, path)
+	}
+	key, err := LoadKey(keyFile, path)
+	if err != nil {
+		return nil, err
+	}
+	if s.shared == nil {
+		return s.openRecords("wake-dir", path, KindRevocation, key)
+	}
+	if !used { // the file stays empty, and marks the gateway's folder as used
+		file, err := OpenRecords("wake-dir", path, KindRevocation, key)
+		if err == nil {
+			err = file.Close()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return s.shared.Adopt("wake-dir", path, KindRevocation, key)
+}
+
+func (s *Stores) openRecords(setting, path string, kind Kind, key Key) (records.Table, error) {
+	file, err := OpenRecords(setting, path, kind, key)
+	if err != nil {
+		return nil, err
+	}
+	file.LogTo(s.log)
+	s.closers = append(s.closers, file.Close)
+	return file, nil
+}
+
+// Run keeps a server in step with the other nodes until ctx is done. With SQLite
+// there are none, and it returns at once. Commands do not call it.
+func (s *Stores) Run(ctx context.Context) {
+	if s.shared != nil {
+		s.shared.Run(ctx)
+	}
+}
+
+// Close closes all that was opened. Nothing else may be running.
+func (s *Stores) Close() (err error) {
+	for _, do := range slices.Backward(s.closers) {
+		err = errors.Join(err, do())
+	}
+	return err
+}
