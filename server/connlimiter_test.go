@@ -15,18 +15,18 @@ import (
 	"github.com/tacet-push/tacet/server/site"
 )
 
-// A lobbyScene is a server whose lobby has room for few connections.
-type lobbyScene struct {
+// A limiterScene is a server whose connection limiter has room for few connections.
+type limiterScene struct {
 	*fixture
 	address string
 }
 
-func newLobbyScene(t *testing.T, capacity int, settings ...string) lobbyScene {
+func newLimiterScene(t *testing.T, capacity int, settings ...string) limiterScene {
 	f := newFixture(t, append(settings, "listen-http=127.0.0.1:0")...)
-	return lobbyScene{f, f.serve(capacity)}
+	return limiterScene{f, f.serve(capacity)}
 }
 
-func (s lobbyScene) say(text string) net.Conn {
+func (s limiterScene) say(text string) net.Conn {
 	conn, err := net.Dial("tcp", s.address)
 	must.Succeed(s.t, err)
 	s.t.Cleanup(func() { conn.Close() })
@@ -35,7 +35,7 @@ func (s lobbyScene) say(text string) net.Conn {
 	return conn
 }
 
-func (s lobbyScene) expectOK(conn net.Conn) *bufio.Reader {
+func (s limiterScene) expectOK(conn net.Conn) *bufio.Reader {
 	s.t.Helper()
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil) //nolint:bodyclose // with the connection
 	must.Succeed(s.t, err)
@@ -43,7 +43,7 @@ func (s lobbyScene) expectOK(conn net.Conn) *bufio.Reader {
 	return bufio.NewReader(response.Body)
 }
 
-func TestLobbyClosesWhatWaitsAndSparesStreams(t *testing.T) {
+func TestConnLimiterClosesWhatWaitsAndSparesStreams(t *testing.T) {
 	t.Parallel()
 	const room, leastWeight = 8, 24 << 10
 	for name, text := range map[string]string{
@@ -54,7 +54,7 @@ func TestLobbyClosesWhatWaitsAndSparesStreams(t *testing.T) {
 		"large header": "GET /v1/health HTTP/1.1\r\nHost: " + strings.Repeat("a", 2000),
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newLobbyScene(t, room*leastWeight)
+			s := newLimiterScene(t, room*leastWeight)
 			stream := s.expectOK(s.say("GET /news/raw HTTP/1.1\r\nHost: a\r\n\r\n"))
 			_, err := stream.ReadString('\n')
 			must.Succeed(t, err)
@@ -74,14 +74,14 @@ func TestLobbyClosesWhatWaitsAndSparesStreams(t *testing.T) {
 	}
 }
 
-func TestLobbyLetsAnUploadBeLargerThanItself(t *testing.T) {
+func TestConnLimiterLetsAnUploadBeLargerThanItself(t *testing.T) {
 	t.Parallel()
 	const size = 1 << 20
-	s := newLobbyScene(t, size/2, "attachment-cache-dir="+t.TempDir())
+	s := newLimiterScene(t, size/2, "attachment-cache-dir="+t.TempDir())
 	s.expectOK(s.say(fmt.Sprintf("PUT /a HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", size, strings.Repeat("x", size))))
 }
 
-func TestLobbySparesARequestThatWaitsForTheServer(t *testing.T) {
+func TestConnLimiterSparesARequestThatWaitsForTheServer(t *testing.T) {
 	t.Parallel()
 	const room, leastWeight = 8, 24 << 10
 	for name, c := range map[string]struct {
@@ -107,7 +107,7 @@ func TestLobbySparesARequestThatWaitsForTheServer(t *testing.T) {
 			go func() { served <- sites.Serve(t.Context()) }()
 			t.Cleanup(func() { must.Succeed(t, <-served) })
 
-			s := lobbyScene{&fixture{client: client{t: t}}, l.Addr().String()}
+			s := limiterScene{&fixture{client: client{t: t}}, l.Addr().String()}
 			whole := s.say(fmt.Sprintf("POST /a HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", len(c.body), c.body))
 			<-waiting
 			closed := make(chan struct{}, 3*room)

@@ -28,12 +28,12 @@ func (s *Server) DeviceStreams() map[string]int {
 
 // TestPush publishes a fixed text, under the same rules and budgets as any
 // message. To an endpoint it goes as a push.
-func (s *Server) TestPush(ctx context.Context, order admin.TestPush) (broker.ID, error) {
-	name, err := topic.Parse(string(order.Topic))
+func (s *Server) TestPush(ctx context.Context, test admin.TestPush) (broker.ID, error) {
+	name, err := topic.Parse(string(test.Topic))
 	if err != nil {
 		return "", err
 	}
-	caller, ok := s.access.Snapshot().Resume(order.User, acl.Session{})
+	caller, ok := s.access.Snapshot().Resume(test.User, acl.Session{})
 	if !ok {
 		return "", acl.ErrNoUser
 	}

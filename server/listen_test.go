@@ -16,8 +16,8 @@ import (
 )
 
 // serve runs the server on its own listeners, and returns the address of the first.
-func (f *fixture) serve(lobbySize int) string {
-	sites := &site.Set{Log: f.server.log, LobbySize: lobbySize}
+func (f *fixture) serve(capacity int) string {
+	sites := &site.Set{Log: f.server.log, LobbySize: capacity}
 	must.Succeed(f.t, f.server.Listen(sites))
 	ctx, stop := context.WithCancel(f.t.Context())
 	served := make(chan error)

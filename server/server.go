@@ -1,4 +1,6 @@
 // Package server is tacet's HTTP side: its routes and the ntfy API.
+//
+// It is not meant for new use outside this module.
 package server
 
 import (

@@ -40,7 +40,7 @@ type fixture struct {
 	*server.Server
 	Installation
 	Machine
-	admin.Errands // the doctor asks for none
+	admin.LocalTasks // the doctor asks for none
 
 	t       *testing.T
 	access  *acl.Manager

@@ -1,5 +1,7 @@
 // Package action reads the buttons of a notification, in JSON or in ntfy's
 // short syntax. Its errors quote nothing of the message.
+//
+// It is not meant for new use outside this module.
 package action
 
 import (

@@ -10,15 +10,16 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// Watched is what the console asks of a running server.
-type Watched interface {
+// ConsoleQueries are what the console asks of a running server.
+type ConsoleQueries interface {
 	Config() *config.Config
 	DeviceStreams() map[string]int
 	TestPush(context.Context, TestPush) (broker.ID, error)
 }
 
-// Errands are what a command does in its own process, and a page must ask for.
-type Errands interface {
+// LocalTasks are jobs that a command does in its own process. The console is only a
+// page, so the server does them on its behalf.
+type LocalTasks interface {
 	Enrol(name string) (Enrolment, error)
 	Examine(context.Context) []Finding
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// Examined is what the doctor asks of a running server.
-type Examined interface {
+// DoctorQueries are what the doctor asks of a running server.
+type DoctorQueries interface {
 	Exposure() Exposure
 	StartProbe() (Probe, error)
 	EndProbe(Probe) Sightings

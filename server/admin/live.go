@@ -18,9 +18,9 @@ type Running interface {
 	Status() Status
 	Tracer() *trace.Tracer
 	Describe(topic.Name) string
-	Examined
-	Watched
-	Errands
+	DoctorQueries
+	ConsoleQueries
+	LocalTasks
 }
 
 // The live operations.
@@ -52,3 +52,11 @@ type Status struct {
 	Figures metrics.Figures
 	Heard   map[string]time.Time // when each device last sent a packet; nil without a tunnel
 }
+
+// Former names, for the programs that use them.
+type (
+	Examined   = DoctorQueries
+	Watched    = ConsoleQueries
+	Errands    = LocalTasks
+	TokenOrder = TokenRequest
+)

@@ -21,10 +21,10 @@ var (
 	ResetRules = change("reset-rules", func(m *acl.Manager, g Grant) error { return m.ResetRules(g.User, g.Pattern) })
 	Explain    = Op[Question, acl.Decision]{"explain", explain}
 
-	AddToken = Op[TokenOrder, acl.Token]{"add-token", func(m *acl.Manager, t TokenOrder) (acl.Token, error) {
+	AddToken = Op[TokenRequest, acl.Token]{"add-token", func(m *acl.Manager, t TokenRequest) (acl.Token, error) {
 		return m.AddToken(t.User, t.Label, t.Expires, t.Scope)
 	}}
-	RemoveToken = change("remove-token", func(m *acl.Manager, t TokenOrder) error { return m.RemoveToken(t.User, t.Token) })
+	RemoveToken = change("remove-token", func(m *acl.Manager, t TokenRequest) error { return m.RemoveToken(t.User, t.Token) })
 
 	ListTiers   = Op[None, []*acl.Tier]{"list-tiers", func(m *acl.Manager, _ None) ([]*acl.Tier, error) { return m.Snapshot().Tiers(), nil }}
 	AddTier     = change("add-tier", (*acl.Manager).AddTier)
@@ -63,8 +63,8 @@ type Question struct {
 	Topic topic.Name
 }
 
-// A TokenOrder describes a token to make, or names one to remove.
-type TokenOrder struct {
+// A TokenRequest describes a token to make, or names one to remove.
+type TokenRequest struct {
 	User, Label string
 	Expires     time.Time
 	Scope       *acl.Scope

@@ -1,6 +1,8 @@
 // Package admin is the administrative API, both its ends. Each operation is
 // declared once, and runs either in a server that a client reaches over a
 // socket, or in the client's own process when no server is running.
+//
+// It is not meant for new use outside this module.
 package admin
 
 import (

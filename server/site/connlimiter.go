@@ -14,9 +14,9 @@ import (
 	"github.com/tacet-push/tacet/internal/observe/logging"
 )
 
-// What a connection weighs is the most memory that it can pin.
+// A connection's weight is an estimate, in bytes, of the most memory that it can hold.
 const (
-	usualLobbySize   = 256 << 20
+	defaultCapacity  = 256 << 20
 	connectionWeight = 24 << 10 // its goroutine and buffers
 	headerByteWeight = 24       // thousands of tiny headers make a large map
 	bodyByteWeight   = 2
@@ -25,74 +25,74 @@ const (
 	evictionSample = 32
 )
 
-// A lobby is a listener that bounds the connections on which the server waits for a
-// client. When it is full it closes those that have pinned the most for the longest.
-// It never turns a newcomer away, and knows no addresses: behind a proxy there is one.
-type lobby struct {
+// A connLimiter is a listener that bounds the memory of connections on which the server
+// waits for a client. At the limit it closes those that have held the most for the longest,
+// and never refuses a new one. It ignores addresses, since behind a proxy all have the same.
+type connLimiter struct {
 	net.Listener
 	capacity int
 	warnings logging.Warnings
 
-	mu     sync.Mutex
-	guests map[*guest]struct{}
-	weight int
+	mu      sync.Mutex
+	pending map[*pendingConn]struct{}
+	weight  int
 }
 
-func newLobby(l net.Listener, capacity int, log *slog.Logger) *lobby {
-	return &lobby{Listener: l, capacity: capacity, warnings: logging.Warnings{Log: log}, guests: make(map[*guest]struct{})}
+func newConnLimiter(l net.Listener, capacity int, log *slog.Logger) *connLimiter {
+	return &connLimiter{Listener: l, capacity: capacity, warnings: logging.Warnings{Log: log}, pending: make(map[*pendingConn]struct{})}
 }
 
-// A guest is a connection that has not become a stream. The lobby's lock guards its fields.
-type guest struct {
+// A pendingConn is a connection that has not become a stream. The limiter's lock guards its fields.
+type pendingConn struct {
 	net.Conn
-	lobby *lobby
+	limiter *connLimiter
 
 	since      time.Time
 	head, body int // their weights
 	inBody     bool
 	owesBody   bool // its handler has not read to the end of the request
-	excused    bool // it waits for the server, and is out of the lobby meanwhile
+	exempted   bool // it waits for the server, and does not count meanwhile
 	gone       bool
 }
 
-func (l *lobby) Accept() (net.Conn, error) {
+func (l *connLimiter) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
 		return nil, err
 	}
-	g := &guest{Conn: conn, lobby: l}
-	g.update(g.enter)
-	return g, nil
+	c := &pendingConn{Conn: conn, limiter: l}
+	c.update(c.beginWait)
+	return c, nil
 }
 
-// update changes a guest, and makes room for what it then weighs.
-func (g *guest) update(change func()) {
-	l := g.lobby
+// update changes a connection's state, and closes others if the total is then over the limit.
+func (c *pendingConn) update(change func()) {
+	l := c.limiter
 	l.mu.Lock()
-	if !g.gone {
-		l.weight -= g.weight()
+	if !c.gone {
+		l.weight -= c.weight()
 		change()
-		l.weight += g.weight()
+		l.weight += c.weight()
 	}
-	var evicted []*guest
+	var evicted []*pendingConn
 	for l.weight > l.capacity {
 		worst := l.worst()
 		l.weight -= worst.weight()
-		worst.depart()
+		worst.forget()
 		evicted = append(evicted, worst)
 	}
 	l.mu.Unlock()
-	for _, g := range evicted {
-		_ = g.Close()
+	for _, c := range evicted {
+		_ = c.Close()
 		l.warnings.Warn("Slow and idle connections are being closed: too many are open")
 	}
 }
 
-func (l *lobby) worst() (worst *guest) {
+func (l *connLimiter) worst() (worst *pendingConn) {
 	now, most, sampled := time.Now(), -1.0, 0
-	for g := range l.guests {
-		if pinned := float64(g.weight()) * now.Sub(g.since).Seconds(); pinned > most {
-			worst, most = g, pinned
+	for c := range l.pending {
+		if pinned := float64(c.weight()) * now.Sub(c.since).Seconds(); pinned > most {
+			worst, most = c, pinned
 		}
 		sampled++
 		if sampled == evictionSample {
@@ -102,119 +102,119 @@ func (l *lobby) worst() (worst *guest) {
 	return worst
 }
 
-func (g *guest) weight() int {
-	if g.excused || g.gone {
+func (c *pendingConn) weight() int {
+	if c.exempted || c.gone {
 		return 0
 	}
-	return g.head + g.body
+	return c.head + c.body
 }
 
-// enter begins the wait for a new request, or for an answer to be taken.
-func (g *guest) enter() {
-	g.head, g.body, g.inBody, g.owesBody = connectionWeight, 0, false, false
-	g.resume()
+// beginWait begins the wait for a new request, or for an answer to be taken.
+func (c *pendingConn) beginWait() {
+	c.head, c.body, c.inBody, c.owesBody = connectionWeight, 0, false, false
+	c.resume()
 }
 
-func (g *guest) resume() {
-	g.lobby.guests[g] = struct{}{}
-	g.since, g.excused = time.Now(), false
+func (c *pendingConn) resume() {
+	c.limiter.pending[c] = struct{}{}
+	c.since, c.exempted = time.Now(), false
 }
 
-// excuse spares a guest that waits for the server, perhaps among thousands of phones,
-// unless it is heavier than any app's request.
-func (g *guest) excuse() {
-	if g.weight() <= usualWeight {
-		delete(g.lobby.guests, g)
-		g.excused = true
+// exempt stops counting a connection that waits for the server, as thousands of phones
+// may do at once. One that is heavier than any app's request still counts.
+func (c *pendingConn) exempt() {
+	if c.weight() <= usualWeight {
+		delete(c.limiter.pending, c)
+		c.exempted = true
 	}
 }
 
-func (g *guest) depart() {
-	delete(g.lobby.guests, g)
-	g.gone = true
+func (c *pendingConn) forget() {
+	delete(c.limiter.pending, c)
+	c.gone = true
 }
 
-func (g *guest) Read(p []byte) (int, error) {
-	g.update(func() {
-		if g.excused && g.owesBody { // now it is the server that waits
-			g.resume()
+func (c *pendingConn) Read(p []byte) (int, error) {
+	c.update(func() {
+		if c.exempted && c.owesBody { // now it is the server that waits
+			c.resume()
 		}
 	})
-	n, err := g.Conn.Read(p)
+	n, err := c.Conn.Read(p)
 	if n > 0 {
-		g.update(func() {
-			if g.inBody {
-				g.body += n * bodyByteWeight
+		c.update(func() {
+			if c.inBody {
+				c.body += n * bodyByteWeight
 			} else {
-				g.head += n * headerByteWeight
+				c.head += n * headerByteWeight
 			}
 		})
 	}
 	return n, err
 }
 
-// A guestBody excuses its guest once the request is whole.
-type guestBody struct {
+// A pendingBody exempts its connection once the request is whole.
+type pendingBody struct {
 	io.ReadCloser
-	guest *guest
+	conn *pendingConn
 }
 
-func (b guestBody) Read(p []byte) (int, error) {
+func (b pendingBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if g := b.guest; errors.Is(err, io.EOF) {
-		g.update(func() { g.owesBody = false; g.excuse() })
+	if c := b.conn; errors.Is(err, io.EOF) {
+		c.update(func() { c.owesBody = false; c.exempt() })
 	}
 	return n, err
 }
 
-// NetConn lets a stream shed the guest.
-func (g *guest) NetConn() net.Conn { return g.Conn }
+// NetConn lets a stream take the bare connection, and drop this wrapper.
+func (c *pendingConn) NetConn() net.Conn { return c.Conn }
 
 // CloseWrite lets net/http deliver a refusal to a client that is still sending.
-func (g *guest) CloseWrite() error {
-	if conn, ok := g.Conn.(interface{ CloseWrite() error }); ok {
+func (c *pendingConn) CloseWrite() error {
+	if conn, ok := c.Conn.(interface{ CloseWrite() error }); ok {
 		return conn.CloseWrite()
 	}
 	return nil
 }
 
-type guestKey struct{}
+type connKey struct{}
 
-func guestOf(conn net.Conn) (*guest, bool) {
+func pendingOf(conn net.Conn) (*pendingConn, bool) {
 	if secure, ok := conn.(*tls.Conn); ok {
 		conn = secure.NetConn()
 	}
-	g, ok := conn.(*guest)
-	return g, ok
+	c, ok := conn.(*pendingConn)
+	return c, ok
 }
 
-// followGuests has a server tell its lobby, if it has one, what each connection is doing.
-func followGuests(server *http.Server) {
+// trackConns has a server tell its limiter, if it has one, what each connection is doing.
+func trackConns(server *http.Server) {
 	server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
-		if g, ok := guestOf(conn); ok {
-			return context.WithValue(ctx, guestKey{}, g)
+		if c, ok := pendingOf(conn); ok {
+			return context.WithValue(ctx, connKey{}, c)
 		}
 		return ctx
 	}
 	server.ConnState = func(conn net.Conn, state http.ConnState) {
-		switch g, ok := guestOf(conn); {
+		switch c, ok := pendingOf(conn); {
 		case !ok:
 		case state == http.StateActive:
-			g.update(func() { g.inBody = true })
+			c.update(func() { c.inBody = true })
 		case state == http.StateIdle:
-			g.update(g.enter)
+			c.update(c.beginWait)
 		case state == http.StateHijacked, state == http.StateClosed:
-			g.update(g.depart)
+			c.update(c.forget)
 		}
 	}
 	handler := server.Handler
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if g, ok := r.Context().Value(guestKey{}).(*guest); ok {
-			g.update(func() { g.owesBody = r.ContentLength != 0; g.excuse() })
-			defer g.update(g.enter) // the answer may never be read
+		if c, ok := r.Context().Value(connKey{}).(*pendingConn); ok {
+			c.update(func() { c.owesBody = r.ContentLength != 0; c.exempt() })
+			defer c.update(c.beginWait) // the answer may never be read
 			// net/http must still find its own body in the request that it made.
 			r = r.WithContext(r.Context())
-			r.Body = guestBody{r.Body, g}
+			r.Body = pendingBody{r.Body, c}
 		}
 		handler.ServeHTTP(w, r)
 	})
@@ -225,7 +225,7 @@ func followGuests(server *http.Server) {
 func NoteProgress(w http.ResponseWriter, r *http.Request) {
 	control, deadline := http.NewResponseController(w), time.Now().Add(requestTimeout)
 	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline) // if they fail, so does the transfer
-	if g, ok := r.Context().Value(guestKey{}).(*guest); ok {
-		g.update(func() { g.since, g.body = time.Now(), 0 })
+	if c, ok := r.Context().Value(connKey{}).(*pendingConn); ok {
+		c.update(func() { c.since, c.body = time.Now(), 0 })
 	}
 }

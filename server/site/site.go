@@ -1,5 +1,7 @@
 // Package site serves HTTP on a process's listeners, and bounds the time and the
 // memory that a client can take before its request is whole.
+//
+// It is not meant for new use outside this module.
 package site
 
 import (
@@ -31,7 +33,7 @@ const (
 // A Set is listeners, each with what answers on it. It must be closed.
 type Set struct {
 	Log       *slog.Logger
-	LobbySize int // the bytes that unfinished requests may pin on one listener; 0 for the usual
+	LobbySize int // the bytes that unfinished requests may hold on one listener; 0 for the default
 
 	sites []site
 }
@@ -46,7 +48,7 @@ func (s *Set) Add(l net.Listener, handler http.Handler) { s.sites = append(s.sit
 
 // Guard is Add for a listener that anyone may reach. It speaks TLS unless secure is nil.
 func (s *Set) Guard(l net.Listener, secure *tls.Config, handler http.Handler) {
-	if l = newLobby(l, cmp.Or(s.LobbySize, usualLobbySize), s.Log); secure != nil {
+	if l = newConnLimiter(l, cmp.Or(s.LobbySize, defaultCapacity), s.Log); secure != nil {
 		l = tls.NewListener(l, secure)
 	}
 	s.Add(l, handler)
@@ -94,7 +96,7 @@ func (s *Set) Serve(ctx context.Context) error {
 			MaxHeaderBytes:    maxHeaderBytes,
 			ErrorLog:          log.New(&httpErrors{logging.Warnings{Log: s.Log}}, "", 0),
 		}
-		followGuests(server)
+		trackConns(server)
 		group.Go(func() error {
 			if err := server.Serve(site.listener); !errors.Is(err, http.ErrServerClosed) {
 				return err

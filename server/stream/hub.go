@@ -4,6 +4,8 @@
 // An idle stream is a socket, a timer and a subscription. Its HTTP handler has
 // returned, and it borrows a goroutine and a buffer only while there is
 // something to write or to read.
+//
+// It is not meant for new use outside this module.
 package stream
 
 import (
