@@ -111,11 +111,7 @@ func TestEndsWithItsCaller(t *testing.T) {
 	if err := program.Execute(new(output), nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("while running: got %v", err)
 	}
-	for range maxRunning {
-		running <- struct{}{}
-		t.Cleanup(func() { <-running })
-	}
 	if _, err := Render(ctx, "{{", nil); !errors.Is(err, context.Canceled) {
-		t.Errorf("while waiting for a turn: got %v", err)
+		t.Errorf("before it began: got %v", err)
 	}
 }

@@ -16,30 +16,23 @@ import (
 )
 
 const (
-	maxSource  = 32 << 10
-	maxOutput  = 1 << 20
-	maxRunning = 4
+	maxSource = 32 << 10
+	maxOutput = 1 << 20
 
 	// maxTime is a backstop for work that the meter underrates. It is far more than
 	// a whole budget takes, so that a busy machine refuses nothing honest.
 	maxTime = 5 * time.Second
 )
 
-// running is shared by the whole process, as is the memory that it protects.
-var running = make(chan struct{}, maxRunning)
-
-// Render runs a template over a JSON document, once it is its turn. The result is
-// trimmed UTF-8, in which \n has become a line break. An error wraps one of this
-// package's or the context's, and quotes neither the template nor the document.
+// Render runs a template over a JSON document. The result is trimmed UTF-8, in which
+// \n has become a line break. An error wraps one of this package's or the context's, and
+// quotes neither the template nor the document. The caller bounds how many run at once.
 func Render(ctx context.Context, source string, document []byte) (string, error) {
 	if len(source) > maxSource {
 		return "", ErrTooLong
 	}
-	select {
-	case running <- struct{}{}:
-		defer func() { <-running }()
-	case <-ctx.Done():
-		return "", ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return "", err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, ErrTooSlow)
 	defer cancel()
