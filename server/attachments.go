@@ -30,39 +30,39 @@ var (
 	errAttachmentTooLarge = apiError{code: 41301, text: "the attachment is too large"}
 )
 
-// saveUpload stores a body as the attachment of a message that is due at a time
-// and is kept for a while. The file's ID is not the message's, which an upstream
-// relay gets to see.
-func (s *Server) saveUpload(r *request, d *draft, body *bufio.Reader) error {
+// saveUpload stores the body as the message's attachment, which expires no later than
+// the message. The file's ID is not the message's, which an upstream relay gets to see.
+func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
+	s := pr.server
 	if s.uploads == nil {
 		return errNoAttachments
 	}
-	quota := s.budgets.Quota(r.visitor.User()).Attachments
+	quota := s.budgets.Quota(pr.from.visitor.User()).Attachments
 	now := time.Now()
-	info := upload.Info{Expires: now.Add(quota.Expiry), Payer: r.visitor.Payer()}
-	if gone := cmp.Or(d.due, now).Add(d.ttl); d.ttl > 0 && gone.Before(info.Expires) {
+	info := upload.Info{Expires: now.Add(quota.Expiry), Payer: pr.from.visitor.Payer()}
+	if gone := cmp.Or(pr.due, now).Add(pr.ttl); pr.ttl > 0 && gone.Before(info.Expires) {
 		info.Expires = gone
 	}
-	if d.due.After(info.Expires) {
+	if pr.due.After(info.Expires) {
 		return errAttachmentExpiry
 	}
-	if r.ContentLength > quota.FileSize {
+	if pr.from.ContentLength > quota.FileSize {
 		return errAttachmentTooLarge.because(upload.ErrTooLarge)
 	}
 	start, _ := body.Peek(min(sniffSize, body.Size()))
 	var extension string
-	info.Type, extension = sniff(start, d.filename)
-	info.Name = cmp.Or(d.filename, "attachment"+extension)
+	info.Type, extension = sniff(start, pr.filename)
+	info.Name = cmp.Or(pr.filename, "attachment"+extension)
 
 	id := newFileID()
-	size, err := s.uploads.Save(id, d.topic, info, s.metered(r, body, info.Payer, quota), quota)
+	size, err := s.uploads.Save(id, pr.topic, info, s.metered(pr.from, body, info.Payer, quota), quota)
 	if _, spent := errors.AsType[*acl.LimitError](err); spent || errors.Is(err, upload.ErrTooLarge) || errors.Is(err, upload.ErrNoRoom) {
 		return errAttachmentTooLarge.because(err)
 	} else if err != nil {
 		return err
 	}
-	d.upload = id
-	d.Attachment = &broker.Attachment{
+	pr.upload = id
+	pr.content.Attachment = &broker.Attachment{
 		Name: info.Name, Type: info.Type, Size: size, Expires: info.Expires.Unix(),
 		URL: s.config.BaseURL.String() + "/file/" + string(id) + extension,
 	}

@@ -17,60 +17,62 @@ const emptyText = "triggered"
 
 var errNotUTF8 = apiError{code: 40011, text: "invalid request: the message must be UTF-8"}
 
-// readBody decides what the body is: the first of these that applies.
-func (s *Server) readBody(r *request, d *draft) error {
+// readBody takes the body as the first of these that applies: nothing, in a poll
+// request; opaque bytes; data for a template; the text; an upload.
+func (pr *publishRequest) readBody() error {
 	switch {
-	case d.pollID != "":
-		d.Content = broker.Content{Event: broker.EventPollRequest, Text: "New message", PollID: d.pollID}
-		d.ttl, d.due = 0, time.Time{}
+	case pr.pollID != "":
+		pr.content = broker.Content{Event: broker.EventPollRequest, Text: "New message", PollID: pr.pollID}
+		pr.ttl, pr.due = 0, time.Time{}
 		return nil
-	case d.opaque:
-		return s.readOpaque(r, d)
-	case d.templated():
-		return s.applyTemplate(r, d)
+	case pr.opaque:
+		return pr.readOpaque()
+	case pr.templated():
+		return pr.applyTemplate()
 	}
-	limit := int(s.config.MessageSizeLimit)
-	if d.attach == "" && (d.filename != "" || d.length >= int64(limit)) {
-		if err := s.checkUploadLength(r, d.length); err != nil {
+	limit := int(pr.server.config.MessageSizeLimit)
+	if pr.attach == "" && (pr.filename != "" || pr.body.length >= int64(limit)) {
+		if err := pr.checkUploadLength(); err != nil {
 			return err
 		}
 	}
-	body := bufio.NewReaderSize(d.body, limit)
+	body := bufio.NewReaderSize(pr.body.reader, limit)
 	start, err := body.Peek(limit)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	switch {
-	case d.attach != "":
-		return d.setText(wholeRunes(start, limit))
-	case d.filename == "" && len(start) < limit && utf8.Valid(start):
-		return d.setText(start)
+	case pr.attach != "":
+		return pr.setText(wholeRunes(start, limit))
+	case pr.filename == "" && len(start) < limit && utf8.Valid(start):
+		return pr.setText(start)
 	}
-	return s.saveUpload(r, d, body)
+	return pr.saveUpload(body)
 }
 
 // checkUploadLength refuses an attachment by the length that it declares, which is -1 if unknown.
-func (s *Server) checkUploadLength(r *request, length int64) error {
+func (pr *publishRequest) checkUploadLength() error {
+	s := pr.server
 	if s.uploads == nil {
 		return errNoAttachments
 	}
-	quota := s.budgets.Quota(r.visitor.User()).Attachments
-	if length > min(quota.FileSize, quota.TotalSize) {
+	quota := s.budgets.Quota(pr.from.visitor.User()).Attachments
+	if pr.body.length > min(quota.FileSize, quota.TotalSize) {
 		return errAttachmentTooLarge.because(upload.ErrTooLarge)
 	}
-	if err := s.budgets.CanTransfer(r.visitor.Payer(), length, quota.Bandwidth); err != nil {
+	if err := s.budgets.CanTransfer(pr.from.visitor.Payer(), pr.body.length, quota.Bandwidth); err != nil {
 		return errAttachmentTooLarge.because(err)
 	}
 	return nil
 }
 
 // setText lets an empty body leave the message parameter in force.
-func (d *draft) setText(body []byte) error {
+func (pr *publishRequest) setText(body []byte) error {
 	if !utf8.Valid(body) {
 		return errNotUTF8
 	}
 	if len(body) > 0 {
-		d.Text = strings.TrimSpace(string(body))
+		pr.content.Text = strings.TrimSpace(string(body))
 	}
 	return nil
 }

@@ -72,40 +72,41 @@ func (s *Server) countNoRoom(err error) error {
 	return err
 }
 
-// publishRequest serves the routes that take a message from parameters and the body.
-func (s *Server) publishRequest(r *request) error { return s.publishOrder(r, r.order()) }
+// publishPlain serves the routes that take a message from parameters and the body.
+func (s *Server) publishPlain(r *request) error { return s.newPublishRequest(r).publish() }
 
 func (s *Server) publishJSON(r *request) error {
-	body, err := readJSON[jsonOrder](r, 2*s.config.MessageSizeLimit)
+	body, err := readJSON[publishJSONBody](r, 2*s.config.MessageSizeLimit)
 	if err != nil {
 		return err
 	}
-	o := r.order()
-	if err := body.override(o); err != nil {
+	pr := s.newPublishRequest(r)
+	if err := body.override(pr); err != nil {
 		return err
 	}
-	return s.publishOrder(r, o)
+	return pr.publish()
 }
 
-func (s *Server) publishOrder(r *request, o *order) error {
-	d, to := &draft{order: o}, r.target(o.topic)
-	to.delayed = o.delay != ""
-	if o.opaque && o.pollID == "" {
+func (pr *publishRequest) publish() error {
+	s, r := pr.server, pr.from
+	to := r.target(pr.topic)
+	to.delayed = pr.delay != ""
+	if pr.opaque && pr.pollID == "" {
 		to = s.forApp(to)
 	}
-	compose := s.composeMessage
+	compose := pr.composeMessage
 	if to.push {
-		compose = s.composePush
+		compose = pr.composePush
 	}
-	p, err := s.publish(r.Context(), to, func() (*broker.Publication, error) { return compose(r, d) })
+	p, err := s.publish(r.Context(), to, compose)
 	if err != nil {
 		// After a failed commit the message may still arrive, and needs its file.
-		if d.upload != "" && publicError(err) != errUnavailable {
-			_ = s.uploads.Remove(d.upload) // or else it expires
+		if pr.upload != "" && publicError(err) != errUnavailable {
+			_ = s.uploads.Remove(pr.upload) // or else it expires
 		}
 		return err
 	}
-	s.sendMail(d.mailTo, p.Message)
+	s.sendMail(pr.mailTo, p.Message)
 	status := http.StatusOK
 	if webpush.Recognise(r.Header) {
 		status = http.StatusCreated
@@ -116,20 +117,20 @@ func (s *Server) publishOrder(r *request, o *order) error {
 
 // composeMessage does all that ntfy's parameters ask for. The body comes last, so
 // that a client which waits for "100 Continue" is refused before it sends one.
-func (s *Server) composeMessage(r *request, d *draft) (_ *broker.Publication, err error) {
-	if err := s.checkOrder(r, d); err != nil {
+func (pr *publishRequest) composeMessage() (_ *broker.Publication, err error) {
+	if err := pr.checkParams(); err != nil {
 		return nil, err
 	}
-	if d.pollID != "" {
-		d.mailTo = ""
+	if pr.pollID != "" {
+		pr.mailTo = ""
 	}
-	if err := s.payForMail(r.visitor, d.mailTo); err != nil {
+	if err := pr.server.payForMail(pr.from.visitor, pr.mailTo); err != nil {
 		return nil, err
 	}
-	if err := s.readBody(r, d); err != nil {
+	if err := pr.readBody(); err != nil {
 		return nil, err
 	}
-	return d.publication(), nil
+	return pr.publication(), nil
 }
 
 // publishEvent serves the routes that clear or delete a sequence's notification.

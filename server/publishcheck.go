@@ -10,7 +10,6 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/parse/timephrase"
-	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/server/action"
 )
 
@@ -39,94 +38,82 @@ var (
 	errFilename      = apiError{code: 40000, text: "invalid request: the file name is longer than 1024 bytes"}
 )
 
-// A draft is an order on its way to being a message.
-type draft struct {
-	*order
-	broker.Content
-	ttl      time.Duration
-	due      time.Time
-	replaces string
-	mailTo   string
-	upload   upload.ID // once the body has been saved as one
-}
-
-// checkOrder fills in all that does not depend on the body.
-func (s *Server) checkOrder(r *request, d *draft) (err error) {
-	d.Content = broker.Content{
-		Event: broker.EventMessage, SequenceID: d.sequence, Text: d.message, Title: d.title, Tags: d.tags, Click: d.click, Icon: d.icon,
-	}
-	if d.markdown {
-		d.ContentType = markdownType
-	}
-	if d.cache {
-		d.ttl = s.budgets.Quota(r.visitor.User()).MessageExpiry
+// checkParams checks the parameters, and fills in all that does not depend on the body.
+func (pr *publishRequest) checkParams() (err error) {
+	if pr.cache {
+		pr.ttl = pr.server.budgets.Quota(pr.from.visitor.User()).MessageExpiry
 	}
 	switch {
-	case d.sequence != "" && !isTopic(d.sequence):
+	case pr.content.SequenceID != "" && !isTopic(pr.content.SequenceID):
 		return errSequence
-	case d.attach != "" && !isWebURL(d.attach):
+	case pr.attach != "" && !isWebURL(pr.attach):
 		return errAttachURL
-	case d.icon != "" && !isWebURL(d.icon):
+	case pr.content.Icon != "" && !isWebURL(pr.content.Icon):
 		return errIconURL
-	case len(d.filename) > maxFilename:
+	case len(pr.filename) > maxFilename:
 		return errFilename
-	case len(strings.Join(d.tags, "")) > maxTags:
+	case len(strings.Join(pr.content.Tags, "")) > maxTags:
 		return errTagsLength
-	case d.attach != "":
-		d.Attachment = &broker.Attachment{URL: d.attach, Name: cmp.Or(d.filename, lastSegment(d.attach), "attachment")}
+	case pr.attach != "":
+		pr.content.Attachment = &broker.Attachment{URL: pr.attach, Name: cmp.Or(pr.filename, lastSegment(pr.attach), "attachment")}
 	}
-	if d.mailTo, err = s.mailRecipient(r.visitor, d.email); err != nil {
+	if pr.mailTo, err = pr.server.mailRecipient(pr.from.visitor, pr.email); err != nil {
 		return err
 	}
-	if d.call != "" {
+	if pr.call != "" {
 		return errNoCalls
 	}
-	if !d.templated() { // or else these are still templates
-		if err := d.checkHeading(d.priority); err != nil {
+	if !pr.templated() { // or else these are still templates
+		if err := pr.checkHeading(pr.priority); err != nil {
 			return err
 		}
 	}
-	if err := s.checkDelay(d); err != nil {
+	if err := pr.checkDelay(); err != nil {
 		return err
 	}
-	if d.Actions, err = action.Parse(d.actions); err != nil {
+	if pr.actions != "" {
+		pr.content.Actions, err = action.Parse(pr.actions)
+	} else {
+		err = action.Prepare(pr.content.Actions) // those of a JSON body, if any
+	}
+	if err != nil {
 		return errActions.because(err)
 	}
 	return nil
 }
 
-func (d *draft) templated() bool {
-	return d.template != "" && !isFalse(d.template) && !d.opaque && d.attach == "" && d.filename == ""
+func (pr *publishRequest) templated() bool {
+	return pr.template != "" && !isFalse(pr.template) && !pr.opaque && pr.attach == "" && pr.filename == ""
 }
 
-func (d *draft) checkHeading(priority string) (err error) {
-	if len(d.Title) > maxTitle {
+func (pr *publishRequest) checkHeading(priority string) (err error) {
+	if len(pr.content.Title) > maxTitle {
 		return errTitleLength
 	}
-	d.Priority, err = parsePriority(priority)
+	pr.content.Priority, err = parsePriority(priority)
 	return err
 }
 
-func (s *Server) checkDelay(d *draft) (err error) {
+func (pr *publishRequest) checkDelay() (err error) {
 	switch {
-	case d.delay == "":
+	case pr.delay == "":
 		return nil
-	case d.ttl == 0:
+	case pr.ttl == 0:
 		return errDelayUncached
-	case d.mailTo != "":
+	case pr.mailTo != "":
 		return errDelayMail
 	}
-	zone, err := time.LoadLocation(cmp.Or(d.timezone, "Local"))
+	zone, err := time.LoadLocation(cmp.Or(pr.timezone, "Local"))
 	if err != nil {
 		return errTimezone
 	}
 	now := time.Now().In(zone)
-	switch d.due, err = timephrase.Parse(d.delay, now); {
+	switch pr.due, err = timephrase.Parse(pr.delay, now); {
 	case err != nil:
 		return errDelay.because(err)
-	case d.due.Unix() < now.Add(minDelay).Unix():
+	case pr.due.Unix() < now.Add(minDelay).Unix():
 		return errDelayShort
-	case d.due.Unix() > now.Add(s.config.MessageDelayLimit).Unix():
+	case pr.due.Unix() > now.Add(pr.server.config.MessageDelayLimit).Unix():
 		return errDelayLong
 	}
 	return nil
@@ -148,30 +135,30 @@ func lastSegment(link string) string {
 }
 
 // dropNULs removes what would cut a text short in a shell or a C program. A push is not text.
-func (d *draft) dropNULs() {
+func (pr *publishRequest) dropNULs() {
 	drop := func(text *string) { *text = strings.ReplaceAll(*text, "\x00", "") }
-	if !d.opaque {
-		drop(&d.Text)
+	if !pr.opaque {
+		drop(&pr.content.Text)
 	}
-	drop(&d.Title)
-	drop(&d.Click)
-	drop(&d.Icon)
-	for i := range d.Tags {
-		drop(&d.Tags[i])
+	drop(&pr.content.Title)
+	drop(&pr.content.Click)
+	drop(&pr.content.Icon)
+	for i := range pr.content.Tags {
+		drop(&pr.content.Tags[i])
 	}
-	if d.Attachment != nil {
-		drop(&d.Attachment.Name)
-		drop(&d.Attachment.URL)
+	if pr.content.Attachment != nil {
+		drop(&pr.content.Attachment.Name)
+		drop(&pr.content.Attachment.URL)
 	}
 }
 
-func (d *draft) publication() *broker.Publication {
-	d.dropNULs()
-	if d.Text == "" {
-		d.Text = emptyText
-		if d.Attachment != nil && !d.opaque {
-			d.Text = "You received a file: " + d.Attachment.Name
+func (pr *publishRequest) publication() *broker.Publication {
+	pr.dropNULs()
+	if pr.content.Text == "" {
+		pr.content.Text = emptyText
+		if pr.content.Attachment != nil && !pr.opaque {
+			pr.content.Text = "You received a file: " + pr.content.Attachment.Name
 		}
 	}
-	return &broker.Publication{Message: broker.NewMessage(d.topic, d.Content), TTL: d.ttl, Due: d.due, Replaces: d.replaces, NoFirebase: !d.firebase}
+	return &broker.Publication{Message: broker.NewMessage(pr.topic, pr.content), TTL: pr.ttl, Due: pr.due, Replaces: pr.replaces, NoFirebase: !pr.firebase}
 }

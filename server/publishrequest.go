@@ -2,62 +2,76 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/webpush"
 )
 
-// An order is what a publisher asks for, unchecked, whether it came in headers,
-// in the query or as JSON.
-type order struct {
-	topic                        topic.Name
-	message, title, priority     string
-	tags                         []string
-	click, icon, attach          string
-	filename, actions            string
-	delay, timezone, email, call string
-	template, sequence, pollID   string
-	markdown, cache, opaque      bool
-	firebase                     bool
+// A publishRequest is one message on its way from a publisher to the broker, whether
+// it came in headers, in the query or as JSON.
+type publishRequest struct {
+	server *Server
+	from   *request
+	body   payload
+	topic  topic.Name
 
-	payload
+	// content begins with the parameters that need no parsing. The checks and the body complete it.
+	content broker.Content
+
+	// The other parameters, as they were given.
+	priority, actions, attach, filename string
+	delay, timezone, email, call        string
+	template, pollID                    string
+	cache, firebase, opaque             bool
+
+	// What the checks and the body have decided.
+	ttl      time.Duration
+	due      time.Time
+	replaces string
+	mailTo   string
+	upload   upload.ID // once the body has been saved as one
 }
 
-func (r *request) order() *order {
-	mediaType, _, _ := strings.Cut(r.param(paramContentType), ";")
-	return &order{
-		topic:    topic.Name(r.topicList),
-		message:  strings.ReplaceAll(r.param(paramMessage), `\n`, "\n"),
-		title:    r.param(paramTitle),
+func (s *Server) newPublishRequest(r *request) *publishRequest {
+	pr := &publishRequest{
+		server: s, from: r, body: r.payload(), topic: topic.Name(r.topicList),
+		content: broker.Content{
+			Event:      broker.EventMessage,
+			SequenceID: cmp.Or(r.name, r.param(paramSequence)),
+			Text:       strings.ReplaceAll(r.param(paramMessage), `\n`, "\n"),
+			Title:      r.param(paramTitle),
+			Tags:       splitList(r.param(paramTags)),
+			Click:      r.param(paramClick),
+			Icon:       r.param(paramIcon),
+		},
 		priority: r.param(paramPriority),
-		tags:     splitList(r.param(paramTags)),
-		click:    r.param(paramClick),
-		icon:     r.param(paramIcon),
+		actions:  r.param(paramActions),
 		attach:   r.param(paramAttach),
 		filename: r.param(paramFilename),
-		actions:  r.param(paramActions),
 		delay:    r.param(paramDelay),
 		timezone: r.param(paramTimezone),
 		email:    r.param(paramEmail),
 		call:     r.param(paramCall),
 		template: r.param(paramTemplate),
-		sequence: cmp.Or(r.name, r.param(paramSequence)),
 		pollID:   r.param(paramPollID),
-		markdown: r.flag(paramMarkdown, false) || strings.EqualFold(strings.TrimSpace(mediaType), "text/markdown"),
 		cache:    r.flag(paramCache, true),
 		firebase: r.flag(paramFirebase, true),
 		opaque:   r.flag(paramUnifiedPush, false) || webpush.Recognise(r.Header),
-
-		payload: r.payload(),
 	}
+	mediaType, _, _ := strings.Cut(r.param(paramContentType), ";")
+	if r.flag(paramMarkdown, false) || strings.EqualFold(strings.TrimSpace(mediaType), markdownType) {
+		pr.content.ContentType = markdownType
+	}
+	return pr
 }
 
-// A jsonOrder is the body of a request to the root.
-type jsonOrder struct {
+// A publishJSONBody is the body of a request to the root.
+type publishJSONBody struct {
 	Topic, Message, Title, Click, Icon, Attach, Filename string
 	Email, Call, Delay, Timezone, Cache, Firebase        string
 
@@ -72,34 +86,36 @@ var errTopic = apiError{code: 40009, text: "invalid request: " + topic.ErrName.E
 
 // override puts the fields that are given in place of the request's parameters.
 // ntfy turns them into headers, and so they may hold encoded words.
-func (j *jsonOrder) override(o *order) (err error) {
-	if o.topic, err = topic.Parse(j.Topic); err != nil {
+func (j *publishJSONBody) override(pr *publishRequest) (err error) {
+	if pr.topic, err = topic.Parse(j.Topic); err != nil {
 		return errTopic
 	}
 	text := strings.NewReader(cmp.Or(j.Message, emptyText))
-	o.payload = payload{text, text.Size()}
+	pr.body = payload{text, text.Size()}
+	c := &pr.content
 	for field, given := range map[*string]string{
-		&o.title: j.Title, &o.click: j.Click, &o.icon: j.Icon, &o.attach: j.Attach, &o.filename: j.Filename,
-		&o.email: j.Email, &o.call: j.Call, &o.delay: j.Delay, &o.timezone: j.Timezone, &o.sequence: j.SequenceID,
+		&c.Title: j.Title, &c.Click: j.Click, &c.Icon: j.Icon, &pr.attach: j.Attach, &pr.filename: j.Filename,
+		&pr.email: j.Email, &pr.call: j.Call, &pr.delay: j.Delay, &pr.timezone: j.Timezone, &c.SequenceID: j.SequenceID,
 	} {
 		*field = cmp.Or(decodeHeader(given), *field)
 	}
 	if j.Priority != 0 {
-		o.priority = strconv.Itoa(j.Priority)
+		pr.priority = strconv.Itoa(j.Priority)
 	}
 	if len(j.Tags) > 0 {
-		o.tags = splitList(decodeHeader(strings.Join(j.Tags, ",")))
+		c.Tags = splitList(decodeHeader(strings.Join(j.Tags, ",")))
 	}
 	if len(j.Actions) > 0 {
-		actions, _ := json.Marshal(j.Actions)
-		o.actions = string(actions)
+		c.Actions, pr.actions = j.Actions, ""
 	}
 	if j.Cache != "" {
-		o.cache = isTrue(j.Cache)
+		pr.cache = isTrue(j.Cache)
 	}
 	if j.Firebase != "" {
-		o.firebase = isTrue(j.Firebase)
+		pr.firebase = isTrue(j.Firebase)
 	}
-	o.markdown = o.markdown || j.Markdown
+	if j.Markdown {
+		c.ContentType = markdownType
+	}
 	return nil
 }

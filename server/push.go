@@ -15,42 +15,42 @@ var (
 
 // composePush is the short path of a push. Anyone may send one, free of a sender's
 // budgets, so it is small and causes nothing else: no mail, call, template or upload.
-func (s *Server) composePush(r *request, d *draft) (*broker.Publication, error) {
-	if len(d.actions) > maxPushFields { // before they are parsed
+func (pr *publishRequest) composePush() (*broker.Publication, error) {
+	if len(pr.actions) > maxPushFields { // before they are parsed
 		return nil, errPushFields
 	}
-	d.email, d.call = "", ""
-	if err := s.checkOrder(r, d); err != nil {
+	pr.email, pr.call = "", ""
+	if err := pr.checkParams(); err != nil {
 		return nil, err
 	}
-	if int64(len(d.Text)) > s.maxPush() { // from the message parameter
+	if int64(len(pr.content.Text)) > pr.server.maxPush() { // from the message parameter
 		return nil, errPushTooLarge
 	}
-	fields := d.Content
+	fields := pr.content
 	fields.Text = ""
-	if len(broker.NewMessage(d.topic, fields).Encoded()) > maxPushFields {
+	if len(broker.NewMessage(pr.topic, fields).Encoded()) > maxPushFields {
 		return nil, errPushFields
 	}
-	if err := s.readOpaque(r, d); err != nil {
+	if err := pr.readOpaque(); err != nil {
 		return nil, err
 	}
-	return d.publication(), nil
+	return pr.publication(), nil
 }
 
 // readOpaque takes the body as it is, on the terms of its Web Push headers.
-func (s *Server) readOpaque(r *request, d *draft) error {
-	terms, err := webpush.ParseTerms(r.Header, d.ttl)
+func (pr *publishRequest) readOpaque() error {
+	terms, err := webpush.ParseTerms(pr.from.Header, pr.ttl)
 	if err != nil {
 		return errBadRequest.because(err)
 	}
-	d.ttl, d.replaces = terms.TTL, terms.Topic
-	if d.ttl == 0 && !d.due.IsZero() {
+	pr.ttl, pr.replaces = terms.TTL, terms.Topic
+	if pr.ttl == 0 && !pr.due.IsZero() {
 		return errDelayUncached
 	}
-	body, err := d.readWhole(s.maxPush(), errPushTooLarge)
+	body, err := pr.body.readWhole(pr.server.maxPush(), errPushTooLarge)
 	if len(body) > 0 {
 		opaque := broker.Opaque(body)
-		d.Text, d.Encoding = opaque.Text, opaque.Encoding
+		pr.content.Text, pr.content.Encoding = opaque.Text, opaque.Encoding
 	}
 	return err
 }

@@ -69,7 +69,7 @@ func (b requestBody) Read(p []byte) (int, error) {
 
 // A payload is a body that has not been read, and the length that it declares, or -1.
 type payload struct {
-	body   io.Reader
+	reader io.Reader
 	length int64
 }
 
@@ -80,7 +80,7 @@ func (p payload) readWhole(limit int64, tooLarge error) ([]byte, error) {
 	if p.length > limit {
 		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(p.body, limit+1))
+	data, err := io.ReadAll(io.LimitReader(p.reader, limit+1))
 	if err == nil && int64(len(data)) > limit {
 		return nil, tooLarge
 	}

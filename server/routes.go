@@ -51,11 +51,11 @@ func (s *Server) table() []route {
 	}
 	routes = slices.Concat(routes, s.accountRoutes(), s.mailRoutes(), s.probeRoutes(), s.bridgeRoutes(), []route{
 		{methods: write, path: "/", handle: s.publishJSON, reach: config.ReachPublish},
-		{methods: write, path: "/{topic}", handle: s.publishRequest, reach: config.ReachPushes},
-		{methods: write, path: "/{topic}/{name}", handle: s.publishRequest, reach: config.ReachPublish},
-		{methods: get, path: "/{topic}/publish", handle: s.publishRequest, reach: config.ReachPublish},
-		{methods: get, path: "/{topic}/send", handle: s.publishRequest, reach: config.ReachPublish},
-		{methods: get, path: "/{topic}/trigger", handle: s.publishRequest, reach: config.ReachPublish},
+		{methods: write, path: "/{topic}", handle: s.publishPlain, reach: config.ReachPushes},
+		{methods: write, path: "/{topic}/{name}", handle: s.publishPlain, reach: config.ReachPublish},
+		{methods: get, path: "/{topic}/publish", handle: s.publishPlain, reach: config.ReachPublish},
+		{methods: get, path: "/{topic}/send", handle: s.publishPlain, reach: config.ReachPublish},
+		{methods: get, path: "/{topic}/trigger", handle: s.publishPlain, reach: config.ReachPublish},
 		{methods: getOrPut, path: "/{topic}/{name}/clear", handle: s.publishEvent(broker.EventClear), reach: config.ReachPublish},
 		{methods: getOrPut, path: "/{topic}/{name}/read", handle: s.publishEvent(broker.EventClear), reach: config.ReachPublish},
 		{methods: get, path: "/{topic}/{name}/delete", handle: s.publishEvent(broker.EventDelete), reach: config.ReachPublish},

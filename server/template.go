@@ -32,18 +32,19 @@ var templateCodes = map[error]int{
 }
 
 // applyTemplate makes the message, title and priority from a JSON body.
-func (s *Server) applyTemplate(r *request, d *draft) error {
-	data, err := d.readWhole(max(maxTemplateData, s.config.MessageSizeLimit)-1, errJSONTooLarge)
+func (pr *publishRequest) applyTemplate() error {
+	s := pr.server
+	data, err := pr.body.readWhole(max(maxTemplateData, s.config.MessageSizeLimit)-1, errJSONTooLarge)
 	if err != nil {
 		return err
 	}
-	sources, err := s.templateSources(d)
+	sources, err := pr.templateSources()
 	if err != nil {
 		return templateError(err, "")
 	}
-	waiting, cancel := context.WithTimeout(r.Context(), maxRenderWait)
+	waiting, cancel := context.WithTimeout(pr.from.Context(), maxRenderWait)
 	defer cancel()
-	leave, ok := s.renders.Enter(waiting, r.visitor.Payer())
+	leave, ok := s.renders.Enter(waiting, pr.from.visitor.Payer())
 	if !ok {
 		return errTemplatesBusy
 	}
@@ -53,33 +54,33 @@ func (s *Server) applyTemplate(r *request, d *draft) error {
 		name         string
 		source, text *string
 	}{
-		{"message", sources.Message, &d.Text},
-		{"title", sources.Title, &d.Title},
+		{"message", sources.Message, &pr.content.Text},
+		{"title", sources.Title, &pr.content.Title},
 		{"priority", sources.Priority, &priority},
 	} {
 		if part.source == nil {
 			continue
 		}
-		if *part.text, err = template.Render(r.Context(), *part.source, data); err != nil {
+		if *part.text, err = template.Render(pr.from.Context(), *part.source, data); err != nil {
 			return templateError(err, part.name)
 		}
 	}
-	if int64(max(len(d.Text), len(d.Title))) > s.config.MessageSizeLimit {
+	if int64(max(len(pr.content.Text), len(pr.content.Title))) > s.config.MessageSizeLimit {
 		return errTemplateOutput
 	}
-	return d.checkHeading(priority)
+	return pr.checkHeading(priority)
 }
 
-func (s *Server) templateSources(d *draft) (template.Sources, error) {
-	if !isTrue(d.template) {
-		return template.Load(s.config.TemplateDir, d.template)
+func (pr *publishRequest) templateSources() (template.Sources, error) {
+	if !isTrue(pr.template) {
+		return template.Load(pr.server.config.TemplateDir, pr.template)
 	}
-	sources := template.Sources{Message: &d.message} // even if empty, so that the body is checked
-	if d.title != "" {
-		sources.Title = &d.title
+	sources := template.Sources{Message: &pr.content.Text} // even if empty, so that the body is checked
+	if pr.content.Title != "" {
+		sources.Title = &pr.content.Title
 	}
-	if d.priority != "" {
-		sources.Priority = &d.priority
+	if pr.priority != "" {
+		sources.Priority = &pr.priority
 	}
 	return sources, nil
 }

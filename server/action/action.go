@@ -32,17 +32,25 @@ func Parse(text string) (actions []broker.Action, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := Prepare(actions); err != nil {
+		return nil, err
+	}
+	return actions, nil
+}
+
+// Prepare checks actions that have been decoded already, and gives them IDs.
+func Prepare(actions []broker.Action) error {
 	if len(actions) > maxActions {
-		return nil, errTooMany
+		return errTooMany
 	}
 	for i := range actions {
 		a := &actions[i]
 		a.ID, a.Action, a.Method = rand.Text()[:idLength], strings.ToLower(a.Action), strings.ToUpper(a.Method)
 		if err := check(a); err != nil {
-			return nil, fmt.Errorf("action %d: %w", i+1, err)
+			return fmt.Errorf("action %d: %w", i+1, err)
 		}
 	}
-	return actions, nil
+	return nil
 }
 
 func check(a *broker.Action) error {
