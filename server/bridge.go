@@ -7,7 +7,6 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -103,13 +102,6 @@ func bindingError(err error) error {
 		return errTooManyBindings
 	}
 	return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
-}
-
-// triggerBindings is called by the writer.
-func (s *Server) triggerBindings(p *broker.Publication) {
-	if m := p.Message; s.bridge.Committed(m) && s.tracer.Active() {
-		s.tracer.Note(m.Topic, trace.Woken, string(m.ID)+" goes to the topic's wake bindings")
-	}
 }
 
 // attend lets a WebSocket that names its device spare it the wakes for what it

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/webpush"
 	"github.com/tacet-push/tacet/webpush/browser"
@@ -79,10 +77,4 @@ func (s *Server) subscribeBrowser(r *request, o browserOrder) error {
 
 func (s *Server) unsubscribeBrowser(r *request, o browserOrder) error {
 	return s.browsers.Unsubscribe(r.visitor.Caller, o.Endpoint, o.Auth)
-}
-
-func (s *Server) announceToBrowsers(p *broker.Publication) {
-	if s.browsers.Announce(p) {
-		s.tracer.Note(p.Message.Topic, trace.Woken, string(p.Message.ID)+" is queued for browsers")
-	}
 }

@@ -38,6 +38,7 @@ type Parts struct {
 	Wakers  upstream.Senders
 	Bridge  *bridge.Bridge // nil without auth-file
 	Metrics *metrics.Metrics
+	Tracer  *trace.Tracer // nil if no other part adds to the traces
 	Log     *slog.Logger
 
 	Browsers *browser.Registry // nil unless they are notified
@@ -65,7 +66,7 @@ type Server struct {
 	history  history
 	probes   probes
 	renders  *turns.Queue[acl.Payer]
-	tracer   trace.Tracer
+	tracer   *trace.Tracer
 
 	phase   atomic.Int32
 	renewed topic.Day // when Upkeep last did its daily work
@@ -82,6 +83,7 @@ func New(p Parts) *Server {
 		probes:   probes{open: make(map[admin.Probe]*probe)},
 		renders:  turns.NewQueue[acl.Payer](maxRenders, maxQueuedRenders),
 		bans:     ban.New(p.Config.Ban),
+		tracer:   cmp.Or(p.Tracer, new(trace.Tracer)),
 		warnings: logging.Warnings{Log: p.Log},
 	}
 	s.streams = stream.NewHub(s.broker, stream.Options[*reader]{
@@ -94,13 +96,6 @@ func New(p Parts) *Server {
 	s.routes = s.table()
 	s.access.Watch(s.streams.Review)
 	s.access.EraseWith(s.eraseRemains)
-	s.broker.Watch(s.announce)
-	if s.hasBridge() {
-		s.broker.Watch(s.triggerBindings)
-	}
-	if s.browsers != nil {
-		s.broker.Watch(s.announceToBrowsers)
-	}
 	s.addGauges()
 	return s
 }

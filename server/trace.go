@@ -10,7 +10,7 @@ import (
 )
 
 // Tracer returns the means to watch a topic.
-func (s *Server) Tracer() *trace.Tracer { return &s.tracer }
+func (s *Server) Tracer() *trace.Tracer { return s.tracer }
 
 // Describe says how a topic stands, for the start of a trace.
 func (s *Server) Describe(name topic.Name) string {

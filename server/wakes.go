@@ -8,36 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
-	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/upstream"
 )
-
-// announce asks upstreams to wake the apps that wait for a committed message. A
-// cleared or deleted one is left for their next poll: a ping always shows.
-func (s *Server) announce(p *broker.Publication) {
-	m := p.Message
-	if s.wakers.Relay != nil && m.Event == broker.EventMessage && s.pingsRelay(p) {
-		s.wakers.Relay.Ping(m.Topic, m.ID)
-		s.tracer.Note(m.Topic, trace.Woken, string(m.ID)+" is queued for upstream-base-url")
-	}
-	if s.wakers.Firebase == nil || p.Opaque || p.NoFirebase {
-		return
-	}
-	if pollID, ok := broker.ParseID(m.PollID); ok || m.Event == broker.EventMessage {
-		s.wakers.Firebase.Ping(m.Topic, m.ID, pollID)
-		s.tracer.Note(m.Topic, trace.Woken, string(m.ID)+" is queued for Firebase")
-	}
-}
-
-func (s *Server) pingsRelay(p *broker.Publication) bool {
-	if listed := s.config.Upstream.Relay.Topics; len(listed) > 0 {
-		return listed.Matches(p.Message.Topic)
-	}
-	return !p.Opaque
-}
 
 // wakeDirectly hands a Matrix notification to its app's provider, and returns why not.
 func (s *Server) wakeDirectly(d matrix.Delivery) metrics.Drop {

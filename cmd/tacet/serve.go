@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/observe/trace"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/acl"
@@ -107,7 +109,7 @@ func (d *daemon) openServer(context.Context) error {
 	parts := server.Parts{
 		Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(),
 		Wakers: d.wakers, Bridge: d.bridge, Browsers: d.browsers,
-		Metrics: d.metrics, Log: d.log,
+		Metrics: d.metrics, Tracer: new(trace.Tracer), Log: d.log,
 	}
 	uploaded := func() int64 { return 0 }
 	if d.attachments != nil {
@@ -115,6 +117,7 @@ func (d *daemon) openServer(context.Context) error {
 	}
 	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
 	d.server = server.New(parts)
+	d.connectWakes(b, parts.Tracer)
 	d.start(b.Run)
 	d.onClose(func() error { d.server.Close(); return nil })
 	return d.server.Listen(&d.sites)

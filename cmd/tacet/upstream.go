@@ -4,6 +4,9 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/observe/trace"
+
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/upstream"
@@ -32,4 +35,27 @@ func (d *daemon) openWakes(context.Context) (err error) {
 // idleSenders reads the providers' keys for a command that wakes nobody.
 func idleSenders(settings *config.Config) (upstream.Senders, error) {
 	return upstream.NewQueue(settings.Upstream, metrics.New(), slog.New(slog.DiscardHandler)).Open()
+}
+
+// connectWakes offers each committed message to every part that can wake a device.
+func (d *daemon) connectWakes(b *broker.Broker, tracer *trace.Tracer) {
+	watch := func(announce func(*broker.Publication) bool, note string) {
+		b.Watch(func(p *broker.Publication) {
+			if announce(p) && tracer.Active() {
+				tracer.Note(p.Message.Topic, trace.Woken, string(p.Message.ID)+" "+note)
+			}
+		})
+	}
+	if d.wakers.Relay != nil {
+		watch(d.wakers.Relay.Announce, "is queued for upstream-base-url")
+	}
+	if d.wakers.Firebase != nil {
+		watch(d.wakers.Firebase.Announce, "is queued for Firebase")
+	}
+	if len(d.settings.Wake.Gateways) > 0 {
+		watch(func(p *broker.Publication) bool { return d.bridge.Committed(p.Message) }, "goes to the topic's wake bindings")
+	}
+	if d.browsers != nil {
+		watch(d.browsers.Announce, "is queued for browsers")
+	}
 }
