@@ -54,7 +54,7 @@ func (in *inbox) run(ctx context.Context) {
 // describe bounds an error's text, since net/http may quote what the relay sent.
 func describe(err error) string { return fmt.Sprintf("%.200s", logging.Scrub(err)) }
 
-func (in *inbox) received(wrap nostr.Event) { in.counts.Trigger(in.receive(wrap)) }
+func (in *inbox) received(wrap nostr.Event) { in.countTrigger(in.receive(wrap)) }
 
 func (in *inbox) began() {
 	in.listening.Add(1)

@@ -49,9 +49,10 @@ type Settings struct {
 
 // A Server listens for each of its keys on each of its relays.
 type Server struct {
-	settings Settings
-	counts   metrics.Marmot
-	inboxes  []*inbox
+	settings     Settings
+	countTrigger func(triggerResult)
+	countChunk   func(chunkResult)
+	inboxes      []*inbox
 
 	secret    []byte
 	seen      *recent.Map[digest, struct{}]
@@ -72,8 +73,10 @@ type inbox struct {
 // New returns a server that has not connected yet.
 func New(settings Settings, m *metrics.Metrics, log *slog.Logger) *Server {
 	s := &Server{
-		settings: settings, counts: m.Marmot(),
-		secret: []byte(rand.Text()), seen: recent.New[digest, struct{}](remembered, mostRemembered),
+		settings:     settings,
+		countTrigger: metrics.CounterBy[triggerResult](m, "result", "tacet_marmot_triggers_total", "Events from Marmot relays, by what became of them."),
+		countChunk:   metrics.CounterBy[chunkResult](m, "result", "tacet_marmot_chunks_total", "Chunks of accepted Marmot triggers, by what became of them."),
+		secret:       []byte(rand.Text()), seen: recent.New[digest, struct{}](remembered, mostRemembered),
 	}
 	m.Gauge("tacet_marmot_subscriptions", "Pairs of a Marmot key and a relay that are being listened on.", s.listening.Load)
 	for _, app := range settings.Apps {

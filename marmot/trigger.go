@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/protocol/nostr"
 	"github.com/tacet-push/tacet/marmot/internal/wire"
 )
@@ -33,47 +32,47 @@ func (in *inbox) digest(parts ...[]byte) digest {
 }
 
 // receive takes whatever a relay has sent as an event. The cheap checks come first.
-func (in *inbox) receive(wrap nostr.Event) metrics.TriggerResult {
+func (in *inbox) receive(wrap nostr.Event) triggerResult {
 	now, key := time.Now(), in.app.Key
 	if wrap.Kind != nostr.KindGiftWrap || !nostr.Addresses(wrap, key.Public()) || wrap.CreatedAt < now.Add(-oldestWrap).Unix() {
-		return metrics.TriggerUnwanted
+		return triggerUnwanted
 	}
 	wrapped := in.digest(wrap.ID[:])
 	if _, seen := in.seen.Get(wrapped); seen {
-		return metrics.TriggerRepeated
+		return triggerRepeated
 	}
 	if !in.budget.AllowN(now, unwrapCost) {
 		in.warnings.Warn("Marmot triggers are being dropped: this relay sends more than marmot-limit-burst and marmot-limit-replenish allow")
-		return metrics.TriggerLimited
+		return triggerLimited
 	}
 	// An ID counts as seen only once it is verified, or a forgery could bar the real event.
 	if !wrap.Valid() {
-		return metrics.TriggerInvalid
+		return triggerInvalid
 	}
 	if !in.seen.Add(wrapped, struct{}{}) {
-		return metrics.TriggerRepeated
+		return triggerRepeated
 	}
 	rumor, err := key.Unwrap(wrap)
 	if err != nil {
-		return metrics.TriggerInvalid
+		return triggerInvalid
 	}
 	trigger, ok := wire.ParseTrigger(rumor)
 	switch {
 	case !ok:
-		return metrics.TriggerInvalid
+		return triggerInvalid
 	case !slices.Contains(in.settings.Dialects, trigger.Dialect):
-		return metrics.TriggerUnwanted
+		return triggerUnwanted
 	case isStale(rumor, now):
-		return metrics.TriggerStale
+		return triggerStale
 	// Some clients send the same content for each message. The author is new each
 	// time, and stays the same when a seal is wrapped again.
 	case !in.seen.Add(in.digest(rumor.PubKey[:], []byte(rumor.Content)), struct{}{}):
-		return metrics.TriggerRepeated
+		return triggerRepeated
 	}
 	// Its copies are refused from now on, so it is finished even if that leaves a debt.
 	in.budget.ReserveN(now, len(trigger.Chunks))
 	in.wake(trigger)
-	return metrics.TriggerAccepted
+	return triggerAccepted
 }
 
 // isStale spares a rumour with no tags, since the first draft gives it a random date.
@@ -92,7 +91,7 @@ func (in *inbox) wake(trigger wire.Trigger) {
 		platform, token, ok := wire.Open(trigger.Dialect, in.app.Key, chunk)
 		d := device{platform, string(token)}
 		if !ok || woken[d] {
-			in.counts.Chunk(metrics.ChunkSkipped)
+			in.countChunk(chunkSkipped)
 			continue
 		}
 		woken[d] = true
@@ -103,9 +102,9 @@ func (in *inbox) wake(trigger wire.Trigger) {
 			err = in.app.Waker.WakeMarmotFCM(d.token)
 		}
 		if err != nil {
-			in.counts.Chunk(metrics.ChunkRefused)
+			in.countChunk(chunkRefused)
 		} else {
-			in.counts.Chunk(metrics.ChunkQueued)
+			in.countChunk(chunkQueued)
 		}
 	}
 }

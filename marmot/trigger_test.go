@@ -70,7 +70,7 @@ func (f *fixture) wrap(rumor nostr.Event) nostr.Event {
 	return must.Get(nostr.Wrap(rumor, f.key.Public()))
 }
 
-func (f *fixture) expect(relay int, wrap nostr.Event, want metrics.TriggerResult) {
+func (f *fixture) expect(relay int, wrap nostr.Event, want triggerResult) {
 	f.t.Helper()
 	if got := f.inboxes[relay].receive(wrap); got != want {
 		f.t.Errorf("the event was %s, want %s", got, want)
@@ -84,7 +84,7 @@ func TestCopiesWakeOnceAndNewTriggersAgain(t *testing.T) {
 		wrap := f.wrap(rumor)
 		forged := wrap
 		forged.Sig[0]++
-		f.expect(0, forged, metrics.TriggerInvalid)
+		f.expect(0, forged, triggerInvalid)
 
 		var relays sync.WaitGroup
 		for _, in := range f.inboxes {
@@ -92,12 +92,12 @@ func TestCopiesWakeOnceAndNewTriggersAgain(t *testing.T) {
 		}
 		relays.Wait()
 		f.expectWoken("ann", "bob")
-		f.expect(0, f.wrap(rumor), metrics.TriggerAccepted)
+		f.expect(0, f.wrap(rumor), triggerAccepted)
 		f.expectWoken("ann", "bob")
 
 		rumor.CreatedAt = time.Now().Add(newest).Unix()
 		early := f.wrap(rumor)
-		f.expect(0, early, metrics.TriggerAccepted)
+		f.expect(0, early, triggerAccepted)
 		f.expectWoken("ann", "bob")
 		for range 4 { // the third lands on the very end of the memory
 			time.Sleep(5 * time.Minute)
@@ -116,34 +116,34 @@ func TestWhatIsRefused(t *testing.T) {
 			change(&rumor)
 			return f.wrap(rumor)
 		}
-		f.expect(0, must.Get(nostr.Wrap(f.rumor(wire.PushV1, "ann"), nostr.NewSecretKey().Public())), metrics.TriggerUnwanted)
-		f.expect(0, f.wrap(f.rumor(wire.MIP05, "ann")), metrics.TriggerUnwanted)
-		f.expect(0, changed(wire.PushV1, func(e *nostr.Event) { e.Kind = 14 }), metrics.TriggerInvalid)
-		f.expect(0, changed(wire.PushV1, func(e *nostr.Event) { e.CreatedAt -= 601 }), metrics.TriggerStale)
-		f.expect(0, changed(wire.Draft, func(e *nostr.Event) { e.CreatedAt += 301 }), metrics.TriggerStale)
+		f.expect(0, must.Get(nostr.Wrap(f.rumor(wire.PushV1, "ann"), nostr.NewSecretKey().Public())), triggerUnwanted)
+		f.expect(0, f.wrap(f.rumor(wire.MIP05, "ann")), triggerUnwanted)
+		f.expect(0, changed(wire.PushV1, func(e *nostr.Event) { e.Kind = 14 }), triggerInvalid)
+		f.expect(0, changed(wire.PushV1, func(e *nostr.Event) { e.CreatedAt -= 601 }), triggerStale)
+		f.expect(0, changed(wire.Draft, func(e *nostr.Event) { e.CreatedAt += 301 }), triggerStale)
 		f.expectWoken()
 
 		undated := changed(wire.Draft, func(e *nostr.Event) { e.Tags, e.CreatedAt = nil, 1 })
-		f.expect(0, undated, metrics.TriggerAccepted)
+		f.expect(0, undated, triggerAccepted)
 		f.expectWoken("ann")
 		time.Sleep(oldestWrap + time.Second)
-		f.expect(0, undated, metrics.TriggerUnwanted)
+		f.expect(0, undated, triggerUnwanted)
 	})
 }
 
 func TestWorkIsLimitedForEachRelay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, Settings{Work: ratelimit.Rate{Burst: 5, Replenish: time.Second}})
-		f.expect(0, f.wrap(f.rumor(wire.PushV1, "ann", "bob", "cy")), metrics.TriggerAccepted) // costs 7
+		f.expect(0, f.wrap(f.rumor(wire.PushV1, "ann", "bob", "cy")), triggerAccepted) // costs 7
 		second, third := f.wrap(f.rumor(wire.PushV1, "di")), f.wrap(f.rumor(wire.PushV1, "ed"))
 		forged := second
 		forged.Sig[0]++
 		time.Sleep(5 * time.Second)
-		f.expect(0, forged, metrics.TriggerLimited) // so nothing was verified
-		f.expect(0, second, metrics.TriggerLimited)
-		f.expect(1, second, metrics.TriggerAccepted)
+		f.expect(0, forged, triggerLimited) // so nothing was verified
+		f.expect(0, second, triggerLimited)
+		f.expect(1, second, triggerAccepted)
 		time.Sleep(time.Second)
-		f.expect(0, third, metrics.TriggerAccepted)
+		f.expect(0, third, triggerAccepted)
 		f.expectWoken("ann", "bob", "cy", "di", "ed")
 	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/matrix"
@@ -67,13 +66,13 @@ func (s *Server) matrixNotify(r *request) (err error) {
 		switch drop {
 		case "":
 			continue
-		case metrics.DropDeadKey:
+		case matrix.DropDeadKey:
 			rejected = append(rejected, d.PushKey)
-		case metrics.DropForbidden:
+		case matrix.DropForbidden:
 			forbidden++
 		default:
 		}
-		s.metrics.Dropped(drop)
+		s.metrics.Dropped(string(drop))
 	}
 	switch {
 	case retry != nil:
@@ -87,20 +86,20 @@ func (s *Server) matrixNotify(r *request) (err error) {
 }
 
 // deliver returns why a delivery was dropped, and an error if that may pass.
-func (s *Server) deliver(r *request, d matrix.Delivery) (metrics.Drop, error) {
+func (s *Server) deliver(r *request, d matrix.Delivery) (matrix.Drop, error) {
 	switch d.Verdict {
 	case matrix.Direct:
 		return s.wakeDirectly(d), nil
 	case matrix.Dead:
 		s.warnings.Warn("A Matrix push key names no topic, so it was rejected and its pusher will be deleted")
-		return metrics.DropDeadKey, nil
+		return matrix.DropDeadKey, nil
 	case matrix.Foreign:
 		s.warnings.Warn("Matrix pushes are being DROPPED: their push key is not under base-url. "+
 			"If phones know this server by that origin, add it to base-url-aliases; a device token needs its app_id in push-apps",
 			slog.String("origin", fmt.Sprintf("%.100s", cmp.Or(d.Origin.String(), "(not a URL)"))),
 			slog.String("base-url", s.config.BaseURL.String()))
 		s.tracer.Note(d.Meant, trace.Refused, "a Matrix notification was dropped: its push key is under "+d.Origin.String()+", not base-url")
-		return metrics.DropForeignOrigin, nil
+		return matrix.DropForeignOrigin, nil
 	default:
 	}
 	p, err := s.publish(r.Context(), s.forApp(r.target(d.Topic)), func() (*broker.Publication, error) {
@@ -111,17 +110,17 @@ func (s *Server) deliver(r *request, d matrix.Delivery) (metrics.Drop, error) {
 	}
 	switch {
 	case errors.Is(err, errGone):
-		return metrics.DropDeadKey, nil
+		return matrix.DropDeadKey, nil
 	case err == nil && p.Repeat:
-		return metrics.DropRepeat, nil
+		return matrix.DropRepeat, nil
 	case err == nil:
 		return "", nil
 	case errors.Is(err, errForbidden), errors.Is(err, errTopicDisallowed), errors.Is(err, errOutside):
 		s.warnings.Warn("Matrix pushes are being DROPPED: the homeserver may not write to their topic. " +
 			"The usual cure is: tacet access '*' 'up*' write-only")
-		return metrics.DropForbidden, nil
+		return matrix.DropForbidden, nil
 	case publicError(err).status() == http.StatusTooManyRequests:
-		return metrics.DropLimit, err
+		return matrix.DropLimit, err
 	}
-	return metrics.DropStore, err
+	return matrix.DropStore, err
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/ipaddr"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/stream"
 )
@@ -82,7 +81,7 @@ func (s *Server) answerProbe(format stream.Format) func(*request) error {
 		ended := make(chan struct{})
 		hub := stream.NewHub(s.broker, stream.Options[*probe]{
 			Keepalive: probeLife, WebSocketKeepalive: probeLife,
-			Ended: func(*probe, metrics.End) { close(ended) },
+			Ended: func(*probe, stream.End) { close(ended) },
 		})
 		defer hub.Close()
 		if err := hub.Serve(r.w, r.Request, stream.Request[*probe]{Format: format, Grant: p}); err != nil {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/webpush"
 )
@@ -59,15 +58,15 @@ func (s *Server) publishAdmitted(ctx context.Context, to admission, compose comp
 func (s *Server) countNoRoom(err error) error {
 	switch {
 	case errors.Is(err, broker.ErrTooManyHeld):
-		s.metrics.NoRoom(metrics.RoomUnread)
+		s.metrics.NoRoom(string(broker.RoomUnread))
 	case errors.Is(err, broker.ErrEndpointFull):
-		s.metrics.NoRoom(metrics.RoomEndpoint)
+		s.metrics.NoRoom(string(broker.RoomEndpoint))
 		return apiError{code: errFull.code, text: err.Error(), retryAfter: errFull.retryAfter}
 	case errors.Is(err, broker.ErrSenderFull):
-		s.metrics.NoRoom(metrics.RoomSender)
+		s.metrics.NoRoom(string(broker.RoomSender))
 		return apiError{code: errFull.code, text: err.Error(), retryAfter: errFull.retryAfter}
 	case errors.Is(err, broker.ErrFull):
-		s.metrics.NoRoom(metrics.RoomStore)
+		s.metrics.NoRoom(string(broker.RoomStore))
 	}
 	return err
 }

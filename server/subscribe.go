@@ -9,7 +9,6 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/stream"
@@ -243,12 +242,12 @@ func (s *Server) claim(readers ...*reader) error {
 	return nil
 }
 
-func (s *Server) readEnded(rd *reader, why metrics.End) {
+func (s *Server) readEnded(rd *reader, why stream.End) {
 	s.budgets.Unsubscribe(rd.seat)
 	rd.presence.Leave()
 	if why != "" {
 		rd.traceAll("a stream ended (" + string(why) + "), of")
-		s.metrics.Ended(why)
+		s.metrics.Ended(string(why))
 		s.log.Debug("A stream ended", "tag", "subscribe", "reason", string(why))
 	}
 }

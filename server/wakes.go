@@ -8,20 +8,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/upstream"
 )
 
 // wakeDirectly hands a Matrix notification to its app's provider, and returns why not.
-func (s *Server) wakeDirectly(d matrix.Delivery) metrics.Drop {
+func (s *Server) wakeDirectly(d matrix.Delivery) matrix.Drop {
 	switch err := s.wakers.Apps[d.Wake.App].WakeForMatrix(d); {
 	case errors.Is(err, upstream.ErrRetired):
-		return metrics.DropDeadKey
+		return matrix.DropDeadKey
 	case err != nil:
 		s.warnings.Warn("Matrix pushes are being DROPPED: their push key is no device token of the provider that push-apps names for their app",
 			slog.String("app", d.Wake.App))
-		return metrics.DropBadToken
+		return matrix.DropBadToken
 	}
 	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // errPlatform means that an app has no key for a device's provider.
@@ -35,13 +34,13 @@ func (q *Queue) newApp(settings config.PushApp) (a *App, err error) {
 		if a.apns, err = newAPNs(settings.APNs, q.Network); err != nil {
 			return nil, fmt.Errorf("the key-file for apns: %w", err)
 		}
-		a.apnsLane = q.NewLane(metrics.PlatformAPNs, settings.ID)
+		a.apnsLane = q.NewLane(PlatformAPNs, settings.ID)
 	}
 	if settings.FCM.KeyFile != "" {
 		if a.fcm, err = newFCM(settings.FCM, q.Network); err != nil {
 			return nil, fmt.Errorf("the key-file for fcm: %w", err)
 		}
-		a.fcmLane = q.NewLane(metrics.PlatformFCM, settings.ID)
+		a.fcmLane = q.NewLane(PlatformFCM, settings.ID)
 	}
 	return a, nil
 }
@@ -54,7 +53,7 @@ func (a *App) wake(d Device, p payload) error {
 	}
 	w.To = *d.token
 	w.Send = func(ctx context.Context) Outcome {
-		if d.platform == metrics.PlatformAPNs {
+		if d.platform == PlatformAPNs {
 			return a.apns.send(ctx, *d.token, p.apns(a))
 		}
 		m := p.fcm(a)
@@ -66,9 +65,9 @@ func (a *App) wake(d Device, p payload) error {
 
 func (a *App) lane(d Device) *Lane {
 	switch d.platform {
-	case metrics.PlatformAPNs:
+	case PlatformAPNs:
 		return a.apnsLane
-	case metrics.PlatformFCM:
+	case PlatformFCM:
 		return a.fcmLane
 	default:
 		return nil

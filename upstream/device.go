@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"regexp"
 
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
@@ -23,7 +22,7 @@ var fcmToken = regexp.MustCompile(`^[\w:.~%=+/-]+$`)
 // A Device is a checked token, and the one provider that may see it. It prints
 // as its platform alone.
 type Device struct {
-	platform metrics.Platform
+	platform Platform
 	token    *string // as the provider spells it; a pointer, which fmt does not follow
 }
 
@@ -32,7 +31,7 @@ func APNsDevice(token []byte) (Device, error) {
 	if len(token) < shortestAPNsToken || len(token) > longestAPNsToken {
 		return Device{}, errToken
 	}
-	return Device{metrics.PlatformAPNs, new(hex.EncodeToString(token))}, nil
+	return Device{PlatformAPNs, new(hex.EncodeToString(token))}, nil
 }
 
 // FCMDevice takes a registration token. It refuses an APNs token in any
@@ -41,7 +40,7 @@ func FCMDevice(token string) (Device, error) {
 	if len(token) > 1024 || !fcmToken.MatchString(token) || len(DecodeAPNs(token)) == shortestAPNsToken {
 		return Device{}, errToken
 	}
-	return Device{metrics.PlatformFCM, &token}, nil
+	return Device{PlatformFCM, &token}, nil
 }
 
 // DecodeAPNs reads a token in hexadecimal or base64, and returns nil for anything else.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -52,7 +51,7 @@ type Firebase struct {
 
 func (q *Queue) newFirebase(settings config.FCM) (*Firebase, error) {
 	sender, err := newFCM(settings, q.Network)
-	return &Firebase{sender, q.NewLane(metrics.PlatformFirebase, "firebase-key-file")}, err
+	return &Firebase{sender, q.NewLane(PlatformFirebase, "firebase-key-file")}, err
 }
 
 // Ping asks a topic's apps to fetch a message. For another server's poll

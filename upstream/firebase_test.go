@@ -22,7 +22,7 @@ func TestFirebaseNudgesTheAppsSilentlyAndOnTime(t *testing.T) {
 		start = time.Now()
 		ctx, cancel := context.WithTimeout(t.Context(), 6*time.Hour+time.Minute)
 		defer cancel()
-		lane := NewQueue(config.Upstream{}, metrics.New(), slog.New(slog.DiscardHandler)).NewLane(metrics.PlatformFirebase, "")
+		lane := NewQueue(config.Upstream{}, metrics.New(), slog.New(slog.DiscardHandler)).NewLane(PlatformFirebase, "")
 		(&Firebase{sender, lane}).KeepAlive(ctx)
 		for range len(lane.unproven.incoming) {
 			jobs = append(jobs, <-lane.unproven.incoming)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tacet-push/tacet/internal/limit/recent"
 	"github.com/tacet-push/tacet/internal/observe/logging"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // tryTimeout is the least that Google asks for, and what ntfy allows its upstream.
@@ -18,7 +17,7 @@ const tryTimeout = 10 * time.Second
 type Lane struct {
 	queue    *Queue
 	secret   []byte
-	counts   metrics.Wakes
+	counts   Counts
 	warnings logging.Warnings
 
 	waiting          atomic.Int64
@@ -39,11 +38,11 @@ type job struct {
 func (l *Lane) Add(w Wake) error {
 	j := &job{Wake: w, key: l.digest(w.To), asked: time.Now()}
 	if l.isRetired(j.key, j.Registered) {
-		l.counts.Count(metrics.WakeSuppressed)
+		l.counts.Count(Suppressed)
 		return ErrRetired
 	}
 	if l.isRepeat(j) {
-		l.counts.Count(metrics.WakeCoalesced)
+		l.counts.Count(Coalesced)
 		return nil
 	}
 	select {
@@ -83,7 +82,7 @@ func (l *Lane) shuns(j *job) bool {
 }
 
 func (l *Lane) drop(why string) {
-	l.counts.Count(metrics.WakeDropped)
+	l.counts.Count(Dropped)
 	l.warnings.Warn("Wakes are being dropped: " + why)
 }
 

@@ -13,19 +13,25 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
-// The classes of an Outcome.
+// A Class is what became of a try, or why a wake had none.
+type Class string
+
+// The classes.
 const (
-	Sent    = metrics.WakeSent    // accepted, which is not yet delivered
-	Dead    = metrics.WakeDead    // the destination is retired
-	Suspect = metrics.WakeSuspect // it looks dead, as one wrong setting makes all look
-	Reauth  = metrics.WakeReauth  // the sender has given up its credential; one more try
-	Later   = metrics.WakeLater   // tried again after a back-off
-	Config  = metrics.WakeConfig  // the operator must act
-	Bug     = metrics.WakeBug     // the request was malformed
+	Sent    Class = "sent"    // accepted, which is not yet delivered
+	Dead    Class = "dead"    // the destination is retired
+	Suspect Class = "suspect" // it looks dead, as one wrong setting makes all look
+	Reauth  Class = "reauth"  // the sender has given up its credential; one more try
+	Later   Class = "later"   // tried again after a back-off
+	Config  Class = "config"  // the operator must act
+	Bug     Class = "bug"     // the request was malformed
+
+	Coalesced  Class = "coalesced"  // another wake stands for it
+	Suppressed Class = "suppressed" // its destination is refused, or no longer wants it
+	Dropped    Class = "dropped"    // there was no room or no time left for it
 )
 
 const (
@@ -35,7 +41,7 @@ const (
 
 // An Outcome is what came of one try.
 type Outcome struct {
-	Class  metrics.WakeClass
+	Class  Class
 	Reason string // goes to the log, so it quotes neither the request nor the answer
 
 	wait      time.Duration // for Later: the least that the upstream asks for

@@ -102,9 +102,9 @@ type Wake struct {
 type digest [16]byte
 
 // NewLane adds a lane, and must come before Run. The name is for the log.
-func (q *Queue) NewLane(platform metrics.Platform, name string) *Lane {
+func (q *Queue) NewLane(platform Platform, name string) *Lane {
 	l := &Lane{
-		queue: q, secret: []byte(rand.Text()), counts: q.metrics.Wakes(platform),
+		queue: q, secret: []byte(rand.Text()), counts: q.Counts(platform),
 		warnings: logging.Warnings{Log: q.log.With("tag", "upstream", "platform", string(platform), "upstream", name)},
 		accepted: recent.New[digest, struct{}](acceptedFor, maxRemembered),
 		proven:   newShare(q.overall), unproven: newShare(q.overall, q.unproven),

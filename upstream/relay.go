@@ -8,7 +8,6 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -21,7 +20,7 @@ type Relay struct {
 }
 
 func (q *Queue) newRelay(settings config.Relay) *Relay {
-	return &Relay{settings, q.NewLane(metrics.PlatformRelay, settings.URL.String()), q.Network.NewPool()}
+	return &Relay{settings, q.NewLane(PlatformRelay, settings.URL.String()), q.Network.NewPool()}
 }
 
 // Ping announces a message once for each URL under which an app may know its topic.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 const (
@@ -87,7 +85,7 @@ func (s *scheduler) admit(j *job) {
 	}
 	if twin := d.twin(j); twin != nil {
 		twin.Wake, twin.asked = j.Wake, j.asked
-		s.counts.Count(metrics.WakeCoalesced)
+		s.counts.Count(Coalesced)
 		return
 	}
 	switch {
@@ -158,7 +156,7 @@ func (s *scheduler) dispatch(ctx context.Context, sh *share) time.Duration {
 func (s *scheduler) discardFirst(d *destination, now time.Time) bool {
 	switch j := d.jobs[0]; {
 	case s.shuns(j):
-		s.counts.Count(metrics.WakeSuppressed)
+		s.counts.Count(Suppressed)
 	case now.Sub(j.asked) > usefulFor:
 		s.drop("they could not be sent within an hour")
 	default:
@@ -216,7 +214,7 @@ func (s *scheduler) requeue(d *destination, j *job) {
 	if twin := d.twin(j); twin != nil {
 		j.Wake, j.asked = twin.Wake, twin.asked
 		d.jobs = slices.DeleteFunc(d.jobs, func(other *job) bool { return other == twin })
-		s.counts.Count(metrics.WakeCoalesced)
+		s.counts.Count(Coalesced)
 	} else {
 		s.count(d, 1)
 	}

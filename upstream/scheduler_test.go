@@ -37,7 +37,7 @@ type attempt struct {
 func onBench(t *testing.T, settings config.Upstream, test func(*bench)) {
 	synctest.Test(t, func(t *testing.T) {
 		b := &bench{T: t, queue: NewQueue(settings, metrics.New(), slog.New(slog.DiscardHandler)), start: time.Now()}
-		b.lane, b.other = b.queue.NewLane(metrics.PlatformAPNs, "one"), b.queue.NewLane(metrics.PlatformFCM, "other")
+		b.lane, b.other = b.queue.NewLane(PlatformAPNs, "one"), b.queue.NewLane(PlatformFCM, "other")
 		ctx, cancel := context.WithCancel(t.Context())
 		var running sync.WaitGroup
 		running.Go(func() { b.queue.Run(ctx) })
@@ -219,7 +219,7 @@ func TestAfterAPauseOnePingGoesFirst(t *testing.T) {
 
 func TestOutcomesThatEndAWake(t *testing.T) {
 	onBench(t, config.Upstream{}, func(b *bench) {
-		for _, class := range []metrics.WakeClass{Config, Bug, Suspect} {
+		for _, class := range []Class{Config, Bug, Suspect} {
 			b.add(b.wake(string(class), string(class), Outcome{Class: class}), 0)
 			time.Sleep(time.Second)
 			b.add(b.wake(string(class), "again"), 0)

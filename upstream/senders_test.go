@@ -16,7 +16,6 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/must"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/test/standin"
 )
@@ -71,7 +70,7 @@ func TestAWrongClockCostsOneProviderToken(t *testing.T) {
 	cloud, apns, _ := startSenders(t)
 	cloud.APNs.SetClock(func() time.Time { return time.Now().Add(2 * time.Hour) })
 	device, tokens := hex.EncodeToString(cloud.APNs.NewDevice()), make(map[string]bool)
-	var got []metrics.WakeClass
+	var got []Class
 	for range 4 {
 		got = append(got, apns.send(t.Context(), device, silent).Class)
 	}

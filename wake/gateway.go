@@ -55,7 +55,7 @@ type Gateway struct {
 	keyring   Keyring
 	oblivious ohttp.Key
 	providers Providers
-	count     func(metrics.Verdict)
+	count     func(verdict)
 	warnings  logging.Warnings
 
 	revocations   *revocations
@@ -70,7 +70,8 @@ type replay struct{ capability, request komms.Nonce }
 // New loads the revocations.
 func New(p Parts) (*Gateway, error) {
 	g := &Gateway{
-		keyring: p.Keyring, oblivious: p.Oblivious, providers: p.Providers, count: p.Metrics.Verdicts(),
+		keyring: p.Keyring, oblivious: p.Oblivious, providers: p.Providers,
+		count:         metrics.CounterBy[verdict](p.Metrics, "verdict", "tacet_gateway_calls_total", "Calls to the wake gateway, by what became of them."),
 		warnings:      logging.Warnings{Log: p.Log.With("tag", "wake")},
 		revocations:   newRevocations(p.Revocations),
 		replays:       recent.New[replay, struct{}](replayMemory, maxReplays),
@@ -108,15 +109,15 @@ func (g *Gateway) stored(err error) bool {
 	return err == nil
 }
 
-func (g *Gateway) register(body []byte, from netip.Addr) ([]byte, metrics.Verdict) {
+func (g *Gateway) register(body []byte, from netip.Addr) ([]byte, verdict) {
 	r, err := komms.DecodeRegistration(body)
 	switch {
 	case err != nil:
-		return komms.Refusal(), metrics.VerdictMalformed
+		return komms.Refusal(), verdictMalformed
 	case !g.providers.Serves(r.Target):
-		return komms.Refusal(), metrics.VerdictRefused
+		return komms.Refusal(), verdictRefused
 	case !g.registrations.allows(from):
-		return komms.Refusal(), metrics.VerdictOverQuota
+		return komms.Refusal(), verdictOverQuota
 	}
 	claims := komms.Claims{Target: r.Target, Expires: time.Now().Add(komms.IssuedLife)}
 	var nonce komms.SealNonce
@@ -125,9 +126,9 @@ func (g *Gateway) register(body []byte, from netip.Addr) ([]byte, metrics.Verdic
 	grant, err := seal(g.keyring, nonce, claims)
 	if err != nil {
 		g.warnings.Warn("Capabilities cannot be sealed", slog.Any("error", err))
-		return komms.Refusal(), metrics.VerdictFailed
+		return komms.Refusal(), verdictFailed
 	}
-	return komms.EncodeGrant(grant), metrics.VerdictIssued
+	return komms.EncodeGrant(grant), verdictIssued
 }
 
 func seal(keyring Keyring, nonce komms.SealNonce, claims komms.Claims) (komms.Grant, error) {
@@ -136,50 +137,50 @@ func seal(keyring Keyring, nonce komms.SealNonce, claims komms.Claims) (komms.Gr
 }
 
 // use acts on a request's capability, if that is one of this gateway's and has not expired.
-func (g *Gateway) use(body []byte, act func(komms.Claims, komms.Nonce) metrics.Verdict) metrics.Verdict {
+func (g *Gateway) use(body []byte, act func(komms.Claims, komms.Nonce) verdict) verdict {
 	use, err := komms.DecodeUse(body)
 	if err != nil {
-		return metrics.VerdictMalformed
+		return verdictMalformed
 	}
 	keyID, nonce, sealed := komms.Split(&use.Capability)
 	plain, err := g.keyring.Open(keyID, nonce[:], sealed, []byte(komms.AssociatedData))
 	if err != nil {
-		return metrics.VerdictInvalid
+		return verdictInvalid
 	}
 	claims, err := komms.DecodeClaims(plain)
 	switch {
 	case err != nil:
-		return metrics.VerdictInvalid
+		return verdictInvalid
 	case !komms.Live(claims.Expires, time.Now()):
-		return metrics.VerdictExpired
+		return verdictExpired
 	}
 	return act(claims, use.Nonce)
 }
 
 // trigger touches neither disk nor network. A replay spends none of the holder's
 // quota, and a trigger over that quota takes no room from anybody else.
-func (g *Gateway) trigger(c komms.Claims, nonce komms.Nonce) metrics.Verdict {
+func (g *Gateway) trigger(c komms.Claims, nonce komms.Nonce) verdict {
 	request, r := replay{c.ID, nonce}, g.revocations.of(c)
 	switch _, replayed := g.replays.Get(request); {
 	case g.revocations.has(r):
-		return metrics.VerdictRevoked
+		return verdictRevoked
 	case replayed:
-		return metrics.VerdictReplayed
+		return verdictReplayed
 	case !g.triggers.Allow(ratelimit.KeyOf(c.ID)):
-		return metrics.VerdictOverQuota
+		return verdictOverQuota
 	case !g.replays.Add(request, struct{}{}):
-		return metrics.VerdictReplayed
+		return verdictReplayed
 	case g.providers.WakeForKomms(c.Target, c.Expires.Add(-komms.IssuedLife), func() { g.revocations.retire(r) }) != nil:
-		return metrics.VerdictUnroutable
+		return verdictUnroutable
 	}
-	return metrics.VerdictQueued
+	return verdictQueued
 }
 
-func (g *Gateway) revoke(c komms.Claims, _ komms.Nonce) metrics.Verdict {
+func (g *Gateway) revoke(c komms.Claims, _ komms.Nonce) verdict {
 	if !g.stored(g.revocations.withdraw(g.revocations.of(c), func() bool { return g.mayUseReserve(c.Target) })) {
-		return metrics.VerdictFailed
+		return verdictFailed
 	}
-	return metrics.VerdictWithdrawn
+	return verdictWithdrawn
 }
 
 // mayUseReserve charges a device for a revocation that only the table's reserve has

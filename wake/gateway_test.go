@@ -52,9 +52,9 @@ func TestPublishedVectors(t *testing.T) {
 	withGateway(t, func(f *fixture) {
 		f.keyring = ring
 		time.Sleep(time.Until(claims.Expires.Add(-komms.LongestLife - time.Second)))
-		f.expect(metrics.VerdictExpired, komms.TriggerPath, vector("outputs.trigger_request_hex"))
+		f.expect(verdictExpired, komms.TriggerPath, vector("outputs.trigger_request_hex"))
 		time.Sleep(time.Second)
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, vector("outputs.trigger_request_hex"))
+		f.expect(verdictQueued, komms.TriggerPath, vector("outputs.trigger_request_hex"))
 	})
 }
 
@@ -62,7 +62,7 @@ func TestPublishedVectors(t *testing.T) {
 type fixture struct {
 	*Gateway
 	t              *testing.T
-	verdict        metrics.Verdict
+	verdict        verdict
 	dead, accepted bool
 	running        sync.WaitGroup
 }
@@ -89,7 +89,7 @@ func withGateway(t *testing.T, test func(*fixture)) {
 			},
 			Keyring: keys{newKey(1)}, Revocations: table, Providers: f, Metrics: metrics.New(), Log: quiet,
 		}))
-		f.count = func(v metrics.Verdict) { f.verdict = v }
+		f.count = func(v verdict) { f.verdict = v }
 		t.Cleanup(func() { f.running.Wait(); _ = table.Close() })
 		test(f)
 	})
@@ -114,7 +114,7 @@ func useOf(c komms.Capability) []byte {
 }
 
 // expect also checks that the answer does not give the verdict away.
-func (f *fixture) expect(want metrics.Verdict, path string, body []byte) {
+func (f *fixture) expect(want verdict, path string, body []byte) {
 	f.t.Helper()
 	if answer := f.post(path, body, "192.0.2.1"); f.verdict != want || answer.Status != http.StatusAccepted || !bytes.Equal(answer.Body, komms.Accepted()) {
 		f.t.Errorf("%s was %s with status %d, want %s with the one 202", path, f.verdict, answer.Status, want)
@@ -125,32 +125,32 @@ func TestOneHolderSpendsOnlyItsOwnQuota(t *testing.T) {
 	withGateway(t, func(f *fixture) {
 		noisy, other := f.capability(), f.capability()
 		first, late := useOf(noisy), useOf(noisy)
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, first)
+		f.expect(verdictQueued, komms.TriggerPath, first)
 		for range 5 {
-			f.expect(metrics.VerdictReplayed, komms.TriggerPath, first)
+			f.expect(verdictReplayed, komms.TriggerPath, first)
 		}
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(noisy))
-		f.expect(metrics.VerdictOverQuota, komms.TriggerPath, late)
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(other))
+		f.expect(verdictQueued, komms.TriggerPath, useOf(noisy))
+		f.expect(verdictOverQuota, komms.TriggerPath, late)
+		f.expect(verdictQueued, komms.TriggerPath, useOf(other))
 		time.Sleep(time.Minute)
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, late) // it took no room in the replay cache
-		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(noisy))
+		f.expect(verdictQueued, komms.TriggerPath, late) // it took no room in the replay cache
+		f.expect(verdictWithdrawn, komms.RevokePath, useOf(noisy))
 	})
 }
 
 func TestNonsenseGetsTheSameAnswer(t *testing.T) {
 	withGateway(t, func(f *fixture) {
 		c := f.capability()
-		f.expect(metrics.VerdictMalformed, "/elsewhere", useOf(c))
-		f.expect(metrics.VerdictMalformed, komms.RegisterPath, useOf(c))
-		f.expect(metrics.VerdictMalformed, komms.TriggerPath, useOf(c)[1:])
+		f.expect(verdictMalformed, "/elsewhere", useOf(c))
+		f.expect(verdictMalformed, komms.RegisterPath, useOf(c))
+		f.expect(verdictMalformed, komms.TriggerPath, useOf(c)[1:])
 		for _, at := range []int{0, 10, 100, len(c) - 1} {
 			forged := c
 			forged[at] ^= 1
-			f.expect(metrics.VerdictInvalid, komms.TriggerPath, useOf(forged))
-			f.expect(metrics.VerdictInvalid, komms.RevokePath, useOf(forged))
+			f.expect(verdictInvalid, komms.TriggerPath, useOf(forged))
+			f.expect(verdictInvalid, komms.RevokePath, useOf(forged))
 		}
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(c))
+		f.expect(verdictQueued, komms.TriggerPath, useOf(c))
 	})
 }
 
@@ -158,17 +158,17 @@ func TestRevocationGoesWhenItsCapabilityExpires(t *testing.T) {
 	withGateway(t, func(f *fixture) {
 		f.running.Go(func() { f.Run(f.t.Context()) })
 		revoked, dead, kept := f.capability(), f.capability(), f.capability()
-		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(revoked))
+		f.expect(verdictWithdrawn, komms.RevokePath, useOf(revoked))
 		f.dead = true
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(dead))
+		f.expect(verdictQueued, komms.TriggerPath, useOf(dead))
 		f.dead = false
 		time.Sleep(komms.IssuedLife - time.Second)
-		f.expect(metrics.VerdictRevoked, komms.TriggerPath, useOf(revoked))
-		f.expect(metrics.VerdictRevoked, komms.TriggerPath, useOf(dead))
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(kept))
+		f.expect(verdictRevoked, komms.TriggerPath, useOf(revoked))
+		f.expect(verdictRevoked, komms.TriggerPath, useOf(dead))
+		f.expect(verdictQueued, komms.TriggerPath, useOf(kept))
 		time.Sleep(time.Second)
-		f.expect(metrics.VerdictExpired, komms.TriggerPath, useOf(kept))
-		f.expect(metrics.VerdictExpired, komms.RevokePath, useOf(kept))
+		f.expect(verdictExpired, komms.TriggerPath, useOf(kept))
+		f.expect(verdictExpired, komms.RevokePath, useOf(kept))
 		time.Sleep(sweepInterval)
 		if synctest.Wait(); f.revocations.len() != 0 {
 			f.t.Errorf("%d revocations are left", f.revocations.len())
@@ -180,26 +180,26 @@ func TestFullTableStopsNoWakes(t *testing.T) {
 	withGateway(t, func(f *fixture) {
 		f.revocations.limit = 1
 		first := f.capability()
-		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(first))
-		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(first))
-		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
-		f.expect(metrics.VerdictQueued, komms.TriggerPath, useOf(f.capability()))
+		f.expect(verdictWithdrawn, komms.RevokePath, useOf(first))
+		f.expect(verdictWithdrawn, komms.RevokePath, useOf(first))
+		f.expect(verdictFailed, komms.RevokePath, useOf(f.capability()))
+		f.expect(verdictQueued, komms.TriggerPath, useOf(f.capability()))
 	})
 }
 
 func TestFullTableKeepsRoomForAcceptedTokens(t *testing.T) {
 	withGateway(t, func(f *fixture) {
 		f.revocations.limit = 0
-		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
+		f.expect(verdictFailed, komms.RevokePath, useOf(f.capability()))
 		f.accepted = true
 		revoked := f.capability()
-		f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(revoked))
-		f.expect(metrics.VerdictRevoked, komms.TriggerPath, useOf(revoked))
+		f.expect(verdictWithdrawn, komms.RevokePath, useOf(revoked))
+		f.expect(verdictRevoked, komms.TriggerPath, useOf(revoked))
 
 		for range 255 {
-			f.expect(metrics.VerdictWithdrawn, komms.RevokePath, useOf(f.capability()))
+			f.expect(verdictWithdrawn, komms.RevokePath, useOf(f.capability()))
 		}
-		f.expect(metrics.VerdictFailed, komms.RevokePath, useOf(f.capability()))
+		f.expect(verdictFailed, komms.RevokePath, useOf(f.capability()))
 		other := someTarget
 		other.Token = []byte("another device")
 		if !f.mayUseReserve(other) {

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/tacet-push/tacet/internal/ipaddr"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/protocol/ohttp"
 )
@@ -27,18 +26,18 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // answer gives all but a registration the same 202, even a request that makes no sense.
 func (g *Gateway) answer(r ohttp.Request, from netip.Addr) ohttp.Response {
-	status, body, verdict := http.StatusAccepted, komms.Accepted(), metrics.VerdictMalformed
+	status, body, result := http.StatusAccepted, komms.Accepted(), verdictMalformed
 	switch {
 	case r.Method != http.MethodPost || r.Type != komms.MediaType:
 	case r.Path == komms.RegisterPath && len(r.Body) == komms.RegistrationSize:
 		status = http.StatusOK
-		body, verdict = g.register(r.Body, from)
+		body, result = g.register(r.Body, from)
 	case r.Path == komms.TriggerPath:
-		verdict = g.use(r.Body, g.trigger)
+		result = g.use(r.Body, g.trigger)
 	case r.Path == komms.RevokePath:
-		verdict = g.use(r.Body, g.revoke)
+		result = g.use(r.Body, g.revoke)
 	}
-	g.count(verdict)
+	g.count(result)
 	return response(status, komms.MediaType, body)
 }
 
@@ -47,7 +46,7 @@ func (g *Gateway) answerSealed(outer ohttp.Request, relay netip.Addr) ohttp.Resp
 	inner, exchange, err := g.oblivious.Open(outer.Body)
 	switch {
 	case exchange == nil || !isSealed(outer):
-		g.count(metrics.VerdictMalformed)
+		g.count(verdictMalformed)
 		return ohttp.Response{Status: http.StatusBadRequest}
 	case err != nil:
 		inner = ohttp.Request{}

@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"syscall"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
+	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/admin"
 )
 
@@ -55,7 +57,7 @@ func (e *exam) checkDroppedOrigins() {
 	if e.server == nil {
 		return
 	}
-	if n := e.server.Figures.MatrixDrops[metrics.DropForeignOrigin]; n > 0 {
+	if n := e.server.Figures.MatrixDrops[string(matrix.DropForeignOrigin)]; n > 0 {
 		e.note(aboutOrigin, Fault, "Matrix pushes dropped since the start because their push key is not under base-url: %d", n).
 			cure("the server's log names their origin; make it base-url or add it to base-url-aliases, and restart")
 	}
@@ -120,9 +122,12 @@ func (e *exam) checkCache() {
 	case percent >= 90:
 		e.note(aboutCache, Warning, text, percent).cure(cure)
 	}
-	for _, room := range e.server.Figures.FullRooms {
+	for _, room := range []broker.Room{broker.RoomStore, broker.RoomSender, broker.RoomEndpoint, broker.RoomUnread} {
+		if !slices.Contains(e.server.Figures.FullRooms, string(room)) {
+			continue
+		}
 		severity := Warning // it may be a flood that was kept in its place
-		if room == metrics.RoomStore {
+		if room == broker.RoomStore {
 			severity = Fault
 		}
 		e.note(aboutCache, severity, "within the last hour, messages were refused because %s was full", roomNames[room]).
@@ -131,9 +136,9 @@ func (e *exam) checkCache() {
 	e.passUnlessNoted(aboutCache, fmt.Sprintf(text, percent))
 }
 
-var roomNames = map[metrics.Room]string{
-	metrics.RoomStore:    "the store",
-	metrics.RoomSender:   "their sender's share of the store",
-	metrics.RoomEndpoint: "their endpoint's share of the store",
-	metrics.RoomUnread:   "the share of the store for endpoints that were never read",
+var roomNames = map[broker.Room]string{
+	broker.RoomStore:    "the store",
+	broker.RoomSender:   "their sender's share of the store",
+	broker.RoomEndpoint: "their endpoint's share of the store",
+	broker.RoomUnread:   "the share of the store for endpoints that were never read",
 }

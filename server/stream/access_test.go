@@ -7,8 +7,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 func TestSlowReaderCannotOutlastItsAccess(t *testing.T) {
@@ -53,7 +51,7 @@ func TestSlowReaderCannotOutlastItsAccess(t *testing.T) {
 						t.Fatalf("got %d events, want about %d", got, allowed)
 					}
 					synctest.Wait()
-					f.expectEnd(metrics.EndRevoked)
+					f.expectEnd(EndRevoked)
 				})
 			})
 		}

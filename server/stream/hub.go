@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/sys/readiness"
 )
 
@@ -52,7 +51,7 @@ type Options[G Grant] struct {
 
 	// Ended is called once for each request for which Serve returned nil. The
 	// reason is empty for a poll that was sent whole.
-	Ended func(G, metrics.End)
+	Ended func(G, End)
 }
 
 // A Hub owns the open streams.
@@ -160,7 +159,7 @@ func (h *Hub[G]) Grants() (grants []G) {
 func (h *Hub[G]) Review() {
 	for _, s := range h.open() {
 		if !s.grant.Holds() {
-			s.end(metrics.EndRevoked)
+			s.end(EndRevoked)
 		}
 	}
 }
@@ -173,7 +172,7 @@ func (h *Hub[G]) Shed(ctx context.Context, over time.Duration) {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Until(start.Add(over / time.Duration(len(streams)) * time.Duration(i)))):
-			s.end(metrics.EndShutdown)
+			s.end(EndShutdown)
 		}
 	}
 }
@@ -186,7 +185,7 @@ func (h *Hub[G]) Close() {
 	h.mu.Unlock()
 	h.cancel()
 	for s := range streams {
-		s.end(metrics.EndShutdown)
+		s.end(EndShutdown)
 	}
 	h.running.Wait()
 	h.watcher.Close()

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"os"
 	"time"
-
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // readLinger is how long the reader waits for more before it hands the socket
@@ -44,12 +42,12 @@ func (s *stream[G]) read() {
 		n, err := s.conn.Read(buffer)
 		if s.format == WebSocket {
 			if fault := s.decoder.decode(buffer[:n], s.heard); fault != statusNone {
-				s.answer(&reply{opClose, fault.payload(), metrics.EndProtocol})
+				s.answer(&reply{opClose, fault.payload(), EndProtocol})
 			}
 		}
 		if err != nil {
 			if !errors.Is(err, os.ErrDeadlineExceeded) || s.watchAgain() != nil {
-				s.end(metrics.EndClient)
+				s.end(EndClient)
 			}
 			return
 		}
@@ -70,7 +68,7 @@ func (s *stream[G]) watchAgain() error {
 type reply struct {
 	opcode  byte
 	payload []byte
-	end     metrics.End // why the stream then ends, if it does
+	end     End // why the stream then ends, if it does
 }
 
 // heard takes any frame as a sign of life. A client's messages are not read.
@@ -80,7 +78,7 @@ func (s *stream[G]) heard(f frame) {
 	s.mu.Unlock()
 	switch {
 	case f.opcode == opClose:
-		s.answer(&reply{opClose, f.status().payload(), metrics.EndClient})
+		s.answer(&reply{opClose, f.status().payload(), EndClient})
 	case f.opcode == opPing:
 		s.answer(&reply{opcode: opPong, payload: f.payload})
 	case f.opcode == opPong && s.receipts != nil:

@@ -4,7 +4,6 @@ import (
 	"net/http"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 // poll sends what is stored, and ends the response.
@@ -56,11 +55,11 @@ func (h *Hub[G]) poll(w http.ResponseWriter, r *http.Request, req Request[G]) er
 
 // sendReplay adds the wanted messages to a run, calling before with each. It
 // returns why the connection must end, if it must.
-func sendReplay(out *run, replay broker.Replay, before func(*broker.Message)) metrics.End {
+func sendReplay(out *run, replay broker.Replay, before func(*broker.Message)) End {
 	for m, err := range replay {
 		switch {
 		case err != nil:
-			return metrics.EndStore
+			return EndStore
 		case !out.grant.Wants(m):
 			continue
 		}

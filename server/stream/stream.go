@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/sys/readiness"
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -43,7 +42,7 @@ type stream[G Grant] struct {
 // start sends the opening and the replay. The caller's goroutine is the first pump.
 func (s *stream[G]) start(replay broker.Replay) {
 	if !s.hub.add(s) {
-		s.end(metrics.EndShutdown)
+		s.end(EndShutdown)
 		return
 	}
 	defer s.hub.running.Done()
@@ -59,7 +58,7 @@ func (s *stream[G]) start(replay broker.Replay) {
 
 // open marks the place before the first replayed message, so that the ID of the
 // open event is a true cursor even if nothing else arrives.
-func (s *stream[G]) open(replay broker.Replay) metrics.End {
+func (s *stream[G]) open(replay broker.Replay) End {
 	out := newRun(s.format, s.grant, s.send)
 	defer out.release()
 	opened := false
@@ -107,7 +106,7 @@ func (s *stream[G]) pump() {
 }
 
 // round writes whatever is waiting, and returns why the stream must end, if it must.
-func (s *stream[G]) round() metrics.End {
+func (s *stream[G]) round() End {
 	s.mu.Lock()
 	reply, pingSent := s.reply, s.pingSent
 	s.reply, s.pending = nil, false
@@ -117,11 +116,11 @@ func (s *stream[G]) round() metrics.End {
 	now := time.Now()
 	switch {
 	case err != nil:
-		return metrics.EndSlow
+		return EndSlow
 	case hasExpired(s.grant):
-		return metrics.EndRevoked
+		return EndRevoked
 	case !pingSent.IsZero() && !now.Before(s.pongDue(pingSent)):
-		return metrics.EndSilent
+		return EndSilent
 	}
 
 	out := newRun(s.format, s.grant, s.send)
@@ -207,7 +206,7 @@ func (s *stream[G]) rest() (news bool) {
 }
 
 // end may be called from anywhere but Wake, and more than once.
-func (s *stream[G]) end(why metrics.End) {
+func (s *stream[G]) end(why End) {
 	s.mu.Lock()
 	if s.ended {
 		s.mu.Unlock()
@@ -227,14 +226,14 @@ func (s *stream[G]) end(why metrics.End) {
 }
 
 // endOf says why a connection ends after a failed write or read.
-func endOf(err error) metrics.End {
+func endOf(err error) End {
 	switch {
 	case err == nil:
 		return ""
 	case errors.Is(err, errRevoked):
-		return metrics.EndRevoked
+		return EndRevoked
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return metrics.EndSlow
+		return EndSlow
 	}
-	return metrics.EndClient
+	return EndClient
 }

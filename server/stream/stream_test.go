@@ -23,7 +23,6 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/must"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -49,17 +48,17 @@ type fixture struct {
 	broker *broker.Broker
 	hub    *Hub[*grant]
 	grant  grant
-	ends   chan metrics.End
+	ends   chan End
 	dial   func() net.Conn
 }
 
 func newFixture(t *testing.T) *fixture {
 	store, err := storage.OpenMessages("", storage.NewKey(), 1<<30, slog.Default())
 	must.Succeed(t, err)
-	f := &fixture{t: t, broker: broker.New(store), ends: make(chan metrics.End, 100)}
+	f := &fixture{t: t, broker: broker.New(store), ends: make(chan End, 100)}
 	f.hub = NewHub(f.broker, Options[*grant]{
 		Keepalive: keepalive, WebSocketKeepalive: wsKeepalive,
-		Ended: func(_ *grant, why metrics.End) { f.ends <- why },
+		Ended: func(_ *grant, why End) { f.ends <- why },
 	})
 	var running sync.WaitGroup
 	running.Go(func() { f.broker.Run(t.Context()) })
@@ -136,7 +135,7 @@ func (f *fixture) publish(text string) {
 	must.Succeed(f.t, f.broker.Publish(f.t.Context(), &broker.Publication{Message: broker.NewMessage("a", broker.Opaque([]byte(text))), TTL: 24 * time.Hour}))
 }
 
-func (f *fixture) expectEnd(want metrics.End) {
+func (f *fixture) expectEnd(want End) {
 	f.t.Helper()
 	if got := <-f.ends; got != want {
 		f.t.Fatalf("the stream ended with %q, want %q", got, want)
@@ -247,7 +246,7 @@ func TestWebSocketLivesWhileItAnswersPings(t *testing.T) {
 		if !websocket.IsCloseError(err, websocket.CloseAbnormalClosure) || pings != 6 || time.Since(lastPing) != wsKeepalive+pongGrace {
 			t.Errorf("%v after %d pings and %s of silence", err, pings, time.Since(lastPing))
 		}
-		f.expectEnd(metrics.EndSilent)
+		f.expectEnd(EndSilent)
 	})
 }
 
@@ -281,7 +280,7 @@ func TestStalledReaderIsDroppedAndResumes(t *testing.T) {
 		if waited := time.Since(start); waited != 0 {
 			t.Errorf("the others waited %s", waited)
 		}
-		f.expectEnd(metrics.EndSlow)
+		f.expectEnd(EndSlow)
 
 		resumed := f.get("/json?since="+cursor, "HTTP/1.1")
 		resumed.expect("open")
@@ -295,7 +294,7 @@ func TestStreamEndsWithItsToken(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, f *fixture) {
 		f.grant.expires = time.Now().Add(time.Second)
 		f.openJSON()
-		if f.expectEnd(metrics.EndRevoked); !time.Now().Equal(f.grant.expires) {
+		if f.expectEnd(EndRevoked); !time.Now().Equal(f.grant.expires) {
 			t.Errorf("it ended %s late", time.Since(f.grant.expires))
 		}
 	})
@@ -318,9 +317,9 @@ func TestEndsLookLikeFailures(t *testing.T) {
 func TestClientThatLeavesIsNoticedAtOnce(t *testing.T) {
 	overSockets(t, func(t *testing.T, f *fixture) {
 		must.Succeed(t, f.get("/json", "HTTP/1.0").conn.Close())
-		f.expectEnd(metrics.EndClient)
+		f.expectEnd(EndClient)
 		must.Succeed(t, f.openWebSocket().Close())
-		f.expectEnd(metrics.EndClient)
+		f.expectEnd(EndClient)
 		if n := f.hub.Len(); n != 0 {
 			t.Errorf("%d streams remain", n)
 		}

@@ -12,7 +12,6 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/tacet-push/tacet/internal/must"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
 func TestClientFrames(t *testing.T) {
@@ -32,7 +31,7 @@ func TestClientFrames(t *testing.T) {
 		if _, _, err := ws.ReadMessage(); !websocket.IsCloseError(err, websocket.CloseNormalClosure) {
 			t.Errorf("closing gave %v", err)
 		}
-		f.expectEnd(metrics.EndClient)
+		f.expectEnd(EndClient)
 	})
 }
 
@@ -47,19 +46,19 @@ func TestACloseOrAFaultIsAnsweredWithItsCode(t *testing.T) {
 	cases := []struct {
 		name, sent string
 		code       int
-		end        metrics.End
+		end        End
 	}{
-		{"going away", masked(closing, "\x03\xe9bye"), 1001, metrics.EndClient},
-		{"an application's code", masked(closing, "\x0f\xa0"), 4000, metrics.EndClient},
-		{"a ping after the close", masked(closing, "") + masked(ping, ""), 1000, metrics.EndClient},
-		{"a close among fragments", masked(opText, "a") + masked(0, "b") + masked(closing, ""), 1000, metrics.EndClient},
-		{"half a code", masked(closing, "\x03"), 1002, metrics.EndProtocol},
-		{"a code that is never sent", masked(closing, "\x03\xee"), 1002, metrics.EndProtocol},
-		{"a reason that is not UTF-8", masked(closing, "\x03\xe8\xff"), 1007, metrics.EndProtocol},
-		{"no mask, and then a close", "\x89\x00" + masked(closing, ""), 1002, metrics.EndProtocol},
-		{"a reserved bit", masked(ping|0x40, ""), 1002, metrics.EndProtocol},
-		{"a long ping", "\x89\xfe\x00\x7e", 1002, metrics.EndProtocol},
-		{"a long message", "\x81\xfe\x00\x7e" + strings.Repeat("\x00", 130), 1009, metrics.EndProtocol},
+		{"going away", masked(closing, "\x03\xe9bye"), 1001, EndClient},
+		{"an application's code", masked(closing, "\x0f\xa0"), 4000, EndClient},
+		{"a ping after the close", masked(closing, "") + masked(ping, ""), 1000, EndClient},
+		{"a close among fragments", masked(opText, "a") + masked(0, "b") + masked(closing, ""), 1000, EndClient},
+		{"half a code", masked(closing, "\x03"), 1002, EndProtocol},
+		{"a code that is never sent", masked(closing, "\x03\xee"), 1002, EndProtocol},
+		{"a reason that is not UTF-8", masked(closing, "\x03\xe8\xff"), 1007, EndProtocol},
+		{"no mask, and then a close", "\x89\x00" + masked(closing, ""), 1002, EndProtocol},
+		{"a reserved bit", masked(ping|0x40, ""), 1002, EndProtocol},
+		{"a long ping", "\x89\xfe\x00\x7e", 1002, EndProtocol},
+		{"a long message", "\x81\xfe\x00\x7e" + strings.Repeat("\x00", 130), 1009, EndProtocol},
 	}
 	inVirtualTime(t, func(t *testing.T, f *fixture) {
 		for _, c := range cases {

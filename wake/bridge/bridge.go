@@ -79,7 +79,7 @@ func New(p Parts) (*Bridge, error) {
 		b.notices, b.waiting = make(chan notice, maxNotices), make(chan wait, maxWaiting)
 	}
 	for _, g := range p.Config.Wake.Gateways {
-		b.gateways[g.Origin.String()] = gateway{g, p.Queue.Network, p.Queue.NewLane(metrics.PlatformGateway, g.Origin.String())}
+		b.gateways[g.Origin.String()] = gateway{g, p.Queue.Network, p.Queue.NewLane(upstream.PlatformGateway, g.Origin.String())}
 	}
 	if err := b.table.Follow(b.mirror.apply); err != nil {
 		return nil, err
@@ -170,7 +170,7 @@ func (b *Bridge) trigger(bound *binding) {
 	}
 	_ = g.lane.Add(upstream.Wake{To: string(bound.digest[:]), Window: g.Window, Send: func(ctx context.Context) upstream.Outcome { // a gateway retires nobody
 		if !b.mirror.holds(bound.digest) {
-			return upstream.Outcome{Class: metrics.WakeSuppressed}
+			return upstream.Outcome{Class: upstream.Suppressed}
 		}
 		return g.send(ctx, bound.Capability)
 	}})

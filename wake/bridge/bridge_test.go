@@ -195,7 +195,7 @@ func TestBindingsAreBounded(t *testing.T) {
 }
 
 func TestOnlyThePinnedGatewaysOwnAnswerCounts(t *testing.T) {
-	for status, want := range map[int]metrics.WakeClass{202: upstream.Sent, 200: upstream.Config, 307: upstream.Config, 503: upstream.Later} {
+	for status, want := range map[int]upstream.Class{202: upstream.Sent, 200: upstream.Config, 307: upstream.Config, 503: upstream.Later} {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(status)

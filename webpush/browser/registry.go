@@ -54,7 +54,7 @@ type Registry struct {
 	config   *config.Config
 	table    records.Table
 	access   *acl.Manager
-	counts   metrics.Wakes
+	counts   upstream.Counts
 	warnings logging.Warnings
 
 	mirror   mirror
@@ -70,7 +70,7 @@ type Registry struct {
 func Open(p Parts) (*Registry, error) {
 	r := &Registry{
 		config: p.Config, table: p.Table, access: p.Access,
-		counts: p.Metrics.Wakes(metrics.PlatformBrowser), warnings: logging.Warnings{Log: p.Log.With("tag", "webpush")},
+		counts: p.Queue.Counts(upstream.PlatformBrowser), warnings: logging.Warnings{Log: p.Log.With("tag", "webpush")},
 		recently: recent.New[acl.Network, int](networkMemory, maxAnonymous),
 		news:     make(chan *broker.Message, maxPending), dead: make(chan *entry, maxPending),
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/limit/recent"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -47,7 +46,7 @@ type signature struct {
 
 func newService(allowed webpush.Service, q *upstream.Queue) *service {
 	return &service{
-		allowed, q.NewLane(metrics.PlatformBrowser, allowed.String()), q.Network.NewPool(),
+		allowed, q.NewLane(upstream.PlatformBrowser, allowed.String()), q.Network.NewPool(),
 		recent.New[origin.Origin, signature](signatureLasts, maxSignatures),
 	}
 }
@@ -83,7 +82,7 @@ func (r *Registry) Announce(p *broker.Publication) bool {
 	case r.news <- m:
 		return true
 	default:
-		r.counts.Count(metrics.WakeDropped)
+		r.counts.Count(upstream.Dropped)
 		r.warnings.Warn("Notifications to browsers are being dropped: the queue is full")
 		return false
 	}
@@ -122,7 +121,7 @@ func (r *Registry) bury(e *entry) error {
 func (r *Registry) queue(e *entry, tell func() notice, about ...topic.Name) {
 	to := r.serviceAt(e.origin)
 	if to == nil || !r.mayRead(e, about) {
-		r.counts.Count(metrics.WakeSuppressed)
+		r.counts.Count(upstream.Suppressed)
 		return
 	}
 	retire := func() {
@@ -136,7 +135,7 @@ func (r *Registry) queue(e *entry, tell func() notice, about ...topic.Name) {
 		if now := r.mirror.get(e.key); now != nil && r.mayRead(now, about) {
 			return r.send(ctx, to, now, tell())
 		}
-		return upstream.Outcome{Class: metrics.WakeSuppressed}
+		return upstream.Outcome{Class: upstream.Suppressed}
 	}})
 	if err != nil {
 		retire()

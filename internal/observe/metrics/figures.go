@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Figures are the counts since the start, for an admin. Their maps leave out what is zero.
@@ -11,9 +12,9 @@ type Figures struct {
 	Published, Pushes int64
 	Latency           []Bucket         // of publications
 	Drops             map[string]int64 // in words: Matrix notifications, streams that the server ended, and refusals
-	MatrixDrops       map[Drop]int64
-	Wakes             map[WakeClass]int64
-	FullRooms         []Room // within the last hour
+	MatrixDrops       map[string]int64
+	Wakes             map[string]int64
+	FullRooms         []string // within the last hour
 }
 
 // A Bucket counts all that took no longer than Seconds.
@@ -24,8 +25,7 @@ type Bucket struct {
 
 // Figures reads the registry.
 func (m *Metrics) Figures() Figures {
-	f := Figures{Drops: make(map[string]int64), MatrixDrops: make(map[Drop]int64), Wakes: make(map[WakeClass]int64)}
-	f.FullRooms = m.fullRooms()
+	f := Figures{Drops: make(map[string]int64), MatrixDrops: make(map[string]int64), Wakes: make(map[string]int64)}
 	families, _ := m.Registry.Gather() // what could be gathered is enough
 	for _, family := range families {
 		for _, series := range family.GetMetric() {
@@ -42,12 +42,17 @@ func (m *Metrics) Figures() Figures {
 			case count == 0:
 			case name == "ntfy_unifiedpush_published_success":
 				f.Pushes = count
+			case name == "tacet_cache_refused_total":
+				last, ever := m.lastNoRoom.Load(labels["full"])
+				if ever && time.Since(last.(time.Time)) < time.Hour {
+					f.FullRooms = append(f.FullRooms, labels["full"])
+				}
 			case name == "tacet_wakes_total":
-				f.Wakes[WakeClass(labels["class"])] += count
+				f.Wakes[labels["class"]] += count
 			case name == "tacet_matrix_dropped_total":
-				f.MatrixDrops[Drop(labels["reason"])] = count
+				f.MatrixDrops[labels["reason"]] = count
 				f.Drops["Matrix: "+labels["reason"]] = count
-			case name == "tacet_streams_ended_total" && labels["reason"] != string(EndClient):
+			case name == "tacet_streams_ended_total" && labels["reason"] != "client":
 				f.Drops["Stream cut: "+labels["reason"]] += count
 			case name == "ntfy_http_requests_total" && labels["ntfy_code"] != "20000":
 				status, _ := strconv.Atoi(labels["http_code"])

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -14,43 +15,15 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 )
 
-// A Drop is why a Matrix notification was not published.
-type Drop string
-
-// The reasons for a Drop.
-const (
-	DropForeignOrigin Drop = "foreign_origin"
-	DropDeadKey       Drop = "dead_key"
-	DropBadToken      Drop = "bad_token"
-	DropForbidden     Drop = "forbidden"
-	DropRepeat        Drop = "repeat"
-	DropLimit         Drop = "limit"
-	DropStore         Drop = "store"
-)
-
-// An End is why a stream ended.
-type End string
-
-// The reasons for an End.
-const (
-	EndClient   End = "client"
-	EndSlow     End = "slow_reader"
-	EndSilent   End = "no_pong"
-	EndProtocol End = "protocol"
-	EndRevoked  End = "revoked"
-	EndStore    End = "store"
-	EndShutdown End = "shutdown"
-)
-
 // An Outcome counts the successes and failures of one kind of work.
-type Outcome struct{ success, failure prometheus.Counter }
+type Outcome struct{ Success, Failure prometheus.Counter }
 
 // Count notes one success, or one failure.
 func (o Outcome) Count(err error) {
 	if err == nil {
-		o.success.Inc()
+		o.Success.Inc()
 	} else {
-		o.failure.Inc()
+		o.Failure.Inc()
 	}
 }
 
@@ -58,6 +31,8 @@ func (o Outcome) Count(err error) {
 type Metrics struct {
 	Published, Matrix      Outcome
 	MailSent, MailReceived Outcome
+	Firebase               Outcome
+	Wakes                  *prometheus.CounterVec // by platform and class
 	UnifiedPush            prometheus.Counter
 	LastPublish            prometheus.Gauge
 	PublishSeconds         prometheus.Histogram
@@ -65,10 +40,8 @@ type Metrics struct {
 	Registry *prometheus.Registry
 	Handler  http.Handler // serves it to Prometheus
 
-	requests, drops, ends, wakes *prometheus.CounterVec
-	noRoom                       *prometheus.CounterVec
-	lastNoRoom                   sync.Map // from a Room to a time.Time
-	firebase                     Outcome
+	requests, drops, ends, noRoom *prometheus.CounterVec
+	lastNoRoom                    sync.Map // from a room's name to a time.Time
 }
 
 // New returns a registry in which everything is zero.
@@ -90,7 +63,7 @@ func New() *Metrics {
 	m.Matrix = outcome("ntfy_matrix_published", "Matrix notifications")
 	m.MailSent = outcome("ntfy_emails_sent", "Outgoing mails")
 	m.MailReceived = outcome("ntfy_emails_received", "Incoming mails")
-	m.firebase = outcome("ntfy_firebase_published", "Firebase messages")
+	m.Firebase = outcome("ntfy_firebase_published", "Firebase messages")
 	outcome("ntfy_calls_made", "Phone calls") // none are made, but dashboards ask
 	m.UnifiedPush = counter("ntfy_unifiedpush_published_success", "UnifiedPush messages published.")
 	m.LastPublish = with.NewGauge(prometheus.GaugeOpts{Name: "ntfy_message_publish_duration_ms", Help: "Time that the last publication took."})
@@ -102,7 +75,7 @@ func New() *Metrics {
 	m.drops = labelled("tacet_matrix_dropped_total", "Matrix notifications not published, by reason.", "reason")
 	m.noRoom = labelled("tacet_cache_refused_total", "Messages refused for lack of room, by whose room was full.", "full")
 	m.ends = labelled("tacet_streams_ended_total", "Streams that have ended, by reason.", "reason")
-	m.wakes = labelled("tacet_wakes_total", "Wakes and their tries, by platform and by what became of them.", "platform", "class")
+	m.Wakes = labelled("tacet_wakes_total", "Wakes and their tries, by platform and by what became of them.", "platform", "class")
 	return m
 }
 
@@ -119,7 +92,19 @@ func (m *Metrics) Request(method string, code int) {
 }
 
 // Dropped counts a Matrix notification that was not published.
-func (m *Metrics) Dropped(why Drop) { m.drops.WithLabelValues(string(why)).Inc() }
+func (m *Metrics) Dropped(why string) { m.drops.WithLabelValues(why).Inc() }
 
 // Ended counts the end of a stream.
-func (m *Metrics) Ended(why End) { m.ends.WithLabelValues(string(why)).Inc() }
+func (m *Metrics) Ended(why string) { m.ends.WithLabelValues(why).Inc() }
+
+// NoRoom counts a message that was refused because a part of the store was full.
+func (m *Metrics) NoRoom(room string) {
+	m.noRoom.WithLabelValues(room).Inc()
+	m.lastNoRoom.Store(room, time.Now())
+}
+
+// CounterBy adds a counter with one label, and returns what counts one for a value of that label.
+func CounterBy[Value ~string](m *Metrics, label, name, help string) func(Value) {
+	counter := promauto.With(m.Registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{label})
+	return func(v Value) { counter.WithLabelValues(string(v)).Inc() }
+}
