@@ -36,13 +36,13 @@ func (b *Budgets) Quota(u *User) Quota {
 	}
 }
 
-// A Payer answers for attachments: an account or, without one, a network.
+// A Payer is charged for attachments: an account or, without one, a network.
 type Payer struct {
 	User, UserID string
 	Network      Network // means nothing after a restart, and is never stored
 }
 
-// Payer returns who answers for the visitor's attachments.
+// Payer returns who is charged for the visitor's attachments.
 func (v Visitor) Payer() Payer {
 	if v.LoggedIn() {
 		return Payer{User: v.user.Name, UserID: v.user.ID}

@@ -6,7 +6,7 @@ import (
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
-// A Network stands for the addresses that count as one client.
+// A Network is a hash of the range of addresses that counts as one client.
 type Network ratelimit.Key
 
 // of returns the key of one user name at this network.

@@ -1,6 +1,6 @@
 // Package broker puts messages into one order, has them stored, and hands them
 // to subscribers, whose replay joins live delivery with no gap and no repeat.
-// It knows neither HTTP nor SQL.
+// It knows neither HTTP nor SQL. It is part of tacet, and not meant for new outside use.
 package broker
 
 import (
@@ -171,33 +171,33 @@ func (b *Broker) await(ctx context.Context, r *request) error {
 func (b *Broker) Run(ctx context.Context) {
 	defer close(b.stopped)
 	requests := make([]*request, 0, maxBatch)
-	var doorbell <-chan struct{}
+	var news <-chan struct{}
 	if b.shared != nil {
-		doorbell = b.shared.Doorbell()
+		news = b.shared.Doorbell()
 	}
 	for healthy := true; ; {
 		requests = requests[:0]
-		rung := false
+		notified := false
 		select {
 		case <-ctx.Done():
 			return
 		case r := <-b.requests:
 			requests = append(requests, r)
-		case <-doorbell:
-			rung = true
-		case <-b.alarm(healthy):
+		case <-news:
+			notified = true
+		case <-b.dueTimer(healthy):
 		}
 		for len(requests) < maxBatch && len(b.requests) > 0 {
 			requests = append(requests, <-b.requests)
 		}
-		healthy = b.commit(requests, rung) == nil
+		healthy = b.commit(requests, notified) == nil
 		clear(requests)
 	}
 }
 
-// alarm rings when a scheduled message is due, or never if there is none. It
-// rings early rather than trust the clock not to jump.
-func (b *Broker) alarm(healthy bool) <-chan time.Time {
+// dueTimer fires when a scheduled message is due, or never if there is none. It
+// fires early rather than trust the clock not to jump.
+func (b *Broker) dueTimer(healthy bool) <-chan time.Time {
 	due := b.store.NextDue()
 	switch {
 	case due.IsZero():
@@ -208,8 +208,49 @@ func (b *Broker) alarm(healthy bool) <-chan time.Time {
 	return time.After(min(time.Until(due), 10*time.Second))
 }
 
-// commit stores, then fans out, then answers.
-func (b *Broker) commit(requests []*request, rung bool) error {
+// commit is one turn of the writer. It stores a batch, hands its messages to the
+// subscribers and watchers, and only then answers the requests. An empty batch still
+// releases the scheduled messages that are due.
+//
+// With a shared store, other nodes' messages must reach subscribers in the same order.
+// If the batch directly follows this node's head, it is fanned out from memory. If not,
+// catchUp reads it back from the store together with what came between.
+func (b *Broker) commit(requests []*request, notified bool) error {
+	batch := newBatch(requests)
+	var placed []*Publication
+	err := b.store.Commit(batch)
+	if err == nil {
+		placed = slices.DeleteFunc(append(batch.Released, batch.Publications...), func(p *Publication) bool {
+			return p.Err != nil || p.Repeat || !p.Due.IsZero()
+		})
+	} else {
+		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	followsHead := err == nil && (b.shared == nil || batch.After == b.head)
+	if followsHead {
+		b.fanOut(placed)
+	}
+	// A new reader must start after all that any node has answered, so it forces a look too.
+	var catchUpErr error
+	if b.shared != nil && (!followsHead || notified || len(batch.Readings) > 0 || len(requests) == 0) {
+		catchUpErr = b.catchUp()
+	}
+	b.announce(batch.Recovered)
+	b.announce(placed)
+	for _, r := range requests {
+		switch {
+		case r.reading == nil: // it is stored, even if this node has fallen behind
+			r.done <- err
+		case len(r.reading.First) == 0: // a known phone can resume even while the disk is full
+			r.done <- catchUpErr
+		default:
+			r.done <- cmp.Or(err, catchUpErr)
+		}
+	}
+	return cmp.Or(err, catchUpErr)
+}
+
+func newBatch(requests []*request) *Batch {
 	batch := &Batch{Now: time.Now()}
 	for _, r := range requests {
 		switch {
@@ -223,37 +264,7 @@ func (b *Broker) commit(requests []*request, rung bool) error {
 			batch.Erasures = append(batch.Erasures, r.erasure)
 		}
 	}
-	var placed []*Publication
-	err := b.store.Commit(batch)
-	if err == nil {
-		placed = slices.DeleteFunc(append(batch.Released, batch.Publications...), func(p *Publication) bool {
-			return p.Err != nil || p.Repeat || !p.Due.IsZero()
-		})
-	} else {
-		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
-	}
-	// If another node came between, this batch is fanned out with its messages.
-	next := err == nil && (b.shared == nil || batch.After == b.head)
-	if next {
-		b.fanOut(placed)
-	}
-	var behind error
-	if b.shared != nil && (!next || rung || len(batch.Readings) > 0 || len(requests) == 0) {
-		behind = b.catchUp()
-	}
-	b.announce(batch.Recovered)
-	b.announce(placed)
-	for _, r := range requests {
-		switch {
-		case r.reading == nil:
-			r.done <- err
-		case len(r.reading.First) == 0:
-			r.done <- behind // a known phone can resume even while the disk is full
-		default:
-			r.done <- cmp.Or(err, behind)
-		}
-	}
-	return cmp.Or(err, behind)
+	return batch
 }
 
 func (b *Broker) announce(publications []*Publication) {

@@ -11,7 +11,7 @@ import (
 type SharedStore interface {
 	Store
 
-	// Doorbell rings when there may be news, and several times a second regardless.
+	// Doorbell receives a value when other nodes may have committed something, and several times a second regardless.
 	Doorbell() <-chan struct{}
 
 	// Following returns the next messages after a place, whichever node committed

@@ -68,11 +68,11 @@ type Batch struct {
 	Recovered []*Publication // of a batch that was committed although it failed; set even if this one fails
 }
 
-// Unknown is no place.
+// Unknown is the After of a batch whose answer was lost, so that its place is not known.
 const Unknown = ^Seq(0)
 
 // A Publication asks for a message to be given its place. It also gets an ID and
-// a time, unless it has them from an earlier life. If it is stored, is no push and
+// a time, unless it was imported or scheduled with them. If it is stored, is no push and
 // continues a sequence, whatever is still scheduled in that sequence is cancelled.
 type Publication struct {
 	Message *Message

@@ -38,7 +38,7 @@ type Binding struct {
 
 // Bind makes a binding, or replaces the device's earlier one for that topic.
 func (b *Broker) Bind(ctx context.Context, binding Binding) error {
-	body := order{Topic: binding.Topic, Device: binding.Device, Gateway: binding.Gateway, Capability: &binding.Capability}
+	body := bindingRequest{Topic: binding.Topic, Device: binding.Device, Gateway: binding.Gateway, Capability: &binding.Capability}
 	if !binding.Expires.IsZero() {
 		body.Expires = binding.Expires.Unix()
 	}
@@ -47,10 +47,10 @@ func (b *Broker) Bind(ctx context.Context, binding Binding) error {
 
 // Unbind erases a binding that the same credential made, if there is one. It does not revoke the capability.
 func (b *Broker) Unbind(ctx context.Context, topic, device string) error {
-	return b.call(ctx, http.MethodDelete, order{Topic: topic, Device: device})
+	return b.call(ctx, http.MethodDelete, bindingRequest{Topic: topic, Device: device})
 }
 
-type order struct {
+type bindingRequest struct {
 	Topic      string      `json:"topic"`
 	Device     string      `json:"device"`
 	Gateway    string      `json:"gateway,omitempty"`
@@ -59,10 +59,10 @@ type order struct {
 }
 
 // call follows no redirect, which would take the login and the capability elsewhere.
-func (b *Broker) call(ctx context.Context, method string, o order) error {
+func (b *Broker) call(ctx context.Context, method string, content bindingRequest) error {
 	ctx, cancel := context.WithTimeout(ctx, brokerTimeout)
 	defer cancel()
-	body, _ := json.Marshal(o) // strings and numbers always encode
+	body, _ := json.Marshal(content) // strings and numbers always encode
 	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(b.URL, "/")+"/v1/wake", bytes.NewReader(body))
 	if err != nil {
 		return err
