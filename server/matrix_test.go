@@ -2,10 +2,8 @@ package server
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -16,8 +14,8 @@ import (
 )
 
 const (
-	notifyPath = "/_matrix/push/v1/notify"
-	vectorsDir = "../../shared/vectors/matrix"
+	notifyPath  = "/_matrix/push/v1/notify"
+	capturedDir = "testdata/dendrite" // bodies that Dendrite 0.13.8 sent, byte for byte
 )
 
 func endpoint(topic string) string { return baseURL + "/" + topic + "?up=1" }
@@ -143,14 +141,11 @@ func TestMatrixTestAndCountPushesRepeatInEveryMode(t *testing.T) {
 
 func TestMatrixRealBodiesInEveryMode(t *testing.T) {
 	t.Parallel()
-	files, err := os.ReadDir(vectorsDir)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the captured bodies are not beside this checkout")
-	}
+	files, err := os.ReadDir(capturedDir)
 	must.Succeed(t, err)
 	for _, file := range files {
 		t.Run(file.Name(), func(t *testing.T) {
-			body, err := os.ReadFile(filepath.Join(vectorsDir, file.Name()))
+			body, err := os.ReadFile(filepath.Join(capturedDir, file.Name()))
 			must.Succeed(t, err)
 			var sent struct {
 				Notification struct {

@@ -3,32 +3,26 @@ package webpush
 import (
 	"bytes"
 	"crypto/ecdh"
-	"encoding/json"
 	"errors"
-	"io/fs"
 	"net/url"
-	"os"
 	"strings"
 	"testing"
 
 	"github.com/tacet-push/tacet/internal/parse/lenient"
+	"github.com/tacet-push/tacet/internal/test/vectors"
 )
 
 func TestEncryptionMatchesTheRFC(t *testing.T) {
-	text, err := os.ReadFile("../../shared/vectors/ietf/rfc8291-appendix-a.json")
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the RFC's example is not in ../shared/vectors")
-	}
 	var example struct {
 		Plaintext, Salt, Body string
 		Sender                string `json:"as_private"`
 		Recipient             string `json:"ua_public"`
 		Auth                  string `json:"auth_secret"`
 	}
-	err = errors.Join(err, json.Unmarshal(text, &example))
+	vectors.Read(t, "ietf/rfc8291-appendix-a.json", &example)
 	recipient, recipientErr := ParseRecipient(example.Recipient, example.Auth)
 	sender, senderErr := ecdh.P256().NewPrivateKey(lenient.Base64(example.Sender))
-	if err := errors.Join(err, recipientErr, senderErr); err != nil {
+	if err := errors.Join(recipientErr, senderErr); err != nil {
 		t.Fatal(err)
 	}
 	body, err := recipient.seal(append(lenient.Base64(example.Plaintext), lastRecord), sender, lenient.Base64(example.Salt))

@@ -239,7 +239,7 @@ func TestFingerprintVectors(t *testing.T) {
 			Fingerprint Fingerprint `json:"token_fingerprint"`
 		}
 	}
-	vectors.Read(t, "marmot/derived-tokens.json", &file)
+	vectors.ReadFile(t, "../testdata/derived-tokens.json", &file)
 	for _, v := range file.Tokens {
 		if got := must.Get(Seal(Server{Key: file.Server, Dialect: v.Dialect}, Platform(v.Platform), v.Device)).Fingerprint; got != v.Fingerprint {
 			t.Errorf("got %s, want %s", got, v.Fingerprint)

@@ -1,17 +1,18 @@
-// Package vectors gives tests the published vectors, which are kept beside the
-// module and not in it.
+// Package vectors gives tests the published vectors, which are kept outside the
+// repository because of their licences.
 package vectors
 
 import (
 	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/test/programs"
 )
 
 // Hex is bytes that JSON spells in hexadecimal.
@@ -38,20 +39,22 @@ func Fields(t *testing.T, name string) func(path string) []byte {
 	}
 }
 
-// Read decodes a JSON file under ../shared/vectors, and skips the test without it.
+// Read decodes a JSON file in the folder that TACET_VECTORS names. Without it the
+// test is skipped, or under CI fails.
 func Read[T any](t *testing.T, name string, into *T) {
 	t.Helper()
-	root, _ := os.Getwd()
-	for ; root != filepath.Dir(root); root = filepath.Dir(root) {
-		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
-			break
-		}
+	folder := os.Getenv("TACET_VECTORS")
+	path := filepath.Join(folder, name)
+	if _, err := os.Stat(path); folder == "" || err != nil {
+		programs.GiveUp(t, "TACET_VECTORS does not name a folder with %s; CONTRIBUTING.md lists the sources", name)
 	}
-	data, err := os.ReadFile(filepath.Join(root, "..", "shared", "vectors", name))
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("../shared/vectors/%s is missing", name)
-	}
-	if err := errors.Join(err, json.Unmarshal(data, into)); err != nil {
-		t.Fatal(err)
-	}
+	ReadFile(t, path, into)
+}
+
+// ReadFile decodes a JSON file of the project's own vectors.
+func ReadFile[T any](t *testing.T, path string, into *T) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must.Succeed(t, err)
+	must.Succeed(t, json.Unmarshal(data, into))
 }

@@ -33,7 +33,7 @@ func TestTokenVectors(t *testing.T) {
 			Sealed   []byte      `json:"encrypted_token_base64"`
 		}
 	}
-	vectors.Read(t, "marmot/derived-tokens.json", &file)
+	vectors.ReadFile(t, "../../testdata/derived-tokens.json", &file)
 	key, err := nostr.ParseSecretKey(file.Secret)
 	if err != nil || len(file.Tokens) == 0 {
 		t.Fatal("the file was not read:", err)
