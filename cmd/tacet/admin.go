@@ -2,37 +2,17 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/skip2/go-qrcode"
 
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/doctor"
-	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/server/admin"
 )
-
-// openAdminSocket comes after the databases' locks, so no other server has the socket.
-func (d *daemon) openAdminSocket(context.Context) error {
-	if d.settings.StorageKeyFile == "" {
-		return nil
-	}
-	socket, err := unixsocket.Listen(adminSocket(d.settings), 0o600)
-	if err != nil && d.settings.IsCluster() { // a shared key often comes in a read-only folder
-		d.log.Warn("There is no socket for commands beside the key file, so status, trace and doctor cannot reach this node", "error", err)
-		return nil
-	} else if err != nil {
-		return fmt.Errorf("opening the socket for commands: %w", err)
-	}
-	access := d.access
-	if !d.settings.HasAccounts() {
-		access = nil
-	}
-	d.sites.Add(socket, admin.Handler(access, running{d.server, d}))
-	return nil
-}
 
 // openConsole comes before the tunnel, which serves it too. Both need accounts.
 func (d *daemon) openConsole(context.Context) error {
@@ -85,4 +65,13 @@ func (r running) Examine(ctx context.Context) (findings []admin.Finding) {
 		findings = append(findings, admin.Finding{Check: string(f.Check), Severity: string(f.Severity), Text: f.Text, Cure: f.Cure})
 	}
 	return findings
+}
+
+// deviceOrder makes the device a peer if there is a tunnel.
+func deviceOrder(settings *config.Config, name string, key wgkey.Public) acl.DeviceOrder {
+	order := acl.DeviceOrder{Name: name, Endpoints: settings.UnifiedPush.Topics}
+	if t := &settings.Tunnel; t.Listen != "" {
+		order.Network, order.Server, order.Key = t.Network, t.Address, key
+	}
+	return order
 }

@@ -7,18 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/storage"
 )
-
-// demoEndpoint is in the lines to paste. It is no secret, so it may be printed.
-const demoEndpoint = "upQuickStart01"
 
 func bootstrapFile(settings *config.Config) string {
 	return filepath.Join(filepath.Dir(cmp.Or(settings.Auth.File, settings.StorageKeyFile)), "bootstrap-password")
@@ -53,26 +47,3 @@ func bootstrap(settings *config.Config, stores *storage.Stores, access *acl.Mana
 		return access.AddUser(name, acl.RoleUser, hash, rules...)
 	})
 }
-
-// printQuickStart offers two commands, for as long as they can work.
-func printQuickStart(cmd *cli.Command, settings *config.Config, access *acl.Manager) {
-	name, snapshot := settings.Auth.BootstrapUser, access.Snapshot()
-	path, _ := filepath.Abs(bootstrapFile(settings))
-	if _, err := os.Stat(path); err != nil || settings.BaseURL.IsZero() ||
-		!snapshot.Decide(name, demoEndpoint).Permission.Allows(acl.Read) ||
-		!snapshot.Decide(acl.Everyone, demoEndpoint).Permission.Allows(acl.Write) {
-		return
-	}
-	endpoint := settings.BaseURL.String() + "/" + demoEndpoint
-	where := ""
-	if settings.Private.Public != config.ReachAll {
-		where = ", from inside private-networks"
-		if settings.Tunnel.Listen != "" {
-			where = `, from a device inside the tunnel ("tacet device add NAME" makes one)`
-		}
-	}
-	say(cmd, "\nSubscribe as a phone would%s:\n  curl -sSN -u \"%s:$(cat %s)\" %s", where, name, shellQuote(path), shellQuote(endpoint+"/json"))
-	say(cmd, "Push from another terminal:\n  curl -sS -d hello %s\n", shellQuote(endpoint+"?up=1"))
-}
-
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -1,20 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -77,46 +71,4 @@ func about(user string, err error) error {
 		return err
 	}
 	return fmt.Errorf("user %s: %w", user, err)
-}
-
-// whileInUse tries again while another command, or a server that is starting or
-// stopping, has the database.
-func whileInUse(ctx context.Context, try func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	for {
-		err := try()
-		if !errors.Is(err, storage.ErrInUse) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
-}
-
-// adminSocket is beside the key file, and named after the database or the node that it serves.
-func adminSocket(settings *config.Config) string {
-	name := filepath.Base(cmp.Or(settings.Auth.File, settings.CacheFile, "tacet"))
-	if settings.IsCluster() {
-		name = nodeName(settings)
-	}
-	return filepath.Join(filepath.Dir(settings.StorageKeyFile), name+".sock")
-}
-
-// nodeName tells apart the nodes that share a key file's folder.
-func nodeName(settings *config.Config) string {
-	host, _ := os.Hostname()
-	sum := sha256.Sum256(fmt.Append(nil, host, settings.Listen.HTTP, settings.Listen.HTTPS, settings.Listen.Unix))
-	return fmt.Sprintf("node-%x", sum[:4])
-}
-
-func serverAnswers(ctx context.Context, settings *config.Config) bool {
-	conn, err := unixsocket.Dial(ctx, adminSocket(settings))
-	if err == nil {
-		_ = conn.Close()
-	}
-	return err == nil
 }

@@ -14,13 +14,10 @@ import (
 	"github.com/skip2/go-qrcode"
 	"github.com/urfave/cli/v3"
 
-	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server/admin"
-	"github.com/tacet-push/tacet/storage"
-	"github.com/tacet-push/tacet/tunnel"
 )
 
 func deviceCommand() *cli.Command {
@@ -81,15 +78,6 @@ func chooseKey(cmd *cli.Command, t *config.Tunnel) (public wgkey.Public, private
 	return key.Public(), key.Text(), nil
 }
 
-// deviceOrder makes the device a peer if there is a tunnel.
-func deviceOrder(settings *config.Config, name string, key wgkey.Public) acl.DeviceOrder {
-	order := acl.DeviceOrder{Name: name, Endpoints: settings.UnifiedPush.Topics}
-	if t := &settings.Tunnel; t.Listen != "" {
-		order.Network, order.Server, order.Key = t.Network, t.Address, key
-	}
-	return order
-}
-
 func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, privateKey string) error {
 	key, err := storageOptions(settings).LoadKey()
 	if err != nil {
@@ -110,10 +98,6 @@ func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, 
 		return showQRCode(cmd, file)
 	}
 	return nil
-}
-
-func profileOf(t *config.Tunnel, key storage.Key, address netip.Addr) tunnel.Profile {
-	return tunnel.Profile{Address: address, MTU: t.MTU, ServerKey: key.Tunnel().Public(), ServerAddress: t.Address, Endpoint: t.Endpoint}
 }
 
 // showQRCode sets its own colours, since a scanner wants dark on light in any terminal.

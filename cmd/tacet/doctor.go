@@ -7,10 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/doctor"
-	"github.com/tacet-push/tacet/marmot"
-	"github.com/tacet-push/tacet/upstream"
 )
 
 func doctorCommand() *cli.Command {
@@ -41,35 +38,4 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 		return fmt.Errorf("found %d fault%s", faults, when(faults > 1, "s"))
 	}
 	return nil
-}
-
-func installationOf(settings *config.Config) doctor.Installation {
-	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings)}
-	_, installation.Built = build.Commit()
-	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
-	installation.Marmot = func() (*marmot.Server, error) { return idleMarmot(settings) }
-	installation.Gateways = func(ctx context.Context) []upstream.Probe { return probeGateways(ctx, settings) }
-	if settings.StorageKeyFile != "" {
-		installation.Socket = adminSocket(settings)
-	}
-	return installation
-}
-
-func secretFiles(settings *config.Config) (paths []string) {
-	if settings.StorageKeyFile != "" {
-		paths = append(paths, settings.StorageKeyFile)
-	}
-	for _, d := range databasesOf(settings) {
-		paths = append(paths, d.path, d.path+"-wal")
-	}
-	if settings.HasAccounts() {
-		paths = append(paths, bootstrapFile(settings))
-	}
-	for _, key := range settings.Marmot.Keys {
-		paths = append(paths, key.KeyFile)
-	}
-	if settings.Wake.Dir != "" {
-		paths = append(paths, wakeFolder(settings).Secrets()...)
-	}
-	return append(paths, settings.Upstream.KeyFiles()...)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/upstream"
 )
 
 const healthTimeout = 5 * time.Second
@@ -78,6 +79,16 @@ func askHealth(ctx context.Context, scheme, network, address string) error {
 	err = json.NewDecoder(io.LimitReader(response.Body, 1024)).Decode(&answer)
 	if err != nil || response.StatusCode != http.StatusOK || !answer.Healthy {
 		return fmt.Errorf("%s answered %s, but not as a healthy server does", address, response.Status)
+	}
+	return nil
+}
+
+// askGatewayHealth is for a server with no other listener.
+func askGatewayHealth(ctx context.Context, settings *config.Config) error {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
+	if p := probeOwnGateway(ctx, settings, "https://"+dialable(settings.Wake.Listen)); p.Class != upstream.Sent {
+		return errors.New(p.Reason)
 	}
 	return nil
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/storage"
@@ -63,4 +65,22 @@ func (d *daemon) openAccess(ctx context.Context) error {
 		return fmt.Errorf("auth-bootstrap-user: %w", err)
 	}
 	return nil
+}
+
+// whileInUse tries again while another command, or a server that is starting or
+// stopping, has the database.
+func whileInUse(ctx context.Context, try func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	for {
+		err := try()
+		if !errors.Is(err, storage.ErrInUse) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
 }

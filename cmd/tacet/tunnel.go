@@ -5,9 +5,12 @@ import (
 	"crypto/tls"
 	"fmt"
 	"log/slog"
+	"net/netip"
 
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/server/site"
+	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 )
 
@@ -68,4 +71,8 @@ func (d *daemon) syncPeers() {
 	if err := d.tunnel.SetPeers(d.peers()); err != nil {
 		d.log.Error("The tunnel's peers could not be changed", "error", err)
 	}
+}
+
+func profileOf(t *config.Tunnel, key storage.Key, address netip.Addr) tunnel.Profile {
+	return tunnel.Profile{Address: address, MTU: t.MTU, ServerKey: key.Tunnel().Public(), ServerAddress: t.Address, Endpoint: t.Endpoint}
 }

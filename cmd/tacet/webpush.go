@@ -12,7 +12,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
-	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 func webPushCommand() *cli.Command {
@@ -48,23 +47,5 @@ func makeWebPushKeys(_ context.Context, cmd *cli.Command, _ []string) error {
 		return err
 	}
 	say(cmd, "Web Push keys written to %s.", path)
-	return nil
-}
-
-// openBrowsers comes before the server, and so stops after the broker.
-func (d *daemon) openBrowsers(context.Context) error {
-	if !d.settings.NotifiesBrowsers() {
-		return nil
-	}
-	table, err := d.stores.Browsers()
-	if err != nil {
-		return err
-	}
-	d.browsers, err = browser.Open(browser.Parts{Config: d.settings, Table: table, Access: d.access, Queue: d.wakes, Metrics: d.metrics, Log: d.log})
-	if err != nil {
-		return err
-	}
-	d.metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", d.browsers.Len)
-	d.start(d.browsers.Run)
 	return nil
 }

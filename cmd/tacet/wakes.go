@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/observe/trace"
-
-	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/wake/bridge"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 // openWakes comes before all that asks for wakes or adds a lane, and runWakes after.
@@ -30,11 +28,6 @@ func (d *daemon) openWakes(context.Context) (err error) {
 		d.start(d.wakers.Firebase.KeepAlive)
 	}
 	return nil
-}
-
-// idleSenders reads the providers' keys for a command that wakes nobody.
-func idleSenders(settings *config.Config) (upstream.Senders, error) {
-	return upstream.NewQueue(settings.Upstream, metrics.New(), slog.New(slog.DiscardHandler)).Open()
 }
 
 // connectWakes offers each committed message to every part that can wake a device.
@@ -58,4 +51,37 @@ func (d *daemon) connectWakes(b *broker.Broker, tracer *trace.Tracer) {
 	if d.browsers != nil {
 		watch(d.browsers.Announce, "is queued for browsers")
 	}
+}
+
+// openBrowsers comes before the server, and so stops after the broker.
+func (d *daemon) openBrowsers(context.Context) error {
+	if !d.settings.NotifiesBrowsers() {
+		return nil
+	}
+	table, err := d.stores.Browsers()
+	if err != nil {
+		return err
+	}
+	d.browsers, err = browser.Open(browser.Parts{Config: d.settings, Table: table, Access: d.access, Queue: d.wakes, Metrics: d.metrics, Log: d.log})
+	if err != nil {
+		return err
+	}
+	d.metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", d.browsers.Len)
+	d.start(d.browsers.Run)
+	return nil
+}
+
+// openWakeBridge comes before the server, and so stops after the broker's last commit.
+// It is opened with no wake-gateways too, so that earlier bindings are still erased in their time.
+func (d *daemon) openWakeBridge(context.Context) (err error) {
+	if !d.settings.HasAccounts() {
+		return nil
+	}
+	d.bridge, err = bridge.New(bridge.Parts{
+		Config: d.settings, Access: d.access, Bindings: d.stores.Bindings(), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
+	})
+	if err == nil {
+		d.start(d.bridge.Run)
+	}
+	return err
 }
