@@ -14,13 +14,14 @@ import (
 	"github.com/tacet-push/tacet/storage"
 )
 
-func bootstrapFile(settings *config.Config) string {
+// BootstrapFile is where the first account's password is written.
+func BootstrapFile(settings *config.Config) string {
 	return filepath.Join(filepath.Dir(cmp.Or(settings.Auth.File, settings.StorageKeyFile)), "bootstrap-password")
 }
 
 // bootstrap makes the first account, once: if the operator removes it, it stays removed.
 func bootstrap(settings *config.Config, stores *storage.Stores, access *acl.Manager) error {
-	name, path := settings.Auth.BootstrapUser, bootstrapFile(settings)
+	name, path := settings.Auth.BootstrapUser, BootstrapFile(settings)
 	if name == "" {
 		return nil
 	}

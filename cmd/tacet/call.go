@@ -24,13 +24,13 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 	if !settings.HasAccounts() {
 		return out, errors.New("auth-file is not set, so there are no users: give the server's settings with --config, or --auth-file")
 	}
-	stores, err := storage.Open(ctx, storageOptions(settings), slog.New(slog.DiscardHandler))
+	stores, err := storage.Open(ctx, StorageOptions(settings), slog.New(slog.DiscardHandler))
 	if err != nil {
 		return out, err
 	}
-	err = whileInUse(ctx, func() error {
-		if stores.Exclusive() && serverAnswers(ctx, settings) {
-			out, err = op.Call(ctx, admin.Remote(adminSocket(settings)), in)
+	err = WhileInUse(ctx, func() error {
+		if stores.Exclusive() && Answers(ctx, settings) {
+			out, err = op.Call(ctx, admin.Remote(AdminSocket(settings)), in)
 			return err
 		}
 		access, err := stores.Access(settings.Auth.DefaultAccess)
@@ -54,10 +54,10 @@ func ask[In, Out any](ctx context.Context, cmd *cli.Command, op admin.LiveOp[In,
 	if settings.StorageKeyFile == "" {
 		return out, errors.New("only a broker with auth-file, cache-file or database-url has a socket for commands: give its settings with --config")
 	}
-	if !serverAnswers(ctx, settings) {
+	if !Answers(ctx, settings) {
 		return out, admin.ErrNotRunning
 	}
-	return op.Call(ctx, admin.Remote(adminSocket(settings)), in)
+	return op.Call(ctx, admin.Remote(AdminSocket(settings)), in)
 }
 
 // change is call for an operation on one user that has no result.

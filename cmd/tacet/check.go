@@ -29,13 +29,7 @@ func check(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := idleSenders(settings); err != nil {
-		return err
-	}
-	if _, err := idleMarmot(settings); err != nil {
-		return err
-	}
-	if err := checkGatewayKeys(settings); err != nil {
+	if err := CheckKeys(settings); err != nil {
 		return err
 	}
 	for _, warning := range settings.Warnings {

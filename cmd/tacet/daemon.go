@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/urfave/cli/v3"
+	"github.com/tacet-push/tacet/server/admin"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
@@ -20,76 +19,127 @@ import (
 	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/storage"
-	"github.com/tacet-push/tacet/tunnel"
-	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake"
-	"github.com/tacet-push/tacet/wake/bridge"
-	"github.com/tacet-push/tacet/webpush/browser"
 )
 
-// A daemon is a running server's parts. They are closed in the reverse of the
-// order in which they were opened.
-type daemon struct {
-	cmd      *cli.Command
+// A Daemon is a server that has been built. The exported parts are there to be looked at.
+type Daemon struct {
+	Metrics *metrics.Metrics
+	Gateway *wake.Gateway // nil without wake-listen
+
+	// These are unset in a server that has no broker.
+	Key    storage.Key
+	Access *acl.Manager
+	Server *server.Server
+
 	settings *config.Config
 	log      *slog.Logger
 	levels   *logging.Levels
-
-	started     time.Time
-	key         storage.Key
-	tunnel      *tunnel.Tunnel // nil if it is off
-	access      *acl.Manager
-	stores      *storage.Stores
-	messages    storage.MessageStore
-	attachments *storage.Attachments // nil if they are off
-	metrics     *metrics.Metrics
-	wakes       *upstream.Queue
-	wakers      upstream.Senders
-	runWakes    func()
-	bridge      *bridge.Bridge    // nil without auth-file
-	browsers    *browser.Registry // nil unless they are notified
-	gateway     *wake.Gateway     // nil if it is off
-	console     http.Handler
-	server      *server.Server
-	sites       site.Set
-	closers     []func() error
+	sites    site.Set
+	jobs     []job
+	runWakes func()
+	closers  []func() error
 }
 
-// openers lists the parts. One that its settings leave off does nothing.
-func (d *daemon) openers() []func(context.Context) error {
-	openers := []func(context.Context) error{d.openLog, d.openDatabase, d.openWakes, d.openMonitor, d.openWakeGateway, d.openMarmot}
-	if d.settings.HasBroker() {
-		openers = append(openers, d.openStores, d.openWakeBridge, d.openBrowsers, d.openServer, d.openAdminSocket, d.openConsole, d.openTunnel, d.openMailReceiver)
+// Open builds and starts the parts that the settings ask for, and Close stops them
+// in the reverse order. No request is answered and no wake is sent until Serve.
+func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
+	d, started := &Daemon{settings: settings, Metrics: metrics.New()}, time.Now()
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, d.Close())
+		}
+	}()
+	if err := d.openLog(); err != nil {
+		return nil, err
 	}
-	return openers
-}
+	stores, err := storage.Open(ctx, StorageOptions(settings), d.log)
+	if err != nil {
+		return nil, err
+	}
+	d.onClose(stores.Close)
+	d.start(stores.Run)
 
-func (d *daemon) openServer(context.Context) error {
-	b := broker.New(d.messages)
-	d.metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", d.messages.Len)
-	d.metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", d.messages.Size)
+	// The parts that need no broker.
+	queue, senders, err := d.openWakes()
+	if err != nil {
+		return nil, err
+	}
+	if err := d.openMonitor(); err != nil {
+		return nil, err
+	}
+	if d.Gateway, err = d.openWakeGateway(stores, senders); err != nil {
+		return nil, err
+	}
+	if err := d.openMarmot(senders); err != nil {
+		return nil, err
+	}
+	if !settings.HasBroker() {
+		return d, nil
+	}
+
+	// The broker's data.
+	if d.Key, err = stores.Key(); err != nil {
+		return nil, err
+	}
+	if d.Access, err = openAccess(ctx, settings, stores); err != nil {
+		return nil, err
+	}
+	messages, attachments, err := d.openMessages(stores)
+	if err != nil {
+		return nil, err
+	}
+	bindings, err := d.openWakeBridge(stores, d.Access, queue)
+	if err != nil {
+		return nil, err
+	}
+	browsers, err := d.openBrowsers(stores, d.Access, queue)
+	if err != nil {
+		return nil, err
+	}
+
+	// The broker, and the server in front of it.
+	b, tracer := broker.New(messages), new(trace.Tracer)
+	connectWakes(b, tracer, senders, bindings, browsers)
 	parts := server.Parts{
-		Config: d.settings, Broker: b, Access: d.access, Mailer: d.openMailSender(),
-		Wakers: d.wakers, Bridge: d.bridge, Browsers: d.browsers,
-		Metrics: d.metrics, Tracer: new(trace.Tracer), Log: d.log,
+		Config: settings, Broker: b, Access: d.Access, Mailer: d.openMailSender(),
+		Wakers: senders, Bridge: bindings, Browsers: browsers,
+		Metrics: d.Metrics, Tracer: tracer, Log: d.log,
 	}
-	uploaded := func() int64 { return 0 }
-	if d.attachments != nil {
-		parts.Uploads, uploaded = d.attachments, d.attachments.Size
+	if attachments != nil {
+		parts.Uploads = attachments
 	}
-	d.metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
-	d.server = server.New(parts)
-	d.connectWakes(b, parts.Tracer)
+	d.Server = server.New(parts)
 	d.start(b.Run)
-	d.onClose(func() error { d.server.Close(); return nil })
-	return d.server.Listen(&d.sites)
+	d.onClose(func() error { d.Server.Close(); return nil })
+
+	// The ways in.
+	if err := d.Server.Listen(&d.sites); err != nil {
+		return nil, err
+	}
+	live := &running{Server: d.Server, daemon: d, started: started, messages: messages}
+	if err := d.openAdminSocket(d.Access, live); err != nil {
+		return nil, err
+	}
+	console := d.Server.Console(admin.Handler(d.Access, live))
+	if err := d.listenIfSet("admin-listen", settings.Web.AdminListen, console); err != nil {
+		return nil, err
+	}
+	if live.tunnel, err = d.openTunnel(d.Key, d.Access, d.Server.WithConsole(console)); err != nil {
+		return nil, err
+	}
+	if err := d.openMailReceiver(d.Server); err != nil {
+		return nil, err
+	}
+	d.jobs = upkeep(d.Server, d.Access, messages, attachments, bindings, browsers)
+	return d, nil
 }
 
-// start runs a goroutine, which is stopped and waited for in its turn at closing.
-func (d *daemon) start(run func(context.Context)) { d.prepare(run)() }
+// start runs a goroutine, which Close will stop and wait for.
+func (d *Daemon) start(run func(context.Context)) { d.prepare(run)() }
 
-// prepare gives a goroutine its turn at closing now, and returns what starts it.
-func (d *daemon) prepare(run func(context.Context)) (start func()) {
+// prepare fixes a goroutine's place in the order of stopping, and returns what starts it.
+func (d *Daemon) prepare(run func(context.Context)) (start func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	d.onClose(func() error {
@@ -100,10 +150,12 @@ func (d *daemon) prepare(run func(context.Context)) (start func()) {
 	return func() { running.Go(func() { run(ctx) }) }
 }
 
-func (d *daemon) onClose(do func() error) { d.closers = append(d.closers, do) }
+func (d *Daemon) onClose(do func() error) { d.closers = append(d.closers, do) }
 
-func (d *daemon) close() (err error) {
-	d.sites.Close() // while the databases' locks still keep another server from the socket for commands
+// Close stops all that was opened or started.
+func (d *Daemon) Close() (err error) {
+	// The listeners go first. Once the databases are unlocked, the socket for commands may be another server's.
+	d.sites.Close()
 	for _, do := range slices.Backward(d.closers) {
 		err = errors.Join(err, do())
 	}

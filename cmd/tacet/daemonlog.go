@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -12,8 +11,8 @@ import (
 	"github.com/tacet-push/tacet/internal/observe/logging"
 )
 
-// newLog returns the log, and its file if it has one.
-func newLog(settings config.Log) (log *slog.Logger, levels *logging.Levels, file *os.File, err error) {
+// NewLog returns the log, and its file if it has one.
+func NewLog(settings config.Log) (log *slog.Logger, levels *logging.Levels, file *os.File, err error) {
 	if settings.File != "" {
 		if file, err = os.OpenFile(settings.File, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600); err != nil {
 			return nil, nil, nil, fmt.Errorf("log-file: %w", err)
@@ -24,9 +23,9 @@ func newLog(settings config.Log) (log *slog.Logger, levels *logging.Levels, file
 	return log, levels, file, nil
 }
 
-func (d *daemon) openLog(context.Context) (err error) {
+func (d *Daemon) openLog() (err error) {
 	var file *os.File
-	if d.log, d.levels, file, err = newLog(d.settings.Log); err != nil {
+	if d.log, d.levels, file, err = NewLog(d.settings.Log); err != nil {
 		return err
 	}
 	if file != nil {
@@ -40,8 +39,8 @@ func (d *daemon) openLog(context.Context) (err error) {
 	return nil
 }
 
-func (d *daemon) reloadLogLevel() {
-	settings, err := config.Load(d.cmd)
+func (d *Daemon) reloadLogLevel(reload func() (*config.Config, error)) {
+	settings, err := reload()
 	if err != nil {
 		d.log.Warn("The log level was not reloaded", "error", err)
 		return

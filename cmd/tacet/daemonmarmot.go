@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,16 +12,16 @@ import (
 	"github.com/tacet-push/tacet/upstream"
 )
 
-func (d *daemon) openMarmot(context.Context) error {
-	settings, err := marmotSettings(d.settings, d.wakers)
+func (d *Daemon) openMarmot(senders upstream.Senders) error {
+	settings, err := MarmotSettings(d.settings, senders)
 	if err == nil && len(settings.Apps) > 0 {
-		d.start(marmot.New(settings, d.metrics, d.log).Run)
+		d.start(marmot.New(settings, d.Metrics, d.log).Run)
 	}
 	return err
 }
 
-// marmotSettings reads the keys. The error has one line for each that is unusable.
-func marmotSettings(settings *config.Config, senders upstream.Senders) (_ marmot.Settings, problems error) {
+// MarmotSettings reads the keys. The error has one line for each that is unusable.
+func MarmotSettings(settings *config.Config, senders upstream.Senders) (_ marmot.Settings, problems error) {
 	given := settings.Marmot
 	m := marmot.Settings{
 		Relays: given.Relays, Dialects: given.Dialects, Dial: upstream.Network{Proxy: settings.Upstream.Proxy}.Dial,

@@ -48,7 +48,7 @@ func addDevice(ctx context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	order := deviceOrder(settings, args[0], publicKey)
+	order := DeviceOrder(settings, args[0], publicKey)
 	device, err := call(ctx, cmd, admin.AddDevice, order)
 	if err != nil {
 		return err
@@ -79,11 +79,11 @@ func chooseKey(cmd *cli.Command, t *config.Tunnel) (public wgkey.Public, private
 }
 
 func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, privateKey string) error {
-	key, err := storageOptions(settings).LoadKey()
+	key, err := StorageOptions(settings).LoadKey()
 	if err != nil {
 		return err
 	}
-	file := profileOf(&settings.Tunnel, key, address).File(cmp.Or(privateKey, "(the phone's own)"))
+	file := TunnelProfile(&settings.Tunnel, key, address).File(cmp.Or(privateKey, "(the phone's own)"))
 	switch path := cmd.String("output"); {
 	case path != "":
 		if err := secretfile.Create(path, []byte(file)); errors.Is(err, fs.ErrExist) {

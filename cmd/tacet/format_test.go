@@ -26,7 +26,6 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/must"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 )
@@ -80,7 +79,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 func expectAnswers(t *testing.T) {
 	var recorded answers
 	ensure(json.Unmarshal(must.Get(os.ReadFile(answersFile)), &recorded))
-	openAt(t, recorded.At, func(t *testing.T, d *daemon) {
+	openAt(t, recorded.At, func(t *testing.T, d opened) {
 		for _, want := range recorded.Exchanges {
 			if got := d.answer(want); got.Status != want.Status || !hasLines(got.Lines, want.Lines) {
 				t.Errorf("%s\n got %d %.2000q\nwant %d %q", want.Request, got.Status, got.Lines, want.Status, want.Lines)
@@ -120,20 +119,21 @@ func enterCopy(t *testing.T, folder string) {
 	ensure(os.WriteFile("apns.p8", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 }
 
+// opened is a daemon that the tests ask directly.
+type opened struct{ *Daemon }
+
 // openAt opens the installation in the working directory while the clock stands
 // still. It accepts no connection, and sends no wake.
-func openAt(t *testing.T, at time.Time, use func(*testing.T, *daemon)) {
+func openAt(t *testing.T, at time.Time, use func(*testing.T, opened)) {
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(at))
 		command := cli.Command{Flags: config.Flags(), Action: func(ctx context.Context, cmd *cli.Command) error {
-			d := &daemon{cmd: cmd, settings: must.Get(config.Load(cmd)), metrics: metrics.New()}
-			defer func() { ensure(d.close()) }()
-			for _, open := range d.openers() {
-				if err := open(ctx); err != nil {
-					return err
-				}
+			d, err := Open(ctx, must.Get(config.Load(cmd)))
+			if err != nil {
+				return err
 			}
-			use(t, d)
+			defer func() { ensure(d.Close()) }()
+			use(t, opened{d})
 			return nil
 		}}
 		if err := command.Run(t.Context(), []string{"tacet", "--config=server.yml"}); err != nil {
@@ -143,9 +143,9 @@ func openAt(t *testing.T, at time.Time, use func(*testing.T, *daemon)) {
 }
 
 // answer returns the exchange with this server's status and lines.
-func (d *daemon) answer(e exchange) exchange {
+func (d opened) answer(e exchange) exchange {
 	if e.Request == tunnelRequest {
-		e.Lines = []string{d.key.Tunnel().Public().String(), fmt.Sprint(d.peers())}
+		e.Lines = []string{d.Key.Tunnel().Public().String(), fmt.Sprint(Peers(d.Access))}
 		return e
 	}
 	method, target, _ := strings.Cut(e.Request, " ")
@@ -153,10 +153,10 @@ func (d *daemon) answer(e exchange) exchange {
 	if user, password, ok := strings.Cut(e.Login, ":"); ok {
 		request.SetBasicAuth(user, password)
 	}
-	var handler http.Handler = d.server
+	var handler http.Handler = d.Server
 	if strings.HasPrefix(target, "/v1/wake/") {
 		request.Header.Set("Content-Type", komms.MediaType)
-		handler = d.gateway
+		handler = d.Gateway
 	}
 	handler.ServeHTTP(recorder, request)
 	e.Status, e.Lines = recorder.Code, strings.Split(strings.TrimSuffix(recorder.Body.String(), "\n"), "\n")

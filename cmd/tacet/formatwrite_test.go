@@ -58,7 +58,7 @@ func TestWriteFormat(t *testing.T) {
 	ensure(os.WriteFile("server.yml", fmt.Appendf(nil, formatSettings, 1), 0o600))
 	var questions []exchange
 	recorded := answers{At: time.Now().UTC().Truncate(time.Hour)}
-	openAt(t, recorded.At.Add(-time.Minute), func(_ *testing.T, d *daemon) { questions = d.storeEveryKind() })
+	openAt(t, recorded.At.Add(-time.Minute), func(_ *testing.T, d opened) { questions = d.storeEveryKind() })
 
 	runMigrate("to-postgresql", url)
 	programs := filepath.Dir(must.Get(filepath.EvalSymlinks(must.Get(testpg.Find()))))
@@ -71,7 +71,7 @@ func TestWriteFormat(t *testing.T) {
 	ensure(os.CopyFS(folder, os.DirFS("."))) // which replaces no file
 
 	enterCopy(t, folder)
-	openAt(t, recorded.At, func(_ *testing.T, d *daemon) {
+	openAt(t, recorded.At, func(_ *testing.T, d opened) {
 		for _, question := range questions {
 			e := d.answer(question)
 			if question.Lines != nil { // these name the lines that matter
@@ -86,7 +86,7 @@ func TestWriteFormat(t *testing.T) {
 }
 
 // storeEveryKind returns the requests that show all of it.
-func (d *daemon) storeEveryKind() []exchange {
+func (d opened) storeEveryKind() []exchange {
 	const user, admin = "user:secret", "admin:secret"
 	send := func(request, login, body string) string {
 		e := d.answer(exchange{Request: request, Login: login, Body: []byte(body)})
@@ -99,15 +99,15 @@ func (d *daemon) storeEveryKind() []exchange {
 
 	day := 24 * time.Hour
 	files := acl.AttachmentQuota{FileSize: 1000, TotalSize: 2000, Bandwidth: 1 << 20, Expiry: day}
-	ensure(d.access.AddTier(acl.Tier{Code: "plus", Name: "Plus", Quota: acl.Quota{Messages: 5000, Emails: 7, Reservations: 3, MessageExpiry: 2 * day, Attachments: files}}))
-	ensure(d.access.AddUser("admin", acl.RoleAdmin, secretHash))
-	ensure(d.access.AddUser("user", acl.RoleUser, secretHash, acl.Rule{Pattern: "up*", Permission: acl.Read}))
-	ensure(d.access.SetTier("user", "plus"))
-	ensure(d.access.ChangeEmails("user", func([]string) ([]string, error) { return []string{"user@example.org"}, nil }))
-	scoped := ":" + string(must.Get(d.access.AddToken("user", "reader", time.Now().Add(day), &acl.Scope{Topics: topic.Patterns{"news"}, Permission: acl.Read})))
+	ensure(d.Access.AddTier(acl.Tier{Code: "plus", Name: "Plus", Quota: acl.Quota{Messages: 5000, Emails: 7, Reservations: 3, MessageExpiry: 2 * day, Attachments: files}}))
+	ensure(d.Access.AddUser("admin", acl.RoleAdmin, secretHash))
+	ensure(d.Access.AddUser("user", acl.RoleUser, secretHash, acl.Rule{Pattern: "up*", Permission: acl.Read}))
+	ensure(d.Access.SetTier("user", "plus"))
+	ensure(d.Access.ChangeEmails("user", func([]string) ([]string, error) { return []string{"user@example.org"}, nil }))
+	scoped := ":" + string(must.Get(d.Access.AddToken("user", "reader", time.Now().Add(day), &acl.Scope{Topics: topic.Patterns{"news"}, Permission: acl.Read})))
 	devices := make(map[string]string)
 	for _, name := range []string{"kept", "removed"} {
-		_, token, err := d.access.AddDevice(acl.DeviceOrder{Name: name, Endpoints: topic.Patterns{"up*"}, Network: netip.MustParsePrefix("10.213.0.0/16"), Key: wgkey.NewPrivate().Public()})
+		_, token, err := d.Access.AddDevice(acl.DeviceOrder{Name: name, Endpoints: topic.Patterns{"up*"}, Network: netip.MustParsePrefix("10.213.0.0/16"), Key: wgkey.NewPrivate().Public()})
 		ensure(err)
 		devices[name] = ":" + string(token)
 	}
@@ -125,7 +125,7 @@ func (d *daemon) storeEveryKind() []exchange {
 	send("POST /upHeld?up=1", "", "\xff\x00")
 	send("GET /upOwned/json?poll=1", devices["kept"], "")
 	send("GET /upGone/json?poll=1", devices["removed"], "")
-	ensure(d.access.RemoveDevice("removed"))
+	ensure(d.Access.RemoveDevice("removed"))
 
 	use := func(revoke bool) []byte {
 		target := komms.Target{Platform: komms.APNs, Environment: komms.Production, Profile: komms.Visible, App: "org.example.chat", Token: make([]byte, 32)}

@@ -87,7 +87,7 @@ func askHealth(ctx context.Context, scheme, network, address string) error {
 func askGatewayHealth(ctx context.Context, settings *config.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
-	if p := probeOwnGateway(ctx, settings, "https://"+dialable(settings.Wake.Listen)); p.Class != upstream.Sent {
+	if p := ProbeOwnGateway(ctx, settings, "https://"+dialable(settings.Wake.Listen)); p.Class != upstream.Sent {
 		return errors.New(p.Reason)
 	}
 	return nil

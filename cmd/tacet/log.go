@@ -25,7 +25,7 @@ func clientLog(cmd *cli.Command) (*slog.Logger, error) {
 	} else if logToggle(cmd, "debug") {
 		level = slog.LevelDebug
 	}
-	log, _, _, err := newLog(config.Log{ // its file stays open until the command exits
+	log, _, _, err := NewLog(config.Log{ // its file stays open until the command exits
 		Level: level, File: logSetting(cmd, "log-file"),
 		Format: logging.Format{JSON: strings.EqualFold(logSetting(cmd, "log-format"), "json"), NoDates: logToggle(cmd, "no-log-dates")},
 	})

@@ -10,21 +10,21 @@ import (
 )
 
 // openMailSender returns nil if outgoing mail is off.
-func (d *daemon) openMailSender() server.Mailer {
+func (d *Daemon) openMailSender() server.Mailer {
 	settings := d.settings.Mail
 	if settings.SenderAddr == "" {
 		return nil
 	}
 	sender := mail.NewSender(mail.SenderOptions{
 		Relay: settings.SenderAddr, User: settings.User, Password: settings.Password, From: settings.From,
-		Sent: d.metrics.MailSent, Log: d.log,
+		Sent: d.Metrics.MailSent, Log: d.log,
 	})
-	d.metrics.Gauge("tacet_mail_queue_length", "Outgoing mails that wait for a try.", sender.Len)
+	d.Metrics.Gauge("tacet_mail_queue_length", "Outgoing mails that wait for a try.", sender.Len)
 	d.start(sender.Run)
 	return sender
 }
 
-func (d *daemon) openMailReceiver(context.Context) error {
+func (d *Daemon) openMailReceiver(srv *server.Server) error {
 	settings := d.settings.Mail
 	if settings.Listen == "" {
 		return nil
@@ -36,7 +36,7 @@ func (d *daemon) openMailReceiver(context.Context) error {
 	d.log.Info("Listening", "smtp-server-listen", listener.Addr().String())
 	receiver := &mail.Receiver{
 		Domain: settings.Domain, Prefix: settings.Prefix, TextLimit: int(d.settings.MessageSizeLimit),
-		Admit: d.server.AdmitMail, Received: d.metrics.MailReceived, Log: d.log,
+		Admit: srv.AdmitMail, Received: d.Metrics.MailReceived, Log: d.log,
 	}
 	d.start(func(ctx context.Context) {
 		if err := receiver.Serve(ctx, listener); err != nil {

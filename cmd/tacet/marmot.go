@@ -42,7 +42,7 @@ func showMarmot(_ context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	m, err := marmotSettings(settings, upstream.Senders{})
+	m, err := MarmotSettings(settings, upstream.Senders{})
 	if err != nil {
 		return err
 	}

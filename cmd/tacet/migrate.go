@@ -27,7 +27,7 @@ func migrate(ctx context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := storageOptions(settings)
+	options := StorageOptions(settings)
 	move, next := options.ToSQLite, "Remove database-url from the settings."
 	if up {
 		move, next = options.ToPostgres, "Remove cache-file, auth-file and web-push-file from the settings, and give every node database-url and storage-key-file: "+settings.StorageKeyFile

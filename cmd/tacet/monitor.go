@@ -1,20 +1,23 @@
 package main
 
 import (
-	"context"
 	"net/http"
 	"net/http/pprof"
 )
 
-// openMonitor serves the metrics and the profiler, which need no broker.
-func (d *daemon) openMonitor(context.Context) (err error) {
-	if address := d.settings.Listen.Metrics; address != "" {
-		err = d.sites.Listen("metrics-listen-http", address, nil, d.metrics.Handler)
+// openMonitor serves the metrics and the profiler.
+func (d *Daemon) openMonitor() error {
+	if err := d.listenIfSet("metrics-listen-http", d.settings.Listen.Metrics, d.Metrics.Handler); err != nil {
+		return err
 	}
-	if address := d.settings.Listen.Profile; address != "" && err == nil {
-		err = d.sites.Listen("profile-listen-http", address, nil, profiler())
+	return d.listenIfSet("profile-listen-http", d.settings.Listen.Profile, profiler())
+}
+
+func (d *Daemon) listenIfSet(setting, address string, handler http.Handler) error {
+	if address == "" {
+		return nil
 	}
-	return err
+	return d.sites.Listen(setting, address, nil, handler)
 }
 
 // profiler leaves out the command line, which can hold secrets.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -62,9 +63,9 @@ func TestReleasedMetricsStay(t *testing.T) {
 	t.Setenv("TACET_SMTP_SENDER_ADDR", "127.0.0.1:25") // nothing is sent
 	t.Setenv("TACET_SMTP_SENDER_FROM", "push@example.org")
 	descriptions := make(chan *prometheus.Desc, 1000)
-	openAt(t, time.Now(), func(_ *testing.T, d *daemon) {
-		marmot.New(marmot.Settings{}, d.metrics, d.log)
-		d.metrics.Registry.Describe(descriptions)
+	openAt(t, time.Now(), func(_ *testing.T, d opened) {
+		marmot.New(marmot.Settings{}, d.Metrics, slog.Default())
+		d.Metrics.Registry.Describe(descriptions)
 	})
 	close(descriptions)
 

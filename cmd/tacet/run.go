@@ -8,11 +8,27 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/tacet-push/tacet/config"
 )
 
-// drained returns a context that ends once a node which was told to stop has
-// drained, or has been told again.
-func (d *daemon) drained(stopping context.Context) context.Context {
+// Serve answers requests and does the periodic work until ctx is done. At each
+// hangup it takes the log level anew from the settings that reload returns.
+func (d *Daemon) Serve(ctx context.Context, hangups <-chan os.Signal, reload func() (*config.Config, error)) error {
+	d.runWakes()
+	d.startJobs(ctx, d.jobs)
+	d.start(func(ctx context.Context) { d.maintain(ctx, hangups, reload) })
+	d.start(paceCollector)
+
+	d.notify("READY=1")
+	defer d.notify("STOPPING=1")
+	defer d.log.Info("Stopping")
+	return d.sites.Serve(d.drained(ctx))
+}
+
+// drained returns a context that ends when the listeners should close. A cluster's node
+// first hands its streams to the others, unless a second signal cuts that short.
+func (d *Daemon) drained(stopping context.Context) context.Context {
 	if !d.settings.IsCluster() || !d.settings.HasBroker() {
 		return stopping
 	}
@@ -22,17 +38,17 @@ func (d *daemon) drained(stopping context.Context) context.Context {
 		select {
 		case <-closing.Done():
 		case <-stopping.Done():
-			impatient, stop := untilStopped(closing)
+			impatient, stop := UntilStopped(closing)
 			defer stop()
-			d.log.Info("Draining; a second signal stops at once", "streams", d.server.Streams())
-			d.server.Drain(impatient)
+			d.log.Info("Draining; a second signal stops at once", "streams", d.Server.Streams())
+			d.Server.Drain(impatient)
 		}
 	})
 	return done
 }
 
 // notify tells systemd, if it asked to be told, that the server is ready or stopping.
-func (d *daemon) notify(state string) {
+func (d *Daemon) notify(state string) {
 	socket := os.Getenv("NOTIFY_SOCKET")
 	if socket == "" {
 		return
@@ -48,7 +64,7 @@ func (d *daemon) notify(state string) {
 	}
 }
 
-// untilStopped returns a context that ends at Ctrl-C, or when a service manager asks.
-func untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
+// UntilStopped returns a context that ends at Ctrl-C, or when a service manager asks.
+func UntilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 }

@@ -6,70 +6,66 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tacet-push/tacet/acl"
+
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/storage"
 )
 
-func storageOptions(settings *config.Config) storage.Options {
+// StorageOptions says where the settings put the data.
+func StorageOptions(settings *config.Config) storage.Options {
 	o := storage.Options{
 		DatabaseURL: settings.Cluster.DatabaseURL, KeyFile: settings.StorageKeyFile,
 		AuthFile: settings.Auth.File, CacheFile: settings.CacheFile, WebPushFile: settings.WebPush.File, CacheSizeLimit: settings.CacheSizeLimit,
 		AttachmentDir: settings.Attachments.Dir, AttachmentBucket: settings.Attachments.Bucket, AttachmentSizeLimit: settings.Attachments.TotalSize,
 	}
 	if settings.Wake.Dir != "" {
-		o.RevocationsFile, o.RevocationsKeyFile = wakeFolder(settings).Revocations()
+		o.RevocationsFile, o.RevocationsKeyFile = WakeFolder(settings).Revocations()
 	}
 	return o
 }
 
-// openDatabase comes before all that keeps records, and needs no broker.
-func (d *daemon) openDatabase(ctx context.Context) (err error) {
-	if d.stores, err = storage.Open(ctx, storageOptions(d.settings), d.log); err != nil {
-		return err
+// openMessages also opens their attachments, which are nil if they are off.
+func (d *Daemon) openMessages(stores *storage.Stores) (storage.MessageStore, *storage.Attachments, error) {
+	messages, err := stores.Messages()
+	if err != nil {
+		return nil, nil, err
 	}
-	d.onClose(d.stores.Close)
-	d.start(d.stores.Run)
-	return nil
-}
-
-func (d *daemon) openStores(ctx context.Context) (err error) {
-	if d.key, err = d.stores.Key(); err != nil {
-		return err
+	attachments, err := stores.Attachments()
+	uploaded := func() int64 { return 0 }
+	if attachments != nil {
+		uploaded = attachments.Size
 	}
-	if err := d.openAccess(ctx); err != nil {
-		return err
-	}
-	if d.messages, err = d.stores.Messages(); err != nil {
-		return err
-	}
-	d.attachments, err = d.stores.Attachments()
-	return err
+	d.Metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", messages.Len)
+	d.Metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", messages.Size)
+	d.Metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
+	return messages, attachments, err
 }
 
 // openAccess also makes the accounts that the settings ask for.
-func (d *daemon) openAccess(ctx context.Context) error {
-	err := whileInUse(ctx, func() (err error) {
-		if d.stores.Exclusive() && serverAnswers(ctx, d.settings) {
-			return fmt.Errorf("another tacet server is running on %s", d.settings.Auth.File)
+func openAccess(ctx context.Context, settings *config.Config, stores *storage.Stores) (access *acl.Manager, err error) {
+	err = WhileInUse(ctx, func() (err error) {
+		if stores.Exclusive() && Answers(ctx, settings) {
+			return fmt.Errorf("another tacet server is running on %s", settings.Auth.File)
 		}
-		d.access, err = d.stores.Access(d.settings.Auth.DefaultAccess)
+		access, err = stores.Access(settings.Auth.DefaultAccess)
 		return err
 	})
-	if err != nil || !d.settings.HasAccounts() {
-		return err
+	if err != nil || !settings.HasAccounts() {
+		return access, err
 	}
-	if err := d.access.Reconcile(&d.settings.Auth.Declared); err != nil {
-		return err
+	if err := access.Reconcile(&settings.Auth.Declared); err != nil {
+		return nil, err
 	}
-	if err := bootstrap(d.settings, d.stores, d.access); err != nil {
-		return fmt.Errorf("auth-bootstrap-user: %w", err)
+	if err := bootstrap(settings, stores, access); err != nil {
+		return nil, fmt.Errorf("auth-bootstrap-user: %w", err)
 	}
-	return nil
+	return access, nil
 }
 
-// whileInUse tries again while another command, or a server that is starting or
+// WhileInUse tries again while another command, or a server that is starting or
 // stopping, has the database.
-func whileInUse(ctx context.Context, try func() error) error {
+func WhileInUse(ctx context.Context, try func() error) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	for {

@@ -29,7 +29,7 @@ func topicIn(text string) string {
 }
 
 func followTrace(ctx context.Context, cmd *cli.Command, args []string) error {
-	ctx, stop := untilStopped(ctx)
+	ctx, stop := UntilStopped(ctx)
 	defer stop()
 	name, err := topic.Parse(topicIn(args[0]))
 	if err != nil {

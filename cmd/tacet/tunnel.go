@@ -5,7 +5,10 @@ import (
 	"crypto/tls"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/netip"
+
+	"github.com/tacet-push/tacet/acl"
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/logging"
@@ -14,38 +17,43 @@ import (
 	"github.com/tacet-push/tacet/tunnel"
 )
 
-// openTunnel serves base-url's port inside the tunnel, and keeps its peers in
-// step with the devices.
-func (d *daemon) openTunnel(context.Context) (err error) {
+// openTunnel serves a handler on base-url's port inside the tunnel, and keeps the
+// tunnel's peers in step with the devices. It returns nil without wireguard-listen.
+func (d *Daemon) openTunnel(key storage.Key, access *acl.Manager, handler http.Handler) (*tunnel.Tunnel, error) {
 	settings := &d.settings.Tunnel
 	if settings.Listen == "" {
-		return nil
+		return nil, nil
 	}
-	d.tunnel, err = tunnel.Open(tunnel.Options{
-		Listen: settings.Listen, Key: d.key.Tunnel(), Address: settings.Address, MTU: settings.MTU, Log: d.log,
+	t, err := tunnel.Open(tunnel.Options{
+		Listen: settings.Listen, Key: key.Tunnel(), Address: settings.Address, MTU: settings.MTU, Log: d.log,
 	})
 	if err != nil {
-		return fmt.Errorf("wireguard-listen: %w", err)
+		return nil, fmt.Errorf("wireguard-listen: %w", err)
 	}
-	d.onClose(d.tunnel.Close)
-	d.access.Watch(d.syncPeers)
-	d.syncPeers()
+	d.onClose(t.Close)
+	syncPeers := func() {
+		if err := t.SetPeers(Peers(access)); err != nil {
+			d.log.Error("The tunnel's peers could not be changed", "error", err)
+		}
+	}
+	access.Watch(syncPeers)
+	syncPeers()
 
-	inside, err := d.tunnel.Listen(d.settings.BaseURL.Port())
+	inside, err := t.Listen(d.settings.BaseURL.Port())
 	if err != nil {
-		return fmt.Errorf("listening inside the tunnel: %w", err)
+		return nil, fmt.Errorf("listening inside the tunnel: %w", err)
 	}
 	var secure *tls.Config
 	if d.settings.BaseURL.Secure() {
 		if secure, err = site.Secure(d.settings.Listen.CertFile, d.settings.Listen.KeyFile, d.log); err != nil {
-			return fmt.Errorf("wireguard-listen: %w", err)
+			return nil, fmt.Errorf("wireguard-listen: %w", err)
 		}
 	}
-	d.sites.Guard(inside, secure, d.server.WithConsole(d.console))
+	d.sites.Guard(inside, secure, handler)
 	for _, f := range settings.Forwards {
-		l, err := d.tunnel.Listen(f.Port)
+		l, err := t.Listen(f.Port)
 		if err != nil {
-			return fmt.Errorf("wireguard-forward: %w", err)
+			return nil, fmt.Errorf("wireguard-forward: %w", err)
 		}
 		warnings := &logging.Warnings{Log: d.log}
 		d.start(func(ctx context.Context) {
@@ -55,11 +63,12 @@ func (d *daemon) openTunnel(context.Context) (err error) {
 		})
 	}
 	d.log.Info("Listening", "wireguard-listen", settings.Listen, "wireguard-address", settings.Address.String())
-	return nil
+	return t, nil
 }
 
-func (d *daemon) peers() (peers []tunnel.Peer) {
-	for _, user := range d.access.Snapshot().Users() {
+// Peers lists the devices that have an address inside the tunnel.
+func Peers(access *acl.Manager) (peers []tunnel.Peer) {
+	for _, user := range access.Snapshot().Users() {
 		if device := user.Device; device != nil && device.Address.IsValid() {
 			peers = append(peers, tunnel.Peer{Name: user.Name, Key: device.Key, Address: device.Address})
 		}
@@ -67,12 +76,7 @@ func (d *daemon) peers() (peers []tunnel.Peer) {
 	return peers
 }
 
-func (d *daemon) syncPeers() {
-	if err := d.tunnel.SetPeers(d.peers()); err != nil {
-		d.log.Error("The tunnel's peers could not be changed", "error", err)
-	}
-}
-
-func profileOf(t *config.Tunnel, key storage.Key, address netip.Addr) tunnel.Profile {
+// TunnelProfile returns the WireGuard settings of the device that has this address.
+func TunnelProfile(t *config.Tunnel, key storage.Key, address netip.Addr) tunnel.Profile {
 	return tunnel.Profile{Address: address, MTU: t.MTU, ServerKey: key.Tunnel().Public(), ServerAddress: t.Address, Endpoint: t.Endpoint}
 }

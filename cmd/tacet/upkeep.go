@@ -5,41 +5,47 @@ import (
 	"log/slog"
 	"os"
 	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/server"
+	"github.com/tacet-push/tacet/storage"
+	"github.com/tacet-push/tacet/wake/bridge"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 // A job is periodic work. Each has a goroutine of its own, so that one which
 // waits for a bucket or a database holds up no other.
 type job struct {
-	name string
-	do   func(ctx context.Context, now time.Time) error
-	wake <-chan struct{} // if set, it also runs the job between ticks
+	name    string
+	do      func(ctx context.Context, now time.Time) error
+	trigger <-chan struct{} // if set, it also runs the job between ticks
 }
 
-func (d *daemon) jobs() []job {
-	if !d.settings.HasBroker() {
-		return nil
-	}
+// upkeep lists a broker's jobs. The last three parts may be nil.
+func upkeep(srv *server.Server, access *acl.Manager, messages storage.MessageStore,
+	attachments *storage.Attachments, bindings *bridge.Bridge, browsers *browser.Registry) []job {
 	changed := make(chan struct{}, 1)
-	d.access.Watch(func() {
+	access.Watch(func() {
 		select {
 		case changed <- struct{}{}:
 		default:
 		}
 	})
 	jobs := []job{
-		{name: "messages", do: d.messages.Expire},
-		{name: "endpoints", do: d.server.Upkeep},
-		{name: "budgets", do: func(_ context.Context, now time.Time) error { d.server.Sweep(now); return nil }},
-		{name: "removed users", do: func(context.Context, time.Time) error { return d.access.EraseRemains() }, wake: changed},
+		{name: "messages", do: messages.Expire},
+		{name: "endpoints", do: srv.Upkeep},
+		{name: "budgets", do: func(_ context.Context, now time.Time) error { srv.Sweep(now); return nil }},
+		{name: "removed users", do: func(context.Context, time.Time) error { return access.EraseRemains() }, trigger: changed},
 	}
-	if d.attachments != nil {
-		jobs = append(jobs, job{name: "attachments", do: func(_ context.Context, now time.Time) error { return d.attachments.Expire(now) }})
+	if attachments != nil {
+		jobs = append(jobs, job{name: "attachments", do: func(_ context.Context, now time.Time) error { return attachments.Expire(now) }})
 	}
-	if d.bridge != nil {
-		jobs = append(jobs, job{name: "wake bindings", do: func(context.Context, time.Time) error { return d.bridge.Sweep() }})
+	if bindings != nil {
+		jobs = append(jobs, job{name: "wake bindings", do: func(context.Context, time.Time) error { return bindings.Sweep() }})
 	}
-	if d.browsers != nil {
-		jobs = append(jobs, job{name: "browsers", do: func(_ context.Context, now time.Time) error { return d.browsers.Upkeep(now) }})
+	if browsers != nil {
+		jobs = append(jobs, job{name: "browsers", do: func(_ context.Context, now time.Time) error { return browsers.Upkeep(now) }})
 	}
 	return jobs
 }
@@ -50,7 +56,7 @@ func (j job) repeat(ctx context.Context, interval time.Duration, log *slog.Logge
 		case <-ctx.Done():
 			return
 		case <-ticks:
-		case <-j.wake:
+		case <-j.trigger:
 		}
 		j.run(ctx, log)
 	}
@@ -62,11 +68,11 @@ func (j job) run(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-// startJobs returns once the jobs that can be woken have caught up with what
-// happened while the server was stopped.
-func (d *daemon) startJobs(ctx context.Context, jobs []job) {
+// startJobs runs each job that has a trigger once before it returns, because what
+// triggers it may have happened while the server was stopped.
+func (d *Daemon) startJobs(ctx context.Context, jobs []job) {
 	for _, j := range jobs {
-		if j.wake != nil {
+		if j.trigger != nil {
 			j.run(ctx, d.log)
 		}
 		d.start(func(ctx context.Context) { j.repeat(ctx, d.settings.ManagerInterval, d.log) })
@@ -74,15 +80,15 @@ func (d *daemon) startJobs(ctx context.Context, jobs []job) {
 }
 
 // maintain watches the clock, and reloads the log level when asked.
-func (d *daemon) maintain(ctx context.Context, reload <-chan os.Signal) {
+func (d *Daemon) maintain(ctx context.Context, hangups <-chan os.Signal, reload func() (*config.Config, error)) {
 	ticker := time.NewTicker(d.settings.ManagerInterval)
 	defer ticker.Stop()
 	for last := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-reload:
-			d.reloadLogLevel()
+		case <-hangups:
+			d.reloadLogLevel(reload)
 		case now := <-ticker.C:
 			warnOfClockJump(d.log, now.Round(0).Sub(last.Round(0)), now.Sub(last))
 			last = now

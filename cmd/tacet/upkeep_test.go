@@ -24,14 +24,14 @@ func TestClockJumpIsReported(t *testing.T) {
 
 func TestNoJobWaitsForAnother(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := &daemon{settings: &config.Config{ManagerInterval: time.Minute}, log: slog.New(slog.DiscardHandler)}
+		d := &Daemon{settings: &config.Config{ManagerInterval: time.Minute}, log: slog.New(slog.DiscardHandler)}
 		var runs atomic.Int64
 		d.startJobs(t.Context(), []job{
 			{name: "hangs", do: func(ctx context.Context, _ time.Time) error { <-ctx.Done(); return nil }},
 			{name: "counts", do: func(context.Context, time.Time) error { runs.Add(1); return nil }},
 		})
 		time.Sleep(3*time.Minute + time.Second)
-		if err := d.close(); err != nil || runs.Load() != 3 {
+		if err := d.Close(); err != nil || runs.Load() != 3 {
 			t.Errorf("the job ran %d times in 3 intervals: %v", runs.Load(), err)
 		}
 	})

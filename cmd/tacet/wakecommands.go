@@ -45,12 +45,12 @@ func showGateway(_ context.Context, cmd *cli.Command, _ []string) error {
 	if settings.Wake.Origin.IsZero() {
 		return errors.New("neither wake-origin nor wake-listen is set: give the gateway's settings with --config")
 	}
-	keys, err := loadGatewayKeys(wakeFolder(settings), slog.Default())
+	keys, err := LoadGatewayKeys(WakeFolder(settings), slog.Default())
 	if err != nil {
 		return err
 	}
-	say(cmd, "origin: %s\npin: %s\nohttp-key: %s", settings.Wake.Origin, keys.pin(), keys.obliviousConfig())
-	return listGatewayKeys(cmd, wakeFolder(settings))
+	say(cmd, "origin: %s\npin: %s\nohttp-key: %s", settings.Wake.Origin, keys.Pin(), keys.ObliviousConfig())
+	return listGatewayKeys(cmd, WakeFolder(settings))
 }
 
 func rotateGatewayKeys(_ context.Context, cmd *cli.Command, _ []string) error {
@@ -58,10 +58,10 @@ func rotateGatewayKeys(_ context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if err := wakeFolder(settings).Rotate(cmd.Uint32Slice("drop")...); err != nil {
+	if err := WakeFolder(settings).Rotate(cmd.Uint32Slice("drop")...); err != nil {
 		return err
 	}
-	return listGatewayKeys(cmd, wakeFolder(settings))
+	return listGatewayKeys(cmd, WakeFolder(settings))
 }
 
 // listGatewayKeys prints comments, so that all of info's output can be an item of wake-gateways.

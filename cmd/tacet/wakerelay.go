@@ -37,7 +37,7 @@ func wakeRelayCommand() *cli.Command {
 }
 
 func runWakeRelay(ctx context.Context, cmd *cli.Command, _ []string) error {
-	ctx, stop := untilStopped(ctx)
+	ctx, stop := UntilStopped(ctx)
 	defer stop()
 	var gateway config.WakeGateway
 	if err := errors.Join(parseFlag(cmd, "gateway", &gateway.Origin, config.ParseWakeOrigin), parseFlag(cmd, "pin", &gateway.Pin, komms.ParsePin)); err != nil {

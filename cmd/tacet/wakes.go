@@ -1,7 +1,8 @@
 package main
 
 import (
-	"context"
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/storage"
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/observe/trace"
@@ -10,28 +11,30 @@ import (
 	"github.com/tacet-push/tacet/webpush/browser"
 )
 
-// openWakes comes before all that asks for wakes or adds a lane, and runWakes after.
-func (d *daemon) openWakes(context.Context) (err error) {
-	d.wakes = upstream.NewQueue(d.settings.Upstream, d.metrics, d.log)
-	d.metrics.Gauge("tacet_wake_queue_length", "Wakes that wait for a try.", d.wakes.Len)
-	if d.wakers, err = d.wakes.Open(); err != nil {
-		return err
+// openWakes returns the one queue of wakes, and the senders that the settings ask for.
+func (d *Daemon) openWakes() (*upstream.Queue, upstream.Senders, error) {
+	queue := upstream.NewQueue(d.settings.Upstream, d.Metrics, d.log)
+	d.Metrics.Gauge("tacet_wake_queue_length", "Wakes that wait for a try.", queue.Len)
+	senders, err := queue.Open()
+	if err != nil {
+		return nil, senders, err
 	}
-	if relay := d.settings.Upstream.Relay; d.wakers.Relay != nil && len(relay.Topics) == 0 {
+	relay := d.settings.Upstream.Relay
+	if senders.Relay != nil && len(relay.Topics) == 0 {
 		d.log.Info("Messages ping the upstream, but UnifiedPush (up*) does not unless upstream-topics lists it", "upstream-base-url", relay.URL.String())
-	} else if d.wakers.Relay != nil {
+	} else if senders.Relay != nil {
 		d.log.Info("Only the topics in upstream-topics ping the upstream, and UnifiedPush (up*) only if it is listed", "upstream-base-url", relay.URL.String())
 	}
-	// The queue starts last and stops last, so that it sends what the others leave in it.
-	d.runWakes = d.prepare(d.wakes.Run)
-	if d.wakers.Firebase != nil {
-		d.start(d.wakers.Firebase.KeepAlive)
+	// The queue starts when every part has added its lanes. It stops after them, and sends what they leave in it.
+	d.runWakes = d.prepare(queue.Run)
+	if senders.Firebase != nil {
+		d.start(senders.Firebase.KeepAlive)
 	}
-	return nil
+	return queue, senders, nil
 }
 
 // connectWakes offers each committed message to every part that can wake a device.
-func (d *daemon) connectWakes(b *broker.Broker, tracer *trace.Tracer) {
+func connectWakes(b *broker.Broker, tracer *trace.Tracer, senders upstream.Senders, bindings *bridge.Bridge, browsers *browser.Registry) {
 	watch := func(announce func(*broker.Publication) bool, note string) {
 		b.Watch(func(p *broker.Publication) {
 			if announce(p) && tracer.Active() {
@@ -39,49 +42,49 @@ func (d *daemon) connectWakes(b *broker.Broker, tracer *trace.Tracer) {
 			}
 		})
 	}
-	if d.wakers.Relay != nil {
-		watch(d.wakers.Relay.Announce, "is queued for upstream-base-url")
+	if senders.Relay != nil {
+		watch(senders.Relay.Announce, "is queued for upstream-base-url")
 	}
-	if d.wakers.Firebase != nil {
-		watch(d.wakers.Firebase.Announce, "is queued for Firebase")
+	if senders.Firebase != nil {
+		watch(senders.Firebase.Announce, "is queued for Firebase")
 	}
-	if len(d.settings.Wake.Gateways) > 0 {
-		watch(func(p *broker.Publication) bool { return d.bridge.Committed(p.Message) }, "goes to the topic's wake bindings")
+	if bindings != nil {
+		watch(bindings.Announce, "goes to the topic's wake bindings")
 	}
-	if d.browsers != nil {
-		watch(d.browsers.Announce, "is queued for browsers")
+	if browsers != nil {
+		watch(browsers.Announce, "is queued for browsers")
 	}
 }
 
-// openBrowsers comes before the server, and so stops after the broker.
-func (d *daemon) openBrowsers(context.Context) error {
+// openBrowsers returns nil if browsers are not notified.
+func (d *Daemon) openBrowsers(stores *storage.Stores, access *acl.Manager, queue *upstream.Queue) (*browser.Registry, error) {
 	if !d.settings.NotifiesBrowsers() {
-		return nil
+		return nil, nil
 	}
-	table, err := d.stores.Browsers()
+	table, err := stores.Browsers()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d.browsers, err = browser.Open(browser.Parts{Config: d.settings, Table: table, Access: d.access, Queue: d.wakes, Metrics: d.metrics, Log: d.log})
+	options := browser.Options{WebPush: d.settings.WebPush, BaseURL: d.settings.BaseURL, CacheDuration: d.settings.CacheDuration}
+	browsers, err := browser.Open(browser.Parts{Options: options, Table: table, Access: access, Queue: queue, Log: d.log})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d.metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", d.browsers.Len)
-	d.start(d.browsers.Run)
-	return nil
+	d.Metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", browsers.Len)
+	d.start(browsers.Run)
+	return browsers, nil
 }
 
-// openWakeBridge comes before the server, and so stops after the broker's last commit.
-// It is opened with no wake-gateways too, so that earlier bindings are still erased in their time.
-func (d *daemon) openWakeBridge(context.Context) (err error) {
+// openWakeBridge returns nil if there are no accounts. It opens the bridge even with
+// no wake-gateways, so that earlier bindings are still erased when they run out.
+func (d *Daemon) openWakeBridge(stores *storage.Stores, access *acl.Manager, queue *upstream.Queue) (*bridge.Bridge, error) {
 	if !d.settings.HasAccounts() {
-		return nil
+		return nil, nil
 	}
-	d.bridge, err = bridge.New(bridge.Parts{
-		Config: d.settings, Access: d.access, Bindings: d.stores.Bindings(), Queue: d.wakes, Metrics: d.metrics, Log: d.log,
-	})
+	options := bridge.Options{Gateways: d.settings.Wake.Gateways, Ownership: d.settings.UnifiedPush.Ownership}
+	b, err := bridge.New(bridge.Parts{Options: options, Access: access, Bindings: stores.Bindings(), Queue: queue, Metrics: d.Metrics, Log: d.log})
 	if err == nil {
-		d.start(d.bridge.Run)
+		d.start(b.Run)
 	}
-	return err
+	return b, err
 }

@@ -26,9 +26,15 @@ const (
 	maxWaiting = 1 << 14
 )
 
+// Options are a bridge's settings.
+type Options struct {
+	Gateways  []config.WakeGateway
+	Ownership bool // a push wakes only the owner of its endpoint
+}
+
 // Parts are what a bridge is built on.
 type Parts struct {
-	Config   *config.Config
+	Options  Options
 	Access   *acl.Manager
 	Bindings records.Table
 	Queue    *upstream.Queue // which must not be running yet
@@ -71,14 +77,14 @@ type wait struct {
 // New loads the bindings, and erases those that have lost their credential meanwhile.
 func New(p Parts) (*Bridge, error) {
 	b := &Bridge{
-		access: p.Access, ownership: p.Config.UnifiedPush.Ownership, table: p.Bindings,
+		access: p.Access, ownership: p.Options.Ownership, table: p.Bindings,
 		gateways: make(map[string]gateway), warnings: logging.Warnings{Log: p.Log.With("tag", "wake")},
 		mirror: newMirror(), presences: presences{latest: make(map[records.Key]*Presence)},
 	}
-	if len(p.Config.Wake.Gateways) > 0 { // otherwise it only erases
+	if len(p.Options.Gateways) > 0 { // otherwise it only erases
 		b.notices, b.waiting = make(chan notice, maxNotices), make(chan wait, maxWaiting)
 	}
-	for _, g := range p.Config.Wake.Gateways {
+	for _, g := range p.Options.Gateways {
 		b.gateways[g.Origin.String()] = gateway{g, p.Queue.Network, p.Queue.NewLane(upstream.PlatformGateway, g.Origin.String())}
 	}
 	if err := b.table.Follow(b.mirror.apply); err != nil {
@@ -91,6 +97,11 @@ func New(p Parts) (*Bridge, error) {
 		}
 	})
 	return b, b.Sweep()
+}
+
+// Announce is Committed for a watcher of the broker.
+func (b *Bridge) Announce(p *broker.Publication) bool {
+	return len(b.gateways) > 0 && b.Committed(p.Message)
 }
 
 // Committed takes a message from the broker's writer, and never waits. It reports

@@ -11,12 +11,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/origin"
+
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/limit/recent"
 	"github.com/tacet-push/tacet/internal/observe/logging"
-	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/webpush"
@@ -39,19 +40,25 @@ var (
 	ErrTooMany  = errors.New("too many browsers are subscribed")
 )
 
+// Options are a Registry's settings.
+type Options struct {
+	config.WebPush
+	BaseURL       origin.Origin
+	CacheDuration time.Duration // a push service keeps a notification as long as the store keeps its message
+}
+
 // Parts are what a Registry is built on.
 type Parts struct {
-	Config  *config.Config
+	Options Options
 	Table   records.Table
 	Access  *acl.Manager
 	Queue   *upstream.Queue // not running yet
-	Metrics *metrics.Metrics
 	Log     *slog.Logger
 }
 
 // A Registry holds the subscriptions. It sends nothing until Run is called.
 type Registry struct {
-	config   *config.Config
+	options  Options
 	table    records.Table
 	access   *acl.Manager
 	counts   upstream.Counts
@@ -69,12 +76,12 @@ type Registry struct {
 // Open reads the table, and adds a lane to the queue for each push service.
 func Open(p Parts) (*Registry, error) {
 	r := &Registry{
-		config: p.Config, table: p.Table, access: p.Access,
+		options: p.Options, table: p.Table, access: p.Access,
 		counts: p.Queue.Counts(upstream.PlatformBrowser), warnings: logging.Warnings{Log: p.Log.With("tag", "webpush")},
 		recently: recent.New[acl.Network, int](networkMemory, maxAnonymous),
 		news:     make(chan *broker.Message, maxPending), dead: make(chan *entry, maxPending),
 	}
-	for _, allowed := range p.Config.WebPush.Services {
+	for _, allowed := range p.Options.Services {
 		r.services = append(r.services, newService(allowed, p.Queue))
 	}
 	if err := r.table.Follow(r.mirror.apply); err != nil {
@@ -155,8 +162,7 @@ func (e *entry) belongsTo(c acl.Caller, auth string) bool {
 
 // Upkeep erases the subscriptions that have run out, and warns those that soon will.
 func (r *Registry) Upkeep(now time.Time) error {
-	settings := &r.config.WebPush
-	if err := r.erase(func(e *entry) bool { return now.Sub(e.Updated) >= settings.Expiry || r.isOrphan(e) }); err != nil {
+	if err := r.erase(func(e *entry) bool { return now.Sub(e.Updated) >= r.options.Expiry || r.isOrphan(e) }); err != nil {
 		return err
 	}
 	r.changing.Lock()
@@ -164,7 +170,7 @@ func (r *Registry) Upkeep(now time.Time) error {
 	var due []records.Change
 	err := r.table.Revise(func() []records.Change {
 		for _, e := range r.mirror.all() {
-			if e.Warned.IsZero() && now.Sub(e.Updated) >= settings.Warning {
+			if e.Warned.IsZero() && now.Sub(e.Updated) >= r.options.Warning {
 				warned := e.Subscription
 				warned.Warned = now
 				due = append(due, change(e.key, warned))

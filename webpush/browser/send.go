@@ -94,7 +94,7 @@ func (r *Registry) Run(ctx context.Context) {
 	for ctx.Err() == nil || len(r.news) > 0 {
 		select {
 		case m := <-r.news:
-			tell := sync.OnceValue(func() notice { return noticeOf(r.config.BaseURL, m) })
+			tell := sync.OnceValue(func() notice { return noticeOf(r.options.BaseURL, m) })
 			for _, e := range r.mirror.subscribers(m.Topic) {
 				r.queue(e, tell, m.Topic)
 			}
@@ -176,7 +176,7 @@ func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient
 	if err != nil {
 		return nil, err
 	}
-	authorization, err := to.sign(&r.config.WebPush, e.origin, time.Now().Round(0))
+	authorization, err := to.sign(&r.options.WebPush, e.origin, time.Now().Round(0))
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +184,7 @@ func (r *Registry) request(ctx context.Context, to *service, e *entry, recipient
 	if err != nil {
 		return nil, err
 	}
-	ttl := min(max(r.config.CacheDuration, shortestTTL), longestTTL)
+	ttl := min(max(r.options.CacheDuration, shortestTTL), longestTTL)
 	request.Header = http.Header{
 		"Authorization": {authorization}, "Content-Encoding": {"aes128gcm"}, "Content-Type": {"application/octet-stream"},
 		"Ttl": {strconv.Itoa(int(ttl.Seconds()))}, "Urgency": {"high"},
