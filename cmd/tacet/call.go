@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -24,13 +26,13 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 	if !settings.HasAccounts() {
 		return out, errors.New("auth-file is not set, so there are no users: give the server's settings with --config, or --auth-file")
 	}
-	stores, err := storage.Open(ctx, StorageOptions(settings), slog.New(slog.DiscardHandler))
+	stores, err := storage.Open(ctx, daemon.StorageOptions(settings), slog.New(slog.DiscardHandler))
 	if err != nil {
 		return out, err
 	}
-	err = WhileInUse(ctx, func() error {
-		if stores.Exclusive() && Answers(ctx, settings) {
-			out, err = op.Call(ctx, admin.Remote(AdminSocket(settings)), in)
+	err = daemon.WhileInUse(ctx, func() error {
+		if stores.Exclusive() && daemon.Answers(ctx, settings) {
+			out, err = op.Call(ctx, admin.Remote(daemon.AdminSocket(settings)), in)
 			return err
 		}
 		access, err := stores.Access(settings.Auth.DefaultAccess)
@@ -54,10 +56,10 @@ func ask[In, Out any](ctx context.Context, cmd *cli.Command, op admin.LiveOp[In,
 	if settings.StorageKeyFile == "" {
 		return out, errors.New("only a broker with auth-file, cache-file or database-url has a socket for commands: give its settings with --config")
 	}
-	if !Answers(ctx, settings) {
+	if !daemon.Answers(ctx, settings) {
 		return out, admin.ErrNotRunning
 	}
-	return op.Call(ctx, admin.Remote(AdminSocket(settings)), in)
+	return op.Call(ctx, admin.Remote(daemon.AdminSocket(settings)), in)
 }
 
 // change is call for an operation on one user that has no result.

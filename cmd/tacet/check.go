@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -29,7 +31,7 @@ func check(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := CheckKeys(settings); err != nil {
+	if err := daemon.CheckKeys(settings); err != nil {
 		return err
 	}
 	for _, warning := range settings.Warnings {

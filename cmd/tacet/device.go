@@ -11,6 +11,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/skip2/go-qrcode"
 	"github.com/urfave/cli/v3"
 
@@ -48,7 +50,7 @@ func addDevice(ctx context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	order := DeviceOrder(settings, args[0], publicKey)
+	order := daemon.DeviceOrder(settings, args[0], publicKey)
 	device, err := call(ctx, cmd, admin.AddDevice, order)
 	if err != nil {
 		return err
@@ -79,11 +81,11 @@ func chooseKey(cmd *cli.Command, t *config.Tunnel) (public wgkey.Public, private
 }
 
 func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, privateKey string) error {
-	key, err := StorageOptions(settings).LoadKey()
+	key, err := daemon.StorageOptions(settings).LoadKey()
 	if err != nil {
 		return err
 	}
-	file := TunnelProfile(&settings.Tunnel, key, address).File(cmp.Or(privateKey, "(the phone's own)"))
+	file := daemon.TunnelProfile(&settings.Tunnel, key, address).File(cmp.Or(privateKey, "(the phone's own)"))
 	switch path := cmd.String("output"); {
 	case path != "":
 		if err := secretfile.Create(path, []byte(file)); errors.Is(err, fs.ErrExist) {

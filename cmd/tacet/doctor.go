@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -24,7 +26,7 @@ func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
 		return err
 	}
 	faults := 0
-	for _, f := range doctor.Examine(ctx, Installation(settings), doctor.ThisMachine()) {
+	for _, f := range doctor.Examine(ctx, daemon.Installation(settings), doctor.ThisMachine()) {
 		const row = "%-9s  %-11s  %s"
 		say(cmd, row, f.Severity, f.Check, f.Text)
 		if f.Cure != "" {

@@ -21,6 +21,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v3"
 
@@ -120,7 +122,7 @@ func enterCopy(t *testing.T, folder string) {
 }
 
 // opened is a daemon that the tests ask directly.
-type opened struct{ *Daemon }
+type opened struct{ *daemon.Daemon }
 
 // openAt opens the installation in the working directory while the clock stands
 // still. It accepts no connection, and sends no wake.
@@ -128,7 +130,7 @@ func openAt(t *testing.T, at time.Time, use func(*testing.T, opened)) {
 	synctest.Test(t, func(t *testing.T) {
 		time.Sleep(time.Until(at))
 		command := cli.Command{Flags: config.Flags(), Action: func(ctx context.Context, cmd *cli.Command) error {
-			d, err := Open(ctx, must.Get(config.Load(cmd)))
+			d, err := daemon.Open(ctx, must.Get(config.Load(cmd)))
 			if err != nil {
 				return err
 			}
@@ -145,7 +147,7 @@ func openAt(t *testing.T, at time.Time, use func(*testing.T, opened)) {
 // answer returns the exchange with this server's status and lines.
 func (d opened) answer(e exchange) exchange {
 	if e.Request == tunnelRequest {
-		e.Lines = []string{d.Key.Tunnel().Public().String(), fmt.Sprint(Peers(d.Access))}
+		e.Lines = []string{d.Key.Tunnel().Public().String(), fmt.Sprint(daemon.Peers(d.Access))}
 		return e
 	}
 	method, target, _ := strings.Cut(e.Request, " ")

@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -87,7 +89,7 @@ func askHealth(ctx context.Context, scheme, network, address string) error {
 func askGatewayHealth(ctx context.Context, settings *config.Config) error {
 	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
 	defer cancel()
-	if p := ProbeOwnGateway(ctx, settings, "https://"+dialable(settings.Wake.Listen)); p.Class != upstream.Sent {
+	if p := daemon.ProbeOwnGateway(ctx, settings, "https://"+dialable(settings.Wake.Listen)); p.Class != upstream.Sent {
 		return errors.New(p.Reason)
 	}
 	return nil

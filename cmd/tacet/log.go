@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -25,7 +27,7 @@ func clientLog(cmd *cli.Command) (*slog.Logger, error) {
 	} else if logToggle(cmd, "debug") {
 		level = slog.LevelDebug
 	}
-	log, _, _, err := NewLog(config.Log{ // its file stays open until the command exits
+	log, _, _, err := daemon.NewLog(config.Log{ // its file stays open until the command exits
 		Level: level, File: logSetting(cmd, "log-file"),
 		Format: logging.Format{JSON: strings.EqualFold(logSetting(cmd, "log-format"), "json"), NoDates: logToggle(cmd, "no-log-dates")},
 	})

@@ -1,6 +1,5 @@
 // Command tacet is a self-hosted push broker that takes the place of the ntfy
-// server. This package is its command line, and the only place where its parts
-// are wired together.
+// server. This package is its command line: it reads flags and prints text.
 package main
 
 import (

@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -42,7 +44,7 @@ func showMarmot(_ context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	m, err := MarmotSettings(settings, upstream.Senders{})
+	m, err := daemon.MarmotSettings(settings, upstream.Senders{})
 	if err != nil {
 		return err
 	}

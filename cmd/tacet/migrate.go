@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -27,7 +29,7 @@ func migrate(ctx context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	options := StorageOptions(settings)
+	options := daemon.StorageOptions(settings)
 	move, next := options.ToSQLite, "Remove database-url from the settings."
 	if up {
 		move, next = options.ToPostgres, "Remove cache-file, auth-file and web-push-file from the settings, and give every node database-url and storage-key-file: "+settings.StorageKeyFile

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/acl"
@@ -20,7 +22,7 @@ func serveCommand() *cli.Command {
 }
 
 func serve(ctx context.Context, cmd *cli.Command, _ []string) error {
-	ctx, stop := UntilStopped(ctx)
+	ctx, stop := daemon.UntilStopped(ctx)
 	defer stop()
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
@@ -28,7 +30,7 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	d, err := Open(ctx, settings)
+	d, err := daemon.Open(ctx, settings)
 	if err != nil {
 		return err
 	}
@@ -45,7 +47,7 @@ const demoEndpoint = "upQuickStart01"
 // printQuickStart offers two commands, for as long as they can work.
 func printQuickStart(cmd *cli.Command, settings *config.Config, access *acl.Manager) {
 	name, snapshot := settings.Auth.BootstrapUser, access.Snapshot()
-	path, _ := filepath.Abs(BootstrapFile(settings))
+	path, _ := filepath.Abs(daemon.BootstrapFile(settings))
 	if _, err := os.Stat(path); err != nil || settings.BaseURL.IsZero() ||
 		!snapshot.Decide(name, demoEndpoint).Permission.Allows(acl.Read) ||
 		!snapshot.Decide(acl.Everyone, demoEndpoint).Permission.Allows(acl.Write) {

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -29,7 +31,7 @@ func topicIn(text string) string {
 }
 
 func followTrace(ctx context.Context, cmd *cli.Command, args []string) error {
-	ctx, stop := UntilStopped(ctx)
+	ctx, stop := daemon.UntilStopped(ctx)
 	defer stop()
 	name, err := topic.Parse(topicIn(args[0]))
 	if err != nil {

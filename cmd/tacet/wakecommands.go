@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -45,12 +47,12 @@ func showGateway(_ context.Context, cmd *cli.Command, _ []string) error {
 	if settings.Wake.Origin.IsZero() {
 		return errors.New("neither wake-origin nor wake-listen is set: give the gateway's settings with --config")
 	}
-	keys, err := LoadGatewayKeys(WakeFolder(settings), slog.Default())
+	keys, err := daemon.LoadGatewayKeys(daemon.WakeFolder(settings), slog.Default())
 	if err != nil {
 		return err
 	}
 	say(cmd, "origin: %s\npin: %s\nohttp-key: %s", settings.Wake.Origin, keys.Pin(), keys.ObliviousConfig())
-	return listGatewayKeys(cmd, WakeFolder(settings))
+	return listGatewayKeys(cmd, daemon.WakeFolder(settings))
 }
 
 func rotateGatewayKeys(_ context.Context, cmd *cli.Command, _ []string) error {
@@ -58,10 +60,10 @@ func rotateGatewayKeys(_ context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if err := WakeFolder(settings).Rotate(cmd.Uint32Slice("drop")...); err != nil {
+	if err := daemon.WakeFolder(settings).Rotate(cmd.Uint32Slice("drop")...); err != nil {
 		return err
 	}
-	return listGatewayKeys(cmd, WakeFolder(settings))
+	return listGatewayKeys(cmd, daemon.WakeFolder(settings))
 }
 
 // listGatewayKeys prints comments, so that all of info's output can be an item of wake-gateways.

@@ -7,6 +7,8 @@ import (
 	"net"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/daemon"
+
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
@@ -37,7 +39,7 @@ func wakeRelayCommand() *cli.Command {
 }
 
 func runWakeRelay(ctx context.Context, cmd *cli.Command, _ []string) error {
-	ctx, stop := UntilStopped(ctx)
+	ctx, stop := daemon.UntilStopped(ctx)
 	defer stop()
 	var gateway config.WakeGateway
 	if err := errors.Join(parseFlag(cmd, "gateway", &gateway.Origin, config.ParseWakeOrigin), parseFlag(cmd, "pin", &gateway.Pin, komms.ParsePin)); err != nil {

@@ -1,4 +1,7 @@
-package main
+// Package daemon builds, starts and stops the parts of a server. Open is the only
+// place where they are wired together. The package also knows where the settings
+// put the keys, the data and the socket, which the commands need as well.
+package daemon
 
 import (
 	"context"
