@@ -9,14 +9,15 @@ import (
 
 	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
-func showVersion(r *request) error {
+func showVersion(r *api.Request) error {
 	commit, date := "unknown", "unknown"
 	if hash, at := build.Commit(); hash != "" {
 		commit, date = hash, at.Format(time.RFC3339)
 	}
-	return replyJSON(r, struct {
+	return api.ReplyJSON(r, struct {
 		Version string `json:"version"`
 		Commit  string `json:"commit"`
 		Date    string `json:"date"`
@@ -49,25 +50,25 @@ func (s *Server) webConfig() webConfig {
 		EnableSignup: accounts.Signup, EnableReservations: accounts.Reservations,
 		EnableEmails: mail.SenderAddr != "", EnableEmailVerify: mail.Verify,
 		EnableWebPush: pushKey != "", WebPushPublicKey: pushKey,
-		DisallowedTopics: slices.Concat(reservedTopics, s.config.DisallowedTopics),
+		DisallowedTopics: slices.Concat(api.ReservedTopics, s.config.DisallowedTopics),
 	}
 	object, _ := json.Marshal(c)
 	c.Hash = fmt.Sprintf("%x", sha256.Sum256(object))
 	return c
 }
 
-func (s *Server) showConfig(r *request) error {
-	r.w.Header().Set("Cache-Control", "no-cache")
-	return replyJSON(r, s.webConfig())
+func (s *Server) showConfig(r *api.Request) error {
+	r.Writer.Header().Set("Cache-Control", "no-cache")
+	return api.ReplyJSON(r, s.webConfig())
 }
 
-func (s *Server) showConfigScript(r *request) error {
+func (s *Server) showConfigScript(r *api.Request) error {
 	object, err := json.MarshalIndent(s.webConfig(), "", "  ")
 	if err != nil {
 		return err
 	}
-	r.w.Header().Set("Content-Type", "text/javascript")
-	r.w.Header().Set("Cache-Control", "no-cache")
-	fmt.Fprintf(r.w, "// Generated server configuration\nvar config = %s;\n", object)
+	r.Writer.Header().Set("Content-Type", "text/javascript")
+	r.Writer.Header().Set("Cache-Control", "no-cache")
+	fmt.Fprintf(r.Writer, "// Generated server configuration\nvar config = %s;\n", object)
 	return nil
 }

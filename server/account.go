@@ -4,35 +4,36 @@ import (
 	"errors"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 var (
-	errNoSignUp     = apiError{code: 40022, text: "invalid request: sign-up is off"}
-	errConfirmation = apiError{code: 40026, text: "invalid request: the password is wrong"}
-	errUserName     = apiError{code: 40046, text: "invalid request: not a user name"}
+	errNoSignUp     = api.Error{Code: 40022, Text: "invalid request: sign-up is off"}
+	errConfirmation = api.Error{Code: 40026, Text: "invalid request: the password is wrong"}
+	errUserName     = api.Error{Code: 40046, Text: "invalid request: not a user name"}
 )
 
-func (s *Server) signUp(r *request) error {
+func (s *Server) signUp(r *api.Request) error {
 	create := func() error { return s.createAccount(r) }
 	switch {
 	case s.isAdmin(r):
-		return r.conclude(create())
+		return r.Conclude(create())
 	case !s.config.Accounts.Signup:
 		return errNoSignUp
-	case r.visitor.LoggedIn():
-		return errUnauthorized
+	case r.Visitor.LoggedIn():
+		return api.ErrUnauthorized
 	}
-	if err := s.budgets.Request(r.visitor); err != nil {
+	if err := s.budgets.Request(r.Visitor); err != nil {
 		return err
 	}
-	return r.conclude(s.budgets.SignUp(r.visitor, create))
+	return r.Conclude(s.budgets.SignUp(r.Visitor, create))
 }
 
-func (s *Server) createAccount(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) createAccount(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Username string `json:"username"`
 		Password string `json:"password"`
-	}](s, r)
+	}](s.access, r)
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func (s *Server) createAccount(r *request) error {
 		return acl.ErrUserExists // before the work of hashing
 	}
 	if err := acl.CheckUserName(body.Username); err != nil {
-		return errUserName.because(err)
+		return errUserName.Because(err)
 	}
 	hash, err := s.newPassword(r, body.Password)
 	if err != nil {
@@ -49,27 +50,27 @@ func (s *Server) createAccount(r *request) error {
 	return s.access.AddUser(body.Username, acl.RoleUser, hash)
 }
 
-func (s *Server) newPassword(r *request, password string) (acl.PasswordHash, error) {
-	return s.access.NewPassword(password, s.budgets.Network(r.address))
+func (s *Server) newPassword(r *api.Request, password string) (acl.PasswordHash, error) {
+	return s.access.NewPassword(password, s.budgets.Network(r.Address))
 }
 
 // confirm is a login, so that a stolen token cannot guess its user's password any faster.
-func (s *Server) confirm(r *request, password string) error {
+func (s *Server) confirm(r *api.Request, password string) error {
 	if password == "" {
-		return errBadRequest
+		return api.ErrBadRequest
 	}
-	_, err := s.access.Login(acl.Credentials{User: r.visitor.Name(), Password: password}, s.budgets.Network(r.address))
+	_, err := s.access.Login(acl.Credentials{User: r.Visitor.Name(), Password: password}, s.budgets.Network(r.Address))
 	if errors.Is(err, acl.ErrLogin) {
 		return errConfirmation
 	}
 	return err
 }
 
-func (s *Server) changePassword(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) changePassword(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Password string `json:"password"`
 		New      string `json:"new_password"`
-	}](s, r)
+	}](s.access, r)
 	if err != nil {
 		return err
 	}
@@ -83,21 +84,21 @@ func (s *Server) changePassword(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.conclude(s.access.SetPassword(r.visitor.Name(), hash))
+	return r.Conclude(s.access.SetPassword(r.Visitor.Name(), hash))
 }
 
-func (s *Server) closeAccount(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) closeAccount(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Password string `json:"password"`
-	}](s, r)
+	}](s.access, r)
 	if err != nil {
 		return err
 	}
 	if err := s.confirm(r, body.Password); err != nil {
 		return err
 	}
-	if !s.access.Snapshot().Recognises(r.visitor.Caller) {
-		return errUnauthorized
+	if !s.access.Snapshot().Recognises(r.Visitor.Caller) {
+		return api.ErrUnauthorized
 	}
-	return r.conclude(s.access.RemoveUser(r.visitor.Name()))
+	return r.Conclude(s.access.RemoveUser(r.Visitor.Name()))
 }

@@ -5,13 +5,14 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 var (
-	errHash       = apiError{code: 40069, text: "invalid request: not a password hash"}
+	errHash       = api.Error{Code: 40069, Text: "invalid request: not a password hash"}
 	errNotRegular = errors.New("only a user with the role user can be changed here")
 
-	paramUsername = newParam("x-username", "username")
+	paramUsername = api.NewParam("x-username", "username")
 )
 
 type userJSON struct {
@@ -26,7 +27,7 @@ type grantJSON struct {
 	Permission acl.Permission `json:"permission"`
 }
 
-func (s *Server) listUsers(r *request) error {
+func (s *Server) listUsers(r *api.Request) error {
 	snapshot := s.access.Snapshot()
 	var users []userJSON
 	for _, u := range snapshot.Users() {
@@ -39,7 +40,7 @@ func (s *Server) listUsers(r *request) error {
 		}
 		users = append(users, user)
 	}
-	return replyJSON(r, users)
+	return api.ReplyJSON(r, users)
 }
 
 // A userOrder is the body of a request to make, change or remove a user.
@@ -52,8 +53,8 @@ type userOrder struct {
 
 func (o userOrder) hasPassword() bool { return o.Password != "" || o.Hash != "" }
 
-func (s *Server) addUser(r *request) error {
-	order, err := readChange[userOrder](s, r)
+func (s *Server) addUser(r *api.Request) error {
+	order, err := api.ReadChange[userOrder](s.access, r)
 	switch {
 	case err != nil:
 		return err
@@ -63,25 +64,25 @@ func (s *Server) addUser(r *request) error {
 	return s.saveUser(r, order, false)
 }
 
-func (s *Server) putUser(r *request) error {
-	order, err := readChange[userOrder](s, r)
+func (s *Server) putUser(r *api.Request) error {
+	order, err := api.ReadChange[userOrder](s.access, r)
 	if err != nil {
 		return err
 	}
 	user := s.access.Snapshot().User(order.Username)
 	switch {
 	case !order.hasPassword() && order.Tier == "":
-		return errBadRequest.because(errors.New("give a password, a hash or a tier"))
+		return api.ErrBadRequest.Because(errors.New("give a password, a hash or a tier"))
 	case user != nil && user.Role == acl.RoleAdmin:
-		return errForbidden.because(errNotRegular)
+		return api.ErrForbidden.Because(errNotRegular)
 	}
 	return s.saveUser(r, order, user != nil)
 }
 
 // saveUser checks the name and the tier first, so that a mistake leaves no half-made user.
-func (s *Server) saveUser(r *request, order userOrder, exists bool) error {
+func (s *Server) saveUser(r *api.Request, order userOrder, exists bool) error {
 	if err := acl.CheckUserName(order.Username); err != nil {
-		return errBadRequest.because(err)
+		return api.ErrBadRequest.Because(err)
 	}
 	if order.Tier != "" && order.Tier != acl.NoTier && s.access.Snapshot().Tier(order.Tier) == nil {
 		return acl.ErrNoTier
@@ -100,31 +101,31 @@ func (s *Server) saveUser(r *request, order userOrder, exists bool) error {
 		}
 	}
 	if order.Tier == "" {
-		return r.replySuccess()
+		return r.ReplySuccess()
 	}
-	return r.conclude(s.access.SetTier(order.Username, order.Tier))
+	return r.Conclude(s.access.SetTier(order.Username, order.Tier))
 }
 
-func (s *Server) orderedHash(r *request, order userOrder) (acl.PasswordHash, error) {
+func (s *Server) orderedHash(r *api.Request, order userOrder) (acl.PasswordHash, error) {
 	if order.Hash == "" {
 		return s.newPassword(r, order.Password)
 	}
 	hash, err := acl.ParsePasswordHash(order.Hash)
 	if err != nil {
-		return "", errHash.because(err)
+		return "", errHash.Because(err)
 	}
 	return hash, nil
 }
 
-func (s *Server) removeUser(r *request) error {
-	order, err := readChange[userOrder](s, r)
+func (s *Server) removeUser(r *api.Request) error {
+	order, err := api.ReadChange[userOrder](s.access, r)
 	if err != nil {
 		return err
 	}
 	if user := s.access.Snapshot().User(order.Username); user != nil && user.Role != acl.RoleUser {
-		return errUnauthorized.because(errNotRegular)
+		return api.ErrUnauthorized.Because(errNotRegular)
 	}
-	return r.conclude(s.access.RemoveUser(order.Username))
+	return r.Conclude(s.access.RemoveUser(order.Username))
 }
 
 type ruleOrder struct {
@@ -134,60 +135,60 @@ type ruleOrder struct {
 }
 
 // readRule insists on a user, since to the manager an empty name means all of them.
-func (s *Server) readRule(r *request) (ruleOrder, error) {
-	order, err := readChange[ruleOrder](s, r)
+func (s *Server) readRule(r *api.Request) (ruleOrder, error) {
+	order, err := api.ReadChange[ruleOrder](s.access, r)
 	if err == nil && s.access.Snapshot().User(order.Username) == nil {
 		err = acl.ErrNoUser
 	}
 	return order, err
 }
 
-func (s *Server) setRule(r *request) error {
+func (s *Server) setRule(r *api.Request) error {
 	order, err := s.readRule(r)
 	if err != nil {
 		return err
 	}
 	permission, err := acl.ParsePermission(order.Permission)
 	if err != nil {
-		return errPermission.because(err)
+		return errPermission.Because(err)
 	}
-	return r.conclude(s.access.SetRule(order.Username, order.Topic, permission))
+	return r.Conclude(s.access.SetRule(order.Username, order.Topic, permission))
 }
 
-func (s *Server) resetRules(r *request) error {
+func (s *Server) resetRules(r *api.Request) error {
 	order, err := s.readRule(r)
 	if err != nil {
 		return err
 	}
-	return r.conclude(s.access.ResetRules(order.Username, order.Topic))
+	return r.Conclude(s.access.ResetRules(order.Username, order.Topic))
 }
 
-func (s *Server) listUserTokens(r *request) error {
-	user := s.access.Snapshot().User(r.param(paramUsername))
+func (s *Server) listUserTokens(r *api.Request) error {
+	user := s.access.Snapshot().User(r.Param(paramUsername))
 	if user == nil {
 		return acl.ErrNoUser
 	}
-	return replyJSON(r, tokensOf(user))
+	return api.ReplyJSON(r, tokensOf(user))
 }
 
-func (s *Server) addUserToken(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) addUserToken(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Username string `json:"username"`
 		tokenOrder
-	}](s, r)
+	}](s.access, r)
 	if err != nil {
 		return err
 	}
 	return s.issueToken(r, body.Username, body.tokenOrder)
 }
 
-func (s *Server) removeUserToken(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) removeUserToken(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Username string    `json:"username"`
 		Token    acl.Token `json:"token"`
-	}](s, r)
+	}](s.access, r)
 	if err != nil {
 		return err
 	}
-	return r.conclude(s.access.RemoveToken(body.Username, body.Token))
+	return r.Conclude(s.access.RemoveToken(body.Username, body.Token))
 }

@@ -3,19 +3,20 @@ package server
 import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 var (
-	errPermission = apiError{code: 40025, text: "invalid request: not a permission"}
+	errPermission = api.Error{Code: 40025, Text: "invalid request: not a permission"}
 
-	paramDeleteMessages = newParam("x-delete-messages", "delete-messages")
+	paramDeleteMessages = api.NewParam("x-delete-messages", "delete-messages")
 )
 
-func (s *Server) reserve(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) reserve(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Topic    string `json:"topic"`
 		Everyone string `json:"everyone"`
-	}](s, r)
+	}](s.access, r)
 	if err != nil {
 		return err
 	}
@@ -25,21 +26,21 @@ func (s *Server) reserve(r *request) error {
 	}
 	everyone, err := acl.ParsePermission(body.Everyone)
 	if err != nil {
-		return errPermission.because(err)
+		return errPermission.Because(err)
 	}
-	if s.disallowed(name) {
-		return errTopicDisallowed
+	if api.Disallowed(s.config, name) {
+		return api.ErrTopicDisallowed
 	}
-	return r.conclude(s.access.Reserve(r.visitor.Name(), acl.Reservation{Topic: name, Everyone: everyone}))
+	return r.Conclude(s.access.Reserve(r.Visitor.Name(), acl.Reservation{Topic: name, Everyone: everyone}))
 }
 
 // unreserve erases first, while the reservation still keeps others out.
-func (s *Server) unreserve(r *request) error {
-	name := topic.Name(r.topicList)
-	if r.flag(paramDeleteMessages, false) && r.visitor.User().Reserved(name) {
+func (s *Server) unreserve(r *api.Request) error {
+	name := topic.Name(r.TopicList)
+	if r.Flag(paramDeleteMessages, false) && r.Visitor.User().Reserved(name) {
 		if err := s.eraseTopics(r.Context(), name); err != nil {
 			return err
 		}
 	}
-	return r.conclude(s.access.Unreserve(r.visitor.Name(), name))
+	return r.Conclude(s.access.Unreserve(r.Visitor.Name(), name))
 }

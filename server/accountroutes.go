@@ -7,43 +7,42 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
-const maxAccountBody = 32 << 10
+func (s *Server) accountRoutes() []api.Route {
+	return []api.Route{
+		{Methods: api.Get, Path: "/v1/config", Handle: s.showConfig},
+		{Methods: api.Get, Path: "/config.js", Handle: s.showConfigScript},
+		{Methods: api.Get, Path: "/v1/account", Handle: s.showAccount},
+		{Methods: api.Post, Path: "/v1/account", Handle: s.withAccounts(s.signUp)},
+		{Methods: api.Delete, Path: "/v1/account", Handle: s.forUser(s.closeAccount)},
+		{Methods: api.Post, Path: "/v1/account/password", Handle: s.forUser(s.changePassword)},
+		{Methods: api.Post, Path: "/v1/account/login", Handle: s.forUser(s.synced(s.logIn))},
+		{Methods: api.Post, Path: "/v1/account/token", Handle: s.forUser(s.synced(s.addOwnToken))},
+		{Methods: api.Patch, Path: "/v1/account/token", Handle: s.forUser(s.synced(s.changeOwnToken))},
+		{Methods: api.Delete, Path: "/v1/account/token", Handle: s.forUser(s.synced(s.removeOwnToken))},
+		{Methods: api.Patch, Path: "/v1/account/settings", Handle: s.forUser(s.synced(s.changeSettings))},
+		{Methods: api.Post, Path: "/v1/account/subscription", Handle: s.forUser(s.synced(s.addSubscription))},
+		{Methods: api.Patch, Path: "/v1/account/subscription", Handle: s.forUser(s.synced(s.renameSubscription))},
+		{Methods: api.Delete, Path: "/v1/account/subscription", Handle: s.forUser(s.synced(s.removeSubscription))},
+		{Methods: api.Post, Path: "/v1/account/reservation", Handle: s.forUser(s.synced(s.reserve))},
+		{Methods: api.Delete, Path: "/v1/account/reservation/{topic}", Handle: s.forUser(s.synced(s.unreserve))},
 
-func (s *Server) accountRoutes() []route {
-	return []route{
-		{methods: get, path: "/v1/config", handle: s.showConfig},
-		{methods: get, path: "/config.js", handle: s.showConfigScript},
-		{methods: get, path: "/v1/account", handle: s.showAccount},
-		{methods: post, path: "/v1/account", handle: s.withAccounts(s.signUp)},
-		{methods: remove, path: "/v1/account", handle: s.forUser(s.closeAccount)},
-		{methods: post, path: "/v1/account/password", handle: s.forUser(s.changePassword)},
-		{methods: post, path: "/v1/account/login", handle: s.forUser(s.synced(s.logIn))},
-		{methods: post, path: "/v1/account/token", handle: s.forUser(s.synced(s.addOwnToken))},
-		{methods: patch, path: "/v1/account/token", handle: s.forUser(s.synced(s.changeOwnToken))},
-		{methods: remove, path: "/v1/account/token", handle: s.forUser(s.synced(s.removeOwnToken))},
-		{methods: patch, path: "/v1/account/settings", handle: s.forUser(s.synced(s.changeSettings))},
-		{methods: post, path: "/v1/account/subscription", handle: s.forUser(s.synced(s.addSubscription))},
-		{methods: patch, path: "/v1/account/subscription", handle: s.forUser(s.synced(s.renameSubscription))},
-		{methods: remove, path: "/v1/account/subscription", handle: s.forUser(s.synced(s.removeSubscription))},
-		{methods: post, path: "/v1/account/reservation", handle: s.forUser(s.synced(s.reserve))},
-		{methods: remove, path: "/v1/account/reservation/{topic}", handle: s.forUser(s.synced(s.unreserve))},
-
-		{methods: get, path: "/v1/version", handle: s.forAdmin(showVersion)},
-		{methods: get, path: "/v1/users", handle: s.forAdmin(s.listUsers)},
-		{methods: post, path: "/v1/users", handle: s.forAdmin(s.addUser)},
-		{methods: put, path: "/v1/users", handle: s.forAdmin(s.putUser)},
-		{methods: remove, path: "/v1/users", handle: s.forAdmin(s.removeUser)},
-		{methods: write, path: "/v1/users/access", handle: s.forAdmin(s.setRule)},
-		{methods: remove, path: "/v1/users/access", handle: s.forAdmin(s.resetRules)},
-		{methods: get, path: "/v1/users/tokens", handle: s.forAdmin(s.listUserTokens)},
-		{methods: post, path: "/v1/users/tokens", handle: s.forAdmin(s.addUserToken)},
-		{methods: remove, path: "/v1/users/tokens", handle: s.forAdmin(s.removeUserToken)},
-		{methods: get, path: "/v1/tiers", handle: s.listTiers},
-		{methods: post, path: "/v1/tiers", handle: s.forAdmin(s.saveTier(s.access.AddTier))},
-		{methods: put, path: "/v1/tiers", handle: s.forAdmin(s.saveTier(s.access.ReplaceTier))},
-		{methods: remove, path: "/v1/tiers", handle: s.forAdmin(s.removeTier)},
+		{Methods: api.Get, Path: "/v1/version", Handle: s.forAdmin(showVersion)},
+		{Methods: api.Get, Path: "/v1/users", Handle: s.forAdmin(s.listUsers)},
+		{Methods: api.Post, Path: "/v1/users", Handle: s.forAdmin(s.addUser)},
+		{Methods: api.Put, Path: "/v1/users", Handle: s.forAdmin(s.putUser)},
+		{Methods: api.Delete, Path: "/v1/users", Handle: s.forAdmin(s.removeUser)},
+		{Methods: api.Write, Path: "/v1/users/access", Handle: s.forAdmin(s.setRule)},
+		{Methods: api.Delete, Path: "/v1/users/access", Handle: s.forAdmin(s.resetRules)},
+		{Methods: api.Get, Path: "/v1/users/tokens", Handle: s.forAdmin(s.listUserTokens)},
+		{Methods: api.Post, Path: "/v1/users/tokens", Handle: s.forAdmin(s.addUserToken)},
+		{Methods: api.Delete, Path: "/v1/users/tokens", Handle: s.forAdmin(s.removeUserToken)},
+		{Methods: api.Get, Path: "/v1/tiers", Handle: s.listTiers},
+		{Methods: api.Post, Path: "/v1/tiers", Handle: s.forAdmin(s.saveTier(s.access.AddTier))},
+		{Methods: api.Put, Path: "/v1/tiers", Handle: s.forAdmin(s.saveTier(s.access.ReplaceTier))},
+		{Methods: api.Delete, Path: "/v1/tiers", Handle: s.forAdmin(s.removeTier)},
 	}
 }
 
@@ -74,20 +73,20 @@ var refusalCodes = map[error]int{
 	acl.ErrTierInUse:           40910,
 	acl.ErrTooMany:             40990,
 	acl.ErrTooManyReservations: 42907,
-	acl.ErrUnreadable:          errUnavailable.code,
+	acl.ErrUnreadable:          api.ErrUnavailable.Code,
 }
 
 // withAccounts hides a route where there is no auth-file, and gives the manager's
 // refusals their codes.
-func (s *Server) withAccounts(handle func(*request) error) func(*request) error {
-	return func(r *request) error {
+func (s *Server) withAccounts(handle api.Handler) api.Handler {
+	return func(r *api.Request) error {
 		if !s.config.HasAccounts() {
-			return errNotFound
+			return api.ErrNotFound
 		}
 		err := handle(r)
 		for refusal, code := range refusalCodes {
 			if errors.Is(err, refusal) {
-				return apiError{code: code, text: refusal.Error()}
+				return api.Error{Code: code, Text: refusal.Error()}
 			}
 		}
 		return err
@@ -96,59 +95,40 @@ func (s *Server) withAccounts(handle func(*request) error) func(*request) error 
 
 // forUser admits a caller to change its own account. That is a write to disk, and
 // so is paid for.
-func (s *Server) forUser(handle func(*request) error) func(*request) error {
-	return s.withAccounts(func(r *request) error {
+func (s *Server) forUser(handle api.Handler) api.Handler {
+	return s.withAccounts(func(r *api.Request) error {
 		switch {
-		case !r.visitor.LoggedIn():
-			return errUnauthorized
-		case r.visitor.Limited():
-			return errForbidden
+		case !r.Visitor.LoggedIn():
+			return api.ErrUnauthorized
+		case r.Visitor.Limited():
+			return api.ErrForbidden
 		}
-		if err := s.budgets.Request(r.visitor); err != nil {
+		if err := s.budgets.Request(r.Visitor); err != nil {
 			return err
 		}
 		return handle(r)
 	})
 }
 
-func (s *Server) forAdmin(handle func(*request) error) func(*request) error {
-	return s.withAccounts(func(r *request) error {
+func (s *Server) forAdmin(handle api.Handler) api.Handler {
+	return s.withAccounts(func(r *api.Request) error {
 		if !s.isAdmin(r) {
-			return errUnauthorized
+			return api.ErrUnauthorized
 		}
 		return handle(r)
 	})
 }
 
-func (s *Server) isAdmin(r *request) bool { return s.access.Snapshot().IsAdmin(r.visitor.Caller) }
+func (s *Server) isAdmin(r *api.Request) bool { return s.access.Snapshot().IsAdmin(r.Visitor.Caller) }
 
 // synced tells the user's other apps about a change that succeeded.
-func (s *Server) synced(handle func(*request) error) func(*request) error {
-	return func(r *request) error {
+func (s *Server) synced(handle api.Handler) api.Handler {
+	return func(r *api.Request) error {
 		if err := handle(r); err != nil {
 			return err
 		}
-		news := broker.NewMessage(r.visitor.User().SyncTopic, broker.Content{Event: broker.EventMessage, Text: `{"event":"sync"}`})
+		news := broker.NewMessage(r.Visitor.User().SyncTopic, broker.Content{Event: broker.EventMessage, Text: `{"event":"sync"}`})
 		_ = s.broker.Publish(context.WithoutCancel(r.Context()), &broker.Publication{Message: news}) // the change stands
 		return nil
 	}
-}
-
-// readChange is readJSON for a change to accounts. A slow body must not let a
-// caller act after it has lost its credential or its role.
-func readChange[T any](s *Server, r *request) (T, error) {
-	wasAdmin := s.isAdmin(r)
-	value, err := readJSON[T](r, maxAccountBody)
-	if !s.access.Snapshot().Recognises(r.visitor.Caller) || wasAdmin && !s.isAdmin(r) {
-		return value, errUnauthorized
-	}
-	return value, err
-}
-
-// conclude answers a change that has no result.
-func (r *request) conclude(err error) error {
-	if err != nil {
-		return err
-	}
-	return r.replySuccess()
 }

@@ -6,25 +6,26 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 var (
-	errSubscribed = apiError{code: 40903, text: "conflict: the account already has that subscription"}
+	errSubscribed = api.Error{Code: 40903, Text: "conflict: the account already has that subscription"}
 
-	paramBaseURL = newParam("x-baseurl", "baseurl")
-	paramTopic   = newParam("x-topic", "topic")
+	paramBaseURL = api.NewParam("x-baseurl", "baseurl")
+	paramTopic   = api.NewParam("x-topic", "topic")
 )
 
 // changeSettings leaves alone what the body leaves out.
-func (s *Server) changeSettings(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) changeSettings(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Language     *string           `json:"language"`
 		Notification *acl.Notification `json:"notification"`
-	}](s, r)
+	}](s.access, r)
 	if err != nil {
 		return err
 	}
-	return r.conclude(s.access.ChangeSettings(r.visitor.Name(), func(settings *acl.Settings) error {
+	return r.Conclude(s.access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error {
 		settings.Language = *cmp.Or(body.Language, &settings.Language)
 		if given := body.Notification; given != nil {
 			old := cmp.Or(settings.Notification, given)
@@ -38,7 +39,7 @@ func (s *Server) changeSettings(r *request) error {
 	}))
 }
 
-func (s *Server) addSubscription(r *request) error {
+func (s *Server) addSubscription(r *api.Request) error {
 	return s.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
 		if settings.Index(sub) >= 0 {
 			return errSubscribed
@@ -48,11 +49,11 @@ func (s *Server) addSubscription(r *request) error {
 	})
 }
 
-func (s *Server) renameSubscription(r *request) error {
+func (s *Server) renameSubscription(r *api.Request) error {
 	return s.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
 		i := settings.Index(sub)
 		if i < 0 {
-			return errNotFound
+			return api.ErrNotFound
 		}
 		settings.Subscriptions[i] = sub
 		return nil
@@ -60,20 +61,20 @@ func (s *Server) renameSubscription(r *request) error {
 }
 
 // saveSubscription has the body put in its place, and answers with it.
-func (s *Server) saveSubscription(r *request, place func(*acl.Settings, acl.Subscription) error) error {
-	sub, err := readChange[acl.Subscription](s, r)
+func (s *Server) saveSubscription(r *api.Request, place func(*acl.Settings, acl.Subscription) error) error {
+	sub, err := api.ReadChange[acl.Subscription](s.access, r)
 	if err != nil {
 		return err
 	}
-	if err := s.access.ChangeSettings(r.visitor.Name(), func(settings *acl.Settings) error { return place(settings, sub) }); err != nil {
+	if err := s.access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error { return place(settings, sub) }); err != nil {
 		return err
 	}
-	return replyJSON(r, sub)
+	return api.ReplyJSON(r, sub)
 }
 
-func (s *Server) removeSubscription(r *request) error {
-	sub := acl.Subscription{BaseURL: r.param(paramBaseURL), Topic: topic.Name(r.param(paramTopic))}
-	return r.conclude(s.access.ChangeSettings(r.visitor.Name(), func(settings *acl.Settings) error {
+func (s *Server) removeSubscription(r *api.Request) error {
+	sub := acl.Subscription{BaseURL: r.Param(paramBaseURL), Topic: topic.Name(r.Param(paramTopic))}
+	return r.Conclude(s.access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error {
 		if i := settings.Index(sub); i >= 0 {
 			settings.Subscriptions = slices.Delete(settings.Subscriptions, i, i+1)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 type tierJSON struct {
@@ -13,32 +14,32 @@ type tierJSON struct {
 }
 
 // listTiers is not found by others than admins: to them it is ntfy's price list.
-func (s *Server) listTiers(r *request) error {
+func (s *Server) listTiers(r *api.Request) error {
 	if !s.isAdmin(r) {
-		return errNotFound
+		return api.ErrNotFound
 	}
 	tiers := []tierJSON{}
 	for _, t := range s.access.Snapshot().Tiers() {
 		tiers = append(tiers, tierJSON{Code: t.Code, Name: t.Name, Limits: new(limitsOf(t.Quota))})
 	}
-	return replyJSON(r, tiers)
+	return api.ReplyJSON(r, tiers)
 }
 
-func (s *Server) saveTier(save func(acl.Tier) error) func(*request) error {
-	return func(r *request) error {
-		body, err := readChange[tierJSON](s, r)
+func (s *Server) saveTier(save func(acl.Tier) error) api.Handler {
+	return func(r *api.Request) error {
+		body, err := api.ReadChange[tierJSON](s.access, r)
 		if err != nil {
 			return err
 		}
 		limits := cmp.Or(body.Limits, &limitsJSON{})
-		return r.conclude(save(acl.Tier{Code: body.Code, Name: cmp.Or(body.Name, body.Code), Quota: limits.quota()}))
+		return r.Conclude(save(acl.Tier{Code: body.Code, Name: cmp.Or(body.Name, body.Code), Quota: limits.quota()}))
 	}
 }
 
-func (s *Server) removeTier(r *request) error {
-	body, err := readChange[tierJSON](s, r)
+func (s *Server) removeTier(r *api.Request) error {
+	body, err := api.ReadChange[tierJSON](s.access, r)
 	if err != nil {
 		return err
 	}
-	return r.conclude(s.access.RemoveTier(body.Code))
+	return r.Conclude(s.access.RemoveTier(body.Code))
 }

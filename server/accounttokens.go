@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 const (
@@ -14,10 +15,10 @@ const (
 )
 
 var (
-	errNoTokenGiven = apiError{code: 40023, text: "invalid request: no token was given"}
-	errExpiry       = apiError{code: 40000, text: "invalid request: expires is a time in Unix seconds, or 0 for never"}
+	errNoTokenGiven = api.Error{Code: 40023, Text: "invalid request: no token was given"}
+	errExpiry       = api.Error{Code: 40000, Text: "invalid request: expires is a time in Unix seconds, or 0 for never"}
 
-	paramToken = newParam("x-token", "token")
+	paramToken = api.NewParam("x-token", "token")
 )
 
 type tokenJSON struct {
@@ -65,7 +66,7 @@ func tokenExpiry(seconds *int64) (time.Time, error) {
 	return time.Unix(*seconds, 0).UTC(), nil
 }
 
-func (s *Server) issueToken(r *request, user string, order tokenOrder) error {
+func (s *Server) issueToken(r *api.Request, user string, order tokenOrder) error {
 	expires, expiryErr := tokenExpiry(order.Expires)
 	scope, scopeErr := acl.NewScope(order.Topics, order.Permission)
 	if err := cmp.Or(expiryErr, scopeErr); err != nil {
@@ -75,47 +76,47 @@ func (s *Server) issueToken(r *request, user string, order tokenOrder) error {
 	if err != nil {
 		return err
 	}
-	return replyJSON(r, describeToken(string(token), acl.TokenRecord{Label: order.Label, Expires: expires, Scope: scope, LastAccess: time.Now()}))
+	return api.ReplyJSON(r, describeToken(string(token), acl.TokenRecord{Label: order.Label, Expires: expires, Scope: scope, LastAccess: time.Now()}))
 }
 
-func (s *Server) logIn(r *request) error {
-	token, err := s.access.AddToken(r.visitor.Name(), "", time.Now().Add(tokenLifetime), nil)
+func (s *Server) logIn(r *api.Request) error {
+	token, err := s.access.AddToken(r.Visitor.Name(), "", time.Now().Add(tokenLifetime), nil)
 	if err != nil {
 		return err
 	}
-	return replyJSON(r, struct {
+	return api.ReplyJSON(r, struct {
 		Token    string `json:"token"`
 		Username string `json:"username"`
-	}{string(token), r.visitor.Name()})
+	}{string(token), r.Visitor.Name()})
 }
 
-func (s *Server) addOwnToken(r *request) error {
-	order, err := readChange[tokenOrder](s, r)
-	if err != nil && !errors.Is(err, errNoJSON) {
+func (s *Server) addOwnToken(r *api.Request) error {
+	order, err := api.ReadChange[tokenOrder](s.access, r)
+	if err != nil && !errors.Is(err, api.ErrNoJSON) {
 		return err
 	}
-	return s.issueToken(r, r.visitor.Name(), order)
+	return s.issueToken(r, r.Visitor.Name(), order)
 }
 
 // tokenOrOwn returns the token that a request names, or else the one that it came with.
-func (r *request) tokenOrOwn(named string) (acl.Token, error) {
-	credentials, _ := r.credentials()
+func tokenOrOwn(r *api.Request, named string) (acl.Token, error) {
+	credentials, _ := r.Credentials()
 	if token := cmp.Or(acl.Token(named), credentials.Token); token != "" {
 		return token, nil
 	}
 	return "", errNoTokenGiven
 }
 
-func (s *Server) changeOwnToken(r *request) error {
-	body, err := readChange[struct {
+func (s *Server) changeOwnToken(r *api.Request) error {
+	body, err := api.ReadChange[struct {
 		Token   string  `json:"token"`
 		Label   *string `json:"label"`
 		Expires *int64  `json:"expires"`
-	}](s, r)
-	if err != nil && !errors.Is(err, errNoJSON) {
+	}](s.access, r)
+	if err != nil && !errors.Is(err, api.ErrNoJSON) {
 		return err
 	}
-	token, tokenErr := r.tokenOrOwn(body.Token)
+	token, tokenErr := tokenOrOwn(r, body.Token)
 	at, expiryErr := tokenExpiry(body.Expires)
 	if err := cmp.Or(tokenErr, expiryErr); err != nil {
 		return err
@@ -124,17 +125,17 @@ func (s *Server) changeOwnToken(r *request) error {
 	if body.Expires == nil && body.Label != nil {
 		expires = nil // a new label alone extends nothing
 	}
-	changed, err := s.access.ChangeToken(r.visitor.Name(), token, body.Label, expires)
+	changed, err := s.access.ChangeToken(r.Visitor.Name(), token, body.Label, expires)
 	if err != nil {
 		return err
 	}
-	return replyJSON(r, describeToken(string(token), changed))
+	return api.ReplyJSON(r, describeToken(string(token), changed))
 }
 
-func (s *Server) removeOwnToken(r *request) error {
-	token, err := r.tokenOrOwn(r.param(paramToken))
+func (s *Server) removeOwnToken(r *api.Request) error {
+	token, err := tokenOrOwn(r, r.Param(paramToken))
 	if err != nil {
 		return err
 	}
-	return r.conclude(s.access.RemoveToken(r.visitor.Name(), token))
+	return r.Conclude(s.access.RemoveToken(r.Visitor.Name(), token))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 type accountJSON struct {
@@ -77,10 +78,10 @@ type usageJSON struct {
 	AttachmentsLeft  int64 `json:"attachment_total_size_remaining"`
 }
 
-func (s *Server) showAccount(r *request) error {
-	v := r.visitor
+func (s *Server) showAccount(r *api.Request) error {
+	v := r.Visitor
 	if v.Limited() {
-		return replyJSON(r, accountJSON{Username: v.Name()})
+		return api.ReplyJSON(r, accountJSON{Username: v.Name()})
 	}
 	user := cmp.Or(v.User(), &acl.User{Name: acl.Everyone, Role: acl.RoleAnonymous})
 	quota := s.budgets.Quota(user)
@@ -99,7 +100,7 @@ func (s *Server) showAccount(r *request) error {
 		}
 		slices.SortFunc(account.Reservations, func(a, b reservationJSON) int { return cmp.Compare(a.Topic, b.Topic) })
 	}
-	return replyJSON(r, account)
+	return api.ReplyJSON(r, account)
 }
 
 func (s *Server) usage(v acl.Visitor, quota acl.Quota, reservations int) *usageJSON {

@@ -4,6 +4,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // A target is where a visitor wants to publish, and what kind of message.
@@ -16,8 +17,8 @@ type target struct {
 	delayed bool
 }
 
-func (r *request) target(name topic.Name) target {
-	return target{visitor: r.visitor, topic: name, reach: r.reach}
+func targetOf(r *api.Request, name topic.Name) target {
+	return target{visitor: r.Visitor, topic: name, reach: r.Reach}
 }
 
 // forApp marks a message as opaque. This is the one place that decides what is a push.
@@ -32,17 +33,17 @@ func (s *Server) isEndpoint(name topic.Name) bool { return s.config.UnifiedPush.
 // delayed push takes up room for days, so its sender pays as for any message.
 func (to target) endpointPays() bool { return to.push && !to.delayed }
 
-var errGone = apiError{code: 41002, text: "the device that had this endpoint was removed"}
+var errGone = api.Error{Code: 41002, Text: "the device that had this endpoint was removed"}
 
 // mayWrite is the access check of every message. It charges nothing.
 func (s *Server) mayWrite(to target) error {
 	switch {
-	case s.disallowed(to.topic):
-		return errTopicDisallowed
+	case api.Disallowed(s.config, to.topic):
+		return api.ErrTopicDisallowed
 	case to.reach == config.ReachPushes && !to.endpointPays():
-		return errOutside
+		return api.ErrOutside
 	case !s.access.Snapshot().Allows(to.visitor.Caller, acl.Write, to.topic):
-		return errForbidden
+		return api.ErrForbidden
 	case to.push && s.config.UnifiedPush.Ownership && s.access.Gone(to.topic):
 		return errGone
 	}

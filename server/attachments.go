@@ -16,6 +16,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/upload"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/server/site"
 )
 
@@ -25,9 +26,9 @@ const (
 )
 
 var (
-	errNoAttachments      = apiError{code: 40014, text: "invalid request: the body is too long for a message or is not UTF-8, and attachments are off"}
-	errAttachmentExpiry   = apiError{code: 40015, text: "invalid request: the attachment would expire before the message is due"}
-	errAttachmentTooLarge = apiError{code: 41301, text: "the attachment is too large"}
+	errNoAttachments      = api.Error{Code: 40014, Text: "invalid request: the body is too long for a message or is not UTF-8, and attachments are off"}
+	errAttachmentExpiry   = api.Error{Code: 40015, Text: "invalid request: the attachment would expire before the message is due"}
+	errAttachmentTooLarge = api.Error{Code: 41301, Text: "the attachment is too large"}
 )
 
 // saveUpload stores the body as the message's attachment, which expires no later than
@@ -37,9 +38,9 @@ func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
 	if s.uploads == nil {
 		return errNoAttachments
 	}
-	quota := s.budgets.Quota(pr.from.visitor.User()).Attachments
+	quota := s.budgets.Quota(pr.from.Visitor.User()).Attachments
 	now := time.Now()
-	info := upload.Info{Expires: now.Add(quota.Expiry), Payer: pr.from.visitor.Payer()}
+	info := upload.Info{Expires: now.Add(quota.Expiry), Payer: pr.from.Visitor.Payer()}
 	if gone := cmp.Or(pr.due, now).Add(pr.ttl); pr.ttl > 0 && gone.Before(info.Expires) {
 		info.Expires = gone
 	}
@@ -47,7 +48,7 @@ func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
 		return errAttachmentExpiry
 	}
 	if pr.from.ContentLength > quota.FileSize {
-		return errAttachmentTooLarge.because(upload.ErrTooLarge)
+		return errAttachmentTooLarge.Because(upload.ErrTooLarge)
 	}
 	start, _ := body.Peek(min(sniffSize, body.Size()))
 	var extension string
@@ -57,7 +58,7 @@ func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
 	id := newFileID()
 	size, err := s.uploads.Save(id, pr.topic, info, s.metered(pr.from, body, info.Payer, quota), quota)
 	if _, spent := errors.AsType[*acl.LimitError](err); spent || errors.Is(err, upload.ErrTooLarge) || errors.Is(err, upload.ErrNoRoom) {
-		return errAttachmentTooLarge.because(err)
+		return errAttachmentTooLarge.Because(err)
 	} else if err != nil {
 		return err
 	}
@@ -80,17 +81,17 @@ func sniff(start []byte, name string) (mediaType, extension string) {
 }
 
 // download needs no login: the ID is the permission.
-func (s *Server) download(r *request) error {
-	if err := s.budgets.Request(r.visitor); err != nil {
+func (s *Server) download(r *api.Request) error {
+	if err := s.budgets.Request(r.Visitor); err != nil {
 		return err
 	}
 	if s.uploads == nil {
-		return errNotFound
+		return api.ErrNotFound
 	}
-	id, _, _ := strings.Cut(r.name, ".")
+	id, _, _ := strings.Cut(r.Name, ".")
 	file, info, err := s.uploads.Open(upload.ID(id))
 	if errors.Is(err, upload.ErrNotFound) {
-		return errNotFound
+		return api.ErrNotFound
 	} else if err != nil {
 		return err
 	}
@@ -107,13 +108,13 @@ func (s *Server) download(r *request) error {
 			return err
 		}
 	}
-	header := r.w.Header()
+	header := r.Writer.Header()
 	header.Set("Content-Type", harmless(info.Type))
 	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": info.Name}))
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Etag", `"1"`) // a file never changes, so a download can always resume
-	http.ServeContent(r.w, r.Request, "", time.Time{}, struct {
+	http.ServeContent(r.Writer, r.Request, "", time.Time{}, struct {
 		io.Reader
 		io.Seeker
 	}{s.metered(r, file, info.Payer, quota), file})
@@ -135,13 +136,13 @@ func harmless(mediaType string) string {
 type meter struct {
 	source  io.Reader
 	pay     func(bytes int64) error
-	request *request
+	from    *api.Request
 	untimed int
 }
 
-func (s *Server) metered(r *request, source io.Reader, payer acl.Payer, quota acl.AttachmentQuota) io.Reader {
+func (s *Server) metered(r *api.Request, source io.Reader, payer acl.Payer, quota acl.AttachmentQuota) io.Reader {
 	return &meter{
-		source: source, request: r,
+		source: source, from: r,
 		pay: func(bytes int64) error { return s.budgets.Transfer(payer, bytes, quota.Bandwidth) },
 	}
 }
@@ -151,7 +152,7 @@ func (m *meter) Read(p []byte) (int, error) {
 	m.untimed += n
 	if m.untimed >= transferStep {
 		m.untimed = 0
-		site.NoteProgress(m.request.w, m.request.Request)
+		site.NoteProgress(m.from.Writer, m.from.Request)
 	}
 	if refusal := m.pay(int64(n)); refusal != nil {
 		return 0, refusal

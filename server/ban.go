@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // A keyError is a refusal of a Matrix push key. The homeserver's user chose that key.
@@ -24,7 +25,7 @@ func blameless(err error) bool {
 	}
 	_, ofKey := errors.AsType[keyError](err)
 	return ofKey || limited && limit.Blameless || errors.Is(err, errGone) || errors.Is(err, broker.ErrTooManyHeld) ||
-		publicError(err).status() >= http.StatusInternalServerError
+		api.Public(err).Status() >= http.StatusInternalServerError
 }
 
 // countTowardsBan leaves out exempt hosts, and what is not the client's fault.
@@ -33,7 +34,7 @@ func (s *Server) countTowardsBan(addr netip.Addr, refusal error) {
 	if !addr.IsValid() || addr.IsUnspecified() || blameless(refusal) || limits.Exempt.Contains(addr) {
 		return
 	}
-	if err := s.bans.Refused(addr, limits.Grouping.Network(addr), publicError(refusal).code); err != nil {
+	if err := s.bans.Refused(addr, limits.Grouping.Network(addr), api.Public(refusal).Code); err != nil {
 		s.warnings.Warn("ban-file cannot be written", slog.Any("error", err))
 	}
 }

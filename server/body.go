@@ -10,12 +10,13 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/upload"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // emptyText stands in for a message with no text, which the apps cannot show.
 const emptyText = "triggered"
 
-var errNotUTF8 = apiError{code: 40011, text: "invalid request: the message must be UTF-8"}
+var errNotUTF8 = api.Error{Code: 40011, Text: "invalid request: the message must be UTF-8"}
 
 // readBody takes the body as the first of these that applies: nothing, in a poll
 // request; opaque bytes; data for a template; the text; an upload.
@@ -31,12 +32,12 @@ func (pr *publishRequest) readBody() error {
 		return pr.applyTemplate()
 	}
 	limit := int(pr.server.config.MessageSizeLimit)
-	if pr.attach == "" && (pr.filename != "" || pr.body.length >= int64(limit)) {
+	if pr.attach == "" && (pr.filename != "" || pr.body.Length >= int64(limit)) {
 		if err := pr.checkUploadLength(); err != nil {
 			return err
 		}
 	}
-	body := bufio.NewReaderSize(pr.body.reader, limit)
+	body := bufio.NewReaderSize(pr.body.Reader, limit)
 	start, err := body.Peek(limit)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
@@ -56,12 +57,12 @@ func (pr *publishRequest) checkUploadLength() error {
 	if s.uploads == nil {
 		return errNoAttachments
 	}
-	quota := s.budgets.Quota(pr.from.visitor.User()).Attachments
-	if pr.body.length > min(quota.FileSize, quota.TotalSize) {
-		return errAttachmentTooLarge.because(upload.ErrTooLarge)
+	quota := s.budgets.Quota(pr.from.Visitor.User()).Attachments
+	if pr.body.Length > min(quota.FileSize, quota.TotalSize) {
+		return errAttachmentTooLarge.Because(upload.ErrTooLarge)
 	}
-	if err := s.budgets.CanTransfer(pr.from.visitor.Payer(), pr.body.length, quota.Bandwidth); err != nil {
-		return errAttachmentTooLarge.because(err)
+	if err := s.budgets.CanTransfer(pr.from.Visitor.Payer(), pr.body.Length, quota.Bandwidth); err != nil {
+		return errAttachmentTooLarge.Because(err)
 	}
 	return nil
 }

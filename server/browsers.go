@@ -6,6 +6,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/webpush"
 	"github.com/tacet-push/tacet/webpush/browser"
 )
@@ -13,10 +14,10 @@ import (
 const maxBrowserTopics = 50
 
 var (
-	errBrowserBody     = apiError{code: 40038, text: "invalid request: not a Web Push subscription"}
-	errBrowserService  = apiError{code: 40039, text: "invalid request: " + browser.ErrService.Error()}
-	errBrowserTopics   = apiError{code: 40040, text: "invalid request: a browser can be notified of 50 topics at most"}
-	errTooManyBrowsers = apiError{code: 40990, text: "conflict: " + browser.ErrTooMany.Error()}
+	errBrowserBody     = api.Error{Code: 40038, Text: "invalid request: not a Web Push subscription"}
+	errBrowserService  = api.Error{Code: 40039, Text: "invalid request: " + browser.ErrService.Error()}
+	errBrowserTopics   = api.Error{Code: 40040, Text: "invalid request: a browser can be notified of 50 topics at most"}
+	errTooManyBrowsers = api.Error{Code: 40990, Text: "conflict: " + browser.ErrTooMany.Error()}
 )
 
 // A browserOrder is the body of both requests to /v1/webpush.
@@ -26,55 +27,55 @@ type browserOrder struct {
 }
 
 // changeBrowser serves /v1/webpush, which is no sequence of the topic v1 even while it is off.
-func (s *Server) changeBrowser(change func(*request, browserOrder) error) func(*request) error {
-	return func(r *request) error {
+func (s *Server) changeBrowser(change func(*api.Request, browserOrder) error) api.Handler {
+	return func(r *api.Request) error {
 		if s.browsers == nil {
-			return errNotFound
+			return api.ErrNotFound
 		}
-		if err := s.budgets.Request(r.visitor); err != nil {
+		if err := s.budgets.Request(r.Visitor); err != nil {
 			return err
 		}
-		order, err := readChange[browserOrder](s, r)
+		order, err := api.ReadChange[browserOrder](s.access, r)
 		switch {
-		case errors.Is(err, errUnauthorized):
+		case errors.Is(err, api.ErrUnauthorized):
 			return err
 		case err != nil:
-			return apiError{code: errBrowserBody.code, text: publicError(err).text}
+			return api.Error{Code: errBrowserBody.Code, Text: api.Public(err).Text}
 		case order.Endpoint == "":
-			return errBrowserBody.because(errors.New("it has no endpoint"))
+			return errBrowserBody.Because(errors.New("it has no endpoint"))
 		}
 		switch err := change(r, order); {
 		case errors.Is(err, webpush.ErrKeys):
-			return errBrowserBody.because(err)
+			return errBrowserBody.Because(err)
 		case errors.Is(err, browser.ErrService):
 			return errBrowserService
 		case errors.Is(err, browser.ErrNotOwner):
-			return errForbidden.because(err)
+			return api.ErrForbidden.Because(err)
 		case errors.Is(err, browser.ErrTooMany):
 			return errTooManyBrowsers
 		default:
-			return r.conclude(err)
+			return r.Conclude(err)
 		}
 	}
 }
 
-func (s *Server) subscribeBrowser(r *request, o browserOrder) error {
+func (s *Server) subscribeBrowser(r *api.Request, o browserOrder) error {
 	switch {
 	case o.Auth == "" || o.P256DH == "":
 		return webpush.ErrKeys
 	case len(o.Topics) > maxBrowserTopics:
 		return errBrowserTopics
-	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return !isTopic(string(name)) }):
-		return errTopic
-	case slices.ContainsFunc(o.Topics, s.disallowed):
-		return errTopicDisallowed
-	case !s.access.Snapshot().Allows(r.visitor.Caller, acl.Read, o.Topics...):
-		return errForbidden
+	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return !api.IsTopic(string(name)) }):
+		return api.ErrTopic
+	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return api.Disallowed(s.config, name) }):
+		return api.ErrTopicDisallowed
+	case !s.access.Snapshot().Allows(r.Visitor.Caller, acl.Read, o.Topics...):
+		return api.ErrForbidden
 	}
-	return s.browsers.Subscribe(r.visitor.Caller, s.budgets.Network(r.address),
+	return s.browsers.Subscribe(r.Visitor.Caller, s.budgets.Network(r.Address),
 		webpush.Subscription{Endpoint: o.Endpoint, Auth: o.Auth, P256DH: o.P256DH, Topics: o.Topics})
 }
 
-func (s *Server) unsubscribeBrowser(r *request, o browserOrder) error {
-	return s.browsers.Unsubscribe(r.visitor.Caller, o.Endpoint, o.Auth)
+func (s *Server) unsubscribeBrowser(r *api.Request, o browserOrder) error {
+	return s.browsers.Unsubscribe(r.Visitor.Caller, o.Endpoint, o.Auth)
 }

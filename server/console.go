@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/web"
 )
 
@@ -15,7 +16,7 @@ const (
 	consoleLifetime = 12 * time.Hour
 )
 
-var errNotAdmin = apiError{code: 40301, text: "forbidden: the console is for admins"}
+var errNotAdmin = api.Error{Code: 40301, Text: "forbidden: the console is for admins"}
 
 // Console serves the admins' page, and to a logged-in admin the operations. No
 // cookie or address grants anything, so another site has nothing to borrow, not
@@ -29,17 +30,17 @@ func (s *Server) Console(operations http.Handler) http.Handler {
 		}
 	})
 	mux.Handle("POST /v1/admin/log-in", s.admitAdmin(s.logInToConsole))
-	mux.Handle("POST /v1/admin/", s.admitAdmin(func(r *request) error {
-		operations.ServeHTTP(r.w, r.Request)
+	mux.Handle("POST /v1/admin/", s.admitAdmin(func(r *api.Request) error {
+		operations.ServeHTTP(r.Writer, r.Request)
 		return nil
 	}))
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 
-func (s *Server) admitAdmin(handle func(*request) error) http.Handler {
-	serve := func(r *request) error {
+func (s *Server) admitAdmin(handle api.Handler) http.Handler {
+	serve := func(r *api.Request) error {
 		// The body comes first, so that a slow one cannot outlast its sender's role.
-		body, err := r.body(maxAccountBody, errJSONTooLarge)
+		body, err := r.ReadBody(api.MaxChangeBody, api.ErrJSONTooLarge)
 		if err != nil {
 			return err
 		}
@@ -47,8 +48,8 @@ func (s *Server) admitAdmin(handle func(*request) error) http.Handler {
 		switch err := s.identify(r); {
 		case err != nil:
 			return err
-		case !r.visitor.LoggedIn():
-			return errUnauthorized
+		case !r.Visitor.LoggedIn():
+			return api.ErrUnauthorized
 		case !s.isAdmin(r):
 			return errNotAdmin
 		}
@@ -57,17 +58,17 @@ func (s *Server) admitAdmin(handle func(*request) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, hr *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		// A forwarding header is not believed here: it would lift the limit on wrong passwords.
-		r := &request{Request: hr, w: w, address: peerAddress(hr)}
+		r := &api.Request{Request: hr, Writer: w, Address: peerAddress(hr)}
 		if err := serve(r); err != nil {
 			s.refuse(r, err)
 		}
 	})
 }
 
-func (s *Server) logInToConsole(r *request) error {
+func (s *Server) logInToConsole(r *api.Request) error {
 	expires := time.Now().Add(consoleLifetime).Unix()
-	return s.withAccounts(func(r *request) error {
-		return s.issueToken(r, r.visitor.Name(), tokenOrder{Label: "console", Expires: &expires})
+	return s.withAccounts(func(r *api.Request) error {
+		return s.issueToken(r, r.Visitor.Name(), tokenOrder{Label: "console", Expires: &expires})
 	})(r)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // Config returns the settings that the server was started with.
@@ -42,8 +43,8 @@ func (s *Server) TestPush(ctx context.Context, test admin.TestPush) (broker.ID, 
 		to = asPush
 	}
 	p, err := s.publishContent(ctx, to, broker.Content{Event: broker.EventMessage, Text: "A test from the console of tacet"})
-	if errors.Is(err, errForbidden) {
-		err = errForbidden.because(errors.New("no rule lets this sender write to that topic"))
+	if errors.Is(err, api.ErrForbidden) {
+		err = api.ErrForbidden.Because(errors.New("no rule lets this sender write to that topic"))
 	}
 	if err != nil {
 		return "", errors.New(reason(err))

@@ -10,13 +10,14 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/limit/turns"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 func TestPassingFaultsAskForARetry(t *testing.T) {
 	for _, fault := range []error{acl.ErrStale, acl.ErrBusy, broker.ErrUnavailable, context.DeadlineExceeded} {
-		e := publicError(fmt.Errorf("while saving: %w", fault))
-		if e.status() != http.StatusServiceUnavailable || e.retryAfter == 0 {
-			t.Errorf("%q gives %d and a wait of %s, want 503 and a wait", fault, e.code, e.retryAfter)
+		e := api.Public(fmt.Errorf("while saving: %w", fault))
+		if e.Status() != http.StatusServiceUnavailable || e.RetryAfter == 0 {
+			t.Errorf("%q gives %d and a wait of %s, want 503 and a wait", fault, e.Code, e.RetryAfter)
 		}
 	}
 }
@@ -28,7 +29,7 @@ func TestSenderThatFillsTheTemplateQueueRefusesOnlyItself(t *testing.T) {
 	leave, _ := f.server.renders.Enter(t.Context(), greedy)
 
 	c := f.with("Template: yes", "Message: {{.a}}")
-	c.from("192.0.2.1").post("/news", `{"a":"first"}`).expect(errTemplatesBusy.code)
+	c.from("192.0.2.1").post("/news", `{"a":"first"}`).expect(errTemplatesBusy.Code)
 	c.from("192.0.2.2").post("/news", `{"a":"other"}`).expect(http.StatusOK)
 	leave()
 	c.from("192.0.2.1").post("/news", `{"a":"again"}`).expect(http.StatusOK)

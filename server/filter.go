@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 const defaultPriority = 3
@@ -17,15 +18,15 @@ type filter struct {
 	tags            []string
 }
 
-// filter returns nil if the request names nothing, as a phone's does not.
-func (r *request) filter() (*filter, error) {
+// filterOf returns nil if the request names nothing, as a phone's does not.
+func filterOf(r *api.Request) (*filter, error) {
 	// Copies, so that an open stream keeps nothing else of the request.
-	value := func(p param) string { return strings.Clone(r.param(p)) }
-	f := filter{id: value(paramID), text: value(paramMessage), title: value(paramTitle), tags: splitList(value(paramTags))}
+	value := func(p api.Param) string { return strings.Clone(r.Param(p)) }
+	f := filter{id: value(paramID), text: value(paramMessage), title: value(paramTitle), tags: api.SplitList(value(paramTags))}
 	if len(strings.Join(f.tags, "")) > maxTags { // no message has so many
 		return nil, errTagsLength
 	}
-	for _, item := range splitList(r.param(paramPriority)) {
+	for _, item := range api.SplitList(r.Param(paramPriority)) {
 		priority, err := parsePriority(item)
 		if err != nil {
 			return nil, err

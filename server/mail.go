@@ -9,14 +9,15 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/mail"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 var (
-	errNoMail         = apiError{code: 40001, text: "this server sends no mail"}
-	errMailAddress    = apiError{code: 40050, text: "invalid request: not a mail address"}
-	errMailUnverified = apiError{code: 40052, text: "invalid request: the account has not verified that mail address"}
-	errMailAnonymous  = apiError{code: 40053, text: "invalid request: sending mail needs a login"}
-	errMailBacklog    = apiError{code: 50391, text: "too much mail is waiting", retryAfter: time.Minute}
+	errNoMail         = api.Error{Code: 40001, Text: "this server sends no mail"}
+	errMailAddress    = api.Error{Code: 40050, Text: "invalid request: not a mail address"}
+	errMailUnverified = api.Error{Code: 40052, Text: "invalid request: the account has not verified that mail address"}
+	errMailAnonymous  = api.Error{Code: 40053, Text: "invalid request: sending mail needs a login"}
+	errMailBacklog    = api.Error{Code: 50391, Text: "too much mail is waiting", RetryAfter: time.Minute}
 )
 
 // A Mailer sends mail in the background.
@@ -38,7 +39,7 @@ func (s *Server) mailRecipient(v acl.Visitor, requested string) (string, error) 
 	if v.LoggedIn() {
 		verified = v.User().Emails
 	}
-	own, mustVerify := isTrue(requested), s.config.Mail.Verify
+	own, mustVerify := api.IsTrue(requested), s.config.Mail.Verify
 	switch {
 	case requested == "":
 		return "", nil

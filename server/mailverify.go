@@ -5,53 +5,54 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/mail"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 var (
-	errMailCode   = apiError{code: 40051, text: "invalid request: the code is wrong, or has expired"}
-	errMailExists = apiError{code: 40907, text: "conflict: the account already has that mail address"}
+	errMailCode   = api.Error{Code: 40051, Text: "invalid request: the code is wrong, or has expired"}
+	errMailExists = api.Error{Code: 40907, Text: "conflict: the account already has that mail address"}
 )
 
-func (s *Server) mailRoutes() []route {
-	return []route{
-		{methods: put, path: "/v1/account/email/verify", handle: s.aboutAddress(s.sendCode)},
-		{methods: put, path: "/v1/account/email", handle: s.aboutAddress(s.addAddress)},
-		{methods: remove, path: "/v1/account/email", handle: s.aboutAddress(s.removeAddress)},
+func (s *Server) mailRoutes() []api.Route {
+	return []api.Route{
+		{Methods: api.Put, Path: "/v1/account/email/verify", Handle: s.aboutAddress(s.sendCode)},
+		{Methods: api.Put, Path: "/v1/account/email", Handle: s.aboutAddress(s.addAddress)},
+		{Methods: api.Delete, Path: "/v1/account/email", Handle: s.aboutAddress(s.removeAddress)},
 	}
 }
 
 // An addressRequest is a user's request about one mail address.
 type addressRequest struct {
-	*request
+	*api.Request
 	mail.Claim
 	code string
 }
 
 // aboutAddress does what the routes share: it admits the caller, and reads the body.
-func (s *Server) aboutAddress(handle func(addressRequest) error) func(*request) error {
-	return s.forUser(s.synced(func(r *request) error {
+func (s *Server) aboutAddress(handle func(addressRequest) error) api.Handler {
+	return s.forUser(s.synced(func(r *api.Request) error {
 		if s.mail.mailer == nil {
-			return errNotFound
+			return api.ErrNotFound
 		}
-		body, err := readChange[struct {
+		body, err := api.ReadChange[struct {
 			Email string `json:"email"`
 			Code  string `json:"code"`
-		}](s, r)
+		}](s.access, r)
 		if err != nil {
 			return err
 		}
 		if !mail.IsAddress(body.Email) {
 			return errMailAddress
 		}
-		return r.conclude(handle(addressRequest{r, mail.Claim{User: r.visitor.Name(), Address: body.Email}, body.Code}))
+		return r.Conclude(handle(addressRequest{r, mail.Claim{User: r.Visitor.Name(), Address: body.Email}, body.Code}))
 	}))
 }
 
 func (s *Server) sendCode(r addressRequest) error {
-	if slices.Contains(r.visitor.User().Emails, r.Address) {
+	if slices.Contains(r.Visitor.User().Emails, r.Claim.Address) {
 		return errMailExists
 	}
-	if err := s.payForMail(r.visitor, r.Address); err != nil {
+	if err := s.payForMail(r.Visitor, r.Claim.Address); err != nil {
 		return err
 	}
 	letter, ok := s.mail.codes.Issue(r.Claim, time.Now())
@@ -67,15 +68,15 @@ func (s *Server) addAddress(r addressRequest) error {
 		return errMailCode
 	}
 	return s.access.ChangeEmails(r.User, func(addresses []string) ([]string, error) {
-		if slices.Contains(addresses, r.Address) {
+		if slices.Contains(addresses, r.Claim.Address) {
 			return nil, errMailExists
 		}
-		return append(addresses, r.Address), nil
+		return append(addresses, r.Claim.Address), nil
 	})
 }
 
 func (s *Server) removeAddress(r addressRequest) error {
 	return s.access.ChangeEmails(r.User, func(addresses []string) ([]string, error) {
-		return slices.DeleteFunc(addresses, func(address string) bool { return address == r.Address }), nil
+		return slices.DeleteFunc(addresses, func(address string) bool { return address == r.Claim.Address }), nil
 	})
 }

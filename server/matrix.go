@@ -12,6 +12,7 @@ import (
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/matrix"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 func newGateway(c *config.Config, maxPush int64) *matrix.Gateway {
@@ -28,33 +29,33 @@ func newGateway(c *config.Config, maxPush int64) *matrix.Gateway {
 
 // matrixDiscovery must always answer: a client whose probe fails sends all its
 // pushes through a public gateway, and tells nobody.
-func matrixDiscovery(r *request) error { return r.replyText(matrix.Discovery) }
+func matrixDiscovery(r *api.Request) error { return r.ReplyText(matrix.Discovery) }
 
 // matrixUnrecognised refuses another path or method as the Push Gateway API demands.
-func matrixUnrecognised(r *request) error {
-	refusal := errNotFound
+func matrixUnrecognised(r *api.Request) error {
+	refusal := api.ErrNotFound
 	if r.URL.Path == "/_matrix/push/v1/notify" {
-		r.w.Header().Set("Allow", "GET, POST")
-		refusal = apiError{code: 40590, text: "method not allowed: a Matrix notification is a POST"}
+		r.Writer.Header().Set("Allow", "GET, POST")
+		refusal = api.Error{Code: 40590, Text: "method not allowed: a Matrix notification is a POST"}
 	}
-	refusal.errcode = "M_UNRECOGNIZED"
+	refusal.Errcode = "M_UNRECOGNIZED"
 	return refusal
 }
 
 // matrixNotify serves every device, whatever becomes of the others. It answers
 // with an error if a retry could help one, or if the rules refused them all.
-func (s *Server) matrixNotify(r *request) (err error) {
+func (s *Server) matrixNotify(r *api.Request) (err error) {
 	defer func() { s.metrics.Matrix.Count(err) }()
 	if s.config.BaseURL.IsZero() && len(s.gateway.Apps) == 0 {
 		return errNoBaseURL
 	}
-	body, err := r.body(matrix.MaxBody, errMatrixTooLarge)
+	body, err := r.ReadBody(matrix.MaxBody, errMatrixTooLarge)
 	if err != nil {
 		return err
 	}
 	deliveries, err := s.gateway.Route(body)
 	if err != nil {
-		return errMatrixBody.because(err)
+		return errMatrixBody.Because(err)
 	}
 
 	var retry error
@@ -78,15 +79,15 @@ func (s *Server) matrixNotify(r *request) (err error) {
 	case retry != nil:
 		return keyError{retry}
 	case forbidden == len(deliveries):
-		return keyError{errForbidden}
+		return keyError{api.ErrForbidden}
 	}
-	return replyJSON(r, struct {
+	return api.ReplyJSON(r, struct {
 		Rejected []string `json:"rejected"`
 	}{rejected})
 }
 
 // deliver returns why a delivery was dropped, and an error if that may pass.
-func (s *Server) deliver(r *request, d matrix.Delivery) (matrix.Drop, error) {
+func (s *Server) deliver(r *api.Request, d matrix.Delivery) (matrix.Drop, error) {
 	switch d.Verdict {
 	case matrix.Direct:
 		return s.wakeDirectly(d), nil
@@ -102,7 +103,7 @@ func (s *Server) deliver(r *request, d matrix.Delivery) (matrix.Drop, error) {
 		return matrix.DropForeignOrigin, nil
 	default:
 	}
-	p, err := s.publish(r.Context(), s.forApp(r.target(d.Topic)), func() (*broker.Publication, error) {
+	p, err := s.publish(r.Context(), s.forApp(targetOf(r, d.Topic)), func() (*broker.Publication, error) {
 		return &broker.Publication{Message: broker.NewMessage(d.Topic, broker.Opaque(d.Payload)), TTL: s.config.CacheDuration, Once: d.Once}, nil
 	})
 	if err != nil {
@@ -115,11 +116,11 @@ func (s *Server) deliver(r *request, d matrix.Delivery) (matrix.Drop, error) {
 		return matrix.DropRepeat, nil
 	case err == nil:
 		return "", nil
-	case errors.Is(err, errForbidden), errors.Is(err, errTopicDisallowed), errors.Is(err, errOutside):
+	case errors.Is(err, api.ErrForbidden), errors.Is(err, api.ErrTopicDisallowed), errors.Is(err, api.ErrOutside):
 		s.warnings.Warn("Matrix pushes are being DROPPED: the homeserver may not write to their topic. " +
 			"The usual cure is: tacet access '*' 'up*' write-only")
 		return matrix.DropForbidden, nil
-	case publicError(err).status() == http.StatusTooManyRequests:
+	case api.Public(err).Status() == http.StatusTooManyRequests:
 		return matrix.DropLimit, err
 	}
 	return matrix.DropStore, err

@@ -12,6 +12,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/server/stream"
 )
 
@@ -62,21 +63,21 @@ func (s *Server) EndProbe(secret admin.Probe) (seen admin.Sightings) {
 	return seen
 }
 
-func (s *Server) probeRoutes() []route {
+func (s *Server) probeRoutes() []api.Route {
 	const path = "/" + admin.ProbeTopic
-	return []route{
-		{methods: get, path: path + "/json", handle: s.answerProbe(stream.JSON), public: true, reach: config.ReachPushes},
-		{methods: get, path: path + "/ws", handle: s.answerProbe(stream.WebSocket), public: true, reach: config.ReachPushes},
+	return []api.Route{
+		{Methods: api.Get, Path: path + "/json", Handle: s.answerProbe(stream.JSON), Public: true, Reach: config.ReachPushes},
+		{Methods: api.Get, Path: path + "/ws", Handle: s.answerProbe(stream.WebSocket), Public: true, Reach: config.ReachPushes},
 	}
 }
 
 // answerProbe serves a real stream of no topics, so that a proxy gets the very
 // bytes that a phone's would bring. A hub of its own keeps it out of the totals.
-func (s *Server) answerProbe(format stream.Format) func(*request) error {
-	return func(r *request) error {
+func (s *Server) answerProbe(format stream.Format) api.Handler {
+	return func(r *api.Request) error {
 		p := s.admitProbe(r, format)
 		if p == nil {
-			return errNotFound
+			return api.ErrNotFound
 		}
 		ended := make(chan struct{})
 		hub := stream.NewHub(s.broker, stream.Options[*probe]{
@@ -84,7 +85,7 @@ func (s *Server) answerProbe(format stream.Format) func(*request) error {
 			Ended: func(*probe, stream.End) { close(ended) },
 		})
 		defer hub.Close()
-		if err := hub.Serve(r.w, r.Request, stream.Request[*probe]{Format: format, Grant: p}); err != nil {
+		if err := hub.Serve(r.Writer, r.Request, stream.Request[*probe]{Format: format, Grant: p}); err != nil {
 			return err
 		}
 		<-ended
@@ -93,10 +94,10 @@ func (s *Server) answerProbe(format stream.Format) func(*request) error {
 }
 
 // admitProbe returns the request's probe, if that is still unused in this format.
-func (s *Server) admitProbe(r *request, format stream.Format) *probe {
+func (s *Server) admitProbe(r *api.Request, format stream.Format) *probe {
 	s.probes.Lock()
 	defer s.probes.Unlock()
-	p := s.probes.open[admin.Probe(r.queryValue("probe"))]
+	p := s.probes.open[admin.Probe(r.QueryValue("probe"))]
 	if p == nil || !p.Holds() {
 		return nil
 	}
@@ -111,14 +112,14 @@ func (s *Server) admitProbe(r *request, format stream.Format) *probe {
 	return p
 }
 
-func (s *Server) sight(r *request) *admin.Sighting {
+func (s *Server) sight(r *api.Request) *admin.Sighting {
 	proxy, networks := s.config.Proxy, s.config.Private.Networks
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	return &admin.Sighting{
 		Peer:        peer,
-		Forwarded:   forwardedAddress(r.Header, config.Proxy{Header: proxy.Header}),
+		Forwarded:   api.ForwardedAddress(r.Header, config.Proxy{Header: proxy.Header}),
 		BehindProxy: proxy.Behind,
 		Trusted:     len(networks) == 0 || !peer.IsValid() || proxy.Trusted.Contains(ipaddr.Plain(peer.Addr())),
-		Inside:      len(networks) > 0 && r.reach == config.ReachAll,
+		Inside:      len(networks) > 0 && r.Reach == config.ReachAll,
 	}
 }

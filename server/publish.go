@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/webpush"
 )
 
@@ -61,10 +62,10 @@ func (s *Server) countNoRoom(err error) error {
 		s.metrics.NoRoom(string(broker.RoomUnread))
 	case errors.Is(err, broker.ErrEndpointFull):
 		s.metrics.NoRoom(string(broker.RoomEndpoint))
-		return apiError{code: errFull.code, text: err.Error(), retryAfter: errFull.retryAfter}
+		return api.Error{Code: api.ErrFull.Code, Text: err.Error(), RetryAfter: api.ErrFull.RetryAfter}
 	case errors.Is(err, broker.ErrSenderFull):
 		s.metrics.NoRoom(string(broker.RoomSender))
-		return apiError{code: errFull.code, text: err.Error(), retryAfter: errFull.retryAfter}
+		return api.Error{Code: api.ErrFull.Code, Text: err.Error(), RetryAfter: api.ErrFull.RetryAfter}
 	case errors.Is(err, broker.ErrFull):
 		s.metrics.NoRoom(string(broker.RoomStore))
 	}
@@ -72,10 +73,10 @@ func (s *Server) countNoRoom(err error) error {
 }
 
 // publishPlain serves the routes that take a message from parameters and the body.
-func (s *Server) publishPlain(r *request) error { return s.newPublishRequest(r).publish() }
+func (s *Server) publishPlain(r *api.Request) error { return s.newPublishRequest(r).publish() }
 
-func (s *Server) publishJSON(r *request) error {
-	body, err := readJSON[publishJSONBody](r, 2*s.config.MessageSizeLimit)
+func (s *Server) publishJSON(r *api.Request) error {
+	body, err := api.ReadJSON[publishJSONBody](r, 2*s.config.MessageSizeLimit)
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func (s *Server) publishJSON(r *request) error {
 
 func (pr *publishRequest) publish() error {
 	s, r := pr.server, pr.from
-	to := r.target(pr.topic)
+	to := targetOf(r, pr.topic)
 	to.delayed = pr.delay != ""
 	if pr.opaque && pr.pollID == "" {
 		to = s.forApp(to)
@@ -100,7 +101,7 @@ func (pr *publishRequest) publish() error {
 	p, err := s.publish(r.Context(), to, compose)
 	if err != nil {
 		// After a failed commit the message may still arrive, and needs its file.
-		if pr.upload != "" && publicError(err) != errUnavailable {
+		if pr.upload != "" && api.Public(err) != api.ErrUnavailable {
 			_ = s.uploads.Remove(pr.upload) // or else it expires
 		}
 		return err
@@ -109,9 +110,9 @@ func (pr *publishRequest) publish() error {
 	status := http.StatusOK
 	if webpush.Recognise(r.Header) {
 		status = http.StatusCreated
-		webpush.Accept(r.w.Header(), s.config.BaseURL.String()+"/v1/messages/"+string(p.Message.ID), p.TTL)
+		webpush.Accept(r.Writer.Header(), s.config.BaseURL.String()+"/v1/messages/"+string(p.Message.ID), p.TTL)
 	}
-	return r.reply(status, p.Message.AppendJSON(nil))
+	return r.Reply(status, p.Message.AppendJSON(nil))
 }
 
 // composeMessage does all that ntfy's parameters ask for. The body comes last, so
@@ -123,7 +124,7 @@ func (pr *publishRequest) composeMessage() (_ *broker.Publication, err error) {
 	if pr.pollID != "" {
 		pr.mailTo = ""
 	}
-	if err := pr.server.payForMail(pr.from.visitor, pr.mailTo); err != nil {
+	if err := pr.server.payForMail(pr.from.Visitor, pr.mailTo); err != nil {
 		return nil, err
 	}
 	if err := pr.readBody(); err != nil {
@@ -133,14 +134,14 @@ func (pr *publishRequest) composeMessage() (_ *broker.Publication, err error) {
 }
 
 // publishEvent serves the routes that clear or delete a sequence's notification.
-func (s *Server) publishEvent(event broker.Event) func(*request) error {
-	return func(r *request) error {
-		to := r.target(topic.Name(r.topicList))
-		p, err := s.publishContent(r.Context(), to, broker.Content{Event: event, SequenceID: r.name})
+func (s *Server) publishEvent(event broker.Event) api.Handler {
+	return func(r *api.Request) error {
+		to := targetOf(r, topic.Name(r.TopicList))
+		p, err := s.publishContent(r.Context(), to, broker.Content{Event: event, SequenceID: r.Name})
 		if err != nil {
 			return err
 		}
-		return r.reply(http.StatusOK, p.Message.AppendJSON(nil))
+		return r.Reply(http.StatusOK, p.Message.AppendJSON(nil))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/parse/timephrase"
 	"github.com/tacet-push/tacet/server/action"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 const (
@@ -22,29 +23,29 @@ const (
 )
 
 var (
-	errDelayUncached = apiError{code: 40002, text: "a delayed message must be cached"}
-	errDelayMail     = apiError{code: 40003, text: "a delayed message cannot be mailed"}
-	errDelay         = apiError{code: 40004, text: "invalid delay parameter"}
-	errDelayShort    = apiError{code: 40005, text: "invalid delay parameter: the least is 10 seconds"}
-	errDelayLong     = apiError{code: 40006, text: "invalid delay parameter: it is beyond message-delay-limit"}
-	errAttachURL     = apiError{code: 40013, text: "invalid request: an attachment's URL begins with http:// or https://"}
-	errActions       = apiError{code: 40018, text: "invalid request: actions invalid"}
-	errIconURL       = apiError{code: 40021, text: "invalid request: an icon's URL begins with http:// or https://"}
-	errNoCalls       = apiError{code: 40032, text: "invalid request: this server makes no phone calls"}
-	errSequence      = apiError{code: 40049, text: "invalid request: a sequence ID is 1 to 64 letters, digits, _ and -"}
-	errTitleLength   = apiError{code: 40057, text: "invalid request: the title is longer than 1024 bytes"}
-	errTagsLength    = apiError{code: 40058, text: "invalid request: the tags are longer than 512 bytes"}
-	errTimezone      = apiError{code: 40059, text: "invalid request: a time zone has a name like Europe/Berlin"}
-	errFilename      = apiError{code: 40000, text: "invalid request: the file name is longer than 1024 bytes"}
+	errDelayUncached = api.Error{Code: 40002, Text: "a delayed message must be cached"}
+	errDelayMail     = api.Error{Code: 40003, Text: "a delayed message cannot be mailed"}
+	errDelay         = api.Error{Code: 40004, Text: "invalid delay parameter"}
+	errDelayShort    = api.Error{Code: 40005, Text: "invalid delay parameter: the least is 10 seconds"}
+	errDelayLong     = api.Error{Code: 40006, Text: "invalid delay parameter: it is beyond message-delay-limit"}
+	errAttachURL     = api.Error{Code: 40013, Text: "invalid request: an attachment's URL begins with http:// or https://"}
+	errActions       = api.Error{Code: 40018, Text: "invalid request: actions invalid"}
+	errIconURL       = api.Error{Code: 40021, Text: "invalid request: an icon's URL begins with http:// or https://"}
+	errNoCalls       = api.Error{Code: 40032, Text: "invalid request: this server makes no phone calls"}
+	errSequence      = api.Error{Code: 40049, Text: "invalid request: a sequence ID is 1 to 64 letters, digits, _ and -"}
+	errTitleLength   = api.Error{Code: 40057, Text: "invalid request: the title is longer than 1024 bytes"}
+	errTagsLength    = api.Error{Code: 40058, Text: "invalid request: the tags are longer than 512 bytes"}
+	errTimezone      = api.Error{Code: 40059, Text: "invalid request: a time zone has a name like Europe/Berlin"}
+	errFilename      = api.Error{Code: 40000, Text: "invalid request: the file name is longer than 1024 bytes"}
 )
 
 // checkParams checks the parameters, and fills in all that does not depend on the body.
 func (pr *publishRequest) checkParams() (err error) {
 	if pr.cache {
-		pr.ttl = pr.server.budgets.Quota(pr.from.visitor.User()).MessageExpiry
+		pr.ttl = pr.server.budgets.Quota(pr.from.Visitor.User()).MessageExpiry
 	}
 	switch {
-	case pr.content.SequenceID != "" && !isTopic(pr.content.SequenceID):
+	case pr.content.SequenceID != "" && !api.IsTopic(pr.content.SequenceID):
 		return errSequence
 	case pr.attach != "" && !isWebURL(pr.attach):
 		return errAttachURL
@@ -57,7 +58,7 @@ func (pr *publishRequest) checkParams() (err error) {
 	case pr.attach != "":
 		pr.content.Attachment = &broker.Attachment{URL: pr.attach, Name: cmp.Or(pr.filename, lastSegment(pr.attach), "attachment")}
 	}
-	if pr.mailTo, err = pr.server.mailRecipient(pr.from.visitor, pr.email); err != nil {
+	if pr.mailTo, err = pr.server.mailRecipient(pr.from.Visitor, pr.email); err != nil {
 		return err
 	}
 	if pr.call != "" {
@@ -77,13 +78,13 @@ func (pr *publishRequest) checkParams() (err error) {
 		err = action.Prepare(pr.content.Actions) // those of a JSON body, if any
 	}
 	if err != nil {
-		return errActions.because(err)
+		return errActions.Because(err)
 	}
 	return nil
 }
 
 func (pr *publishRequest) templated() bool {
-	return pr.template != "" && !isFalse(pr.template) && !pr.opaque && pr.attach == "" && pr.filename == ""
+	return pr.template != "" && !api.IsFalse(pr.template) && !pr.opaque && pr.attach == "" && pr.filename == ""
 }
 
 func (pr *publishRequest) checkHeading(priority string) (err error) {
@@ -110,7 +111,7 @@ func (pr *publishRequest) checkDelay() (err error) {
 	now := time.Now().In(zone)
 	switch pr.due, err = timephrase.Parse(pr.delay, now); {
 	case err != nil:
-		return errDelay.because(err)
+		return errDelay.Because(err)
 	case pr.due.Unix() < now.Add(minDelay).Unix():
 		return errDelayShort
 	case pr.due.Unix() > now.Add(pr.server.config.MessageDelayLimit).Unix():

@@ -9,6 +9,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/webpush"
 )
 
@@ -16,8 +17,8 @@ import (
 // it came in headers, in the query or as JSON.
 type publishRequest struct {
 	server *Server
-	from   *request
-	body   payload
+	from   *api.Request
+	body   api.Payload
 	topic  topic.Name
 
 	// content begins with the parameters that need no parsing. The checks and the body complete it.
@@ -37,34 +38,34 @@ type publishRequest struct {
 	upload   upload.ID // once the body has been saved as one
 }
 
-func (s *Server) newPublishRequest(r *request) *publishRequest {
+func (s *Server) newPublishRequest(r *api.Request) *publishRequest {
 	pr := &publishRequest{
-		server: s, from: r, body: r.payload(), topic: topic.Name(r.topicList),
+		server: s, from: r, body: r.Payload(), topic: topic.Name(r.TopicList),
 		content: broker.Content{
 			Event:      broker.EventMessage,
-			SequenceID: cmp.Or(r.name, r.param(paramSequence)),
-			Text:       strings.ReplaceAll(r.param(paramMessage), `\n`, "\n"),
-			Title:      r.param(paramTitle),
-			Tags:       splitList(r.param(paramTags)),
-			Click:      r.param(paramClick),
-			Icon:       r.param(paramIcon),
+			SequenceID: cmp.Or(r.Name, r.Param(paramSequence)),
+			Text:       strings.ReplaceAll(r.Param(paramMessage), `\n`, "\n"),
+			Title:      r.Param(paramTitle),
+			Tags:       api.SplitList(r.Param(paramTags)),
+			Click:      r.Param(paramClick),
+			Icon:       r.Param(paramIcon),
 		},
-		priority: r.param(paramPriority),
-		actions:  r.param(paramActions),
-		attach:   r.param(paramAttach),
-		filename: r.param(paramFilename),
-		delay:    r.param(paramDelay),
-		timezone: r.param(paramTimezone),
-		email:    r.param(paramEmail),
-		call:     r.param(paramCall),
-		template: r.param(paramTemplate),
-		pollID:   r.param(paramPollID),
-		cache:    r.flag(paramCache, true),
-		firebase: r.flag(paramFirebase, true),
-		opaque:   r.flag(paramUnifiedPush, false) || webpush.Recognise(r.Header),
+		priority: r.Param(paramPriority),
+		actions:  r.Param(paramActions),
+		attach:   r.Param(paramAttach),
+		filename: r.Param(paramFilename),
+		delay:    r.Param(paramDelay),
+		timezone: r.Param(paramTimezone),
+		email:    r.Param(paramEmail),
+		call:     r.Param(paramCall),
+		template: r.Param(paramTemplate),
+		pollID:   r.Param(paramPollID),
+		cache:    r.Flag(paramCache, true),
+		firebase: r.Flag(paramFirebase, true),
+		opaque:   r.Flag(api.ParamUnifiedPush, false) || webpush.Recognise(r.Header),
 	}
-	mediaType, _, _ := strings.Cut(r.param(paramContentType), ";")
-	if r.flag(paramMarkdown, false) || strings.EqualFold(strings.TrimSpace(mediaType), markdownType) {
+	mediaType, _, _ := strings.Cut(r.Param(paramContentType), ";")
+	if r.Flag(paramMarkdown, false) || strings.EqualFold(strings.TrimSpace(mediaType), markdownType) {
 		pr.content.ContentType = markdownType
 	}
 	return pr
@@ -82,37 +83,35 @@ type publishJSONBody struct {
 	Markdown   bool
 }
 
-var errTopic = apiError{code: 40009, text: "invalid request: " + topic.ErrName.Error()}
-
 // override puts the fields that are given in place of the request's parameters.
 // ntfy turns them into headers, and so they may hold encoded words.
 func (j *publishJSONBody) override(pr *publishRequest) (err error) {
 	if pr.topic, err = topic.Parse(j.Topic); err != nil {
-		return errTopic
+		return api.ErrTopic
 	}
 	text := strings.NewReader(cmp.Or(j.Message, emptyText))
-	pr.body = payload{text, text.Size()}
+	pr.body = api.Payload{Reader: text, Length: text.Size()}
 	c := &pr.content
 	for field, given := range map[*string]string{
 		&c.Title: j.Title, &c.Click: j.Click, &c.Icon: j.Icon, &pr.attach: j.Attach, &pr.filename: j.Filename,
 		&pr.email: j.Email, &pr.call: j.Call, &pr.delay: j.Delay, &pr.timezone: j.Timezone, &c.SequenceID: j.SequenceID,
 	} {
-		*field = cmp.Or(decodeHeader(given), *field)
+		*field = cmp.Or(api.DecodeHeader(given), *field)
 	}
 	if j.Priority != 0 {
 		pr.priority = strconv.Itoa(j.Priority)
 	}
 	if len(j.Tags) > 0 {
-		c.Tags = splitList(decodeHeader(strings.Join(j.Tags, ",")))
+		c.Tags = api.SplitList(api.DecodeHeader(strings.Join(j.Tags, ",")))
 	}
 	if len(j.Actions) > 0 {
 		c.Actions, pr.actions = j.Actions, ""
 	}
 	if j.Cache != "" {
-		pr.cache = isTrue(j.Cache)
+		pr.cache = api.IsTrue(j.Cache)
 	}
 	if j.Firebase != "" {
-		pr.firebase = isTrue(j.Firebase)
+		pr.firebase = api.IsTrue(j.Firebase)
 	}
 	if j.Markdown {
 		c.ContentType = markdownType

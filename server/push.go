@@ -2,6 +2,7 @@ package server
 
 import (
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/webpush"
 )
 
@@ -9,8 +10,8 @@ import (
 const maxPushFields = 4096
 
 var (
-	errPushTooLarge = apiError{code: 41390, text: "the push is too large; 4096 bytes always fit"}
-	errPushFields   = apiError{code: 41390, text: "the push is too large: its title, tags, links and actions may take 4096 bytes together"}
+	errPushTooLarge = api.Error{Code: 41390, Text: "the push is too large; 4096 bytes always fit"}
+	errPushFields   = api.Error{Code: 41390, Text: "the push is too large: its title, tags, links and actions may take 4096 bytes together"}
 )
 
 // composePush is the short path of a push. Anyone may send one, free of a sender's
@@ -41,13 +42,13 @@ func (pr *publishRequest) composePush() (*broker.Publication, error) {
 func (pr *publishRequest) readOpaque() error {
 	terms, err := webpush.ParseTerms(pr.from.Header, pr.ttl)
 	if err != nil {
-		return errBadRequest.because(err)
+		return api.ErrBadRequest.Because(err)
 	}
 	pr.ttl, pr.replaces = terms.TTL, terms.Topic
 	if pr.ttl == 0 && !pr.due.IsZero() {
 		return errDelayUncached
 	}
-	body, err := pr.body.readWhole(pr.server.maxPush(), errPushTooLarge)
+	body, err := pr.body.ReadWhole(pr.server.maxPush(), errPushTooLarge)
 	if len(body) > 0 {
 		opaque := broker.Opaque(body)
 		pr.content.Text, pr.content.Encoding = opaque.Text, opaque.Encoding

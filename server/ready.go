@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"time"
+
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // The phases of a node.
@@ -14,10 +16,10 @@ const (
 	shedding       // streams are being ended, and no new ones taken
 )
 
-var errDraining = apiError{code: 50301, text: "this node is stopping", retryAfter: time.Second}
+var errDraining = api.Error{Code: 50301, Text: "this node is stopping", RetryAfter: time.Second}
 
 // ready tells a load balancer whether to send requests here.
-func (s *Server) ready(r *request) error {
+func (s *Server) ready(r *api.Request) error {
 	state := struct {
 		Ready    bool `json:"ready"`
 		Draining bool `json:"draining"`
@@ -27,9 +29,9 @@ func (s *Server) ready(r *request) error {
 	if state.Ready = state.Database && !state.Draining; state.Ready {
 		status = http.StatusOK
 	}
-	r.w.Header().Set("Cache-Control", "no-store")
+	r.Writer.Header().Set("Cache-Control", "no-store")
 	object, _ := json.Marshal(state)
-	return r.reply(status, object)
+	return r.Reply(status, object)
 }
 
 // Drain stops being ready, gives the load balancer time to notice, and then ends

@@ -67,11 +67,11 @@ func TestReleasedRoutesStay(t *testing.T) {
 	t.Parallel()
 	var lines []string
 	for _, route := range newFixture(t).server.routes {
-		if strings.HasPrefix(route.path, "/static/") || strings.Contains(route.path, admin.ProbeTopic) || route.path == "/v1/emoji" {
+		if strings.HasPrefix(route.Path, "/static/") || strings.Contains(route.Path, admin.ProbeTopic) || route.Path == "/v1/emoji" {
 			continue // for the inbox and the doctor of the same version
 		}
-		for _, method := range route.methods {
-			lines = append(lines, route.path+" "+method)
+		for _, method := range route.Methods {
+			lines = append(lines, route.Path+" "+method)
 		}
 	}
 	released.Check(t, "routes", lines)

@@ -22,6 +22,7 @@ import (
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake/bridge"
@@ -60,7 +61,7 @@ type Server struct {
 	budgets  *acl.Budgets
 	streams  *stream.Hub[*reader]
 	gateway  *matrix.Gateway
-	routes   []route
+	routes   api.Table
 	bans     *ban.Feed
 	warnings logging.Warnings
 	history  history
@@ -109,34 +110,34 @@ func (s *Server) Streams() int { return s.streams.Len() }
 // ServeHTTP implements http.Handler.
 func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	w.Header()["Access-Control-Allow-Origin"] = anyOrigin
-	r := &request{Request: hr, w: w}
+	r := &api.Request{Request: hr, Writer: w}
 	route := s.find(r)
 	code := codeSuccess
 	if err := s.serve(route, r); err != nil {
 		code = s.refuse(r, err)
 		s.traceRefusal(r, route, err)
-		s.countTowardsBan(r.address, err)
+		s.countTowardsBan(r.Address, err)
 	}
 	method := knownMethod(r.Method)
 	s.metrics.Request(method, code)
 	if s.log.Enabled(r.Context(), logging.LevelTrace) {
-		s.log.Log(r.Context(), logging.LevelTrace, "Request", "tag", "http", "method", method, "route", route.path, "code", code)
+		s.log.Log(r.Context(), logging.LevelTrace, "Request", "tag", "http", "method", method, "route", route.Path, "code", code)
 	}
 }
 
 var anyOrigin = []string{"*"}
 
-func (s *Server) serve(route *route, r *request) error {
+func (s *Server) serve(route *api.Route, r *api.Request) error {
 	s.locate(r)
-	if r.reach < cmp.Or(route.reach, config.ReachAll) {
-		return errOutside
+	if r.Reach < cmp.Or(route.Reach, config.ReachAll) {
+		return api.ErrOutside
 	}
-	if !route.public {
+	if !route.Public {
 		if err := s.identify(r); err != nil {
 			return err
 		}
 	}
-	return route.handle(r)
+	return route.Handle(r)
 }
 
 // knownMethod keeps a client's own words out of logs and metrics.

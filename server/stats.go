@@ -3,6 +3,8 @@ package server
 import (
 	"sync"
 	"time"
+
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // rateSamples is how many manager intervals the message rate looks back.
@@ -33,9 +35,9 @@ func (h *history) totals() (published int64, perSecond float64) {
 }
 
 // stats answers from the last upkeep. A live count would tell anyone the moment of each push.
-func (s *Server) stats(r *request) error {
+func (s *Server) stats(r *api.Request) error {
 	published, rate := s.history.totals()
-	return replyJSON(r, struct {
+	return api.ReplyJSON(r, struct {
 		Messages int64   `json:"messages"`
 		Rate     float64 `json:"messages_rate"`
 	}{published, rate})

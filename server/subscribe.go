@@ -11,9 +11,12 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/wake/bridge"
 )
+
+const maxTopicsPerRead = 150
 
 // A reader is one admitted stream or poll.
 type reader struct {
@@ -103,62 +106,62 @@ func (rd *reader) isFree() bool {
 }
 
 // admitRead pays for the request and checks access to every topic.
-func (s *Server) admitRead(r *request) (*reader, error) {
+func (s *Server) admitRead(r *api.Request) (*reader, error) {
 	s.checkIOSOrigin(r)
 	// A copy, so that an open stream does not keep the request line and its credentials.
-	rd := &reader{server: s, caller: r.visitor.Caller, list: strings.Clone(r.topicList)}
+	rd := &reader{server: s, caller: r.Visitor.Caller, list: strings.Clone(r.TopicList)}
 	var err, badFilter error
 	if rd.topics, err = s.topics(rd.list); err != nil {
 		return nil, err
 	}
-	rd.filter, badFilter = r.filter()
+	rd.filter, badFilter = filterOf(r)
 	switch {
 	case rd.isFree():
-	case rd.isPhone() && rd.filter == nil && !r.flag(paramPoll, false):
-		err = s.budgets.PhoneRequest(r.visitor, rd.topics[slices.IndexFunc(rd.topics, s.isEndpoint)])
+	case rd.isPhone() && rd.filter == nil && !r.Flag(paramPoll, false):
+		err = s.budgets.PhoneRequest(r.Visitor, rd.topics[slices.IndexFunc(rd.topics, s.isEndpoint)])
 	default:
-		err = s.budgets.Request(r.visitor)
+		err = s.budgets.Request(r.Visitor)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if !rd.Holds() {
-		return nil, errForbidden
+		return nil, api.ErrForbidden
 	}
 	return rd, badFilter
 }
 
 // checkAccess tells an app whether it could subscribe. It is not a read.
-func (s *Server) checkAccess(r *request) error {
+func (s *Server) checkAccess(r *api.Request) error {
 	if _, err := s.admitRead(r); err != nil {
 		return err
 	}
-	return r.replySuccess()
+	return r.ReplySuccess()
 }
 
-func (s *Server) subscribe(format stream.Format) func(*request) error {
-	return func(r *request) (err error) {
+func (s *Server) subscribe(format stream.Format) api.Handler {
+	return func(r *api.Request) (err error) {
 		rd, err := s.admitRead(r)
 		if err != nil {
 			return err
 		}
-		req := stream.Request[*reader]{Format: format, Poll: r.flag(paramPoll, false), Grant: rd}
+		req := stream.Request[*reader]{Format: format, Poll: r.Flag(paramPoll, false), Grant: rd}
 		if !req.Poll && s.phase.Load() == shedding {
 			return errDraining
 		}
-		if req.Query.Since, err = r.since(req.Poll); err != nil {
+		if req.Query.Since, err = sinceOf(r, req.Poll); err != nil {
 			return err
 		}
-		if req.Poll && !rd.isFree() && !r.visitor.Exempt() {
-			if rd.meter, err = s.pollMeter(r.visitor); err != nil {
+		if req.Poll && !rd.isFree() && !r.Visitor.Exempt() {
+			if rd.meter, err = s.pollMeter(r.Visitor); err != nil {
 				return err
 			}
 			req.Meter = rd.meter
 		}
-		if err := format.Check(r.w, r.Request); err != nil {
+		if err := format.Check(r.Writer, r.Request); err != nil {
 			return err
 		}
-		if rd.seat, err = s.budgets.Subscribe(r.visitor, rd.isPhone()); err != nil {
+		if rd.seat, err = s.budgets.Subscribe(r.Visitor, rd.isPhone()); err != nil {
 			return err
 		}
 		defer func() {
@@ -170,25 +173,25 @@ func (s *Server) subscribe(format stream.Format) func(*request) error {
 		if err := s.attend(r, &req); err != nil {
 			return err
 		}
-		if err := s.payForTopics(r.visitor, rd); err != nil {
+		if err := s.payForTopics(r.Visitor, rd); err != nil {
 			return err
 		}
 		if err := s.claim(rd); err != nil {
 			return err
 		}
-		req.Query.Scheduled = r.flag(paramScheduled, false)
+		req.Query.Scheduled = r.Flag(paramScheduled, false)
 		req.Query.Topics, req.Query.Endpoints, req.Query.Peek = rd.topics, rd.received(), rd.peeks()
 		rd.noteForeign(req.Query.Endpoints)
 		rd.traceAll("a read began, by")
-		return s.streams.Serve(r.w, r.Request, req)
+		return s.streams.Serve(r.Writer, r.Request, req)
 	}
 }
 
-func (r *request) since(poll bool) (since broker.Since, err error) {
-	switch text := r.param(paramSince); {
+func sinceOf(r *api.Request, poll bool) (since broker.Since, err error) {
+	switch text := r.Param(paramSince); {
 	case text != "":
 		if since, err = broker.ParseSince(text, time.Now()); err != nil {
-			return since, errSince.because(err)
+			return since, errSince.Because(err)
 		}
 	case poll:
 		since = broker.SinceAll
@@ -250,4 +253,21 @@ func (s *Server) readEnded(rd *reader, why stream.End) {
 		s.metrics.Ended(string(why))
 		s.log.Debug("A stream ended", "tag", "subscribe", "reason", string(why))
 	}
+}
+
+// topics splits a list that a route has matched, and merges repeats.
+func (s *Server) topics(list string) ([]topic.Name, error) {
+	var names []topic.Name
+	for text := range strings.SplitSeq(list, ",") {
+		switch name := topic.Name(text); {
+		case api.Disallowed(s.config, name):
+			return nil, api.ErrTopicDisallowed
+		case slices.Contains(names, name):
+		case len(names) == maxTopicsPerRead:
+			return nil, errTooManyTopics
+		default:
+			names = append(names, name)
+		}
+	}
+	return names, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/server/internal/template"
 )
 
@@ -16,8 +17,8 @@ const (
 )
 
 var (
-	errTemplateOutput = apiError{code: 40041, text: "invalid request: the template's message or title is longer than message-size-limit"}
-	errTemplatesBusy  = apiError{code: 50392, text: "too many templates are waiting to run; try again", retryAfter: 5 * time.Second}
+	errTemplateOutput = api.Error{Code: 40041, Text: "invalid request: the template's message or title is longer than message-size-limit"}
+	errTemplatesBusy  = api.Error{Code: 50392, Text: "too many templates are waiting to run; try again", RetryAfter: 5 * time.Second}
 )
 
 var templateCodes = map[error]int{
@@ -34,7 +35,7 @@ var templateCodes = map[error]int{
 // applyTemplate makes the message, title and priority from a JSON body.
 func (pr *publishRequest) applyTemplate() error {
 	s := pr.server
-	data, err := pr.body.readWhole(max(maxTemplateData, s.config.MessageSizeLimit)-1, errJSONTooLarge)
+	data, err := pr.body.ReadWhole(max(maxTemplateData, s.config.MessageSizeLimit)-1, api.ErrJSONTooLarge)
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (pr *publishRequest) applyTemplate() error {
 	}
 	waiting, cancel := context.WithTimeout(pr.from.Context(), maxRenderWait)
 	defer cancel()
-	leave, ok := s.renders.Enter(waiting, pr.from.visitor.Payer())
+	leave, ok := s.renders.Enter(waiting, pr.from.Visitor.Payer())
 	if !ok {
 		return errTemplatesBusy
 	}
@@ -72,7 +73,7 @@ func (pr *publishRequest) applyTemplate() error {
 }
 
 func (pr *publishRequest) templateSources() (template.Sources, error) {
-	if !isTrue(pr.template) {
+	if !api.IsTrue(pr.template) {
 		return template.Load(pr.server.config.TemplateDir, pr.template)
 	}
 	sources := template.Sources{Message: &pr.content.Text} // even if empty, so that the body is checked
@@ -93,7 +94,7 @@ func templateError(err error, part string) error {
 	}
 	for kind, code := range templateCodes {
 		if errors.Is(err, kind) {
-			return apiError{code: code, text: text}
+			return api.Error{Code: code, Text: text}
 		}
 	}
 	return err

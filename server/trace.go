@@ -7,6 +7,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // Tracer returns the means to watch a topic.
@@ -25,19 +26,19 @@ func (s *Server) Describe(name topic.Name) string {
 }
 
 // traceRefusal covers every request that names topics in its path.
-func (s *Server) traceRefusal(r *request, route *route, err error) {
+func (s *Server) traceRefusal(r *api.Request, route *api.Route, err error) {
 	if !s.tracer.Active() {
 		return
 	}
-	names, _ := s.topics(r.topicList)
+	names, _ := s.topics(r.TopicList)
 	for _, name := range names {
-		s.tracer.Note(name, trace.Refused, fmt.Sprintf("%s %s by %s: %s", knownMethod(r.Method), route.path, r.visitor.Name(), reason(err)))
+		s.tracer.Note(name, trace.Refused, fmt.Sprintf("%s %s by %s: %s", knownMethod(r.Method), route.Path, r.Visitor.Name(), reason(err)))
 	}
 }
 
 func reason(err error) string {
-	e := publicError(err)
-	return fmt.Sprintf("%s (%d)", e.text, e.code)
+	e := api.Public(err)
+	return fmt.Sprintf("%s (%d)", e.Text, e.Code)
 }
 
 func (s *Server) traceAcceptance(to target, p *broker.Publication) {

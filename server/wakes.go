@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tacet-push/tacet/matrix"
+	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/upstream"
 )
 
@@ -27,7 +28,7 @@ func (s *Server) wakeDirectly(d matrix.Delivery) matrix.Drop {
 
 // checkIOSOrigin warns if the iOS app knows this server by a URL that is not
 // pinged. The app then waits for a hash that never comes, and tells nobody.
-func (s *Server) checkIOSOrigin(r *request) {
+func (s *Server) checkIOSOrigin(r *api.Request) {
 	if s.wakers.Relay == nil {
 		return
 	}

@@ -1,0 +1,129 @@
+// Package api holds what the handlers of all routes share: the request, its
+// parameters, the route, and errors in ntfy's format.
+package api
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/parse/lenient"
+)
+
+// A Request is an HTTP request with what the server has found out about it.
+type Request struct {
+	*http.Request
+	Writer http.ResponseWriter
+
+	TopicList string     // the {topic} or {topics} of its path
+	Name      string     // its {name}
+	Address   netip.Addr // of the client
+	Device    string     // empty outside the tunnel
+	Reach     config.Reach
+	Visitor   acl.Visitor // zero on a public route
+	query     url.Values  // parsed on first use
+}
+
+// A requestBody reports a failed read as the client's fault.
+type requestBody struct{ io.Reader }
+
+func (b requestBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = errBodyCut
+	}
+	return n, err
+}
+
+// A Payload is a body that has not been read, and the length that it declares, or -1.
+type Payload struct {
+	Reader io.Reader
+	Length int64
+}
+
+// Payload returns the body, unread.
+func (r *Request) Payload() Payload { return Payload{requestBody{r.Body}, r.ContentLength} }
+
+// ReadWhole reads at most limit bytes, and otherwise returns tooLarge.
+func (p Payload) ReadWhole(limit int64, tooLarge error) ([]byte, error) {
+	if p.Length > limit {
+		return nil, tooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(p.Reader, limit+1))
+	if err == nil && int64(len(data)) > limit {
+		return nil, tooLarge
+	}
+	return data, err
+}
+
+// ReadBody is ReadWhole for the request's own body.
+func (r *Request) ReadBody(limit int64, tooLarge error) ([]byte, error) {
+	return r.Payload().ReadWhole(limit, tooLarge)
+}
+
+// ErrNoJSON is the error for an empty body, which some routes allow.
+var ErrNoJSON = ErrJSON.Because(lenient.ErrEmpty)
+
+// ReadJSON reads a body of less than limit bytes. An empty one is ErrNoJSON.
+func ReadJSON[T any](r *Request, limit int64) (value T, _ error) {
+	body, err := r.ReadBody(limit-1, ErrJSONTooLarge)
+	if err != nil {
+		return value, err
+	}
+	if err := lenient.JSON(body, &value); err != nil {
+		return value, ErrJSON.Because(err)
+	}
+	return value, nil
+}
+
+var jsonType = []string{"application/json"}
+
+// Reply answers with one JSON object and a newline.
+func (r *Request) Reply(status int, object []byte) error {
+	r.Writer.Header()["Content-Type"] = jsonType
+	r.Writer.WriteHeader(status)
+	_, _ = r.Writer.Write(append(object, '\n')) // a client that has gone needs no answer
+	return nil
+}
+
+// ReplyText answers with JSON that is already text.
+func (r *Request) ReplyText(object string) error { return r.Reply(http.StatusOK, []byte(object)) }
+
+// ReplySuccess answers a request that has no result.
+func (r *Request) ReplySuccess() error { return r.ReplyText(`{"success":true}`) }
+
+// ReplyJSON answers with a value.
+func ReplyJSON[T any](r *Request, value T) error {
+	object, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return r.Reply(http.StatusOK, object)
+}
+
+// MaxChangeBody bounds the body of a change to accounts.
+const MaxChangeBody = 32 << 10
+
+// ReadChange is ReadJSON for a change to accounts. A slow body must not let a
+// caller act after it has lost its credential or its role.
+func ReadChange[T any](access *acl.Manager, r *Request) (T, error) {
+	wasAdmin := access.Snapshot().IsAdmin(r.Visitor.Caller)
+	value, err := ReadJSON[T](r, MaxChangeBody)
+	if !access.Snapshot().Recognises(r.Visitor.Caller) || wasAdmin && !access.Snapshot().IsAdmin(r.Visitor.Caller) {
+		return value, ErrUnauthorized
+	}
+	return value, err
+}
+
+// Conclude returns the error of a change, or else answers that it succeeded.
+func (r *Request) Conclude(err error) error {
+	if err != nil {
+		return err
+	}
+	return r.ReplySuccess()
+}

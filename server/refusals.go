@@ -1,0 +1,59 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/tacet-push/tacet/server/internal/api"
+)
+
+const codeSuccess = 20000
+
+var (
+	errSince          = api.Error{Code: 40008, Text: "invalid since parameter"}
+	errMatrixBody     = api.Error{Code: 40019, Text: "invalid request: not a Matrix notification"}
+	errTooManyTopics  = api.Error{Code: 40061, Text: "invalid request: more than 150 topics"}
+	errMatrixTooLarge = api.Error{Code: 41302, Text: "the Matrix notification is larger than 512 KiB"}
+	errNoBaseURL      = api.Error{Code: 50003, Text: "internal server error: this needs base-url to be set"}
+)
+
+// refuse answers with an error, tells the operator what needs telling, and
+// returns the code.
+func (s *Server) refuse(r *api.Request, err error) int {
+	e := api.Public(err)
+	s.warnOfRefusal(r.Context(), err)
+	if e.RetryAfter > 0 {
+		r.Writer.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds()))))
+	}
+	body := struct {
+		Code    int    `json:"code"`
+		HTTP    int    `json:"http"`
+		Error   string `json:"error,omitempty"`
+		Reason  string `json:"reason,omitempty"`
+		Errcode string `json:"errcode,omitempty"`
+	}{Code: e.Code, HTTP: e.Status(), Error: e.Text, Errcode: e.Errcode}
+	// KUnifiedPush gives up for good on any answer that has an "error".
+	if e.Temporary() && strings.HasSuffix(r.URL.Path, "/sse") && r.Flag(api.ParamUnifiedPush, false) {
+		body.Error, body.Reason = "", e.Text
+	}
+	object, _ := json.Marshal(body)
+	_ = r.Reply(e.Status(), object)
+	return e.Code
+}
+
+// warnOfRefusal warns of the refusals that the operator, and not the client, can cure.
+func (s *Server) warnOfRefusal(ctx context.Context, cause error) {
+	switch e := api.Public(cause); {
+	case errors.Is(cause, context.Canceled), e == errDraining:
+	case e.Temporary():
+		s.warnings.Warn("A request was refused: "+e.Text, slog.Int("code", e.Code), slog.Any("error", cause))
+	case e.Status() != http.StatusNotFound:
+		s.log.DebugContext(ctx, "A request was refused", "tag", "http", "code", e.Code)
+	}
+}
