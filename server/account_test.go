@@ -12,6 +12,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/server/internal/account"
 )
 
 // call sends a request written as "METHOD PATH BODY".
@@ -31,13 +32,13 @@ func (c client) expectCodes(lines ...string) {
 	}
 }
 
-func (c client) account() (account accountJSON) {
+func (c client) account() (view account.View) {
 	c.t.Helper()
-	must.Succeed(c.t, json.Unmarshal([]byte(c.get("/v1/account").expect(200).body), &account))
-	return account
+	must.Succeed(c.t, json.Unmarshal([]byte(c.get("/v1/account").expect(200).body), &view))
+	return view
 }
 
-func (r reply) token() (token tokenJSON) {
+func (r reply) token() (token account.TokenView) {
 	r.t.Helper()
 	must.Succeed(r.t, json.Unmarshal([]byte(r.expect(200).body), &token))
 	return token
@@ -109,7 +110,7 @@ func TestOwnTokens(t *testing.T) {
 	stream := laptop.subscribe("/news/json")
 	changed := laptop.call("PATCH /v1/account/token").token()
 	equal(t, "label", changed.Label, "desk")
-	equal(t, "lifetime", time.Until(time.Unix(changed.Expires, 0)).Round(time.Hour), tokenLifetime)
+	equal(t, "lifetime", time.Until(time.Unix(changed.Expires, 0)).Round(time.Hour), 72*time.Hour)
 	stream.expectDrop() // it was opened with no expiry
 
 	alice.expectCodes("40023 PATCH /v1/account/token", "40023 DELETE /v1/account/token", "40065 DELETE /v1/account/token?token=x",
@@ -198,7 +199,7 @@ func TestReservations(t *testing.T) {
 		"42907 "+reserve+`{"topic":"more","everyone":"deny"}`,
 	)
 	stream.expectDrop()
-	equal(t, "listed", alice.account().Reservations[0], reservationJSON{"mine", acl.Write})
+	equal(t, "listed", alice.account().Reservations[0], account.ReservationView{Topic: "mine", Everyone: acl.Write})
 	root.expectCodes("40902 "+reserve+`{"topic":"mine","everyone":"deny"}`, `40063 PUT /v1/users {"username":"alice","tier":"-"}`)
 	bob.expectCodes("200 POST /mine secret", "40101 "+reserve+`{"topic":"his","everyone":"deny"}`,
 		"40101 DELETE /v1/account/reservation/mine?delete-messages=1")
@@ -221,10 +222,10 @@ func TestATierAppliesFromEveryAddress(t *testing.T) {
 
 	f.as("root").expectCodes(`200 PUT /v1/tiers {"code":"pro","name":"Pro","limits":{"messages":5}}`, `40910 DELETE /v1/tiers {"code":"pro"}`,
 		`40909 POST /v1/tiers {"code":"pro"}`, `40062 POST /v1/tiers {}`, `40030 PUT /v1/tiers {"code":"gold"}`, "200 GET /v1/tiers")
-	account := alice.account()
-	equal(t, "tier", account.Tier, tierJSON{Code: "pro", Name: "Pro"})
-	equal(t, "limits", account.Limits, limitsJSON{Basis: "tier", Messages: 5})
-	equal(t, "stats", *account.Stats, usageJSON{Messages: 2, MessagesLeft: 3})
+	view := alice.account()
+	equal(t, "tier", view.Tier, account.TierView{Code: "pro", Name: "Pro"})
+	equal(t, "limits", view.Limits, account.LimitsView{Basis: "tier", Messages: 5})
+	equal(t, "stats", *view.Stats, account.UsageView{Messages: 2, MessagesLeft: 3})
 }
 
 func TestAdministration(t *testing.T) {

@@ -5,16 +5,12 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/web"
 )
 
-const (
-	consolePath     = "/v1/console" // inside the tunnel
-	consoleLifetime = 12 * time.Hour
-)
+const consolePath = "/v1/console" // inside the tunnel
 
 var errNotAdmin = api.Error{Code: 40301, Text: "forbidden: the console is for admins"}
 
@@ -29,7 +25,7 @@ func (s *Server) Console(operations http.Handler) http.Handler {
 			http.NotFound(w, r)
 		}
 	})
-	mux.Handle("POST /v1/admin/log-in", s.admitAdmin(s.logInToConsole))
+	mux.Handle("POST /v1/admin/log-in", s.admitAdmin(s.accounts.LogInToConsole))
 	mux.Handle("POST /v1/admin/", s.admitAdmin(func(r *api.Request) error {
 		operations.ServeHTTP(r.Writer, r.Request)
 		return nil
@@ -50,7 +46,7 @@ func (s *Server) admitAdmin(handle api.Handler) http.Handler {
 			return err
 		case !r.Visitor.LoggedIn():
 			return api.ErrUnauthorized
-		case !s.isAdmin(r):
+		case !s.access.Snapshot().IsAdmin(r.Visitor.Caller):
 			return errNotAdmin
 		}
 		return handle(r)
@@ -63,13 +59,6 @@ func (s *Server) admitAdmin(handle api.Handler) http.Handler {
 			s.refuse(r, err)
 		}
 	})
-}
-
-func (s *Server) logInToConsole(r *api.Request) error {
-	expires := time.Now().Add(consoleLifetime).Unix()
-	return s.withAccounts(func(r *api.Request) error {
-		return s.issueToken(r, r.Visitor.Name(), tokenOrder{Label: "console", Expires: &expires})
-	})(r)
 }
 
 // WithConsole returns the API with the console under a path that no topic can have.

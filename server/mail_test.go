@@ -31,7 +31,7 @@ func (o *outbox) Send(l mail.Letter) { o.letters <- l }
 
 func (f *fixture) openOutbox() *outbox {
 	o := &outbox{letters: make(chan mail.Letter, 16)}
-	f.server.mail.mailer = o
+	f.server.outbox.Mailer = o
 	return o
 }
 

@@ -28,10 +28,11 @@ var (
 	paramSequence    = api.NewParam("x-sequence-id", "sequence-id", "sid")
 	paramPollID      = api.NewParam("x-poll-id", "poll-id")
 
-	paramPoll      = api.NewParam("x-poll", "poll", "po")
-	paramSince     = api.NewParam("x-since", "since", "si")
-	paramScheduled = api.NewParam("x-scheduled", "scheduled", "sched")
-	paramID        = api.NewParam("x-id", "id")
+	paramPoll       = api.NewParam("x-poll", "poll", "po")
+	paramSince      = api.NewParam("x-since", "since", "si")
+	paramScheduled  = api.NewParam("x-scheduled", "scheduled", "sched")
+	paramWakeDevice = api.NewParam("x-wake-device", "wake-device")
+	paramID         = api.NewParam("x-id", "id")
 )
 
 var (

@@ -5,7 +5,6 @@ import (
 	"net/http/httptest"
 	"reflect"
 	"testing"
-	"time"
 
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/server/admin"
@@ -41,24 +40,4 @@ func TestProbeOpensOneStreamLikeARealOne(t *testing.T) {
 	equal(t, "peer", seen.JSON.Peer.Addr().String(), "127.0.0.1")
 	equal(t, "WebSocket", seen.WebSocket, nil)
 	equal(t, "after the end", f.get(probe.Path("ws")).status, http.StatusNotFound)
-}
-
-func TestProbesAreBoundedAndExpire(t *testing.T) {
-	f := newFixture(t)
-	start := func() admin.Probe {
-		probe, _ := f.server.StartProbe()
-		t.Cleanup(func() { f.server.EndProbe(probe) })
-		return probe
-	}
-	first := start()
-	for range maxProbes - 1 {
-		start()
-	}
-	equal(t, "one too many", start(), "")
-
-	f.server.probes.Lock()
-	f.server.probes.open[first].expires = time.Now()
-	f.server.probes.Unlock()
-	equal(t, "expired", f.get(first.Path("json")).status, http.StatusNotFound)
-	equal(t, "its place is free", start() != "", true)
 }

@@ -106,7 +106,7 @@ func (pr *publishRequest) publish() error {
 		}
 		return err
 	}
-	s.sendMail(pr.mailTo, p.Message)
+	s.outbox.Notify(pr.mailTo, p.Message)
 	status := http.StatusOK
 	if webpush.Recognise(r.Header) {
 		status = http.StatusCreated
@@ -124,7 +124,7 @@ func (pr *publishRequest) composeMessage() (_ *broker.Publication, err error) {
 	if pr.pollID != "" {
 		pr.mailTo = ""
 	}
-	if err := pr.server.payForMail(pr.from.Visitor, pr.mailTo); err != nil {
+	if err := pr.server.outbox.Reserve(pr.from.Visitor, pr.mailTo); err != nil {
 		return nil, err
 	}
 	if err := pr.readBody(); err != nil {

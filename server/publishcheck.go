@@ -58,7 +58,7 @@ func (pr *publishRequest) checkParams() (err error) {
 	case pr.attach != "":
 		pr.content.Attachment = &broker.Attachment{URL: pr.attach, Name: cmp.Or(pr.filename, lastSegment(pr.attach), "attachment")}
 	}
-	if pr.mailTo, err = pr.server.mailRecipient(pr.from.Visitor, pr.email); err != nil {
+	if pr.mailTo, err = pr.server.outbox.Recipient(pr.from.Visitor, pr.email); err != nil {
 		return err
 	}
 	if pr.call != "" {

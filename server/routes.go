@@ -9,11 +9,13 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/pages"
+	"github.com/tacet-push/tacet/server/internal/wakeup"
 	"github.com/tacet-push/tacet/server/stream"
 )
 
 // table lists the routes. The first that matches is taken.
-func (s *Server) table() api.Table {
+func (s *Server) table(wakeups *wakeup.Handlers) api.Table {
 	routes := []api.Route{
 		{Methods: api.Post, Path: "/_matrix/push/v1/notify", Handle: s.matrixNotify, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/_matrix/push/v1/notify", Handle: matrixDiscovery, Public: true, Reach: config.ReachPushes},
@@ -21,11 +23,9 @@ func (s *Server) table() api.Table {
 		{Methods: api.Get, Path: "/v1/ready", Handle: s.ready, Public: true, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/metrics", Handle: s.serveMetrics, Public: true},
 		{Methods: api.Get, Path: "/v1/stats", Handle: s.stats},
-		{Methods: api.Post, Path: "/v1/webpush", Handle: s.changeBrowser(s.subscribeBrowser)},
-		{Methods: api.Delete, Path: "/v1/webpush", Handle: s.changeBrowser(s.unsubscribeBrowser)},
 		{Methods: api.GetOrHead, Path: "/file/{file}", Handle: s.download},
 	}
-	return api.NewTable(routes, s.accountRoutes(), s.mailRoutes(), s.probeRoutes(), s.bridgeRoutes(), []api.Route{
+	return api.NewTable(routes, s.accounts.Routes(), s.probes.Routes(), wakeups.Routes(), []api.Route{
 		{Methods: api.Write, Path: "/", Handle: s.publishJSON, Reach: config.ReachPublish},
 		{Methods: api.Write, Path: "/{topic}", Handle: s.publishPlain, Reach: config.ReachPushes},
 		{Methods: api.Write, Path: "/{topic}/{name}", Handle: s.publishPlain, Reach: config.ReachPublish},
@@ -36,13 +36,12 @@ func (s *Server) table() api.Table {
 		{Methods: api.GetOrPut, Path: "/{topic}/{name}/read", Handle: s.publishEvent(broker.EventClear), Reach: config.ReachPublish},
 		{Methods: api.Get, Path: "/{topic}/{name}/delete", Handle: s.publishEvent(broker.EventDelete), Reach: config.ReachPublish},
 		{Methods: api.Delete, Path: "/{topic}/{name}", Handle: s.publishEvent(broker.EventDelete), Reach: config.ReachPublish},
-		{Methods: api.Get, Path: "/{topic}", Handle: s.showTopic, Public: true, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/{topics}/ws", Handle: s.subscribe(stream.WebSocket)},
 		{Methods: api.Get, Path: "/{topics}/json", Handle: s.subscribe(stream.JSON)},
 		{Methods: api.Get, Path: "/{topics}/sse", Handle: s.subscribe(stream.SSE)},
 		{Methods: api.Get, Path: "/{topics}/raw", Handle: s.subscribe(stream.Raw)},
 		{Methods: api.Get, Path: "/{topics}/auth", Handle: s.checkAccess},
-	}, s.inboxRoutes())
+	}, pages.Routes(s.config))
 }
 
 var (

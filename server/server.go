@@ -21,8 +21,11 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/matrix"
-	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/server/internal/account"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/mailout"
+	"github.com/tacet-push/tacet/server/internal/probe"
+	"github.com/tacet-push/tacet/server/internal/wakeup"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/wake/bridge"
@@ -45,19 +48,22 @@ type Parts struct {
 	Browsers *browser.Registry // nil unless they are notified
 }
 
+// A Mailer sends mail in the background.
+type Mailer = mailout.Mailer
+
 // A Server answers requests.
 type Server struct {
 	config  *config.Config
 	broker  *broker.Broker
 	access  *acl.Manager
 	uploads upload.Store
-	mail    mailState
+	outbox  *mailout.Outbox
 	wakers  upstream.Senders
 	bridge  *bridge.Bridge
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
-	browsers *browser.Registry
+	accounts *account.Handlers
 	budgets  *acl.Budgets
 	streams  *stream.Hub[*reader]
 	gateway  *matrix.Gateway
@@ -65,7 +71,7 @@ type Server struct {
 	bans     *ban.Feed
 	warnings logging.Warnings
 	history  history
-	probes   probes
+	probes   *probe.Set
 	renders  *turns.Queue[acl.Payer]
 	tracer   *trace.Tracer
 
@@ -77,11 +83,9 @@ type Server struct {
 func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
-		uploads: p.Uploads, mail: mailState{mailer: p.Mailer}, wakers: p.Wakers,
-		bridge:   p.Bridge,
-		browsers: p.Browsers,
+		uploads: p.Uploads, wakers: p.Wakers, bridge: p.Bridge,
 		budgets:  acl.NewBudgets(p.Config.Limits),
-		probes:   probes{open: make(map[admin.Probe]*probe)},
+		probes:   probe.NewSet(p.Config, p.Broker),
 		renders:  turns.NewQueue[acl.Payer](maxRenders, maxQueuedRenders),
 		bans:     ban.New(p.Config.Ban),
 		tracer:   cmp.Or(p.Tracer, new(trace.Tracer)),
@@ -94,7 +98,12 @@ func New(p Parts) *Server {
 	})
 	s.gateway = newGateway(s.config, s.maxPush())
 	s.history.add(sample{time.Now(), s.broker.Published()})
-	s.routes = s.table()
+	s.outbox = &mailout.Outbox{Mailer: p.Mailer, Config: s.config, Budgets: s.budgets}
+	s.accounts = &account.Handlers{
+		Config: s.config, Access: s.access, Budgets: s.budgets, Broker: s.broker,
+		Uploads: s.uploads, Outbox: s.outbox, EraseTopics: s.eraseTopics,
+	}
+	s.routes = s.table(&wakeup.Handlers{Config: s.config, Access: s.access, Budgets: s.budgets, Bridge: p.Bridge, Browsers: p.Browsers})
 	s.access.Watch(s.streams.Review)
 	s.access.EraseWith(s.eraseRemains)
 	s.addGauges()

@@ -10,7 +10,10 @@ import (
 
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/wakeup"
+	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/upstream"
+	"github.com/tacet-push/tacet/wake/bridge"
 )
 
 // wakeDirectly hands a Matrix notification to its app's provider, and returns why not.
@@ -53,4 +56,21 @@ func (s *Server) checkIOSOrigin(r *api.Request) {
 			"Type base-url into the app letter for letter, or add that URL to base-url-aliases",
 			slog.String("origin", fmt.Sprintf("%.5s://%.100s", cmp.Or(scheme, "*"), host)), slog.String("base-url", s.config.Upstream.Relay.BaseURLs[0]))
 	}
+}
+
+// attend lets a WebSocket that names its device spare it the wakes for what it
+// confirms. One with a filter cannot, since it does not get every message.
+func (s *Server) attend(r *api.Request, req *stream.Request[*reader]) error {
+	rd := req.Grant
+	if len(s.config.Wake.Gateways) == 0 || req.Format != stream.WebSocket || req.Poll || rd.filter != nil || !rd.caller.LoggedIn() {
+		return nil
+	}
+	switch name := r.Param(paramWakeDevice); {
+	case api.IsTopic(name):
+		rd.presence = s.bridge.Attend(bridge.Device{Caller: rd.caller, Name: name}, rd.topics)
+		req.Confirm = rd.presence.Confirm
+	case name != "":
+		return wakeup.ErrDevice
+	}
+	return nil
 }

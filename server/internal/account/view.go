@@ -1,4 +1,4 @@
-package server
+package account
 
 import (
 	"cmp"
@@ -11,27 +11,29 @@ import (
 	"github.com/tacet-push/tacet/server/internal/api"
 )
 
-type accountJSON struct {
+// A View is an account as the API shows it.
+type View struct {
 	Username    string     `json:"username"`
 	Role        acl.Role   `json:"role,omitempty"`
 	SyncTopic   topic.Name `json:"sync_topic,omitempty"`
 	Provisioned bool       `json:"provisioned,omitempty"`
 	acl.Settings
-	Reservations []reservationJSON `json:"reservations,omitempty"`
-	Tokens       []tokenJSON       `json:"tokens,omitempty"`
+	Reservations []ReservationView `json:"reservations,omitempty"`
+	Tokens       []TokenView       `json:"tokens,omitempty"`
 	Emails       []string          `json:"emails,omitempty"`
-	Tier         tierJSON          `json:"tier,omitzero"`
-	Limits       limitsJSON        `json:"limits,omitzero"`
-	Stats        *usageJSON        `json:"stats,omitempty"`
+	Tier         TierView          `json:"tier,omitzero"`
+	Limits       LimitsView        `json:"limits,omitzero"`
+	Stats        *UsageView        `json:"stats,omitempty"`
 }
 
-type reservationJSON struct {
+// A ReservationView is a reserved topic, and what others may do with it.
+type ReservationView struct {
 	Topic    topic.Name     `json:"topic"`
 	Everyone acl.Permission `json:"everyone"`
 }
 
-// A limitsJSON is a quota, with its durations in seconds.
-type limitsJSON struct {
+// A LimitsView is a quota, with its durations in seconds.
+type LimitsView struct {
 	Basis               string `json:"basis,omitempty"`
 	Messages            int    `json:"messages"`
 	MessageExpiry       int64  `json:"messages_expiry_duration"`
@@ -44,8 +46,8 @@ type limitsJSON struct {
 	AttachmentBandwidth int64  `json:"attachment_bandwidth"`
 }
 
-func limitsOf(q acl.Quota) limitsJSON {
-	return limitsJSON{
+func limitsOf(q acl.Quota) LimitsView {
+	return LimitsView{
 		Messages: q.Messages, MessageExpiry: int64(q.MessageExpiry / time.Second),
 		Emails: q.Emails, Calls: q.Calls, Reservations: q.Reservations,
 		AttachmentTotalSize: q.Attachments.TotalSize, AttachmentFileSize: q.Attachments.FileSize,
@@ -53,7 +55,7 @@ func limitsOf(q acl.Quota) limitsJSON {
 	}
 }
 
-func (l limitsJSON) quota() acl.Quota {
+func (l LimitsView) quota() acl.Quota {
 	// The bounds keep the product from overflowing, and a negative number negative.
 	seconds := func(n int64) time.Duration { return time.Duration(min(max(n, -1), math.MaxInt32)) * time.Second }
 	return acl.Quota{
@@ -65,7 +67,8 @@ func (l limitsJSON) quota() acl.Quota {
 	}
 }
 
-type usageJSON struct {
+// A UsageView is what an account has used, and has left.
+type UsageView struct {
 	Messages         int   `json:"messages"`
 	MessagesLeft     int   `json:"messages_remaining"`
 	Emails           int   `json:"emails"`
@@ -78,38 +81,38 @@ type usageJSON struct {
 	AttachmentsLeft  int64 `json:"attachment_total_size_remaining"`
 }
 
-func (s *Server) showAccount(r *api.Request) error {
+func (h *Handlers) showAccount(r *api.Request) error {
 	v := r.Visitor
 	if v.Limited() {
-		return api.ReplyJSON(r, accountJSON{Username: v.Name()})
+		return api.ReplyJSON(r, View{Username: v.Name()})
 	}
 	user := cmp.Or(v.User(), &acl.User{Name: acl.Everyone, Role: acl.RoleAnonymous})
-	quota := s.budgets.Quota(user)
-	account := accountJSON{
+	quota := h.Budgets.Quota(user)
+	account := View{
 		Username: user.Name, Role: user.Role, SyncTopic: user.SyncTopic, Provisioned: user.Declared,
 		Settings: user.Settings, Tokens: tokensOf(user), Emails: user.Emails,
-		Limits: limitsOf(quota), Stats: s.usage(v, quota, len(user.Reservations)),
+		Limits: limitsOf(quota), Stats: h.usage(v, quota, len(user.Reservations)),
 	}
 	account.Limits.Basis = "ip"
 	if user.Tier != nil {
-		account.Limits.Basis, account.Tier = "tier", tierJSON{Code: user.Tier.Code, Name: user.Tier.Name}
+		account.Limits.Basis, account.Tier = "tier", TierView{Code: user.Tier.Code, Name: user.Tier.Name}
 	}
-	if s.config.Accounts.Reservations {
+	if h.Config.Accounts.Reservations {
 		for _, reservation := range user.Reservations {
-			account.Reservations = append(account.Reservations, reservationJSON(reservation))
+			account.Reservations = append(account.Reservations, ReservationView(reservation))
 		}
-		slices.SortFunc(account.Reservations, func(a, b reservationJSON) int { return cmp.Compare(a.Topic, b.Topic) })
+		slices.SortFunc(account.Reservations, func(a, b ReservationView) int { return cmp.Compare(a.Topic, b.Topic) })
 	}
 	return api.ReplyJSON(r, account)
 }
 
-func (s *Server) usage(v acl.Visitor, quota acl.Quota, reservations int) *usageJSON {
-	messages, emails := s.budgets.SentToday(v)
+func (h *Handlers) usage(v acl.Visitor, quota acl.Quota, reservations int) *UsageView {
+	messages, emails := h.Budgets.SentToday(v)
 	var uploaded int64
-	if s.uploads != nil {
-		uploaded = s.uploads.Used(v.Payer())
+	if h.Uploads != nil {
+		uploaded = h.Uploads.Used(v.Payer())
 	}
-	return &usageJSON{
+	return &UsageView{
 		Messages: messages, MessagesLeft: max(0, quota.Messages-messages),
 		Emails: emails, EmailsLeft: max(0, quota.Emails-emails),
 		CallsLeft:    quota.Calls,

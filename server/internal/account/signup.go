@@ -1,4 +1,4 @@
-package server
+package account
 
 import (
 	"errors"
@@ -13,92 +13,92 @@ var (
 	errUserName     = api.Error{Code: 40046, Text: "invalid request: not a user name"}
 )
 
-func (s *Server) signUp(r *api.Request) error {
-	create := func() error { return s.createAccount(r) }
+func (h *Handlers) signUp(r *api.Request) error {
+	create := func() error { return h.createAccount(r) }
 	switch {
-	case s.isAdmin(r):
+	case h.isAdmin(r):
 		return r.Conclude(create())
-	case !s.config.Accounts.Signup:
+	case !h.Config.Accounts.Signup:
 		return errNoSignUp
 	case r.Visitor.LoggedIn():
 		return api.ErrUnauthorized
 	}
-	if err := s.budgets.Request(r.Visitor); err != nil {
+	if err := h.Budgets.Request(r.Visitor); err != nil {
 		return err
 	}
-	return r.Conclude(s.budgets.SignUp(r.Visitor, create))
+	return r.Conclude(h.Budgets.SignUp(r.Visitor, create))
 }
 
-func (s *Server) createAccount(r *api.Request) error {
+func (h *Handlers) createAccount(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Username string `json:"username"`
 		Password string `json:"password"`
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil {
 		return err
 	}
-	if s.access.Snapshot().User(body.Username) != nil {
+	if h.Access.Snapshot().User(body.Username) != nil {
 		return acl.ErrUserExists // before the work of hashing
 	}
 	if err := acl.CheckUserName(body.Username); err != nil {
 		return errUserName.Because(err)
 	}
-	hash, err := s.newPassword(r, body.Password)
+	hash, err := h.newPassword(r, body.Password)
 	if err != nil {
 		return err
 	}
-	return s.access.AddUser(body.Username, acl.RoleUser, hash)
+	return h.Access.AddUser(body.Username, acl.RoleUser, hash)
 }
 
-func (s *Server) newPassword(r *api.Request, password string) (acl.PasswordHash, error) {
-	return s.access.NewPassword(password, s.budgets.Network(r.Address))
+func (h *Handlers) newPassword(r *api.Request, password string) (acl.PasswordHash, error) {
+	return h.Access.NewPassword(password, h.Budgets.Network(r.Address))
 }
 
 // confirm is a login, so that a stolen token cannot guess its user's password any faster.
-func (s *Server) confirm(r *api.Request, password string) error {
+func (h *Handlers) confirm(r *api.Request, password string) error {
 	if password == "" {
 		return api.ErrBadRequest
 	}
-	_, err := s.access.Login(acl.Credentials{User: r.Visitor.Name(), Password: password}, s.budgets.Network(r.Address))
+	_, err := h.Access.Login(acl.Credentials{User: r.Visitor.Name(), Password: password}, h.Budgets.Network(r.Address))
 	if errors.Is(err, acl.ErrLogin) {
 		return errConfirmation
 	}
 	return err
 }
 
-func (s *Server) changePassword(r *api.Request) error {
+func (h *Handlers) changePassword(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Password string `json:"password"`
 		New      string `json:"new_password"`
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil {
 		return err
 	}
 	if body.New == "" {
 		return acl.ErrPassword
 	}
-	if err := s.confirm(r, body.Password); err != nil {
+	if err := h.confirm(r, body.Password); err != nil {
 		return err
 	}
-	hash, err := s.newPassword(r, body.New)
+	hash, err := h.newPassword(r, body.New)
 	if err != nil {
 		return err
 	}
-	return r.Conclude(s.access.SetPassword(r.Visitor.Name(), hash))
+	return r.Conclude(h.Access.SetPassword(r.Visitor.Name(), hash))
 }
 
-func (s *Server) closeAccount(r *api.Request) error {
+func (h *Handlers) closeAccount(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Password string `json:"password"`
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil {
 		return err
 	}
-	if err := s.confirm(r, body.Password); err != nil {
+	if err := h.confirm(r, body.Password); err != nil {
 		return err
 	}
-	if !s.access.Snapshot().Recognises(r.Visitor.Caller) {
+	if !h.Access.Snapshot().Recognises(r.Visitor.Caller) {
 		return api.ErrUnauthorized
 	}
-	return r.Conclude(s.access.RemoveUser(r.Visitor.Name()))
+	return r.Conclude(h.Access.RemoveUser(r.Visitor.Name()))
 }

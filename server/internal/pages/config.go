@@ -1,28 +1,14 @@
-package server
+package pages
 
 import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
 
-	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/internal/api"
 )
-
-func showVersion(r *api.Request) error {
-	commit, date := "unknown", "unknown"
-	if hash, at := build.Commit(); hash != "" {
-		commit, date = hash, at.Format(time.RFC3339)
-	}
-	return api.ReplyJSON(r, struct {
-		Version string `json:"version"`
-		Commit  string `json:"commit"`
-		Date    string `json:"date"`
-	}{build.Version(), commit, date})
-}
 
 // A webConfig is what a web app asks before it draws itself.
 type webConfig struct {
@@ -43,27 +29,27 @@ type webConfig struct {
 	Hash               string       `json:"config_hash"` // of the rest, so that an open page notices a change
 }
 
-func (s *Server) webConfig() webConfig {
-	accounts, mail, pushKey := s.config.Accounts, s.config.Mail, s.config.WebPush.Identity.PublicKey()
+func (p pages) webConfig() webConfig {
+	accounts, mail, pushKey := p.config.Accounts, p.config.Mail, p.config.WebPush.Identity.PublicKey()
 	c := webConfig{
-		AppRoot: s.config.Web.Root, EnableLogin: accounts.Login, RequireLogin: accounts.RequireLogin,
+		AppRoot: p.config.Web.Root, EnableLogin: accounts.Login, RequireLogin: accounts.RequireLogin,
 		EnableSignup: accounts.Signup, EnableReservations: accounts.Reservations,
 		EnableEmails: mail.SenderAddr != "", EnableEmailVerify: mail.Verify,
 		EnableWebPush: pushKey != "", WebPushPublicKey: pushKey,
-		DisallowedTopics: slices.Concat(api.ReservedTopics, s.config.DisallowedTopics),
+		DisallowedTopics: slices.Concat(api.ReservedTopics, p.config.DisallowedTopics),
 	}
 	object, _ := json.Marshal(c)
 	c.Hash = fmt.Sprintf("%x", sha256.Sum256(object))
 	return c
 }
 
-func (s *Server) showConfig(r *api.Request) error {
+func (p pages) showConfig(r *api.Request) error {
 	r.Writer.Header().Set("Cache-Control", "no-cache")
-	return api.ReplyJSON(r, s.webConfig())
+	return api.ReplyJSON(r, p.webConfig())
 }
 
-func (s *Server) showConfigScript(r *api.Request) error {
-	object, err := json.MarshalIndent(s.webConfig(), "", "  ")
+func (p pages) showConfigScript(r *api.Request) error {
+	object, err := json.MarshalIndent(p.webConfig(), "", "  ")
 	if err != nil {
 		return err
 	}

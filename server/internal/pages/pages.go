@@ -1,4 +1,5 @@
-package server
+// Package pages serves the inbox, its files, and the settings that a web app asks for.
+package pages
 
 import (
 	"github.com/tacet-push/tacet/config"
@@ -7,41 +8,49 @@ import (
 	"github.com/tacet-push/tacet/web"
 )
 
-// inboxRoutes come last in the table, where no other request passes them.
-func (s *Server) inboxRoutes() []api.Route {
-	if s.config.Web.Root == "" {
-		return nil
+type pages struct{ config *config.Config }
+
+// Routes belong at the end of the table, so that no publish or read is compared with them.
+func Routes(c *config.Config) []api.Route {
+	p := pages{c}
+	routes := []api.Route{
+		{Methods: api.Get, Path: "/{topic}", Handle: p.showTopic, Public: true, Reach: config.ReachPushes},
+		{Methods: api.Get, Path: "/v1/config", Handle: p.showConfig},
+		{Methods: api.Get, Path: "/config.js", Handle: p.showConfigScript},
 	}
-	return []api.Route{
-		{Methods: api.GetOrHead, Path: s.config.Web.Root, Handle: s.showInbox, Public: true},
-		{Methods: api.GetOrHead, Path: "/manifest.webmanifest", Handle: s.showManifest, Public: true},
+	if p.config.Web.Root == "" {
+		return routes
+	}
+	return append(routes, []api.Route{
+		{Methods: api.GetOrHead, Path: p.config.Web.Root, Handle: showInbox, Public: true},
+		{Methods: api.GetOrHead, Path: "/manifest.webmanifest", Handle: p.showManifest, Public: true},
 		{Methods: api.GetOrHead, Path: "/sw.js", Handle: showFile, Public: true},
 		{Methods: api.GetOrHead, Path: "/static/shared/{file}", Handle: showFile, Public: true},
 		{Methods: api.GetOrHead, Path: "/static/inbox/{file}", Handle: showFile, Public: true},
 		{Methods: api.Get, Path: "/v1/emoji", Handle: showEmoji, Public: true},
-	}
+	}...)
 }
 
 // showTopic tells a distributor that UnifiedPush is spoken, and opens the inbox for anyone else.
-func (s *Server) showTopic(r *api.Request) error {
+func (p pages) showTopic(r *api.Request) error {
 	switch {
 	case r.Flag(api.ParamUnifiedPush, false):
 		return r.ReplyText(`{"unifiedpush":{"version":1}}`)
-	case s.config.Web.Root == "":
+	case p.config.Web.Root == "":
 		return api.ErrNotFound
 	case r.Reach < config.ReachAll:
 		return api.ErrOutside
 	}
-	return s.showInbox(r)
+	return showInbox(r)
 }
 
-func (*Server) showInbox(r *api.Request) error {
+func showInbox(r *api.Request) error {
 	web.ServeInbox(r.Writer, r.Request)
 	return nil
 }
 
-func (s *Server) showManifest(r *api.Request) error {
-	web.ServeManifest(r.Writer, r.Request, s.config.Web.Root)
+func (p pages) showManifest(r *api.Request) error {
+	web.ServeManifest(r.Writer, r.Request, p.config.Web.Root)
 	return nil
 }
 

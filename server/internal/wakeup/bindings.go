@@ -1,4 +1,6 @@
-package server
+// Package wakeup serves the routes by which a device asks to be woken: through a wake
+// gateway, or as a browser with Web Push. It sends no wake itself.
+package wakeup
 
 import (
 	"errors"
@@ -7,32 +9,42 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/internal/api"
-	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/wake/bridge"
+	"github.com/tacet-push/tacet/webpush/browser"
 )
 
 const maxBindingBody = 4 << 10
 
+// Refusals of a binding.
 var (
-	paramWakeDevice = api.NewParam("x-wake-device", "wake-device")
-
 	errBinding         = api.Error{Code: 40097, Text: "invalid request: not a wake binding"}
-	errWakeDevice      = errBinding.Because(errors.New("a device's name is 1 to 64 letters, digits, _ and -"))
+	ErrDevice          = errBinding.Because(errors.New("a device's name is 1 to 64 letters, digits, _ and -"))
 	errTooManyBindings = api.Error{Code: 42997, Text: "limit reached: " + bridge.ErrTooMany.Error()}
 )
 
-func (s *Server) bridgeRoutes() []api.Route {
-	return []api.Route{
-		{Methods: api.Write, Path: "/v1/wake", Handle: s.withBinding(s.bind)},
-		{Methods: api.Delete, Path: "/v1/wake", Handle: s.withBinding(s.unbind)},
-	}
+// Handlers answer the routes.
+type Handlers struct {
+	Config   *config.Config
+	Access   *acl.Manager
+	Budgets  *acl.Budgets
+	Bridge   *bridge.Bridge    // nil without auth-file
+	Browsers *browser.Registry // nil unless they are notified
 }
 
-func (s *Server) hasBridge() bool { return len(s.config.Wake.Gateways) > 0 }
+// Routes lists them.
+func (h *Handlers) Routes() []api.Route {
+	return []api.Route{
+		{Methods: api.Post, Path: "/v1/webpush", Handle: h.changeBrowser(h.subscribeBrowser)},
+		{Methods: api.Delete, Path: "/v1/webpush", Handle: h.changeBrowser(h.unsubscribeBrowser)},
+		{Methods: api.Write, Path: "/v1/wake", Handle: h.withBinding(h.bind)},
+		{Methods: api.Delete, Path: "/v1/wake", Handle: h.withBinding(h.unbind)},
+	}
+}
 
 type bindingOrder struct {
 	Topic      topic.Name `json:"topic"`
@@ -43,15 +55,15 @@ type bindingOrder struct {
 }
 
 // withBinding takes the topic from the body, which no proxy's log holds.
-func (s *Server) withBinding(handle func(bridge.Device, bindingOrder) error) api.Handler {
+func (h *Handlers) withBinding(handle func(bridge.Device, bindingOrder) error) api.Handler {
 	return func(r *api.Request) error {
 		switch {
-		case !s.hasBridge():
+		case len(h.Config.Wake.Gateways) == 0:
 			return api.ErrNotFound.Because(errors.New("this server has no wake-gateways"))
 		case !r.Visitor.LoggedIn():
 			return api.ErrUnauthorized
 		}
-		if err := s.budgets.Request(r.Visitor); err != nil {
+		if err := h.Budgets.Request(r.Visitor); err != nil {
 			return err
 		}
 		order, err := api.ReadJSON[bindingOrder](r, maxBindingBody)
@@ -61,18 +73,18 @@ func (s *Server) withBinding(handle func(bridge.Device, bindingOrder) error) api
 		case !api.IsTopic(string(order.Topic)):
 			return errBinding.Because(topic.ErrName)
 		case !api.IsTopic(order.Device):
-			return errWakeDevice
+			return ErrDevice
 		}
 		return r.Conclude(handle(bridge.Device{Caller: r.Visitor.Caller, Name: order.Device}, order))
 	}
 }
 
 // bind accepts another's endpoint, as a subscription does. Its pushes then wake nobody.
-func (s *Server) bind(d bridge.Device, order bindingOrder) error {
+func (h *Handlers) bind(d bridge.Device, order bindingOrder) error {
 	switch {
-	case api.Disallowed(s.config, order.Topic):
+	case api.Disallowed(h.Config, order.Topic):
 		return api.ErrTopicDisallowed
-	case !s.access.Snapshot().Allows(d.Caller, acl.Read, order.Topic):
+	case !h.Access.Snapshot().Allows(d.Caller, acl.Read, order.Topic):
 		return api.ErrForbidden
 	}
 	gateway, err := origin.Parse(order.Gateway)
@@ -86,11 +98,11 @@ func (s *Server) bind(d bridge.Device, order bindingOrder) error {
 	if order.Expires != 0 {
 		grant.Expires = time.Unix(order.Expires, 0)
 	}
-	return bindingError(s.bridge.Bind(d, order.Topic, gateway, grant))
+	return bindingError(h.Bridge.Bind(d, order.Topic, gateway, grant))
 }
 
-func (s *Server) unbind(d bridge.Device, order bindingOrder) error {
-	return bindingError(s.bridge.Unbind(d, order.Topic))
+func (h *Handlers) unbind(d bridge.Device, order bindingOrder) error {
+	return bindingError(h.Bridge.Unbind(d, order.Topic))
 }
 
 func bindingError(err error) error {
@@ -103,21 +115,4 @@ func bindingError(err error) error {
 		return errTooManyBindings
 	}
 	return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
-}
-
-// attend lets a WebSocket that names its device spare it the wakes for what it
-// confirms. One with a filter cannot, since it does not get every message.
-func (s *Server) attend(r *api.Request, req *stream.Request[*reader]) error {
-	rd := req.Grant
-	if !s.hasBridge() || req.Format != stream.WebSocket || req.Poll || rd.filter != nil || !rd.caller.LoggedIn() {
-		return nil
-	}
-	switch name := r.Param(paramWakeDevice); {
-	case api.IsTopic(name):
-		rd.presence = s.bridge.Attend(bridge.Device{Caller: rd.caller, Name: name}, rd.topics)
-		req.Confirm = rd.presence.Confirm
-	case name != "":
-		return errWakeDevice
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-package server
+package wakeup
 
 import (
 	"errors"
@@ -27,15 +27,15 @@ type browserOrder struct {
 }
 
 // changeBrowser serves /v1/webpush, which is no sequence of the topic v1 even while it is off.
-func (s *Server) changeBrowser(change func(*api.Request, browserOrder) error) api.Handler {
+func (h *Handlers) changeBrowser(change func(*api.Request, browserOrder) error) api.Handler {
 	return func(r *api.Request) error {
-		if s.browsers == nil {
+		if h.Browsers == nil {
 			return api.ErrNotFound
 		}
-		if err := s.budgets.Request(r.Visitor); err != nil {
+		if err := h.Budgets.Request(r.Visitor); err != nil {
 			return err
 		}
-		order, err := api.ReadChange[browserOrder](s.access, r)
+		order, err := api.ReadChange[browserOrder](h.Access, r)
 		switch {
 		case errors.Is(err, api.ErrUnauthorized):
 			return err
@@ -59,7 +59,7 @@ func (s *Server) changeBrowser(change func(*api.Request, browserOrder) error) ap
 	}
 }
 
-func (s *Server) subscribeBrowser(r *api.Request, o browserOrder) error {
+func (h *Handlers) subscribeBrowser(r *api.Request, o browserOrder) error {
 	switch {
 	case o.Auth == "" || o.P256DH == "":
 		return webpush.ErrKeys
@@ -67,15 +67,15 @@ func (s *Server) subscribeBrowser(r *api.Request, o browserOrder) error {
 		return errBrowserTopics
 	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return !api.IsTopic(string(name)) }):
 		return api.ErrTopic
-	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return api.Disallowed(s.config, name) }):
+	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return api.Disallowed(h.Config, name) }):
 		return api.ErrTopicDisallowed
-	case !s.access.Snapshot().Allows(r.Visitor.Caller, acl.Read, o.Topics...):
+	case !h.Access.Snapshot().Allows(r.Visitor.Caller, acl.Read, o.Topics...):
 		return api.ErrForbidden
 	}
-	return s.browsers.Subscribe(r.Visitor.Caller, s.budgets.Network(r.Address),
+	return h.Browsers.Subscribe(r.Visitor.Caller, h.Budgets.Network(r.Address),
 		webpush.Subscription{Endpoint: o.Endpoint, Auth: o.Auth, P256DH: o.P256DH, Topics: o.Topics})
 }
 
-func (s *Server) unsubscribeBrowser(r *api.Request, o browserOrder) error {
-	return s.browsers.Unsubscribe(r.Visitor.Caller, o.Endpoint, o.Auth)
+func (h *Handlers) unsubscribeBrowser(r *api.Request, o browserOrder) error {
+	return h.Browsers.Unsubscribe(r.Visitor.Caller, o.Endpoint, o.Auth)
 }

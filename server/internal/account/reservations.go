@@ -1,4 +1,4 @@
-package server
+package account
 
 import (
 	"github.com/tacet-push/tacet/acl"
@@ -12,11 +12,11 @@ var (
 	paramDeleteMessages = api.NewParam("x-delete-messages", "delete-messages")
 )
 
-func (s *Server) reserve(r *api.Request) error {
+func (h *Handlers) reserve(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Topic    string `json:"topic"`
 		Everyone string `json:"everyone"`
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil {
 		return err
 	}
@@ -28,19 +28,19 @@ func (s *Server) reserve(r *api.Request) error {
 	if err != nil {
 		return errPermission.Because(err)
 	}
-	if api.Disallowed(s.config, name) {
+	if api.Disallowed(h.Config, name) {
 		return api.ErrTopicDisallowed
 	}
-	return r.Conclude(s.access.Reserve(r.Visitor.Name(), acl.Reservation{Topic: name, Everyone: everyone}))
+	return r.Conclude(h.Access.Reserve(r.Visitor.Name(), acl.Reservation{Topic: name, Everyone: everyone}))
 }
 
 // unreserve erases first, while the reservation still keeps others out.
-func (s *Server) unreserve(r *api.Request) error {
+func (h *Handlers) unreserve(r *api.Request) error {
 	name := topic.Name(r.TopicList)
 	if r.Flag(paramDeleteMessages, false) && r.Visitor.User().Reserved(name) {
-		if err := s.eraseTopics(r.Context(), name); err != nil {
+		if err := h.EraseTopics(r.Context(), name); err != nil {
 			return err
 		}
 	}
-	return r.Conclude(s.access.Unreserve(r.Visitor.Name(), name))
+	return r.Conclude(h.Access.Unreserve(r.Visitor.Name(), name))
 }

@@ -1,4 +1,4 @@
-package server
+package account
 
 import (
 	"cmp"
@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	tokenLifetime = 72 * time.Hour
-	lastExpiry    = 253402300799 // the end of the year 9999; more is probably milliseconds
+	consoleLifetime = 12 * time.Hour
+	tokenLifetime   = 72 * time.Hour
+	lastExpiry      = 253402300799 // the end of the year 9999; more is probably milliseconds
 )
 
 var (
@@ -21,7 +22,8 @@ var (
 	paramToken = api.NewParam("x-token", "token")
 )
 
-type tokenJSON struct {
+// A TokenView is a token as the API shows it.
+type TokenView struct {
 	Token       string `json:"token"` // the hint, unless the client has the token or is being given it
 	Label       string `json:"label,omitempty"`
 	LastAccess  int64  `json:"last_access,omitempty"`
@@ -30,15 +32,15 @@ type tokenJSON struct {
 	*acl.Scope
 }
 
-func describeToken(shown string, t acl.TokenRecord) tokenJSON {
-	return tokenJSON{
+func describeToken(shown string, t acl.TokenRecord) TokenView {
+	return TokenView{
 		Token: shown, Label: t.Label, Provisioned: t.Declared, Scope: t.Scope,
 		LastAccess: max(0, t.LastAccess.Unix()), Expires: max(0, t.Expires.Unix()), // the zero time is before 1970
 	}
 }
 
-func tokensOf(user *acl.User) []tokenJSON {
-	tokens := make([]tokenJSON, len(user.Tokens))
+func tokensOf(user *acl.User) []TokenView {
+	tokens := make([]TokenView, len(user.Tokens))
 	for i, t := range user.Tokens {
 		tokens[i] = describeToken(t.Hint, t)
 	}
@@ -66,21 +68,21 @@ func tokenExpiry(seconds *int64) (time.Time, error) {
 	return time.Unix(*seconds, 0).UTC(), nil
 }
 
-func (s *Server) issueToken(r *api.Request, user string, order tokenOrder) error {
+func (h *Handlers) issueToken(r *api.Request, user string, order tokenOrder) error {
 	expires, expiryErr := tokenExpiry(order.Expires)
 	scope, scopeErr := acl.NewScope(order.Topics, order.Permission)
 	if err := cmp.Or(expiryErr, scopeErr); err != nil {
 		return err
 	}
-	token, err := s.access.AddToken(user, order.Label, expires, scope)
+	token, err := h.Access.AddToken(user, order.Label, expires, scope)
 	if err != nil {
 		return err
 	}
 	return api.ReplyJSON(r, describeToken(string(token), acl.TokenRecord{Label: order.Label, Expires: expires, Scope: scope, LastAccess: time.Now()}))
 }
 
-func (s *Server) logIn(r *api.Request) error {
-	token, err := s.access.AddToken(r.Visitor.Name(), "", time.Now().Add(tokenLifetime), nil)
+func (h *Handlers) logIn(r *api.Request) error {
+	token, err := h.Access.AddToken(r.Visitor.Name(), "", time.Now().Add(tokenLifetime), nil)
 	if err != nil {
 		return err
 	}
@@ -90,12 +92,12 @@ func (s *Server) logIn(r *api.Request) error {
 	}{string(token), r.Visitor.Name()})
 }
 
-func (s *Server) addOwnToken(r *api.Request) error {
-	order, err := api.ReadChange[tokenOrder](s.access, r)
+func (h *Handlers) addOwnToken(r *api.Request) error {
+	order, err := api.ReadChange[tokenOrder](h.Access, r)
 	if err != nil && !errors.Is(err, api.ErrNoJSON) {
 		return err
 	}
-	return s.issueToken(r, r.Visitor.Name(), order)
+	return h.issueToken(r, r.Visitor.Name(), order)
 }
 
 // tokenOrOwn returns the token that a request names, or else the one that it came with.
@@ -107,12 +109,12 @@ func tokenOrOwn(r *api.Request, named string) (acl.Token, error) {
 	return "", errNoTokenGiven
 }
 
-func (s *Server) changeOwnToken(r *api.Request) error {
+func (h *Handlers) changeOwnToken(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Token   string  `json:"token"`
 		Label   *string `json:"label"`
 		Expires *int64  `json:"expires"`
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil && !errors.Is(err, api.ErrNoJSON) {
 		return err
 	}
@@ -125,17 +127,25 @@ func (s *Server) changeOwnToken(r *api.Request) error {
 	if body.Expires == nil && body.Label != nil {
 		expires = nil // a new label alone extends nothing
 	}
-	changed, err := s.access.ChangeToken(r.Visitor.Name(), token, body.Label, expires)
+	changed, err := h.Access.ChangeToken(r.Visitor.Name(), token, body.Label, expires)
 	if err != nil {
 		return err
 	}
 	return api.ReplyJSON(r, describeToken(string(token), changed))
 }
 
-func (s *Server) removeOwnToken(r *api.Request) error {
+func (h *Handlers) removeOwnToken(r *api.Request) error {
 	token, err := tokenOrOwn(r, r.Param(paramToken))
 	if err != nil {
 		return err
 	}
-	return r.Conclude(s.access.RemoveToken(r.Visitor.Name(), token))
+	return r.Conclude(h.Access.RemoveToken(r.Visitor.Name(), token))
+}
+
+// LogInToConsole gives the caller a token for one working day.
+func (h *Handlers) LogInToConsole(r *api.Request) error {
+	expires := time.Now().Add(consoleLifetime).Unix()
+	return h.withAccounts(func(r *api.Request) error {
+		return h.issueToken(r, r.Visitor.Name(), tokenOrder{Label: "console", Expires: &expires})
+	})(r)
 }

@@ -1,4 +1,6 @@
-package server
+// Package probe lets the doctor open streams through base-url, to see what a proxy
+// does to them, and notes how their requests looked on arrival.
+package probe
 
 import (
 	"crypto/rand"
@@ -21,8 +23,7 @@ const (
 	probeLife = time.Minute
 )
 
-// A probe lets the doctor open streams through base-url, to see what a proxy
-// does to them. It is their grant, and wants no message.
+// A probe is the stream.Grant of streams that carry no message.
 type probe struct {
 	expires time.Time
 	seen    admin.Sightings
@@ -33,49 +34,58 @@ func (*probe) Wants(*broker.Message) bool { return false }
 func (p *probe) Holds() bool              { return time.Now().Before(p.expires) }
 func (p *probe) Expires() time.Time       { return p.expires }
 
-// probes are those that are open, by their secrets.
-type probes struct {
-	sync.Mutex
-	open map[admin.Probe]*probe
+// A Set is the probes that are open.
+type Set struct {
+	config *config.Config
+	broker *broker.Broker
+
+	mu   sync.Mutex
+	open map[admin.Probe]*probe // by their secrets
 }
 
-// StartProbe hands out a probe, which lasts until EndProbe or for a minute.
-func (s *Server) StartProbe() (admin.Probe, error) {
-	s.probes.Lock()
-	defer s.probes.Unlock()
-	maps.DeleteFunc(s.probes.open, func(_ admin.Probe, p *probe) bool { return !p.Holds() })
-	if len(s.probes.open) >= maxProbes {
+// NewSet returns an empty one.
+func NewSet(c *config.Config, b *broker.Broker) *Set {
+	return &Set{config: c, broker: b, open: make(map[admin.Probe]*probe)}
+}
+
+// Start hands out a probe, which lasts until End or for a minute.
+func (s *Set) Start() (admin.Probe, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.open, func(_ admin.Probe, p *probe) bool { return !p.Holds() })
+	if len(s.open) >= maxProbes {
 		return "", fmt.Errorf("%d probes are open already", maxProbes)
 	}
 	secret := admin.Probe(rand.Text())
-	s.probes.open[secret] = &probe{expires: time.Now().Add(probeLife)}
+	s.open[secret] = &probe{expires: time.Now().Add(probeLife)}
 	return secret, nil
 }
 
-// EndProbe forgets a probe, and says what arrived for it.
-func (s *Server) EndProbe(secret admin.Probe) (seen admin.Sightings) {
-	s.probes.Lock()
-	defer s.probes.Unlock()
-	if p := s.probes.open[secret]; p != nil {
+// End forgets a probe, and says what arrived for it.
+func (s *Set) End(secret admin.Probe) (seen admin.Sightings) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p := s.open[secret]; p != nil {
 		seen = p.seen
 	}
-	delete(s.probes.open, secret)
+	delete(s.open, secret)
 	return seen
 }
 
-func (s *Server) probeRoutes() []api.Route {
+// Routes are where probes are answered.
+func (s *Set) Routes() []api.Route {
 	const path = "/" + admin.ProbeTopic
 	return []api.Route{
-		{Methods: api.Get, Path: path + "/json", Handle: s.answerProbe(stream.JSON), Public: true, Reach: config.ReachPushes},
-		{Methods: api.Get, Path: path + "/ws", Handle: s.answerProbe(stream.WebSocket), Public: true, Reach: config.ReachPushes},
+		{Methods: api.Get, Path: path + "/json", Handle: s.answer(stream.JSON), Public: true, Reach: config.ReachPushes},
+		{Methods: api.Get, Path: path + "/ws", Handle: s.answer(stream.WebSocket), Public: true, Reach: config.ReachPushes},
 	}
 }
 
-// answerProbe serves a real stream of no topics, so that a proxy gets the very
+// answer serves a real stream of no topics, so that a proxy gets the very
 // bytes that a phone's would bring. A hub of its own keeps it out of the totals.
-func (s *Server) answerProbe(format stream.Format) api.Handler {
+func (s *Set) answer(format stream.Format) api.Handler {
 	return func(r *api.Request) error {
-		p := s.admitProbe(r, format)
+		p := s.admit(r, format)
 		if p == nil {
 			return api.ErrNotFound
 		}
@@ -93,11 +103,11 @@ func (s *Server) answerProbe(format stream.Format) api.Handler {
 	}
 }
 
-// admitProbe returns the request's probe, if that is still unused in this format.
-func (s *Server) admitProbe(r *api.Request, format stream.Format) *probe {
-	s.probes.Lock()
-	defer s.probes.Unlock()
-	p := s.probes.open[admin.Probe(r.QueryValue("probe"))]
+// admit returns the request's probe, if that is still unused in this format.
+func (s *Set) admit(r *api.Request, format stream.Format) *probe {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.open[admin.Probe(r.QueryValue("probe"))]
 	if p == nil || !p.Holds() {
 		return nil
 	}
@@ -112,7 +122,7 @@ func (s *Server) admitProbe(r *api.Request, format stream.Format) *probe {
 	return p
 }
 
-func (s *Server) sight(r *api.Request) *admin.Sighting {
+func (s *Set) sight(r *api.Request) *admin.Sighting {
 	proxy, networks := s.config.Proxy, s.config.Private.Networks
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	return &admin.Sighting{

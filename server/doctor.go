@@ -30,3 +30,9 @@ func (s *Server) Exposure() admin.Exposure {
 	}
 	return e
 }
+
+// StartProbe hands out a probe, which lasts until EndProbe or for a minute.
+func (s *Server) StartProbe() (admin.Probe, error) { return s.probes.Start() }
+
+// EndProbe forgets a probe, and says what arrived for it.
+func (s *Server) EndProbe(secret admin.Probe) admin.Sightings { return s.probes.End(secret) }

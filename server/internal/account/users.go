@@ -1,4 +1,4 @@
-package server
+package account
 
 import (
 	"errors"
@@ -15,28 +15,28 @@ var (
 	paramUsername = api.NewParam("x-username", "username")
 )
 
-type userJSON struct {
+type userView struct {
 	Username string      `json:"username"`
 	Role     acl.Role    `json:"role"`
 	Tier     string      `json:"tier,omitempty"`
-	Grants   []grantJSON `json:"grants,omitempty"`
+	Grants   []grantView `json:"grants,omitempty"`
 }
 
-type grantJSON struct {
+type grantView struct {
 	Topic      topic.Pattern  `json:"topic"`
 	Permission acl.Permission `json:"permission"`
 }
 
-func (s *Server) listUsers(r *api.Request) error {
-	snapshot := s.access.Snapshot()
-	var users []userJSON
+func (h *Handlers) listUsers(r *api.Request) error {
+	snapshot := h.Access.Snapshot()
+	var users []userView
 	for _, u := range snapshot.Users() {
-		user := userJSON{Username: u.Name, Role: u.Role}
+		user := userView{Username: u.Name, Role: u.Role}
 		if u.Tier != nil {
 			user.Tier = u.Tier.Code
 		}
 		for _, rule := range snapshot.Rules(u) {
-			user.Grants = append(user.Grants, grantJSON{rule.Pattern, rule.Permission})
+			user.Grants = append(user.Grants, grantView{rule.Pattern, rule.Permission})
 		}
 		users = append(users, user)
 	}
@@ -53,48 +53,48 @@ type userOrder struct {
 
 func (o userOrder) hasPassword() bool { return o.Password != "" || o.Hash != "" }
 
-func (s *Server) addUser(r *api.Request) error {
-	order, err := api.ReadChange[userOrder](s.access, r)
+func (h *Handlers) addUser(r *api.Request) error {
+	order, err := api.ReadChange[userOrder](h.Access, r)
 	switch {
 	case err != nil:
 		return err
-	case order.hasPassword() && s.access.Snapshot().User(order.Username) != nil && order.Username != acl.Everyone:
+	case order.hasPassword() && h.Access.Snapshot().User(order.Username) != nil && order.Username != acl.Everyone:
 		return acl.ErrUserExists
 	}
-	return s.saveUser(r, order, false)
+	return h.saveUser(r, order, false)
 }
 
-func (s *Server) putUser(r *api.Request) error {
-	order, err := api.ReadChange[userOrder](s.access, r)
+func (h *Handlers) putUser(r *api.Request) error {
+	order, err := api.ReadChange[userOrder](h.Access, r)
 	if err != nil {
 		return err
 	}
-	user := s.access.Snapshot().User(order.Username)
+	user := h.Access.Snapshot().User(order.Username)
 	switch {
 	case !order.hasPassword() && order.Tier == "":
 		return api.ErrBadRequest.Because(errors.New("give a password, a hash or a tier"))
 	case user != nil && user.Role == acl.RoleAdmin:
 		return api.ErrForbidden.Because(errNotRegular)
 	}
-	return s.saveUser(r, order, user != nil)
+	return h.saveUser(r, order, user != nil)
 }
 
 // saveUser checks the name and the tier first, so that a mistake leaves no half-made user.
-func (s *Server) saveUser(r *api.Request, order userOrder, exists bool) error {
+func (h *Handlers) saveUser(r *api.Request, order userOrder, exists bool) error {
 	if err := acl.CheckUserName(order.Username); err != nil {
 		return api.ErrBadRequest.Because(err)
 	}
-	if order.Tier != "" && order.Tier != acl.NoTier && s.access.Snapshot().Tier(order.Tier) == nil {
+	if order.Tier != "" && order.Tier != acl.NoTier && h.Access.Snapshot().Tier(order.Tier) == nil {
 		return acl.ErrNoTier
 	}
 	if !exists || order.hasPassword() {
-		hash, err := s.orderedHash(r, order)
+		hash, err := h.orderedHash(r, order)
 		switch {
 		case err != nil:
 		case exists:
-			err = s.access.SetPassword(order.Username, hash)
+			err = h.Access.SetPassword(order.Username, hash)
 		default:
-			err = s.access.AddUser(order.Username, acl.RoleUser, hash)
+			err = h.Access.AddUser(order.Username, acl.RoleUser, hash)
 		}
 		if err != nil {
 			return err
@@ -103,12 +103,12 @@ func (s *Server) saveUser(r *api.Request, order userOrder, exists bool) error {
 	if order.Tier == "" {
 		return r.ReplySuccess()
 	}
-	return r.Conclude(s.access.SetTier(order.Username, order.Tier))
+	return r.Conclude(h.Access.SetTier(order.Username, order.Tier))
 }
 
-func (s *Server) orderedHash(r *api.Request, order userOrder) (acl.PasswordHash, error) {
+func (h *Handlers) orderedHash(r *api.Request, order userOrder) (acl.PasswordHash, error) {
 	if order.Hash == "" {
-		return s.newPassword(r, order.Password)
+		return h.newPassword(r, order.Password)
 	}
 	hash, err := acl.ParsePasswordHash(order.Hash)
 	if err != nil {
@@ -117,15 +117,15 @@ func (s *Server) orderedHash(r *api.Request, order userOrder) (acl.PasswordHash,
 	return hash, nil
 }
 
-func (s *Server) removeUser(r *api.Request) error {
-	order, err := api.ReadChange[userOrder](s.access, r)
+func (h *Handlers) removeUser(r *api.Request) error {
+	order, err := api.ReadChange[userOrder](h.Access, r)
 	if err != nil {
 		return err
 	}
-	if user := s.access.Snapshot().User(order.Username); user != nil && user.Role != acl.RoleUser {
+	if user := h.Access.Snapshot().User(order.Username); user != nil && user.Role != acl.RoleUser {
 		return api.ErrUnauthorized.Because(errNotRegular)
 	}
-	return r.Conclude(s.access.RemoveUser(order.Username))
+	return r.Conclude(h.Access.RemoveUser(order.Username))
 }
 
 type ruleOrder struct {
@@ -135,16 +135,16 @@ type ruleOrder struct {
 }
 
 // readRule insists on a user, since to the manager an empty name means all of them.
-func (s *Server) readRule(r *api.Request) (ruleOrder, error) {
-	order, err := api.ReadChange[ruleOrder](s.access, r)
-	if err == nil && s.access.Snapshot().User(order.Username) == nil {
+func (h *Handlers) readRule(r *api.Request) (ruleOrder, error) {
+	order, err := api.ReadChange[ruleOrder](h.Access, r)
+	if err == nil && h.Access.Snapshot().User(order.Username) == nil {
 		err = acl.ErrNoUser
 	}
 	return order, err
 }
 
-func (s *Server) setRule(r *api.Request) error {
-	order, err := s.readRule(r)
+func (h *Handlers) setRule(r *api.Request) error {
+	order, err := h.readRule(r)
 	if err != nil {
 		return err
 	}
@@ -152,43 +152,43 @@ func (s *Server) setRule(r *api.Request) error {
 	if err != nil {
 		return errPermission.Because(err)
 	}
-	return r.Conclude(s.access.SetRule(order.Username, order.Topic, permission))
+	return r.Conclude(h.Access.SetRule(order.Username, order.Topic, permission))
 }
 
-func (s *Server) resetRules(r *api.Request) error {
-	order, err := s.readRule(r)
+func (h *Handlers) resetRules(r *api.Request) error {
+	order, err := h.readRule(r)
 	if err != nil {
 		return err
 	}
-	return r.Conclude(s.access.ResetRules(order.Username, order.Topic))
+	return r.Conclude(h.Access.ResetRules(order.Username, order.Topic))
 }
 
-func (s *Server) listUserTokens(r *api.Request) error {
-	user := s.access.Snapshot().User(r.Param(paramUsername))
+func (h *Handlers) listUserTokens(r *api.Request) error {
+	user := h.Access.Snapshot().User(r.Param(paramUsername))
 	if user == nil {
 		return acl.ErrNoUser
 	}
 	return api.ReplyJSON(r, tokensOf(user))
 }
 
-func (s *Server) addUserToken(r *api.Request) error {
+func (h *Handlers) addUserToken(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Username string `json:"username"`
 		tokenOrder
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil {
 		return err
 	}
-	return s.issueToken(r, body.Username, body.tokenOrder)
+	return h.issueToken(r, body.Username, body.tokenOrder)
 }
 
-func (s *Server) removeUserToken(r *api.Request) error {
+func (h *Handlers) removeUserToken(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Username string    `json:"username"`
 		Token    acl.Token `json:"token"`
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil {
 		return err
 	}
-	return r.Conclude(s.access.RemoveToken(body.Username, body.Token))
+	return r.Conclude(h.Access.RemoveToken(body.Username, body.Token))
 }

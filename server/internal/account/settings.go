@@ -1,4 +1,4 @@
-package server
+package account
 
 import (
 	"cmp"
@@ -17,15 +17,15 @@ var (
 )
 
 // changeSettings leaves alone what the body leaves out.
-func (s *Server) changeSettings(r *api.Request) error {
+func (h *Handlers) changeSettings(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Language     *string           `json:"language"`
 		Notification *acl.Notification `json:"notification"`
-	}](s.access, r)
+	}](h.Access, r)
 	if err != nil {
 		return err
 	}
-	return r.Conclude(s.access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error {
+	return r.Conclude(h.Access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error {
 		settings.Language = *cmp.Or(body.Language, &settings.Language)
 		if given := body.Notification; given != nil {
 			old := cmp.Or(settings.Notification, given)
@@ -39,8 +39,8 @@ func (s *Server) changeSettings(r *api.Request) error {
 	}))
 }
 
-func (s *Server) addSubscription(r *api.Request) error {
-	return s.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
+func (h *Handlers) addSubscription(r *api.Request) error {
+	return h.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
 		if settings.Index(sub) >= 0 {
 			return errSubscribed
 		}
@@ -49,8 +49,8 @@ func (s *Server) addSubscription(r *api.Request) error {
 	})
 }
 
-func (s *Server) renameSubscription(r *api.Request) error {
-	return s.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
+func (h *Handlers) renameSubscription(r *api.Request) error {
+	return h.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
 		i := settings.Index(sub)
 		if i < 0 {
 			return api.ErrNotFound
@@ -61,20 +61,20 @@ func (s *Server) renameSubscription(r *api.Request) error {
 }
 
 // saveSubscription has the body put in its place, and answers with it.
-func (s *Server) saveSubscription(r *api.Request, place func(*acl.Settings, acl.Subscription) error) error {
-	sub, err := api.ReadChange[acl.Subscription](s.access, r)
+func (h *Handlers) saveSubscription(r *api.Request, place func(*acl.Settings, acl.Subscription) error) error {
+	sub, err := api.ReadChange[acl.Subscription](h.Access, r)
 	if err != nil {
 		return err
 	}
-	if err := s.access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error { return place(settings, sub) }); err != nil {
+	if err := h.Access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error { return place(settings, sub) }); err != nil {
 		return err
 	}
 	return api.ReplyJSON(r, sub)
 }
 
-func (s *Server) removeSubscription(r *api.Request) error {
+func (h *Handlers) removeSubscription(r *api.Request) error {
 	sub := acl.Subscription{BaseURL: r.Param(paramBaseURL), Topic: topic.Name(r.Param(paramTopic))}
-	return r.Conclude(s.access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error {
+	return r.Conclude(h.Access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error {
 		if i := settings.Index(sub); i >= 0 {
 			settings.Subscriptions = slices.Delete(settings.Subscriptions, i, i+1)
 		}
