@@ -29,8 +29,8 @@ func (s *Server) forApp(to target) target {
 
 func (s *Server) isEndpoint(name topic.Name) bool { return s.config.UnifiedPush.Topics.Matches(name) }
 
-// endpointPays reports whether the endpoint's budgets stand in for the sender's. A
-// delayed push takes up room for days, so its sender pays as for any message.
+// endpointPays reports whether the message is charged to the endpoint, not to the sender.
+// A delayed push takes up room for days, so its sender pays as for any message.
 func (to target) endpointPays() bool { return to.push && !to.delayed }
 
 var errGone = api.Error{Code: 41002, Text: "the device that had this endpoint was removed"}
@@ -76,8 +76,8 @@ func (s *Server) admitWrite(to target) (a admission, err error) {
 	return a, err
 }
 
-// payForTopic charges for an ordinary topic if it is new. One that has stored
-// messages is not, though the budgets have forgotten it in a restart.
+// payForTopic charges for an ordinary topic if it is new. The budgets forget their
+// topics in a restart, so one that has stored messages does not count as new.
 func (s *Server) payForTopic(v acl.Visitor, name topic.Name) error {
 	if s.budgets.UseTopic(name) {
 		return nil

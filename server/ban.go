@@ -11,7 +11,7 @@ import (
 	"github.com/tacet-push/tacet/server/internal/api"
 )
 
-// A keyError is a refusal of a Matrix push key. The homeserver's user chose that key.
+// A keyError is a refusal of a Matrix push key, which a user chose and not the homeserver.
 type keyError struct{ error }
 
 func (e keyError) Unwrap() error { return e.error }

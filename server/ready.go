@@ -12,7 +12,7 @@ import (
 // The phases of a node.
 const (
 	serving  int32 = iota
-	leaving        // the load balancer is told, and all else works
+	leaving        // /v1/ready says no, and all else still works
 	shedding       // streams are being ended, and no new ones taken
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// eraseRemains is the acl.Eraser. It does not end with the request that removed a user.
+// eraseRemains is the acl.Eraser. It goes on even if the request that removed a user ends.
 func (s *Server) eraseRemains(topics []topic.Name, endpoints []topic.Tag) error {
 	if err := s.broker.ErasePushes(context.Background(), endpoints); err != nil {
 		return err

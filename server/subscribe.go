@@ -28,8 +28,8 @@ type reader struct {
 	seat   acl.Seat
 	meter  func(bytes int) // nil unless it is a poll that pays for bandwidth
 
-	// Others' endpoints when the read began. A slow replay may have loaded their pushes
-	// before the owner was removed, so what is older than the read stays withheld.
+	// foreign are the endpoints that had another owner when the read began. Their older
+	// pushes stay withheld if that owner is removed, since a slow replay may have loaded them.
 	foreign []topic.Name
 	began   broker.Seq
 
@@ -43,7 +43,7 @@ func (rd *reader) Holds() bool {
 	return rd.server.access.Snapshot().Allows(rd.caller, acl.Read, rd.topics...)
 }
 
-// Wants asks about the owner each time, since an endpoint can get one while an
+// Wants checks the endpoint's owner for each push, since an endpoint can get one while an
 // anonymous stream is open on it.
 func (rd *reader) Wants(m *broker.Message) bool {
 	step, how := trace.Sent, " to"
@@ -93,13 +93,13 @@ func (rd *reader) endpoints() []topic.Name {
 	return rd.received()
 }
 
-// isPhone reports whether the reader takes one of its account's seats for phones, and not
-// one of the visitor's. Thousands of phones may share one address and one account.
+// isPhone reports whether the reader counts against its account's limit for phones, not
+// the visitor's limit on streams: thousands of phones may share one address and account.
 func (rd *reader) isPhone() bool {
 	return rd.caller.LoggedIn() && slices.ContainsFunc(rd.topics, rd.server.isEndpoint)
 }
 
-// isFree reports whether the budgets of endpoints cover the whole read.
+// isFree reports whether a phone reads only endpoints, unfiltered, and so pays for no request.
 func (rd *reader) isFree() bool {
 	isOrdinary := func(name topic.Name) bool { return !rd.server.isEndpoint(name) }
 	return rd.isPhone() && rd.filter == nil && !slices.ContainsFunc(rd.topics, isOrdinary)
@@ -209,8 +209,8 @@ func (s *Server) pollMeter(v acl.Visitor) (func(bytes int), error) {
 	return nil, nil
 }
 
-// payForTopics charges another's endpoint like one that was never read, so that
-// the budget does not show which it is.
+// payForTopics charges for new topics and for first reads of endpoints. Another owner's
+// endpoint costs as much as a first read, so that the budget does not show that it exists.
 func (s *Server) payForTopics(v acl.Visitor, rd *reader) error {
 	endpoints, first := 0, 0
 	for _, name := range rd.topics {

@@ -58,8 +58,8 @@ func (s *Server) checkIOSOrigin(r *api.Request) {
 	}
 }
 
-// attend lets a WebSocket that names its device spare it the wakes for what it
-// confirms. One with a filter cannot, since it does not get every message.
+// attend tells the bridge that the device named in wake-device is connected, so that it
+// is not woken for messages that it confirms. A stream with a filter misses some, and cannot.
 func (s *Server) attend(r *api.Request, req *stream.Request[*reader]) error {
 	rd := req.Grant
 	if len(s.config.Wake.Gateways) == 0 || req.Format != stream.WebSocket || req.Poll || rd.filter != nil || !rd.caller.LoggedIn() {

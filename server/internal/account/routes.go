@@ -114,8 +114,7 @@ func (h *Handlers) withAccounts(handle api.Handler) api.Handler {
 	}
 }
 
-// forUser admits a caller to change its own account. That is a write to disk, and
-// so is paid for.
+// forUser admits a caller to change its own account, and charges for the write to disk.
 func (h *Handlers) forUser(handle api.Handler) api.Handler {
 	return h.withAccounts(func(r *api.Request) error {
 		switch {

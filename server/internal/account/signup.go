@@ -54,7 +54,7 @@ func (h *Handlers) newPassword(r *api.Request, password string) (acl.PasswordHas
 	return h.Access.NewPassword(password, h.Budgets.Network(r.Address))
 }
 
-// confirm is a login, so that a stolen token cannot guess its user's password any faster.
+// confirm checks the password as a login does, so that the limit on wrong ones applies.
 func (h *Handlers) confirm(r *api.Request, password string) error {
 	if password == "" {
 		return api.ErrBadRequest

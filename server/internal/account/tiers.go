@@ -14,7 +14,7 @@ type TierView struct {
 	Limits *LimitsView `json:"limits,omitempty"`
 }
 
-// listTiers is not found by others than admins: to them it is ntfy's price list.
+// listTiers answers others than admins with 404, as an ntfy with no price list does.
 func (h *Handlers) listTiers(r *api.Request) error {
 	if !h.isAdmin(r) {
 		return api.ErrNotFound

@@ -47,8 +47,8 @@ func tokensOf(user *acl.User) []TokenView {
 	return tokens
 }
 
-// A tokenOrder is the body of a request for a new token.
-type tokenOrder struct {
+// A tokenRequest is the body of a request for a new token.
+type tokenRequest struct {
 	Label      string   `json:"label"`
 	Expires    *int64   `json:"expires"`
 	Topics     []string `json:"topics"`
@@ -68,17 +68,17 @@ func tokenExpiry(seconds *int64) (time.Time, error) {
 	return time.Unix(*seconds, 0).UTC(), nil
 }
 
-func (h *Handlers) issueToken(r *api.Request, user string, order tokenOrder) error {
-	expires, expiryErr := tokenExpiry(order.Expires)
-	scope, scopeErr := acl.NewScope(order.Topics, order.Permission)
+func (h *Handlers) issueToken(r *api.Request, user string, body tokenRequest) error {
+	expires, expiryErr := tokenExpiry(body.Expires)
+	scope, scopeErr := acl.NewScope(body.Topics, body.Permission)
 	if err := cmp.Or(expiryErr, scopeErr); err != nil {
 		return err
 	}
-	token, err := h.Access.AddToken(user, order.Label, expires, scope)
+	token, err := h.Access.AddToken(user, body.Label, expires, scope)
 	if err != nil {
 		return err
 	}
-	return api.ReplyJSON(r, describeToken(string(token), acl.TokenRecord{Label: order.Label, Expires: expires, Scope: scope, LastAccess: time.Now()}))
+	return api.ReplyJSON(r, describeToken(string(token), acl.TokenRecord{Label: body.Label, Expires: expires, Scope: scope, LastAccess: time.Now()}))
 }
 
 func (h *Handlers) logIn(r *api.Request) error {
@@ -93,11 +93,11 @@ func (h *Handlers) logIn(r *api.Request) error {
 }
 
 func (h *Handlers) addOwnToken(r *api.Request) error {
-	order, err := api.ReadChange[tokenOrder](h.Access, r)
+	body, err := api.ReadChange[tokenRequest](h.Access, r)
 	if err != nil && !errors.Is(err, api.ErrNoJSON) {
 		return err
 	}
-	return h.issueToken(r, r.Visitor.Name(), order)
+	return h.issueToken(r, r.Visitor.Name(), body)
 }
 
 // tokenOrOwn returns the token that a request names, or else the one that it came with.
@@ -146,6 +146,6 @@ func (h *Handlers) removeOwnToken(r *api.Request) error {
 func (h *Handlers) LogInToConsole(r *api.Request) error {
 	expires := time.Now().Add(consoleLifetime).Unix()
 	return h.withAccounts(func(r *api.Request) error {
-		return h.issueToken(r, r.Visitor.Name(), tokenOrder{Label: "console", Expires: &expires})
+		return h.issueToken(r, r.Visitor.Name(), tokenRequest{Label: "console", Expires: &expires})
 	})(r)
 }

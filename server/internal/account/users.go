@@ -43,74 +43,74 @@ func (h *Handlers) listUsers(r *api.Request) error {
 	return api.ReplyJSON(r, users)
 }
 
-// A userOrder is the body of a request to make, change or remove a user.
-type userOrder struct {
+// A userRequest is the body of a request to make, change or remove a user.
+type userRequest struct {
 	Username string `json:"username"`
 	Password string `json:"password"`
 	Hash     string `json:"hash"`
 	Tier     string `json:"tier"`
 }
 
-func (o userOrder) hasPassword() bool { return o.Password != "" || o.Hash != "" }
+func (u userRequest) hasPassword() bool { return u.Password != "" || u.Hash != "" }
 
 func (h *Handlers) addUser(r *api.Request) error {
-	order, err := api.ReadChange[userOrder](h.Access, r)
+	body, err := api.ReadChange[userRequest](h.Access, r)
 	switch {
 	case err != nil:
 		return err
-	case order.hasPassword() && h.Access.Snapshot().User(order.Username) != nil && order.Username != acl.Everyone:
+	case body.hasPassword() && h.Access.Snapshot().User(body.Username) != nil && body.Username != acl.Everyone:
 		return acl.ErrUserExists
 	}
-	return h.saveUser(r, order, false)
+	return h.saveUser(r, body, false)
 }
 
 func (h *Handlers) putUser(r *api.Request) error {
-	order, err := api.ReadChange[userOrder](h.Access, r)
+	body, err := api.ReadChange[userRequest](h.Access, r)
 	if err != nil {
 		return err
 	}
-	user := h.Access.Snapshot().User(order.Username)
+	user := h.Access.Snapshot().User(body.Username)
 	switch {
-	case !order.hasPassword() && order.Tier == "":
+	case !body.hasPassword() && body.Tier == "":
 		return api.ErrBadRequest.Because(errors.New("give a password, a hash or a tier"))
 	case user != nil && user.Role == acl.RoleAdmin:
 		return api.ErrForbidden.Because(errNotRegular)
 	}
-	return h.saveUser(r, order, user != nil)
+	return h.saveUser(r, body, user != nil)
 }
 
 // saveUser checks the name and the tier first, so that a mistake leaves no half-made user.
-func (h *Handlers) saveUser(r *api.Request, order userOrder, exists bool) error {
-	if err := acl.CheckUserName(order.Username); err != nil {
+func (h *Handlers) saveUser(r *api.Request, body userRequest, exists bool) error {
+	if err := acl.CheckUserName(body.Username); err != nil {
 		return api.ErrBadRequest.Because(err)
 	}
-	if order.Tier != "" && order.Tier != acl.NoTier && h.Access.Snapshot().Tier(order.Tier) == nil {
+	if body.Tier != "" && body.Tier != acl.NoTier && h.Access.Snapshot().Tier(body.Tier) == nil {
 		return acl.ErrNoTier
 	}
-	if !exists || order.hasPassword() {
-		hash, err := h.orderedHash(r, order)
+	if !exists || body.hasPassword() {
+		hash, err := h.requestedHash(r, body)
 		switch {
 		case err != nil:
 		case exists:
-			err = h.Access.SetPassword(order.Username, hash)
+			err = h.Access.SetPassword(body.Username, hash)
 		default:
-			err = h.Access.AddUser(order.Username, acl.RoleUser, hash)
+			err = h.Access.AddUser(body.Username, acl.RoleUser, hash)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	if order.Tier == "" {
+	if body.Tier == "" {
 		return r.ReplySuccess()
 	}
-	return r.Conclude(h.Access.SetTier(order.Username, order.Tier))
+	return r.Conclude(h.Access.SetTier(body.Username, body.Tier))
 }
 
-func (h *Handlers) orderedHash(r *api.Request, order userOrder) (acl.PasswordHash, error) {
-	if order.Hash == "" {
-		return h.newPassword(r, order.Password)
+func (h *Handlers) requestedHash(r *api.Request, body userRequest) (acl.PasswordHash, error) {
+	if body.Hash == "" {
+		return h.newPassword(r, body.Password)
 	}
-	hash, err := acl.ParsePasswordHash(order.Hash)
+	hash, err := acl.ParsePasswordHash(body.Hash)
 	if err != nil {
 		return "", errHash.Because(err)
 	}
@@ -118,49 +118,49 @@ func (h *Handlers) orderedHash(r *api.Request, order userOrder) (acl.PasswordHas
 }
 
 func (h *Handlers) removeUser(r *api.Request) error {
-	order, err := api.ReadChange[userOrder](h.Access, r)
+	body, err := api.ReadChange[userRequest](h.Access, r)
 	if err != nil {
 		return err
 	}
-	if user := h.Access.Snapshot().User(order.Username); user != nil && user.Role != acl.RoleUser {
+	if user := h.Access.Snapshot().User(body.Username); user != nil && user.Role != acl.RoleUser {
 		return api.ErrUnauthorized.Because(errNotRegular)
 	}
-	return r.Conclude(h.Access.RemoveUser(order.Username))
+	return r.Conclude(h.Access.RemoveUser(body.Username))
 }
 
-type ruleOrder struct {
+type ruleRequest struct {
 	Username   string        `json:"username"`
 	Topic      topic.Pattern `json:"topic"`
 	Permission string        `json:"permission"`
 }
 
 // readRule insists on a user, since to the manager an empty name means all of them.
-func (h *Handlers) readRule(r *api.Request) (ruleOrder, error) {
-	order, err := api.ReadChange[ruleOrder](h.Access, r)
-	if err == nil && h.Access.Snapshot().User(order.Username) == nil {
+func (h *Handlers) readRule(r *api.Request) (ruleRequest, error) {
+	body, err := api.ReadChange[ruleRequest](h.Access, r)
+	if err == nil && h.Access.Snapshot().User(body.Username) == nil {
 		err = acl.ErrNoUser
 	}
-	return order, err
+	return body, err
 }
 
 func (h *Handlers) setRule(r *api.Request) error {
-	order, err := h.readRule(r)
+	body, err := h.readRule(r)
 	if err != nil {
 		return err
 	}
-	permission, err := acl.ParsePermission(order.Permission)
+	permission, err := acl.ParsePermission(body.Permission)
 	if err != nil {
 		return errPermission.Because(err)
 	}
-	return r.Conclude(h.Access.SetRule(order.Username, order.Topic, permission))
+	return r.Conclude(h.Access.SetRule(body.Username, body.Topic, permission))
 }
 
 func (h *Handlers) resetRules(r *api.Request) error {
-	order, err := h.readRule(r)
+	body, err := h.readRule(r)
 	if err != nil {
 		return err
 	}
-	return r.Conclude(h.Access.ResetRules(order.Username, order.Topic))
+	return r.Conclude(h.Access.ResetRules(body.Username, body.Topic))
 }
 
 func (h *Handlers) listUserTokens(r *api.Request) error {
@@ -174,12 +174,12 @@ func (h *Handlers) listUserTokens(r *api.Request) error {
 func (h *Handlers) addUserToken(r *api.Request) error {
 	body, err := api.ReadChange[struct {
 		Username string `json:"username"`
-		tokenOrder
+		tokenRequest
 	}](h.Access, r)
 	if err != nil {
 		return err
 	}
-	return h.issueToken(r, body.Username, body.tokenOrder)
+	return h.issueToken(r, body.Username, body.tokenRequest)
 }
 
 func (h *Handlers) removeUserToken(r *api.Request) error {

@@ -46,7 +46,7 @@ func (h *Handlers) Routes() []api.Route {
 	}
 }
 
-type bindingOrder struct {
+type bindingRequest struct {
 	Topic      topic.Name `json:"topic"`
 	Device     string     `json:"device"`
 	Gateway    string     `json:"gateway"`
@@ -55,7 +55,7 @@ type bindingOrder struct {
 }
 
 // withBinding takes the topic from the body, which no proxy's log holds.
-func (h *Handlers) withBinding(handle func(bridge.Device, bindingOrder) error) api.Handler {
+func (h *Handlers) withBinding(handle func(bridge.Device, bindingRequest) error) api.Handler {
 	return func(r *api.Request) error {
 		switch {
 		case len(h.Config.Wake.Gateways) == 0:
@@ -66,43 +66,43 @@ func (h *Handlers) withBinding(handle func(bridge.Device, bindingOrder) error) a
 		if err := h.Budgets.Request(r.Visitor); err != nil {
 			return err
 		}
-		order, err := api.ReadJSON[bindingOrder](r, maxBindingBody)
+		body, err := api.ReadJSON[bindingRequest](r, maxBindingBody)
 		switch {
 		case err != nil:
 			return err
-		case !api.IsTopic(string(order.Topic)):
+		case !api.IsTopic(string(body.Topic)):
 			return errBinding.Because(topic.ErrName)
-		case !api.IsTopic(order.Device):
+		case !api.IsTopic(body.Device):
 			return ErrDevice
 		}
-		return r.Conclude(handle(bridge.Device{Caller: r.Visitor.Caller, Name: order.Device}, order))
+		return r.Conclude(handle(bridge.Device{Caller: r.Visitor.Caller, Name: body.Device}, body))
 	}
 }
 
 // bind accepts another's endpoint, as a subscription does. Its pushes then wake nobody.
-func (h *Handlers) bind(d bridge.Device, order bindingOrder) error {
+func (h *Handlers) bind(d bridge.Device, body bindingRequest) error {
 	switch {
-	case api.Disallowed(h.Config, order.Topic):
+	case api.Disallowed(h.Config, body.Topic):
 		return api.ErrTopicDisallowed
-	case !h.Access.Snapshot().Allows(d.Caller, acl.Read, order.Topic):
+	case !h.Access.Snapshot().Allows(d.Caller, acl.Read, body.Topic):
 		return api.ErrForbidden
 	}
-	gateway, err := origin.Parse(order.Gateway)
+	gateway, err := origin.Parse(body.Gateway)
 	if err != nil {
 		return errBinding.Because(fmt.Errorf("gateway: %w", err))
 	}
 	var grant komms.Grant
-	if err := grant.Capability.UnmarshalText([]byte(order.Capability)); err != nil {
+	if err := grant.Capability.UnmarshalText([]byte(body.Capability)); err != nil {
 		return errBinding.Because(err)
 	}
-	if order.Expires != 0 {
-		grant.Expires = time.Unix(order.Expires, 0)
+	if body.Expires != 0 {
+		grant.Expires = time.Unix(body.Expires, 0)
 	}
-	return bindingError(h.Bridge.Bind(d, order.Topic, gateway, grant))
+	return bindingError(h.Bridge.Bind(d, body.Topic, gateway, grant))
 }
 
-func (h *Handlers) unbind(d bridge.Device, order bindingOrder) error {
-	return bindingError(h.Bridge.Unbind(d, order.Topic))
+func (h *Handlers) unbind(d bridge.Device, body bindingRequest) error {
+	return bindingError(h.Bridge.Unbind(d, body.Topic))
 }
 
 func bindingError(err error) error {

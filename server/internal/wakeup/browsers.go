@@ -20,14 +20,14 @@ var (
 	errTooManyBrowsers = api.Error{Code: 40990, Text: "conflict: " + browser.ErrTooMany.Error()}
 )
 
-// A browserOrder is the body of both requests to /v1/webpush.
-type browserOrder struct {
+// A browserRequest is the body of both requests to /v1/webpush.
+type browserRequest struct {
 	Endpoint, Auth, P256DH string
 	Topics                 []topic.Name
 }
 
-// changeBrowser serves /v1/webpush, which is no sequence of the topic v1 even while it is off.
-func (h *Handlers) changeBrowser(change func(*api.Request, browserOrder) error) api.Handler {
+// changeBrowser serves /v1/webpush, even while it is off, lest that be taken for a publish to v1.
+func (h *Handlers) changeBrowser(change func(*api.Request, browserRequest) error) api.Handler {
 	return func(r *api.Request) error {
 		if h.Browsers == nil {
 			return api.ErrNotFound
@@ -35,16 +35,16 @@ func (h *Handlers) changeBrowser(change func(*api.Request, browserOrder) error) 
 		if err := h.Budgets.Request(r.Visitor); err != nil {
 			return err
 		}
-		order, err := api.ReadChange[browserOrder](h.Access, r)
+		body, err := api.ReadChange[browserRequest](h.Access, r)
 		switch {
 		case errors.Is(err, api.ErrUnauthorized):
 			return err
 		case err != nil:
 			return api.Error{Code: errBrowserBody.Code, Text: api.Public(err).Text}
-		case order.Endpoint == "":
+		case body.Endpoint == "":
 			return errBrowserBody.Because(errors.New("it has no endpoint"))
 		}
-		switch err := change(r, order); {
+		switch err := change(r, body); {
 		case errors.Is(err, webpush.ErrKeys):
 			return errBrowserBody.Because(err)
 		case errors.Is(err, browser.ErrService):
@@ -59,23 +59,23 @@ func (h *Handlers) changeBrowser(change func(*api.Request, browserOrder) error) 
 	}
 }
 
-func (h *Handlers) subscribeBrowser(r *api.Request, o browserOrder) error {
+func (h *Handlers) subscribeBrowser(r *api.Request, body browserRequest) error {
 	switch {
-	case o.Auth == "" || o.P256DH == "":
+	case body.Auth == "" || body.P256DH == "":
 		return webpush.ErrKeys
-	case len(o.Topics) > maxBrowserTopics:
+	case len(body.Topics) > maxBrowserTopics:
 		return errBrowserTopics
-	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return !api.IsTopic(string(name)) }):
+	case slices.ContainsFunc(body.Topics, func(name topic.Name) bool { return !api.IsTopic(string(name)) }):
 		return api.ErrTopic
-	case slices.ContainsFunc(o.Topics, func(name topic.Name) bool { return api.Disallowed(h.Config, name) }):
+	case slices.ContainsFunc(body.Topics, func(name topic.Name) bool { return api.Disallowed(h.Config, name) }):
 		return api.ErrTopicDisallowed
-	case !h.Access.Snapshot().Allows(r.Visitor.Caller, acl.Read, o.Topics...):
+	case !h.Access.Snapshot().Allows(r.Visitor.Caller, acl.Read, body.Topics...):
 		return api.ErrForbidden
 	}
 	return h.Browsers.Subscribe(r.Visitor.Caller, h.Budgets.Network(r.Address),
-		webpush.Subscription{Endpoint: o.Endpoint, Auth: o.Auth, P256DH: o.P256DH, Topics: o.Topics})
+		webpush.Subscription{Endpoint: body.Endpoint, Auth: body.Auth, P256DH: body.P256DH, Topics: body.Topics})
 }
 
-func (h *Handlers) unsubscribeBrowser(r *api.Request, o browserOrder) error {
-	return h.Browsers.Unsubscribe(r.Visitor.Caller, o.Endpoint, o.Auth)
+func (h *Handlers) unsubscribeBrowser(r *api.Request, body browserRequest) error {
+	return h.Browsers.Unsubscribe(r.Visitor.Caller, body.Endpoint, body.Auth)
 }
