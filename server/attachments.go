@@ -55,8 +55,9 @@ func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
 	info.Type, extension = sniff(start, pr.filename)
 	info.Name = cmp.Or(pr.filename, "attachment"+extension)
 
-	id := newFileID()
-	size, err := s.uploads.Save(id, pr.topic, info, s.metered(pr.from, body, info.Payer, quota), quota)
+	id := upload.ID(rand.Text())
+	metered := &meter{source: body, from: pr.from, budgets: s.budgets, payer: info.Payer, bandwidth: quota.Bandwidth}
+	size, err := s.uploads.Save(id, pr.topic, info, metered, quota)
 	if _, spent := errors.AsType[*acl.LimitError](err); spent || errors.Is(err, upload.ErrTooLarge) || errors.Is(err, upload.ErrNoRoom) {
 		return errAttachmentTooLarge.Because(err)
 	} else if err != nil {
@@ -69,8 +70,6 @@ func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
 	}
 	return nil
 }
-
-func newFileID() upload.ID { return upload.ID(rand.Text()) }
 
 func sniff(start []byte, name string) (mediaType, extension string) {
 	if strings.HasSuffix(strings.ToLower(name), ".apk") { // it looks like any other ZIP file
@@ -117,7 +116,7 @@ func (s *Server) download(r *api.Request) error {
 	http.ServeContent(r.Writer, r.Request, "", time.Time{}, struct {
 		io.Reader
 		io.Seeker
-	}{s.metered(r, file, info.Payer, quota), file})
+	}{&meter{source: file, from: r, budgets: s.budgets, payer: info.Payer, bandwidth: quota.Bandwidth}, file})
 	return nil
 }
 
@@ -134,17 +133,12 @@ func harmless(mediaType string) string {
 
 // A meter charges for what is read, and gives the connection more time as it goes.
 type meter struct {
-	source  io.Reader
-	pay     func(bytes int64) error
-	from    *api.Request
-	untimed int
-}
-
-func (s *Server) metered(r *api.Request, source io.Reader, payer acl.Payer, quota acl.AttachmentQuota) io.Reader {
-	return &meter{
-		source: source, from: r,
-		pay: func(bytes int64) error { return s.budgets.Transfer(payer, bytes, quota.Bandwidth) },
-	}
+	source    io.Reader
+	budgets   *acl.Budgets
+	payer     acl.Payer
+	bandwidth int64
+	from      *api.Request
+	untimed   int
 }
 
 func (m *meter) Read(p []byte) (int, error) {
@@ -154,7 +148,7 @@ func (m *meter) Read(p []byte) (int, error) {
 		m.untimed = 0
 		site.NoteProgress(m.from.Writer, m.from.Request)
 	}
-	if refusal := m.pay(int64(n)); refusal != nil {
+	if refusal := m.budgets.Transfer(m.payer, int64(n), m.bandwidth); refusal != nil {
 		return 0, refusal
 	}
 	return n, err

@@ -15,11 +15,11 @@ import (
 	"github.com/tacet-push/tacet/server/internal/api"
 )
 
-func newGateway(c *config.Config, maxPush int64) *matrix.Gateway {
+func newGateway(c *config.Config) *matrix.Gateway {
 	g := &matrix.Gateway{
 		Origins:    append([]origin.Origin{c.BaseURL}, c.BaseURLAliases...),
 		Mode:       c.MatrixPayload,
-		MaxPayload: int(maxPush),
+		MaxPayload: int(maxPush(c)),
 	}
 	for _, app := range c.Upstream.Apps {
 		g.Apps = append(g.Apps, app.ID)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/webpush"
@@ -43,7 +44,7 @@ func (s *Server) publishAdmitted(ctx context.Context, to admission, compose comp
 	s.traceAcceptance(to.target, p)
 	start := time.Now()
 	if err := s.broker.Publish(ctx, p); err != nil {
-		return nil, s.countNoRoom(err)
+		return nil, countNoRoom(s.metrics, err)
 	}
 	took := time.Since(start)
 	s.traceCommit(p)
@@ -56,18 +57,18 @@ func (s *Server) publishAdmitted(ctx context.Context, to admission, compose comp
 }
 
 // countNoRoom counts an error if it is a refusal of the store's, and returns what the client is told.
-func (s *Server) countNoRoom(err error) error {
+func countNoRoom(m *metrics.Metrics, err error) error {
 	switch {
 	case errors.Is(err, broker.ErrTooManyHeld):
-		s.metrics.NoRoom(string(broker.RoomUnread))
+		m.NoRoom(string(broker.RoomUnread))
 	case errors.Is(err, broker.ErrEndpointFull):
-		s.metrics.NoRoom(string(broker.RoomEndpoint))
+		m.NoRoom(string(broker.RoomEndpoint))
 		return api.Error{Code: api.ErrFull.Code, Text: err.Error(), RetryAfter: api.ErrFull.RetryAfter}
 	case errors.Is(err, broker.ErrSenderFull):
-		s.metrics.NoRoom(string(broker.RoomSender))
+		m.NoRoom(string(broker.RoomSender))
 		return api.Error{Code: api.ErrFull.Code, Text: err.Error(), RetryAfter: api.ErrFull.RetryAfter}
 	case errors.Is(err, broker.ErrFull):
-		s.metrics.NoRoom(string(broker.RoomStore))
+		m.NoRoom(string(broker.RoomStore))
 	}
 	return err
 }

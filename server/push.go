@@ -2,6 +2,7 @@ package server
 
 import (
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/webpush"
 )
@@ -24,7 +25,7 @@ func (pr *publishRequest) composePush() (*broker.Publication, error) {
 	if err := pr.checkParams(); err != nil {
 		return nil, err
 	}
-	if int64(len(pr.content.Text)) > pr.server.maxPush() { // from the message parameter
+	if int64(len(pr.content.Text)) > maxPush(pr.server.config) { // from the message parameter
 		return nil, errPushTooLarge
 	}
 	fields := pr.content
@@ -48,7 +49,7 @@ func (pr *publishRequest) readOpaque() error {
 	if pr.ttl == 0 && !pr.due.IsZero() {
 		return errDelayUncached
 	}
-	body, err := pr.body.ReadWhole(pr.server.maxPush(), errPushTooLarge)
+	body, err := pr.body.ReadWhole(maxPush(pr.server.config), errPushTooLarge)
 	if len(body) > 0 {
 		opaque := broker.Opaque(body)
 		pr.content.Text, pr.content.Encoding = opaque.Text, opaque.Encoding
@@ -56,4 +57,4 @@ func (pr *publishRequest) readOpaque() error {
 	return err
 }
 
-func (s *Server) maxPush() int64 { return max(webpush.MaxBody, s.config.MessageSizeLimit) }
+func maxPush(c *config.Config) int64 { return max(webpush.MaxBody, c.MessageSizeLimit) }

@@ -22,7 +22,7 @@ func (s *Server) table(wakeups *wakeup.Handlers) api.Table {
 		{Methods: api.Get, Path: "/v1/health", Handle: health, Public: true, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/v1/ready", Handle: s.ready, Public: true, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/metrics", Handle: s.serveMetrics, Public: true},
-		{Methods: api.Get, Path: "/v1/stats", Handle: s.stats},
+		{Methods: api.Get, Path: "/v1/stats", Handle: s.history.serve},
 		{Methods: api.GetOrHead, Path: "/file/{file}", Handle: s.download},
 	}
 	return api.NewTable(routes, s.accounts.Routes(), s.probes.Routes(), wakeups.Routes(), []api.Route{
@@ -51,15 +51,15 @@ var (
 	unknownRoute       = api.Route{Path: "(unknown)", Handle: notFound}
 )
 
-// find returns the request's route, and fills in its topics.
-func (s *Server) find(r *api.Request) *api.Route {
+// findRoute returns the request's route, and fills in its topics.
+func findRoute(routes api.Table, r *api.Request) *api.Route {
 	switch {
 	case r.Method == http.MethodOptions:
 		return &preflightRoute
 	case strings.Contains(r.URL.Path, "//"):
 		return &uncleanRoute
 	}
-	if route := s.routes.Find(r); route != nil {
+	if route := routes.Find(r); route != nil {
 		return route
 	}
 	if strings.HasPrefix(r.URL.Path, "/_matrix/push/") {

@@ -94,9 +94,9 @@ func New(p Parts) *Server {
 	s.streams = stream.NewHub(s.broker, stream.Options[*reader]{
 		Keepalive:          s.config.KeepaliveInterval,
 		WebSocketKeepalive: s.config.WebSocketKeepaliveInterval,
-		Ended:              s.readEnded,
+		Ended:              (*reader).ended,
 	})
-	s.gateway = newGateway(s.config, s.maxPush())
+	s.gateway = newGateway(s.config)
 	s.history.add(sample{time.Now(), s.broker.Published()})
 	s.outbox = &mailout.Outbox{Mailer: p.Mailer, Config: s.config, Budgets: s.budgets}
 	s.accounts = &account.Handlers{
@@ -120,7 +120,7 @@ func (s *Server) Streams() int { return s.streams.Len() }
 func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 	w.Header()["Access-Control-Allow-Origin"] = anyOrigin
 	r := &api.Request{Request: hr, Writer: w}
-	route := s.find(r)
+	route := findRoute(s.routes, r)
 	code := codeSuccess
 	if err := s.serve(route, r); err != nil {
 		code = s.refuse(r, err)

@@ -34,9 +34,9 @@ func (h *history) totals() (published int64, perSecond float64) {
 	return last.published, float64(last.published-first.published) / max(1, last.at.Sub(first.at).Seconds())
 }
 
-// stats answers from the last upkeep. A live count would tell anyone the moment of each push.
-func (s *Server) stats(r *api.Request) error {
-	published, rate := s.history.totals()
+// serve answers from the last upkeep. A live count would tell anyone the moment of each push.
+func (h *history) serve(r *api.Request) error {
+	published, rate := h.totals()
 	return api.ReplyJSON(r, struct {
 		Messages int64   `json:"messages"`
 		Rate     float64 `json:"messages_rate"`

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/internal/api"
@@ -111,7 +112,7 @@ func (s *Server) admitRead(r *api.Request) (*reader, error) {
 	// A copy, so that an open stream does not keep the request line and its credentials.
 	rd := &reader{server: s, caller: r.Visitor.Caller, list: strings.Clone(r.TopicList)}
 	var err, badFilter error
-	if rd.topics, err = s.topics(rd.list); err != nil {
+	if rd.topics, err = splitTopics(s.config, rd.list); err != nil {
 		return nil, err
 	}
 	rd.filter, badFilter = filterOf(r)
@@ -153,7 +154,7 @@ func (s *Server) subscribe(format stream.Format) api.Handler {
 			return err
 		}
 		if req.Poll && !rd.isFree() && !r.Visitor.Exempt() {
-			if rd.meter, err = s.pollMeter(r.Visitor); err != nil {
+			if rd.meter, err = pollMeter(s.budgets, r.Visitor); err != nil {
 				return err
 			}
 			req.Meter = rd.meter
@@ -170,10 +171,10 @@ func (s *Server) subscribe(format stream.Format) api.Handler {
 				rd.presence.Leave()
 			}
 		}()
-		if err := s.attend(r, &req); err != nil {
+		if err := rd.attend(r, &req); err != nil {
 			return err
 		}
-		if err := s.payForTopics(r.Visitor, rd); err != nil {
+		if err := rd.payForTopics(r.Visitor); err != nil {
 			return err
 		}
 		if err := s.claim(rd); err != nil {
@@ -199,20 +200,10 @@ func sinceOf(r *api.Request, poll bool) (since broker.Since, err error) {
 	return since, nil
 }
 
-// pollMeter charges a poll to the visitor's bandwidth. A poll that has begun is
-// sent whole, and may overdraw it.
-func (s *Server) pollMeter(v acl.Visitor) (func(bytes int), error) {
-	pay := func(bytes int) { _ = s.budgets.Transfer(v.Payer(), int64(bytes), math.MaxInt64) }
-	if bandwidth := s.budgets.Quota(v.User()).Attachments.Bandwidth; bandwidth > 0 { // 0 only forbids uploads
-		return pay, s.budgets.CanTransfer(v.Payer(), 1, bandwidth)
-	}
-	return nil, nil
-}
-
 // payForTopics charges for new topics and for first reads of endpoints. Another owner's
 // endpoint costs as much as a first read, so that the budget does not show that it exists.
-func (s *Server) payForTopics(v acl.Visitor, rd *reader) error {
-	endpoints, first := 0, 0
+func (rd *reader) payForTopics(v acl.Visitor) error {
+	s, endpoints, first := rd.server, 0, 0
 	for _, name := range rd.topics {
 		if !s.isEndpoint(name) {
 			if err := s.payForTopic(v, name); err != nil {
@@ -245,22 +236,12 @@ func (s *Server) claim(readers ...*reader) error {
 	return nil
 }
 
-func (s *Server) readEnded(rd *reader, why stream.End) {
-	s.budgets.Unsubscribe(rd.seat)
-	rd.presence.Leave()
-	if why != "" {
-		rd.traceAll("a stream ended (" + string(why) + "), of")
-		s.metrics.Ended(string(why))
-		s.log.Debug("A stream ended", "tag", "subscribe", "reason", string(why))
-	}
-}
-
-// topics splits a list that a route has matched, and merges repeats.
-func (s *Server) topics(list string) ([]topic.Name, error) {
+// splitTopics splits a list that a route has matched, and merges repeats.
+func splitTopics(c *config.Config, list string) ([]topic.Name, error) {
 	var names []topic.Name
 	for text := range strings.SplitSeq(list, ",") {
 		switch name := topic.Name(text); {
-		case api.Disallowed(s.config, name):
+		case api.Disallowed(c, name):
 			return nil, api.ErrTopicDisallowed
 		case slices.Contains(names, name):
 		case len(names) == maxTopicsPerRead:
@@ -270,4 +251,24 @@ func (s *Server) topics(list string) ([]topic.Name, error) {
 		}
 	}
 	return names, nil
+}
+
+// pollMeter charges a poll to the visitor's bandwidth. A poll that has begun is
+// sent whole, and may overdraw it.
+func pollMeter(budgets *acl.Budgets, v acl.Visitor) (func(bytes int), error) {
+	pay := func(bytes int) { _ = budgets.Transfer(v.Payer(), int64(bytes), math.MaxInt64) }
+	if bandwidth := budgets.Quota(v.User()).Attachments.Bandwidth; bandwidth > 0 { // 0 only forbids uploads
+		return pay, budgets.CanTransfer(v.Payer(), 1, bandwidth)
+	}
+	return nil, nil
+}
+
+func (rd *reader) ended(why stream.End) {
+	rd.server.budgets.Unsubscribe(rd.seat)
+	rd.presence.Leave()
+	if why != "" {
+		rd.traceAll("a stream ended (" + string(why) + "), of")
+		rd.server.metrics.Ended(string(why))
+		rd.server.log.Debug("A stream ended", "tag", "subscribe", "reason", string(why))
+	}
 }

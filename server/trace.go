@@ -30,7 +30,7 @@ func (s *Server) traceRefusal(r *api.Request, route *api.Route, err error) {
 	if !s.tracer.Active() {
 		return
 	}
-	names, _ := s.topics(r.TopicList)
+	names, _ := splitTopics(s.config, r.TopicList)
 	for _, name := range names {
 		s.tracer.Note(name, trace.Refused, fmt.Sprintf("%s %s by %s: %s", knownMethod(r.Method), route.Path, r.Visitor.Name(), reason(err)))
 	}

@@ -60,14 +60,13 @@ func (s *Server) checkIOSOrigin(r *api.Request) {
 
 // attend tells the bridge that the device named in wake-device is connected, so that it
 // is not woken for messages that it confirms. A stream with a filter misses some, and cannot.
-func (s *Server) attend(r *api.Request, req *stream.Request[*reader]) error {
-	rd := req.Grant
-	if len(s.config.Wake.Gateways) == 0 || req.Format != stream.WebSocket || req.Poll || rd.filter != nil || !rd.caller.LoggedIn() {
+func (rd *reader) attend(r *api.Request, req *stream.Request[*reader]) error {
+	if len(rd.server.config.Wake.Gateways) == 0 || req.Format != stream.WebSocket || req.Poll || rd.filter != nil || !rd.caller.LoggedIn() {
 		return nil
 	}
 	switch name := r.Param(paramWakeDevice); {
 	case api.IsTopic(name):
-		rd.presence = s.bridge.Attend(bridge.Device{Caller: rd.caller, Name: name}, rd.topics)
+		rd.presence = rd.server.bridge.Attend(bridge.Device{Caller: rd.caller, Name: name}, rd.topics)
 		req.Confirm = rd.presence.Confirm
 	case name != "":
 		return wakeup.ErrDevice

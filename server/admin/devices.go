@@ -11,8 +11,6 @@ var (
 	ListDevices   = Op[None, []Device]{"list-devices", listDevices}
 	RemoveDevice  = change("remove-device", (*acl.Manager).RemoveDevice)
 	ReleaseDevice = Op[string, int]{"release-device", (*acl.Manager).ReleaseDevice}
-
-	deviceOperations = []operation{AddDevice, ListDevices, RemoveDevice, ReleaseDevice}
 )
 
 // A NewDevice comes with its password, this once.

@@ -20,8 +20,6 @@ var (
 	GetExposure = live("exposure", func(_ context.Context, s Running, _ None) (Exposure, error) { return s.Exposure(), nil })
 	StartProbe  = live("start-probe", func(_ context.Context, s Running, _ None) (Probe, error) { return s.StartProbe() })
 	EndProbe    = live("end-probe", func(_ context.Context, s Running, p Probe) (Sightings, error) { return s.EndProbe(p), nil })
-
-	doctorOperations = []operation{GetExposure, StartProbe, EndProbe}
 )
 
 // An Exposure is what a running server offers, and to whom.

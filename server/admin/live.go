@@ -34,7 +34,7 @@ var (
 		return s.Tracer().Next(ctx, handle)
 	})
 
-	liveOperations = []operation{GetStatus, StartTrace, FollowTrace}
+	liveOperations = []operation{GetStatus, StartTrace, FollowTrace, GetExposure, StartProbe, EndProbe}
 )
 
 // A Trace has begun, on a topic that stood as State says.

@@ -34,7 +34,7 @@ var (
 
 	operations = []operation{
 		ListUsers, AddUser, SetHash, SetRole, RemoveUser, ReleaseEndpoints, SetRule, ResetRules, Explain, AddToken, RemoveToken,
-		ListTiers, AddTier, ReplaceTier, RemoveTier, SetTier,
+		ListTiers, AddTier, ReplaceTier, RemoveTier, SetTier, AddDevice, ListDevices, RemoveDevice, ReleaseDevice,
 	}
 )
 

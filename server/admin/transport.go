@@ -54,9 +54,9 @@ func live[In, Out any](name string, run func(context.Context, Running, In) (Out,
 // access control there is no manager, and only the live ones are there.
 func Handler(m *acl.Manager, s Running) http.Handler {
 	mux := http.NewServeMux()
-	all := slices.Concat(liveOperations, doctorOperations)
+	all := liveOperations
 	if m != nil {
-		all = slices.Concat(all, operations, deviceOperations, consoleOperations)
+		all = slices.Concat(all, operations, consoleOperations)
 	}
 	for _, op := range all {
 		op.register(mux, m, s)

@@ -12,14 +12,12 @@ var (
 	paramDeleteMessages = api.NewParam("x-delete-messages", "delete-messages")
 )
 
-func (h *Handlers) reserve(r *api.Request) error {
-	body, err := api.ReadChange[struct {
-		Topic    string `json:"topic"`
-		Everyone string `json:"everyone"`
-	}](h.Access, r)
-	if err != nil {
-		return err
-	}
+type reservationRequest struct {
+	Topic    string `json:"topic"`
+	Everyone string `json:"everyone"`
+}
+
+func (h *Handlers) reserve(r *api.Request, body reservationRequest) error {
 	name, err := topic.Parse(body.Topic)
 	if err != nil {
 		return err

@@ -34,17 +34,17 @@ func (h *Handlers) Routes() []api.Route {
 	return []api.Route{
 		{Methods: api.Get, Path: "/v1/account", Handle: h.showAccount},
 		{Methods: api.Post, Path: "/v1/account", Handle: h.withAccounts(h.signUp)},
-		{Methods: api.Delete, Path: "/v1/account", Handle: h.forUser(h.closeAccount)},
-		{Methods: api.Post, Path: "/v1/account/password", Handle: h.forUser(h.changePassword)},
+		{Methods: api.Delete, Path: "/v1/account", Handle: h.forUser(withBody(h, h.closeAccount))},
+		{Methods: api.Post, Path: "/v1/account/password", Handle: h.forUser(withBody(h, h.changePassword))},
 		{Methods: api.Post, Path: "/v1/account/login", Handle: h.forUser(h.synced(h.logIn))},
 		{Methods: api.Post, Path: "/v1/account/token", Handle: h.forUser(h.synced(h.addOwnToken))},
 		{Methods: api.Patch, Path: "/v1/account/token", Handle: h.forUser(h.synced(h.changeOwnToken))},
 		{Methods: api.Delete, Path: "/v1/account/token", Handle: h.forUser(h.synced(h.removeOwnToken))},
-		{Methods: api.Patch, Path: "/v1/account/settings", Handle: h.forUser(h.synced(h.changeSettings))},
-		{Methods: api.Post, Path: "/v1/account/subscription", Handle: h.forUser(h.synced(h.addSubscription))},
-		{Methods: api.Patch, Path: "/v1/account/subscription", Handle: h.forUser(h.synced(h.renameSubscription))},
+		{Methods: api.Patch, Path: "/v1/account/settings", Handle: h.forUser(h.synced(withBody(h, h.changeSettings)))},
+		{Methods: api.Post, Path: "/v1/account/subscription", Handle: h.forUser(h.synced(h.saveSubscription(addSubscription)))},
+		{Methods: api.Patch, Path: "/v1/account/subscription", Handle: h.forUser(h.synced(h.saveSubscription(renameSubscription)))},
 		{Methods: api.Delete, Path: "/v1/account/subscription", Handle: h.forUser(h.synced(h.removeSubscription))},
-		{Methods: api.Post, Path: "/v1/account/reservation", Handle: h.forUser(h.synced(h.reserve))},
+		{Methods: api.Post, Path: "/v1/account/reservation", Handle: h.forUser(h.synced(withBody(h, h.reserve)))},
 		{Methods: api.Delete, Path: "/v1/account/reservation/{topic}", Handle: h.forUser(h.synced(h.unreserve))},
 		{Methods: api.Put, Path: "/v1/account/email/verify", Handle: h.aboutAddress(h.sendCode)},
 		{Methods: api.Put, Path: "/v1/account/email", Handle: h.aboutAddress(h.addAddress)},
@@ -52,18 +52,18 @@ func (h *Handlers) Routes() []api.Route {
 
 		{Methods: api.Get, Path: "/v1/version", Handle: h.forAdmin(showVersion)},
 		{Methods: api.Get, Path: "/v1/users", Handle: h.forAdmin(h.listUsers)},
-		{Methods: api.Post, Path: "/v1/users", Handle: h.forAdmin(h.addUser)},
-		{Methods: api.Put, Path: "/v1/users", Handle: h.forAdmin(h.putUser)},
-		{Methods: api.Delete, Path: "/v1/users", Handle: h.forAdmin(h.removeUser)},
-		{Methods: api.Write, Path: "/v1/users/access", Handle: h.forAdmin(h.setRule)},
-		{Methods: api.Delete, Path: "/v1/users/access", Handle: h.forAdmin(h.resetRules)},
+		{Methods: api.Post, Path: "/v1/users", Handle: h.forAdmin(withBody(h, h.addUser))},
+		{Methods: api.Put, Path: "/v1/users", Handle: h.forAdmin(withBody(h, h.putUser))},
+		{Methods: api.Delete, Path: "/v1/users", Handle: h.forAdmin(withBody(h, h.removeUser))},
+		{Methods: api.Write, Path: "/v1/users/access", Handle: h.forAdmin(h.withRule(h.setRule))},
+		{Methods: api.Delete, Path: "/v1/users/access", Handle: h.forAdmin(h.withRule(h.resetRules))},
 		{Methods: api.Get, Path: "/v1/users/tokens", Handle: h.forAdmin(h.listUserTokens)},
-		{Methods: api.Post, Path: "/v1/users/tokens", Handle: h.forAdmin(h.addUserToken)},
-		{Methods: api.Delete, Path: "/v1/users/tokens", Handle: h.forAdmin(h.removeUserToken)},
+		{Methods: api.Post, Path: "/v1/users/tokens", Handle: h.forAdmin(withBody(h, h.addUserToken))},
+		{Methods: api.Delete, Path: "/v1/users/tokens", Handle: h.forAdmin(withBody(h, h.removeUserToken))},
 		{Methods: api.Get, Path: "/v1/tiers", Handle: h.listTiers},
 		{Methods: api.Post, Path: "/v1/tiers", Handle: h.forAdmin(h.saveTier(h.Access.AddTier))},
 		{Methods: api.Put, Path: "/v1/tiers", Handle: h.forAdmin(h.saveTier(h.Access.ReplaceTier))},
-		{Methods: api.Delete, Path: "/v1/tiers", Handle: h.forAdmin(h.removeTier)},
+		{Methods: api.Delete, Path: "/v1/tiers", Handle: h.forAdmin(withBody(h, h.removeTier))},
 	}
 }
 
@@ -150,5 +150,16 @@ func (h *Handlers) synced(handle api.Handler) api.Handler {
 		news := broker.NewMessage(r.Visitor.User().SyncTopic, broker.Content{Event: broker.EventMessage, Text: `{"event":"sync"}`})
 		_ = h.Broker.Publish(context.WithoutCancel(r.Context()), &broker.Publication{Message: news}) // the change stands
 		return nil
+	}
+}
+
+// withBody reads the JSON body that a handler needs.
+func withBody[T any](h *Handlers, handle func(*api.Request, T) error) api.Handler {
+	return func(r *api.Request) error {
+		body, err := api.ReadChange[T](h.Access, r)
+		if err != nil {
+			return err
+		}
+		return handle(r, body)
 	}
 }

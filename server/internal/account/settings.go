@@ -16,15 +16,13 @@ var (
 	paramTopic   = api.NewParam("x-topic", "topic")
 )
 
+type settingsChange struct {
+	Language     *string           `json:"language"`
+	Notification *acl.Notification `json:"notification"`
+}
+
 // changeSettings leaves alone what the body leaves out.
-func (h *Handlers) changeSettings(r *api.Request) error {
-	body, err := api.ReadChange[struct {
-		Language     *string           `json:"language"`
-		Notification *acl.Notification `json:"notification"`
-	}](h.Access, r)
-	if err != nil {
-		return err
-	}
+func (h *Handlers) changeSettings(r *api.Request, body settingsChange) error {
 	return r.Conclude(h.Access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error {
 		settings.Language = *cmp.Or(body.Language, &settings.Language)
 		if given := body.Notification; given != nil {
@@ -39,37 +37,31 @@ func (h *Handlers) changeSettings(r *api.Request) error {
 	}))
 }
 
-func (h *Handlers) addSubscription(r *api.Request) error {
-	return h.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
-		if settings.Index(sub) >= 0 {
-			return errSubscribed
-		}
-		settings.Subscriptions = append(settings.Subscriptions, sub)
-		return nil
-	})
+func addSubscription(settings *acl.Settings, sub acl.Subscription) error {
+	if settings.Index(sub) >= 0 {
+		return errSubscribed
+	}
+	settings.Subscriptions = append(settings.Subscriptions, sub)
+	return nil
 }
 
-func (h *Handlers) renameSubscription(r *api.Request) error {
-	return h.saveSubscription(r, func(settings *acl.Settings, sub acl.Subscription) error {
-		i := settings.Index(sub)
-		if i < 0 {
-			return api.ErrNotFound
-		}
-		settings.Subscriptions[i] = sub
-		return nil
-	})
+func renameSubscription(settings *acl.Settings, sub acl.Subscription) error {
+	i := settings.Index(sub)
+	if i < 0 {
+		return api.ErrNotFound
+	}
+	settings.Subscriptions[i] = sub
+	return nil
 }
 
-// saveSubscription has the body put in its place, and answers with it.
-func (h *Handlers) saveSubscription(r *api.Request, place func(*acl.Settings, acl.Subscription) error) error {
-	sub, err := api.ReadChange[acl.Subscription](h.Access, r)
-	if err != nil {
-		return err
-	}
-	if err := h.Access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error { return place(settings, sub) }); err != nil {
-		return err
-	}
-	return api.ReplyJSON(r, sub)
+// saveSubscription lets place put the body into the caller's settings, and answers with it.
+func (h *Handlers) saveSubscription(place func(*acl.Settings, acl.Subscription) error) api.Handler {
+	return withBody(h, func(r *api.Request, sub acl.Subscription) error {
+		if err := h.Access.ChangeSettings(r.Visitor.Name(), func(settings *acl.Settings) error { return place(settings, sub) }); err != nil {
+			return err
+		}
+		return api.ReplyJSON(r, sub)
+	})
 }
 
 func (h *Handlers) removeSubscription(r *api.Request) error {

@@ -66,14 +66,12 @@ func (h *Handlers) confirm(r *api.Request, password string) error {
 	return err
 }
 
-func (h *Handlers) changePassword(r *api.Request) error {
-	body, err := api.ReadChange[struct {
-		Password string `json:"password"`
-		New      string `json:"new_password"`
-	}](h.Access, r)
-	if err != nil {
-		return err
-	}
+type passwordChange struct {
+	Password string `json:"password"`
+	New      string `json:"new_password"`
+}
+
+func (h *Handlers) changePassword(r *api.Request, body passwordChange) error {
 	if body.New == "" {
 		return acl.ErrPassword
 	}
@@ -87,13 +85,11 @@ func (h *Handlers) changePassword(r *api.Request) error {
 	return r.Conclude(h.Access.SetPassword(r.Visitor.Name(), hash))
 }
 
-func (h *Handlers) closeAccount(r *api.Request) error {
-	body, err := api.ReadChange[struct {
-		Password string `json:"password"`
-	}](h.Access, r)
-	if err != nil {
-		return err
-	}
+type confirmation struct {
+	Password string `json:"password"`
+}
+
+func (h *Handlers) closeAccount(r *api.Request, body confirmation) error {
 	if err := h.confirm(r, body.Password); err != nil {
 		return err
 	}

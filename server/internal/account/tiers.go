@@ -27,20 +27,12 @@ func (h *Handlers) listTiers(r *api.Request) error {
 }
 
 func (h *Handlers) saveTier(save func(acl.Tier) error) api.Handler {
-	return func(r *api.Request) error {
-		body, err := api.ReadChange[TierView](h.Access, r)
-		if err != nil {
-			return err
-		}
+	return withBody(h, func(r *api.Request, body TierView) error {
 		limits := cmp.Or(body.Limits, &LimitsView{})
 		return r.Conclude(save(acl.Tier{Code: body.Code, Name: cmp.Or(body.Name, body.Code), Quota: limits.quota()}))
-	}
+	})
 }
 
-func (h *Handlers) removeTier(r *api.Request) error {
-	body, err := api.ReadChange[TierView](h.Access, r)
-	if err != nil {
-		return err
-	}
+func (h *Handlers) removeTier(r *api.Request, body TierView) error {
 	return r.Conclude(h.Access.RemoveTier(body.Code))
 }

@@ -53,22 +53,14 @@ type userRequest struct {
 
 func (u userRequest) hasPassword() bool { return u.Password != "" || u.Hash != "" }
 
-func (h *Handlers) addUser(r *api.Request) error {
-	body, err := api.ReadChange[userRequest](h.Access, r)
-	switch {
-	case err != nil:
-		return err
-	case body.hasPassword() && h.Access.Snapshot().User(body.Username) != nil && body.Username != acl.Everyone:
+func (h *Handlers) addUser(r *api.Request, body userRequest) error {
+	if body.hasPassword() && h.Access.Snapshot().User(body.Username) != nil && body.Username != acl.Everyone {
 		return acl.ErrUserExists
 	}
 	return h.saveUser(r, body, false)
 }
 
-func (h *Handlers) putUser(r *api.Request) error {
-	body, err := api.ReadChange[userRequest](h.Access, r)
-	if err != nil {
-		return err
-	}
+func (h *Handlers) putUser(r *api.Request, body userRequest) error {
 	user := h.Access.Snapshot().User(body.Username)
 	switch {
 	case !body.hasPassword() && body.Tier == "":
@@ -117,11 +109,7 @@ func (h *Handlers) requestedHash(r *api.Request, body userRequest) (acl.Password
 	return hash, nil
 }
 
-func (h *Handlers) removeUser(r *api.Request) error {
-	body, err := api.ReadChange[userRequest](h.Access, r)
-	if err != nil {
-		return err
-	}
+func (h *Handlers) removeUser(r *api.Request, body userRequest) error {
 	if user := h.Access.Snapshot().User(body.Username); user != nil && user.Role != acl.RoleUser {
 		return api.ErrUnauthorized.Because(errNotRegular)
 	}
@@ -134,33 +122,26 @@ type ruleRequest struct {
 	Permission string        `json:"permission"`
 }
 
-// readRule insists on a user, since to the manager an empty name means all of them.
-func (h *Handlers) readRule(r *api.Request) (ruleRequest, error) {
-	body, err := api.ReadChange[ruleRequest](h.Access, r)
-	if err == nil && h.Access.Snapshot().User(body.Username) == nil {
-		err = acl.ErrNoUser
-	}
-	return body, err
+// withRule insists on a user, since to the manager an empty name means all of them.
+func (h *Handlers) withRule(change func(ruleRequest) error) api.Handler {
+	return withBody(h, func(r *api.Request, body ruleRequest) error {
+		if h.Access.Snapshot().User(body.Username) == nil {
+			return acl.ErrNoUser
+		}
+		return r.Conclude(change(body))
+	})
 }
 
-func (h *Handlers) setRule(r *api.Request) error {
-	body, err := h.readRule(r)
-	if err != nil {
-		return err
-	}
+func (h *Handlers) setRule(body ruleRequest) error {
 	permission, err := acl.ParsePermission(body.Permission)
 	if err != nil {
 		return errPermission.Because(err)
 	}
-	return r.Conclude(h.Access.SetRule(body.Username, body.Topic, permission))
+	return h.Access.SetRule(body.Username, body.Topic, permission)
 }
 
-func (h *Handlers) resetRules(r *api.Request) error {
-	body, err := h.readRule(r)
-	if err != nil {
-		return err
-	}
-	return r.Conclude(h.Access.ResetRules(body.Username, body.Topic))
+func (h *Handlers) resetRules(body ruleRequest) error {
+	return h.Access.ResetRules(body.Username, body.Topic)
 }
 
 func (h *Handlers) listUserTokens(r *api.Request) error {
@@ -171,24 +152,20 @@ func (h *Handlers) listUserTokens(r *api.Request) error {
 	return api.ReplyJSON(r, tokensOf(user))
 }
 
-func (h *Handlers) addUserToken(r *api.Request) error {
-	body, err := api.ReadChange[struct {
-		Username string `json:"username"`
-		tokenRequest
-	}](h.Access, r)
-	if err != nil {
-		return err
-	}
+type userTokenRequest struct {
+	Username string `json:"username"`
+	tokenRequest
+}
+
+func (h *Handlers) addUserToken(r *api.Request, body userTokenRequest) error {
 	return h.issueToken(r, body.Username, body.tokenRequest)
 }
 
-func (h *Handlers) removeUserToken(r *api.Request) error {
-	body, err := api.ReadChange[struct {
-		Username string    `json:"username"`
-		Token    acl.Token `json:"token"`
-	}](h.Access, r)
-	if err != nil {
-		return err
-	}
+type tokenRemoval struct {
+	Username string    `json:"username"`
+	Token    acl.Token `json:"token"`
+}
+
+func (h *Handlers) removeUserToken(r *api.Request, body tokenRemoval) error {
 	return r.Conclude(h.Access.RemoveToken(body.Username, body.Token))
 }

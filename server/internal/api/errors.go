@@ -28,18 +28,13 @@ var (
 	errBodyCut         = Error{Code: 40000, Text: "invalid request: the body was cut short"}
 	ErrTopic           = Error{Code: 40009, Text: "invalid request: " + topic.ErrName.Error()}
 	ErrTopicDisallowed = Error{Code: 40010, Text: "invalid request: that topic name is reserved"}
-	errHandshake       = Error{Code: 40016, Text: "invalid request: this route needs a WebSocket handshake"}
 	ErrJSON            = Error{Code: 40024, Text: "invalid request: the body must be valid JSON"}
 	ErrUnauthorized    = Error{Code: 40101, Text: "unauthorized"}
 	ErrForbidden       = Error{Code: 40301, Text: "forbidden"}
 	ErrOutside         = Error{Code: 40390, Text: "forbidden: this is served only inside the private network"}
 	ErrNotFound        = Error{Code: 40401, Text: "page not found"}
 	ErrJSONTooLarge    = Error{Code: 41303, Text: "the JSON body is too large"}
-	errTooManyHeld     = Error{Code: 42993, Text: "limit reached: " + broker.ErrTooManyHeld.Error(), RetryAfter: time.Minute}
-	errInternal        = Error{Code: 50001, Text: "internal server error"}
 	ErrUnavailable     = Error{Code: 50390, Text: broker.ErrUnavailable.Error(), RetryAfter: 5 * time.Second}
-	errAccountsStale   = Error{Code: 50390, Text: acl.ErrStale.Error(), RetryAfter: 5 * time.Second}
-	errPasswordsBusy   = Error{Code: 50392, Text: acl.ErrBusy.Error(), RetryAfter: 30 * time.Second}
 	ErrFull            = Error{Code: 50790, Text: broker.ErrFull.Error(), RetryAfter: time.Minute}
 )
 
@@ -81,19 +76,19 @@ func Public(err error) Error {
 	case errors.Is(err, acl.ErrLogin):
 		return ErrUnauthorized
 	case errors.Is(err, stream.ErrHandshake):
-		return errHandshake
+		return Error{Code: 40016, Text: "invalid request: this route needs a WebSocket handshake"}
 	case errors.Is(err, broker.ErrTooManyHeld):
-		return errTooManyHeld
+		return Error{Code: 42993, Text: "limit reached: " + broker.ErrTooManyHeld.Error(), RetryAfter: time.Minute}
 	case errors.Is(err, broker.ErrFull):
 		return ErrFull
 	case errors.Is(err, broker.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return ErrUnavailable
 	case errors.Is(err, acl.ErrStale):
-		return errAccountsStale
+		return Error{Code: 50390, Text: acl.ErrStale.Error(), RetryAfter: 5 * time.Second}
 	case errors.Is(err, acl.ErrBusy):
-		return errPasswordsBusy
+		return Error{Code: 50392, Text: acl.ErrBusy.Error(), RetryAfter: 30 * time.Second}
 	}
-	return errInternal
+	return Error{Code: 50001, Text: "internal server error"}
 }
 
 // Temporary reports whether the same request may succeed later.
