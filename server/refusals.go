@@ -7,9 +7,12 @@ import (
 	"log/slog"
 	"math"
 	"net/http"
+	"net/netip"
 	"strconv"
 	"strings"
 
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/server/internal/api"
 )
 
@@ -57,3 +60,46 @@ func (s *Server) warnOfRefusal(ctx context.Context, cause error) {
 		s.log.DebugContext(ctx, "A request was refused", "tag", "http", "code", e.Code)
 	}
 }
+
+// A keyError is a refusal of a Matrix push key, which a user chose and not the homeserver.
+type keyError struct{ error }
+
+func (e keyError) Unwrap() error { return e.error }
+
+// blameless reports whether someone other than the client may have caused a refusal.
+// A homeserver that was banned for one user's endpoint would be banned for all of them.
+func blameless(err error) bool {
+	limit, limited := errors.AsType[*acl.LimitError](err)
+	if limited && limit.Limit == acl.LimitUnreadPushes {
+		return limit.Blameless // or else the sender keeps making up endpoints
+	}
+	_, ofKey := errors.AsType[keyError](err)
+	return ofKey || limited && limit.Blameless || errors.Is(err, errGone) || errors.Is(err, broker.ErrTooManyHeld) ||
+		api.Public(err).Status() >= http.StatusInternalServerError
+}
+
+// countTowardsBan leaves out exempt hosts, and what is not the client's fault.
+func (s *Server) countTowardsBan(addr netip.Addr, refusal error) {
+	limits := &s.config.Limits
+	if !addr.IsValid() || addr.IsUnspecified() || blameless(refusal) || limits.Exempt.Contains(addr) {
+		return
+	}
+	if err := s.bans.Refused(addr, limits.Grouping.Network(addr), api.Public(refusal).Code); err != nil {
+		s.warnings.Warn("ban-file cannot be written", slog.Any("error", err))
+	}
+}
+
+// A mailRefusal is an api.Error as refuseMail reads it.
+type mailRefusal struct {
+	code int
+	text string
+}
+
+func publicError(err error) mailRefusal {
+	e := api.Public(err)
+	return mailRefusal{e.Code, e.Text}
+}
+
+func (e mailRefusal) passes() bool { return api.Error{Code: e.code}.Temporary() }
+
+func (s *Server) warnAbout(ctx context.Context, _ mailRefusal, err error) { s.warnOfRefusal(ctx, err) }

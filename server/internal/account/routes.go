@@ -5,10 +5,12 @@ package account
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/mail"
@@ -162,4 +164,16 @@ func withBody[T any](h *Handlers, handle func(*api.Request, T) error) api.Handle
 		}
 		return handle(r, body)
 	}
+}
+
+func showVersion(r *api.Request) error {
+	commit, date := "unknown", "unknown"
+	if hash, at := build.Commit(); hash != "" {
+		commit, date = hash, at.Format(time.RFC3339)
+	}
+	return api.ReplyJSON(r, struct {
+		Version string `json:"version"`
+		Commit  string `json:"commit"`
+		Date    string `json:"date"`
+	}{build.Version(), commit, date})
 }
