@@ -8,9 +8,9 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// A userRecord is the stored form of a user. In all records, fields may be
+// A UserRecord is the stored form of a user. In all records, fields may be
 // added, never renamed.
-type userRecord struct {
+type UserRecord struct {
 	ID           string              `json:"id,omitempty"`
 	Role         acl.Role            `json:"role"`
 	Hash         acl.PasswordHash    `json:"hash,omitempty"`
@@ -47,8 +47,9 @@ type reservationRecord struct {
 	Everyone acl.Permission `json:"everyone"`
 }
 
-func recordOf(user *acl.User) userRecord {
-	r := userRecord{
+// UserRecordOf returns a user's stored form.
+func UserRecordOf(user *acl.User) UserRecord {
+	r := UserRecord{
 		ID: user.ID, Role: user.Role, Hash: user.Hash, Declared: user.Declared,
 		Emails: user.Emails, Settings: user.Settings, SyncTopic: user.SyncTopic, Device: user.Device, Remains: user.Remains,
 	}
@@ -67,7 +68,8 @@ func recordOf(user *acl.User) userRecord {
 	return r
 }
 
-func (r userRecord) user(name string, tiers []*acl.Tier) *acl.User {
+// User returns the user, linked to its tier if that is among tiers.
+func (r UserRecord) User(name string, tiers []*acl.Tier) *acl.User {
 	user := &acl.User{
 		Name: name, ID: r.ID, Role: r.Role, Hash: r.Hash, Declared: r.Declared,
 		Emails: r.Emails, Settings: r.Settings, SyncTopic: r.SyncTopic, Device: r.Device, Remains: r.Remains,
@@ -87,7 +89,8 @@ func (r userRecord) user(name string, tiers []*acl.Tier) *acl.User {
 	return user
 }
 
-type tierRecord struct {
+// A TierRecord is the stored form of a tier.
+type TierRecord struct {
 	Name          string                `json:"name"`
 	Messages      int                   `json:"messages"`
 	Emails        int                   `json:"emails"`
@@ -104,14 +107,16 @@ type attachmentQuotaRecord struct {
 	Expiry    time.Duration `json:"expiry"`
 }
 
-func tierRecordOf(t *acl.Tier) tierRecord {
-	return tierRecord{
+// TierRecordOf returns a tier's stored form.
+func TierRecordOf(t *acl.Tier) TierRecord {
+	return TierRecord{
 		Name: t.Name, Messages: t.Messages, Emails: t.Emails, Calls: t.Calls, Reservations: t.Reservations,
 		MessageExpiry: t.MessageExpiry, Attachments: attachmentQuotaRecord(t.Attachments),
 	}
 }
 
-func (r tierRecord) tier(code string) *acl.Tier {
+// Tier undoes TierRecordOf.
+func (r TierRecord) Tier(code string) *acl.Tier {
 	return &acl.Tier{Code: code, Name: r.Name, Quota: acl.Quota{
 		Messages: r.Messages, Emails: r.Emails, Calls: r.Calls, Reservations: r.Reservations,
 		MessageExpiry: r.MessageExpiry, Attachments: acl.AttachmentQuota(r.Attachments),

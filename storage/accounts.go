@@ -10,8 +10,9 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-var accountsFormat = format{
-	setting:       "auth-file",
+// AccountsFormat is that of auth-file.
+var AccountsFormat = Format{
+	Setting:       "auth-file",
 	applicationID: 0x74637441, // "tctA"
 	migrations: []string{`
 		CREATE TABLE users (name TEXT PRIMARY KEY, sealed BLOB NOT NULL) STRICT;
@@ -29,19 +30,22 @@ var accountsFormat = format{
 
 // Accounts is the store of the acl package.
 type Accounts struct {
-	db  *database
+	db  *Database
 	key Key
 	log *slog.Logger
 }
 
 // OpenAccounts opens auth-file, or a store in memory if the path is empty.
 func OpenAccounts(path string, key Key) (*Accounts, error) {
-	db, err := openDatabase(path, accountsFormat, key)
+	db, err := OpenDatabase(path, AccountsFormat, key)
 	if err != nil {
 		return nil, err
 	}
-	return &Accounts{db: db, key: key}, nil
+	return AccountsIn(db, key), nil
 }
+
+// AccountsIn returns the accounts in a database that is open already.
+func AccountsIn(db *Database, key Key) *Accounts { return &Accounts{db: db, key: key} }
 
 // Users implements acl.Store.
 func (s *Accounts) Users() (users []*acl.User, err error) {
@@ -49,18 +53,18 @@ func (s *Accounts) Users() (users []*acl.User, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = eachRow(s.db.readers, `SELECT name, sealed FROM users`, func(row *sql.Rows) error {
+	err = EachRow(s.db.Readers, `SELECT name, sealed FROM users`, func(row *sql.Rows) error {
 		var name string
 		var sealed []byte
 		if err := row.Scan(&name, &sealed); err != nil {
 			return err
 		}
-		var record userRecord
-		plain, err := s.key.records.open(sealed, userContext(name))
+		var record UserRecord
+		plain, err := s.key.Records.Open(sealed, userContext(name))
 		if err == nil && json.Unmarshal(plain, &record) == nil {
-			users = append(users, record.user(name, tiers))
+			users = append(users, record.User(name, tiers))
 		} else {
-			reportUnreadable(s.log, kindUser)
+			ReportUnreadable(s.log, KindUser)
 			users = append(users, acl.UnreadableUser(name))
 		}
 		return nil
@@ -75,11 +79,11 @@ func userContext(name string) []byte { return []byte("user " + name) }
 func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
 	return s.change(true, func(tx *sql.Tx) error {
 		for _, user := range changed {
-			plain, err := marshalUser(user, recordOf(user))
+			plain, err := MarshalUser(user, UserRecordOf(user))
 			if err != nil {
 				return err
 			}
-			sealed := s.key.records.seal(plain, userContext(user.Name))
+			sealed := s.key.Records.Seal(plain, userContext(user.Name))
 			_, err = tx.Exec(`INSERT INTO users VALUES (?, ?) ON CONFLICT DO UPDATE SET sealed = excluded.sealed`, user.Name, sealed)
 			if err != nil {
 				return err
@@ -96,18 +100,18 @@ func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
 
 // Tiers implements acl.Store.
 func (s *Accounts) Tiers() (tiers []*acl.Tier, err error) {
-	err = eachRow(s.db.readers, `SELECT code, record FROM tiers`, func(row *sql.Rows) error {
+	err = EachRow(s.db.Readers, `SELECT code, record FROM tiers`, func(row *sql.Rows) error {
 		var code string
 		var text []byte
 		if err := row.Scan(&code, &text); err != nil {
 			return err
 		}
-		var record tierRecord
+		var record TierRecord
 		if json.Unmarshal(text, &record) != nil {
-			reportUnreadable(s.log, kindTier)
-			record = unreadableTier
+			ReportUnreadable(s.log, KindTier)
+			record = UnreadableTier
 		}
-		tiers = append(tiers, record.tier(code))
+		tiers = append(tiers, record.Tier(code))
 		return nil
 	})
 	return tiers, explain(s.db.path, err)
@@ -117,7 +121,7 @@ func (s *Accounts) Tiers() (tiers []*acl.Tier, err error) {
 func (s *Accounts) SaveTiers(changed []*acl.Tier, removed []string) error {
 	return s.change(false, func(tx *sql.Tx) error {
 		for _, tier := range changed {
-			text, err := json.Marshal(tierRecordOf(tier))
+			text, err := json.Marshal(TierRecordOf(tier))
 			if err != nil {
 				return err
 			}
@@ -135,13 +139,13 @@ func (s *Accounts) SaveTiers(changed []*acl.Tier, removed []string) error {
 }
 
 // Tag implements acl.Store.
-func (s *Accounts) Tag(name topic.Name) topic.Tag { return s.key.topic(name).tag }
+func (s *Accounts) Tag(name topic.Name) topic.Tag { return s.key.Topic(name).Tag }
 
 // Owners implements acl.Store.
 func (s *Accounts) Owners() (map[topic.Tag]acl.Ownership, error) {
 	owners := make(map[topic.Tag]acl.Ownership)
-	err := eachRow(s.db.readers, `SELECT tag, user, last_read FROM owners`, func(row *sql.Rows) error {
-		var tag tagColumn
+	err := EachRow(s.db.Readers, `SELECT tag, user, last_read FROM owners`, func(row *sql.Rows) error {
+		var tag TagColumn
 		var owner acl.Ownership
 		err := row.Scan(&tag, &owner.User, &owner.LastRead)
 		owners[tag.Tag] = owner
@@ -171,25 +175,28 @@ func (s *Accounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed []top
 // After a crash it may run again.
 func (s *Accounts) Once(step string, do func() error) error {
 	var done bool
-	if err := s.db.readers.QueryRow(`SELECT count(*) FROM done WHERE step = ?`, step).Scan(&done); err != nil || done {
+	if err := s.db.Readers.QueryRow(`SELECT count(*) FROM done WHERE step = ?`, step).Scan(&done); err != nil || done {
 		return explain(s.db.path, err)
 	}
 	if err := do(); err != nil {
 		return err
 	}
-	_, err := s.db.writer.Exec(`INSERT INTO done VALUES (?)`, step)
+	_, err := s.db.Writer.Exec(`INSERT INTO done VALUES (?)`, step)
 	return explain(s.db.path, err)
 }
 
 func (s *Accounts) change(erases bool, do func(*sql.Tx) error) error {
-	if err := s.db.transact(do); err != nil {
+	if err := s.db.Transact(do); err != nil {
 		return fmt.Errorf("writing auth-file: %w", err)
 	}
 	if erases {
-		_ = s.db.scrub() // the change stands; the next one, or closing, empties the log
+		_ = s.db.TruncateLog() // the change stands; the next one, or closing, empties the log
 	}
 	return nil
 }
 
 // Close closes the database. Nothing else may be running.
-func (s *Accounts) Close() error { return s.db.close() }
+func (s *Accounts) Close() error { return s.db.Close() }
+
+// LogTo has the store report the records that it cannot read. It must come before they are read.
+func (s *Accounts) LogTo(log *slog.Logger) { s.log = log }

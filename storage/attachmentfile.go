@@ -36,39 +36,39 @@ type fileRecord struct {
 	Topic   topic.Tag `json:"topic"`
 }
 
-// file returns the name and the key of an attachment. The space keeps them
+// fileKey returns the name and the key of an attachment. The space keeps them
 // apart from any topic's.
-func (k Key) file(id upload.ID) (name string, s sealer) {
-	key := k.topic(topic.Name("file " + id))
-	return hex.EncodeToString(key.tag[:]) + fileSuffix, key.sealer()
+func fileKey(k Key, id upload.ID) (name string, s Sealer) {
+	key := k.Topic(topic.Name("file " + id))
+	return hex.EncodeToString(key.Tag[:]) + fileSuffix, key.Sealer()
 }
 
-func (k Key) fileHeader(name string, record fileRecord) []byte {
-	sealed := k.records.seal(must.Get(json.Marshal(record)), []byte(name))
+func fileHeader(k Key, name string, record fileRecord) []byte {
+	sealed := k.Records.Seal(must.Get(json.Marshal(record)), []byte(name))
 	return append(binary.BigEndian.AppendUint32([]byte(fileMagic), uint32(len(sealed))), sealed...)
 }
 
 // readFile returns a file's record, and where its chunks are.
-func (k Key) readFile(f *io.SectionReader, name string) (record fileRecord, chunks *io.SectionReader, _ error) {
+func readFile(k Key, f *io.SectionReader, name string) (record fileRecord, chunks *io.SectionReader, _ error) {
 	read := func(size int64) ([]byte, error) {
 		data := make([]byte, size)
 		_, err := io.ReadFull(f, data)
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-			err = errDamaged
+			err = ErrDamaged
 		}
 		return data, err
 	}
 	prefix, err := read(int64(filePrefix))
 	length := int64(binary.BigEndian.Uint32(prefix[len(fileMagic):]))
 	if err != nil || !bytes.HasPrefix(prefix, []byte(fileMagic)) || length > maxFileRecord {
-		return record, nil, cmp.Or(err, errDamaged)
+		return record, nil, cmp.Or(err, ErrDamaged)
 	}
 	sealed, err := read(length)
 	if err != nil {
 		return record, nil, err
 	}
-	if plain, err := k.records.open(sealed, []byte(name)); err != nil || json.Unmarshal(plain, &record) != nil {
-		return record, nil, errDamaged
+	if plain, err := k.Records.Open(sealed, []byte(name)); err != nil || json.Unmarshal(plain, &record) != nil {
+		return record, nil, ErrDamaged
 	}
 	start := int64(filePrefix) + length
 	return record, io.NewSectionReader(f, start, f.Size()-start), nil

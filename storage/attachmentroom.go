@@ -14,7 +14,7 @@ func (p pool) holds(more space) bool {
 	return total.bytes <= p.limit.bytes && total.files <= p.limit.files
 }
 
-// room shares out the disk or bucket for attachments. Its user keeps calls apart.
+// room shares out the disk or bucket for attachments. It is not safe for concurrent use.
 type room struct {
 	all, anonymous pool
 	usedBy         map[acl.Payer]space

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"maps"
+	"math"
 	"os"
 	"strings"
 	"sync"
@@ -34,7 +35,7 @@ const (
 // Attachments is an upload.Store in a folder or a bucket, which nodes may share.
 // It touches only files of its own kind.
 type Attachments struct {
-	shelf shelf
+	blobs blobStore
 	key   Key
 
 	mu    sync.Mutex
@@ -54,11 +55,25 @@ func OpenAttachments(dir string, key Key, sizeLimit int64, log *slog.Logger) (*A
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
 	}
-	return openShelf(folder(dir), key, sizeLimit, log)
+	return openBlobs(folder(dir), key, sizeLimit, log)
 }
 
-func openShelf(s shelf, key Key, sizeLimit int64, log *slog.Logger) (*Attachments, error) {
-	a := &Attachments{shelf: s, key: key, files: make(map[string]storedFile), room: newRoom(space{sizeLimit, maxFiles})}
+// OpenForImport opens a folder with no size limit, and removes the file that a killed import was writing.
+func OpenForImport(dir string, key Key) (*Attachments, error) {
+	a, err := OpenAttachments(dir, key, math.MaxInt64, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return nil, err
+	}
+	for name := range a.files {
+		if strings.HasPrefix(name, ".") {
+			err = errors.Join(err, a.remove(name))
+		}
+	}
+	return a, err
+}
+
+func openBlobs(s blobStore, key Key, sizeLimit int64, log *slog.Logger) (*Attachments, error) {
+	a := &Attachments{blobs: s, key: key, files: make(map[string]storedFile), room: newRoom(space{sizeLimit, maxFiles})}
 	strays, err := a.scan()
 	if err != nil {
 		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
@@ -82,7 +97,7 @@ func (a *Attachments) scan() (strays int64, _ error) {
 	a.mu.Lock()
 	unseen := maps.Clone(a.files)
 	a.mu.Unlock()
-	names, err := a.shelf.list()
+	names, err := a.blobs.list()
 	if err != nil {
 		return 0, err
 	}
@@ -109,17 +124,17 @@ func (a *Attachments) scan() (strays int64, _ error) {
 
 // index leaves a file that cannot be read just now to the next scan.
 func (a *Attachments) index(name string) error {
-	f, err := a.shelf.open(name)
+	f, err := a.blobs.open(name)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	file := storedFile{expires: f.modified.Add(strayAge)}
-	record, chunks, err := a.key.readFile(f.SectionReader, name)
+	record, chunks, err := readFile(a.key, f.SectionReader, name)
 	if err == nil {
 		info := record.info(chunks)
 		file = storedFile{info.Size, info.Expires, info.Payer, record.Topic}
-	} else if !errors.Is(err, errDamaged) {
+	} else if !errors.Is(err, ErrDamaged) {
 		return err
 	}
 	a.mu.Lock()
@@ -133,13 +148,13 @@ func (a *Attachments) index(name string) error {
 
 // Save implements upload.Store.
 func (a *Attachments) Save(id upload.ID, name topic.Name, info upload.Info, body io.Reader, quota acl.AttachmentQuota) (int64, error) {
-	fileName, sealer := a.key.file(id)
-	file := storedFile{expires: info.Expires, payer: info.Payer, topic: a.key.topic(name).tag}
-	header := a.key.fileHeader(fileName, fileRecord{info.Name, info.Type, info.Expires.Unix(), info.Payer.User, info.Payer.UserID, file.topic})
+	fileName, sealer := fileKey(a.key, id)
+	file := storedFile{expires: info.Expires, payer: info.Payer, topic: a.key.Topic(name).Tag}
+	header := fileHeader(a.key, fileName, fileRecord{info.Name, info.Type, info.Expires.Unix(), info.Payer.User, info.Payer.UserID, file.topic})
 	a.mu.Lock()
 	a.room.count(file.payer, space{files: 1})
 	a.mu.Unlock()
-	err := a.shelf.write(fileName, func(w io.Writer) error {
+	err := a.blobs.write(fileName, func(w io.Writer) error {
 		if _, err := w.Write(header); err != nil {
 			return err
 		}
@@ -180,14 +195,14 @@ func (a *Attachments) uncount(name string) {
 
 // Open implements upload.Store.
 func (a *Attachments) Open(id upload.ID) (io.ReadSeekCloser, upload.Info, error) {
-	name, sealer := a.key.file(id)
-	f, err := a.shelf.open(name) // another node may have saved it since the last scan
+	name, sealer := fileKey(a.key, id)
+	f, err := a.blobs.open(name) // another node may have saved it since the last scan
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, upload.Info{}, upload.ErrNotFound
 	} else if err != nil {
 		return nil, upload.Info{}, explainFolder(err)
 	}
-	record, chunks, err := a.key.readFile(f.SectionReader, name)
+	record, chunks, err := readFile(a.key, f.SectionReader, name)
 	if err == nil && time.Now().Unix() >= record.Expires {
 		err = upload.ErrNotFound
 	}
@@ -206,7 +221,7 @@ func (a *Attachments) Open(id upload.ID) (io.ReadSeekCloser, upload.Info, error)
 
 // Remove implements upload.Store.
 func (a *Attachments) Remove(id upload.ID) error {
-	name, _ := a.key.file(id)
+	name, _ := fileKey(a.key, id)
 	return a.remove(name)
 }
 
@@ -214,7 +229,7 @@ func (a *Attachments) Remove(id upload.ID) error {
 func (a *Attachments) Erase(names ...topic.Name) error {
 	erased := make(map[topic.Tag]bool)
 	for _, name := range names {
-		erased[a.key.topic(name).tag] = true
+		erased[a.key.Topic(name).Tag] = true
 	}
 	return a.removeAll(func(f storedFile) bool { return erased[f.topic] })
 }
@@ -248,7 +263,7 @@ func (a *Attachments) removeAll(match func(storedFile) bool) error {
 }
 
 func (a *Attachments) remove(name string) error {
-	err := a.shelf.remove(name)
+	err := a.blobs.remove(name)
 	if err == nil {
 		a.forget(name)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"
 )
 
@@ -53,7 +54,7 @@ func TestAttachmentThatWasCutShortIsNotServedAsWhole(t *testing.T) {
 	a := openAttachments(t, dir, key, 1<<20)
 	_, err := a.Save("id", "a", uploadBy("ann"), bytes.NewReader(make([]byte, 2*chunkSize)), roomy)
 	must.Succeed(t, err)
-	name, _ := key.file("id")
+	name, _ := fileKey(key, "id")
 	info, err := os.Stat(filepath.Join(dir, name))
 	must.Succeed(t, err)
 	must.Succeed(t, os.Truncate(filepath.Join(dir, name), info.Size()-sealedChunkSize))
@@ -61,7 +62,7 @@ func TestAttachmentThatWasCutShortIsNotServedAsWhole(t *testing.T) {
 	file, _, err := a.Open("id")
 	must.Succeed(t, err)
 	defer file.Close()
-	if _, err := io.ReadAll(file); !errors.Is(err, errDamaged) {
+	if _, err := io.ReadAll(file); !errors.Is(err, ErrDamaged) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -115,5 +116,18 @@ func TestOnlyOwnAttachmentsAreRemoved(t *testing.T) {
 	remain(1)
 	if _, _, err := a.Open("expiring"); !errors.Is(err, upload.ErrNotFound) || a.Size() != 0 {
 		t.Errorf("got %v, with %d bytes in use", err, a.Size())
+	}
+}
+
+func TestNodesShareAFolderOfAttachments(t *testing.T) {
+	dir, key := t.TempDir(), NewKey()
+	here, there := openAttachments(t, dir, key, 1<<20), openAttachments(t, dir, key, 1<<20)
+	for _, id := range []upload.ID{"kept", "erased"} {
+		_, err := here.Save(id, topic.Name(id), uploadBy("ann"), strings.NewReader("12345"), roomy)
+		must.Succeed(t, err)
+	}
+	must.Succeed(t, errors.Join(there.Erase("erased"), here.Expire(time.Now())))
+	if _, _, err := here.Open("erased"); !errors.Is(err, upload.ErrNotFound) || here.Size() != 5 || there.Used(acl.Payer{User: "ann"}) != 5 {
+		t.Errorf("opening gave %v; the nodes count %d and %d bytes", err, here.Size(), there.Size())
 	}
 }

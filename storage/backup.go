@@ -2,14 +2,10 @@ package storage
 
 import (
 	"cmp"
-	"crypto/subtle"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 )
@@ -17,13 +13,13 @@ import (
 // CopyDatabase writes a consistent copy of a database, which a server may be
 // using, to a new file. It needs no key.
 func CopyDatabase(from, to string) error {
-	if found, err := inspect(from); err != nil || found.version == 0 {
+	if found, err := Inspect(from); err != nil || found.Version == 0 {
 		return cmp.Or(err, fmt.Errorf("%s: %w", from, fs.ErrNotExist))
 	}
 	if err := secretfile.Create(to, nil); err != nil {
 		return err
 	}
-	db := connect(from, 1, "mode=ro&_pragma=synchronous(FULL)")
+	db := Connect(from, 1, "mode=ro&_pragma=synchronous(FULL)")
 	defer db.Close()
 	if _, err := db.Exec(`VACUUM INTO ?`, to); err != nil {
 		return fmt.Errorf("copying %s: %w", from, err)
@@ -31,37 +27,16 @@ func CopyDatabase(from, to string) error {
 	return nil
 }
 
-// CopyAttachments copies the sealed files that the other folder lacks, and
-// counts them. One that expires meanwhile is left out.
-func CopyAttachments(from, to string) (copied int, _ error) {
-	list, err := os.ReadDir(from)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return 0, err
-	}
-	for _, entry := range list {
-		if !strings.HasSuffix(entry.Name(), fileSuffix) {
-			continue
-		}
-		switch err := secretfile.Copy(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())); {
-		case err == nil:
-			copied++
-		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist):
-			return copied, err
-		}
-	}
-	return copied, nil
-}
-
 // Verify checks that a database is whole, and that the key opens it.
 func Verify(path string, key Key) error {
-	found, err := inspect(path)
+	found, err := Inspect(path)
 	if err != nil {
 		return err
 	}
-	if subtle.ConstantTimeCompare(found.keyCheck, key.check) != 1 {
+	if !key.Matches(found.KeyCheck) {
 		return fmt.Errorf("%s was sealed with a different key", path)
 	}
-	db := connect(path, 1, "mode=ro")
+	db := Connect(path, 1, "mode=ro")
 	defer db.Close()
 	var verdict string
 	if err := db.QueryRow(`PRAGMA integrity_check(1)`).Scan(&verdict); err != nil || verdict != "ok" {
@@ -74,7 +49,18 @@ func Verify(path string, key Key) error {
 // the original can have issued since, even on a box whose clock is wrong. The
 // distance is random, so that two restores of one copy do not meet.
 func SkipAhead(path string) error {
-	db := connect(path, 1, "_pragma=synchronous(FULL)")
+	db := Connect(path, 1, "_pragma=synchronous(FULL)")
 	_, err := db.Exec(`UPDATE counters SET high_water = high_water + ?`, 1<<36+rand.Int64N(1<<36))
 	return errors.Join(err, db.Close())
+}
+
+// CheckKey reports whether a key file opens every database that exists among these.
+func CheckKey(keyFile string, databases ...string) error {
+	key, err := ReadKey(keyFile)
+	for _, path := range databases {
+		if err == nil && Exists(path) {
+			err = Verify(path, key)
+		}
+	}
+	return err
 }

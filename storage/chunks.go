@@ -12,7 +12,7 @@ import (
 // being last: none can be moved, and the file cannot be cut short.
 const (
 	chunkSize       = 64 << 10
-	sealedChunkSize = chunkSize + sealOverhead
+	sealedChunkSize = chunkSize + Overhead
 )
 
 func chunkContext(n int64, last bool) []byte {
@@ -23,7 +23,7 @@ func chunkContext(n int64, last bool) []byte {
 }
 
 // writeChunks seals all of body. It asks admit before it writes each chunk.
-func writeChunks(w io.Writer, s sealer, body io.Reader, admit func(size int64) error) error {
+func writeChunks(w io.Writer, s Sealer, body io.Reader, admit func(size int64) error) error {
 	source := bufio.NewReaderSize(body, chunkSize+1)
 	for n, last := int64(0), false; !last; n++ {
 		chunk, err := source.Peek(chunkSize + 1)
@@ -34,7 +34,7 @@ func writeChunks(w io.Writer, s sealer, body io.Reader, admit func(size int64) e
 		if err := admit(int64(len(chunk))); err != nil {
 			return err
 		}
-		if _, err := w.Write(s.seal(chunk, chunkContext(n, last))); err != nil {
+		if _, err := w.Write(s.Seal(chunk, chunkContext(n, last))); err != nil {
 			return err
 		}
 		_, _ = source.Discard(len(chunk)) // they are buffered
@@ -44,13 +44,13 @@ func writeChunks(w io.Writer, s sealer, body io.Reader, admit func(size int64) e
 
 // plainSize returns the size of the content that takes this many sealed bytes.
 func plainSize(sealed int64) int64 {
-	return max(0, sealed-(sealed+sealedChunkSize-1)/sealedChunkSize*sealOverhead)
+	return max(0, sealed-(sealed+sealedChunkSize-1)/sealedChunkSize*Overhead)
 }
 
 // A chunkReader reads sealed content, for one goroutine.
 type chunkReader struct {
 	sealed *io.SectionReader
-	sealer sealer
+	sealer Sealer
 
 	number int64
 	plain  []byte // of that chunk; nil before the first read
@@ -77,6 +77,6 @@ func (r *chunkReader) load(number int64) (err error) {
 		return err
 	}
 	r.number = number
-	r.plain, err = r.sealer.open(sealed, chunkContext(number, left <= sealedChunkSize))
+	r.plain, err = r.sealer.Open(sealed, chunkContext(number, left <= sealedChunkSize))
 	return err
 }

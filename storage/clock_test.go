@@ -30,19 +30,19 @@ func TestClockJumpsUnderAnOpenStore(t *testing.T) {
 		}
 	}
 	const day = 24 * time.Hour
-	first, delayed := push("up", "first"), push("up", "delayed")
+	first, delayed := Push("up", "first"), Push("up", "delayed")
 	delayed.Due = now.Add(time.Minute)
-	commit(t, s, first, delayed)
+	Commit(t, s, first, delayed)
 
-	early := commitAt(-day, push("up", "back"))
+	early := commitAt(-day, Push("up", "back"))
 	expectAt(-day, 0, "first", "back")
 	expectAt(-day, first.Message.Seq, "back")
 
 	// What is stored expires, and what is delayed gets its whole life from now.
-	due := commitAt(day, push("up", "forward"))
+	due := commitAt(day, Push("up", "forward"))
 	expectAt(day, 0, "delayed", "forward")
 
-	again := commitAt(0, push("up", "mended"))
+	again := commitAt(0, Push("up", "mended"))
 	expectAt(0, first.Message.Seq, "delayed", "forward", "mended")
 	if early != 0 || due != 1 || again != 0 {
 		t.Errorf("the delayed message was released %d, %d and %d times", early, due, again)

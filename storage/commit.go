@@ -28,8 +28,8 @@ type change struct {
 	statements     []func(*sql.Tx) error
 	stagedTopics   map[topic.Tag]entries
 	stagedReads    map[topic.Tag]topic.Day
-	stagedWaiting  map[broker.ID]entry // the zero entry for one that has gone
-	added, removed []charge
+	stagedWaiting  map[broker.ID]Entry // the zero entry for one that has gone
+	added, removed []Charge
 	placed         int64 // messages
 	rescheduled    bool
 }
@@ -42,7 +42,7 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 		Messages: s, now: batch.Now,
 		stagedTopics:  make(map[topic.Tag]entries, len(batch.Publications)),
 		stagedReads:   make(map[topic.Tag]topic.Day),
-		stagedWaiting: make(map[broker.ID]entry),
+		stagedWaiting: make(map[broker.ID]Entry),
 	}
 	var releaseErr error
 	batch.Released, releaseErr = c.releaseDue()
@@ -68,7 +68,7 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 	}
 	if err != nil {
 		for _, room := range c.added {
-			s.usage.remove(room)
+			s.usage.Remove(room)
 		}
 		// There may be no request to report it: its sender gave up, or the message was delayed.
 		s.warnings.Warn("Messages cannot be stored", slog.Any("error", err))
@@ -88,63 +88,63 @@ const (
 
 // place puts a message at the head of the order.
 func (c *change) place(p *broker.Publication, room admission) error {
-	m, key := p.Message, c.key.topic(p.Message.Topic)
-	list := c.entriesOf(key.tag)
+	m, key := p.Message, c.key.Topic(p.Message.Topic)
+	list := c.entriesOf(key.Tag)
 	now := c.now.Unix()
-	e := key.entry(p, now, c.wasRead(key.tag))
-	if room == granted { // or a short delay would free its sender's share
-		e.sender, e.class = c.waiting[m.ID].sender, c.waiting[m.ID].class
+	e := key.Entry(p, now, c.wasRead(key.Tag))
+	if room == granted { // it stays charged to its sender, who could otherwise escape its share by a short delay
+		e.Sender, e.Class = c.waiting[m.ID].Sender, c.waiting[m.ID].Class
 	}
 	replaced := -1
-	if e.label != 0 {
-		replaced = list.recent(e.label)
+	if e.Label != 0 {
+		replaced = list.recent(e.Label)
 	}
 	if p.Repeat = p.Once != "" && replaced >= 0; p.Repeat {
 		return nil
 	}
-	stored := !e.expired(now)
-	if err := c.usage.admit(e.charge(key.tag, 0)); stored && room == ifThereIsRoom && err != nil {
+	stored := !e.Expired(now)
+	if err := c.usage.Admit(e.Charge(key.Tag, 0)); stored && room == ifThereIsRoom && err != nil {
 		return err
 	}
 
-	e.seq = c.nextPlace()
+	e.Seq = c.nextPlace()
 	c.placed++
 	earlierID := m.ID
-	m.Seq, m.ID, m.Expires = e.seq, cmp.Or(earlierID, c.key.ids.message(e.seq)), 0
+	m.Seq, m.ID, m.Expires = e.Seq, cmp.Or(earlierID, c.key.IDs.Message(e.Seq)), 0
 	if replaced >= 0 {
-		c.remove(key.tag, list[replaced])
+		c.remove(key.Tag, list[replaced])
 		list = slices.Concat(list[:replaced], list[replaced+1:])
 	}
 	if stored {
-		m.Expires = int64(e.expires)
-		c.store(e, key.tag, key.sealer().seal(m.Encoded(), nil))
+		m.Expires = int64(e.Expires)
+		c.store(e, key.Tag, key.Sealer().Seal(m.Encoded(), nil))
 		list = append(list, e)
 		if earlierID != "" {
-			c.alias(earlierID, e.seq, e.seq)
+			c.alias(earlierID, e.Seq, e.Seq)
 		} else {
 			c.cancelScheduled(p, &key)
 		}
 	}
-	c.stagedTopics[key.tag] = list
+	c.stagedTopics[key.Tag] = list
 	return nil
 }
 
-func (c *change) store(e entry, tag topic.Tag, sealed []byte) {
+func (c *change) store(e Entry, tag topic.Tag, sealed []byte) {
 	c.add(tag, e)
 	c.statements = append(c.statements, func(tx *sql.Tx) error {
-		_, err := tx.Stmt(c.insert).Exec(int64(e.seq), tag[:], int64(e.time), int64(e.expires), e.push, int64(e.label), sealed)
+		_, err := tx.Stmt(c.insert).Exec(int64(e.Seq), tag[:], int64(e.Time), int64(e.Expires), e.Push, int64(e.Label), sealed)
 		return err
 	})
 }
 
-func (c *change) remove(tag topic.Tag, e entry) {
-	c.removed = append(c.removed, e.charge(tag, 0))
+func (c *change) remove(tag topic.Tag, e Entry) {
+	c.removed = append(c.removed, e.Charge(tag, 0))
 	c.unswept = true
-	c.exec(`DELETE FROM messages WHERE seq = ?`, e.seq)
+	c.exec(`DELETE FROM messages WHERE seq = ?`, e.Seq)
 }
 
 func (c *change) erase(name topic.Name) {
-	tag := c.key.topic(name).tag
+	tag := c.key.Topic(name).Tag
 	for _, e := range c.entriesOf(tag) {
 		c.remove(tag, e)
 	}
@@ -153,7 +153,7 @@ func (c *change) erase(name topic.Name) {
 }
 
 func (c *change) erasePushes(tag topic.Tag) {
-	pushes, rest := c.entriesOf(tag).split(func(e entry) bool { return e.push })
+	pushes, rest := c.entriesOf(tag).split(func(e Entry) bool { return e.Push })
 	for _, e := range pushes {
 		c.remove(tag, e)
 	}
@@ -180,10 +180,10 @@ func (c *change) exec(statement string, parameters ...any) {
 }
 
 // add counts an entry at once, so that the rest of the batch sees the room taken.
-func (c *change) add(tag topic.Tag, e entry) {
-	room := e.charge(tag, 0)
+func (c *change) add(tag topic.Tag, e Entry) {
+	room := e.Charge(tag, 0)
 	c.added = append(c.added, room)
-	c.usage.add(room)
+	c.usage.Add(room)
 }
 
 func (c *change) nextPlace() broker.Seq {
@@ -213,7 +213,7 @@ func (c *change) write() error {
 	if len(c.statements) == 0 && !c.rescheduled {
 		return nil
 	}
-	err := c.db.transact(func(tx *sql.Tx) error {
+	err := c.db.Transact(func(tx *sql.Tx) error {
 		for _, statement := range c.statements {
 			if err := statement(tx); err != nil {
 				return err
@@ -237,11 +237,11 @@ func (c *change) write() error {
 
 func (c *change) apply() {
 	for _, room := range c.removed {
-		c.usage.remove(room)
+		c.usage.Remove(room)
 	}
 	maps.Copy(c.waiting, c.stagedWaiting)
 	for id, e := range c.stagedWaiting {
-		if e == (entry{}) {
+		if e == (Entry{}) {
 			delete(c.waiting, id)
 		}
 	}

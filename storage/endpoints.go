@@ -8,27 +8,25 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-const maxEndpoints = 4 << 20
-
 // A heldPush is a push on its way to the head of the order.
 type heldPush struct {
 	tag topic.Tag
-	entry
+	Entry
 }
 
 func (c *change) read(r *broker.Reading) error {
-	if len(c.endpoints) >= maxEndpoints && slices.ContainsFunc(r.Endpoints, func(name topic.Name) bool {
-		return !c.wasRead(c.key.topic(name).tag)
+	if len(c.endpoints) >= MaxEndpoints && slices.ContainsFunc(r.Endpoints, func(name topic.Name) bool {
+		return !c.wasRead(c.key.Topic(name).Tag)
 	}) {
 		return broker.ErrFull
 	}
 	r.After = c.last
 	var held []heldPush
 	for _, name := range r.Endpoints {
-		tag := c.key.topic(name).tag
+		tag := c.key.Topic(name).Tag
 		if !c.wasRead(tag) {
 			r.First = append(r.First, name)
-			pushes, rest := c.entriesOf(tag).split(func(e entry) bool { return e.push })
+			pushes, rest := c.entriesOf(tag).split(func(e Entry) bool { return e.Push })
 			c.stagedTopics[tag] = rest
 			for _, e := range pushes {
 				held = append(held, heldPush{tag, e})
@@ -36,9 +34,9 @@ func (c *change) read(r *broker.Reading) error {
 		}
 		c.noteRead(tag)
 	}
-	slices.SortFunc(held, func(a, b heldPush) int { return cmp.Compare(a.seq, b.seq) })
+	slices.SortFunc(held, func(a, b heldPush) int { return cmp.Compare(a.Seq, b.Seq) })
 	for _, h := range held {
-		c.moveToHead(h.tag, h.entry)
+		c.moveToHead(h.tag, h.Entry)
 	}
 	return nil
 }
@@ -53,14 +51,14 @@ func (c *change) noteRead(tag topic.Tag) {
 }
 
 // moveToHead gives a message a new place. Its ID stays, as an alias for that place.
-func (c *change) moveToHead(tag topic.Tag, old entry) {
+func (c *change) moveToHead(tag topic.Tag, old Entry) {
 	e := old
-	e.seq = c.nextPlace()
-	if e.class.held() {
-		e.class = classKnown
+	e.Seq = c.nextPlace()
+	if e.Class.Held() {
+		e.Class = ClassKnown
 	}
-	c.removed = append(c.removed, old.charge(tag, 0))
+	c.removed = append(c.removed, old.Charge(tag, 0))
 	c.add(tag, e)
 	c.stagedTopics[tag] = append(c.stagedTopics[tag], e)
-	c.alias(c.key.ids.message(old.seq), old.seq, e.seq)
+	c.alias(c.key.IDs.Message(old.Seq), old.Seq, e.Seq)
 }

@@ -15,7 +15,6 @@ import (
 // Expiry works in small steps, and lets commits through between them.
 const (
 	entriesPerStep = 8192
-	rowsPerStep    = 256
 	pauseAfterStep = time.Millisecond
 )
 
@@ -53,11 +52,11 @@ func (s *Messages) unindexExpired(now int64) {
 	s.writing.Lock()
 	seen := 0
 	for tag, list := range s.topics {
-		if gone, rest := list.split(func(e entry) bool { return e.expired(now) }); len(gone) > 0 {
+		if gone, rest := list.split(func(e Entry) bool { return e.Expired(now) }); len(gone) > 0 {
 			s.unerased.Add(int64(len(gone)))
 			for _, e := range gone {
-				s.usage.remove(e.charge(tag, 0))
-				s.expired = append(s.expired, e.seq)
+				s.usage.Remove(e.Charge(tag, 0))
+				s.expired = append(s.expired, e.Seq)
 			}
 			s.mu.Lock()
 			s.setEntries(tag, rest)
@@ -80,7 +79,7 @@ func (s *Messages) deleteMessages() (done bool, err error) {
 		s.expired = nil
 		return true, nil
 	}
-	n := min(len(s.expired), rowsPerStep)
+	n := min(len(s.expired), RowsPerStep)
 	list := must.Get(json.Marshal(s.expired[:n]))
 	if _, err := s.erase(`DELETE FROM messages WHERE seq IN (SELECT value FROM json_each(?))`, string(list)); err != nil {
 		return false, err
@@ -95,8 +94,8 @@ func (s *Messages) deleteMessages() (done bool, err error) {
 func (s *Messages) deleteAliases() (done bool, err error) {
 	n, err := s.erase(`
 		DELETE FROM aliases WHERE id IN (
-			SELECT id FROM aliases WHERE seq < coalesce((SELECT min(seq) FROM messages), 1 << 62) LIMIT ?)`, rowsPerStep)
-	return n < rowsPerStep, err
+			SELECT id FROM aliases WHERE seq < coalesce((SELECT min(seq) FROM messages), 1 << 62) LIMIT ?)`, RowsPerStep)
+	return n < RowsPerStep, err
 }
 
 func (s *Messages) forgetEndpoints(oldest topic.Day) error {
@@ -115,7 +114,7 @@ func (s *Messages) forgetEndpoints(oldest topic.Day) error {
 
 func (s *Messages) emptyLog() (done bool, err error) {
 	if s.unswept {
-		err = explain(s.db.path, s.db.scrub())
+		err = explain(s.db.path, s.db.TruncateLog())
 		s.unswept = err != nil
 	}
 	return true, err
@@ -123,7 +122,7 @@ func (s *Messages) emptyLog() (done bool, err error) {
 
 // erase runs a DELETE and returns the number of rows that it removed.
 func (s *Messages) erase(statement string, parameter any) (int64, error) {
-	result, err := s.db.writer.Exec(statement, parameter)
+	result, err := s.db.Writer.Exec(statement, parameter)
 	if err != nil {
 		return 0, explain(s.db.path, err)
 	}

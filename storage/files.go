@@ -3,7 +3,6 @@ package storage
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,11 +13,12 @@ import (
 // ErrInUse means that another tacet process has a database open.
 var ErrInUse = errors.New("in use by another tacet process")
 
-func lockFile(path string) (*flock.Flock, error) {
+// LockFile keeps servers and commands away from a database until the result is closed.
+func LockFile(path string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, fmt.Errorf("making the folder of %s: %w", path, err)
 	}
-	lock := flock.New(followLinks(path) + ".lock")
+	lock := flock.New(FollowLinks(path) + ".lock")
 	if free, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", path, err)
 	} else if !free {
@@ -27,13 +27,10 @@ func lockFile(path string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-// Lock keeps servers and commands away from a database until the result is closed.
-func Lock(path string) (io.Closer, error) { return lockFile(path) }
-
 // checkWritable is needed because SQLite opens for reading what it cannot write,
 // and keeps it so after the cause has passed.
 func checkWritable(path string) error {
-	path = followLinks(path)
+	path = FollowLinks(path)
 	for _, part := range []string{path, path + "-wal", path + "-shm"} {
 		if file, err := os.OpenFile(part, os.O_WRONLY, 0); err == nil {
 			_ = file.Close()
@@ -44,27 +41,21 @@ func checkWritable(path string) error {
 	return nil
 }
 
-// exists is false for a file that cannot be looked at, so that opening it names the cause.
-func exists(path string) bool {
+// Exists is false for a file that cannot be looked at, so that opening it names the cause.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
-func sameFile(a, b string) bool {
+// SameFile reports whether two names lead to one file.
+func SameFile(a, b string) bool {
 	infoA, errA := os.Stat(a)
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-func moveIfThere(from, to string) error {
-	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// followLinks returns the name under which SQLite opens a file, which need not exist yet.
-func followLinks(path string) string {
+// FollowLinks returns the name under which SQLite opens a file, which need not exist yet.
+func FollowLinks(path string) string {
 	const maxLinks = 40
 	for range maxLinks {
 		target, err := os.Readlink(path)

@@ -7,10 +7,10 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // An idCipher is a keyed permutation of the 12-character IDs: a Feistel network
@@ -30,9 +30,11 @@ const (
 
 func newIDCipher(key []byte) *idCipher { return &idCipher{must.Get(aes.NewCipher(key))} }
 
-func (c *idCipher) message(seq broker.Seq) broker.ID { return c.encrypt(uint64(seq)) }
+// Message returns the ID of the message at a place.
+func (c *idCipher) Message(seq broker.Seq) broker.ID { return c.encrypt(uint64(seq)) }
 
-func (c *idCipher) mark(seq broker.Seq) broker.ID {
+// Mark returns an ID that stands for a place, and is that of no message.
+func (c *idCipher) Mark(seq broker.Seq) broker.ID {
 	salt := 1 + rand.Uint64N(1<<saltBits-1)
 	return c.encrypt(salt<<seqBits | uint64(seq))
 }
@@ -51,8 +53,8 @@ func (c *idCipher) encrypt(plain uint64) broker.ID {
 	return broker.ID(id[:])
 }
 
-// place returns the place behind an ID, or 0 if this cipher cannot have made it.
-func (c *idCipher) place(id broker.ID) broker.Seq {
+// Place returns the place behind an ID, or 0 if this cipher cannot have made it.
+func (c *idCipher) Place(id broker.ID) broker.Seq {
 	var block [aes.BlockSize]byte
 	var left, right uint64
 	for i := halfLength - 1; i >= 0; i-- {
@@ -75,28 +77,33 @@ func (c *idCipher) mix(block *[aes.BlockSize]byte, round int, half uint64) uint6
 	return binary.BigEndian.Uint64(block[:]) % halfRange
 }
 
-// clockFloor is the least place at which a store may open. It grows by 125,000
-// a second, faster than messages come, so a database that was restored from an
-// old copy, or lost, still issues no ID twice.
-func clockFloor(now time.Time) broker.Seq {
-	epoch := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
-	return broker.Seq(max(0, now.Sub(epoch)/(8*time.Microsecond)))
-}
-
-// storedID is the form in which PostgreSQL knows an ID.
-func (k Key) storedID(id broker.ID) string {
+// StoredID is the form in which PostgreSQL knows an ID.
+func (k Key) StoredID(id broker.ID) string {
 	if _, valid := broker.ParseID(string(id)); valid {
-		if seq := k.ids.place(id); seq != 0 && k.ids.message(seq) == id {
+		if seq := k.IDs.Place(id); seq != 0 && k.IDs.Message(seq) == id {
 			return "#" + strconv.FormatUint(uint64(seq), 10)
 		}
 	}
 	return string(id)
 }
 
-func (k Key) publicID(stored string) broker.ID {
+// PublicID undoes storedID.
+func (k Key) PublicID(stored string) broker.ID {
 	if digits, isPlace := strings.CutPrefix(stored, "#"); isPlace {
 		seq, _ := strconv.ParseUint(digits, 10, 64)
-		return k.ids.message(broker.Seq(seq))
+		return k.IDs.Message(broker.Seq(seq))
 	}
 	return broker.ID(stored)
+}
+
+// A TagColumn scans a topic's tag.
+type TagColumn struct{ topic.Tag }
+
+// Scan implements sql.Scanner.
+func (c *TagColumn) Scan(value any) error {
+	if b, _ := value.([]byte); len(b) == len(c.Tag) {
+		c.Tag = topic.Tag(b)
+		return nil
+	}
+	return ErrDamaged
 }

@@ -46,9 +46,9 @@ type importer struct {
 // A conversion is one database to import.
 type conversion struct {
 	*handover
-	format  format
+	format  Format
 	kind    ntfy.Kind
-	convert func(from *ntfy.Database, to string) error
+	convert func(from *ntfy.Database, to *Database) error
 }
 
 func (im Import) start() *importer {
@@ -59,9 +59,9 @@ func (im Import) start() *importer {
 // replaced last, so that a second run still finds them.
 func (r *importer) conversions() []conversion {
 	return slices.DeleteFunc([]conversion{
-		{newHandover(r.AuthFile), accountsFormat, ntfy.Auth, r.accounts},
-		{newHandover(r.CacheFile), messagesFormat, ntfy.Cache, r.messages},
-		{newHandover(r.WebPushFile), recordsFormat("web-push-file"), ntfy.WebPush, r.browsers},
+		{newHandover(r.AuthFile), AccountsFormat, ntfy.Auth, r.accounts},
+		{newHandover(r.CacheFile), MessagesFormat, ntfy.Cache, r.messages},
+		{newHandover(r.WebPushFile), RecordsFormat("web-push-file"), ntfy.WebPush, r.browsers},
 	}, func(c conversion) bool { return c.path == "" })
 }
 
@@ -87,7 +87,7 @@ func (im Import) Run() (_ ImportSummary, err error) {
 		}
 	}
 	for _, c := range r.conversions() {
-		if exists(c.aside()) {
+		if Exists(c.aside()) {
 			r.Originals = append(r.Originals, c.aside())
 		}
 	}
@@ -103,8 +103,8 @@ func (r *importer) loadKey(earlier []conversion) (err error) {
 		return err
 	}
 	for _, c := range earlier {
-		found, err := inspect(c.path)
-		if err := cmp.Or(err, c.format.accepts(c.path, found, r.key)); err != nil {
+		found, err := Inspect(c.path)
+		if err := cmp.Or(err, c.format.Accepts(c.path, found, r.key)); err != nil {
 			return err
 		}
 	}
@@ -113,7 +113,7 @@ func (r *importer) loadKey(earlier []conversion) (err error) {
 
 func (r *importer) replace(pending []conversion) error {
 	for _, c := range pending {
-		if err := c.build(); err != nil {
+		if err := r.build(c); err != nil {
 			return fmt.Errorf("importing %s: %w", c.path, err)
 		}
 	}
@@ -134,13 +134,17 @@ func (r *importer) replace(pending []conversion) error {
 	return nil
 }
 
-func (c conversion) build() error {
-	if err := os.Mkdir(c.workshop(), 0o700); err != nil {
+func (r *importer) build(c conversion) error {
+	if err := os.Mkdir(c.workDir(), 0o700); err != nil {
 		return err
 	}
-	from, err := ntfy.Open(c.path, c.kind, c.workshop())
+	from, err := ntfy.Open(c.path, c.kind, c.workDir())
 	if err != nil {
 		return err
 	}
-	return errors.Join(secretfile.SyncName(c.path), c.convert(from, c.built()), from.Close())
+	to, err := OpenDatabase(c.built(), c.format, r.key)
+	if err != nil {
+		return errors.Join(err, from.Close())
+	}
+	return errors.Join(secretfile.SyncName(c.path), c.convert(from, to), to.TruncateLog(), to.Close(), from.Close())
 }

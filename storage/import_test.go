@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -46,8 +47,9 @@ func newImport(t *testing.T) Import {
 func crashed(t *testing.T, path, statements string) {
 	t.Helper()
 	live := filepath.Join(t.TempDir(), "live")
-	db := connect(live, 1, "")
-	exec(t, &database{writer: db}, statements)
+	db := Connect(live, 1, "")
+	_, err := db.Exec(statements)
+	must.Succeed(t, err)
 	for suffix, content := range partsOf(live) {
 		must.Succeed(t, os.WriteFile(path+suffix, []byte(content), 0o600))
 	}
@@ -95,7 +97,7 @@ func TestImportKeepsOrderAndCursors(t *testing.T) {
 	expectEqual(t, summary.Carried, map[string]int64{"messages": importBatchRows + 4, "pushes": 2, "scheduled messages": 1})
 	expectEqual(t, slices.Sorted(maps.Values(summary.Skipped)), []int64{1, 1, 2})
 
-	s := openMessages(t, im.CacheFile, key, 1)
+	s := must.Get(OpenMessages(im.CacheFile, key, 1, slog.New(slog.DiscardHandler)))
 	expectEqual(t, s.Published(), 1234)
 	expectEqual(t, []bool{s.WasRead("upAbc123def456"), s.WasRead("upx"), s.WasRead("uptimemonitors")}, []bool{true, true, false})
 	must.Succeed(t, s.Commit(&broker.Batch{Now: time.Now()}))
@@ -163,17 +165,17 @@ func TestImportKilledAfterEachStep(t *testing.T) {
 				original, h := partsOf(im.AuthFile), newHandover(im.AuthFile)
 				key, err := LoadKey(im.KeyFile)
 				must.Succeed(t, err)
-				if _, err := OpenAccounts(im.AuthFile, key); !errors.Is(err, errNtfy) {
+				if _, err := OpenAccounts(im.AuthFile, key); !errors.Is(err, ErrNtfy) {
 					t.Fatalf("before the import: %v", err)
 				}
 
 				r := im.start()
 				r.key = key
-				must.Succeed(t, r.conversions()[0].build())
+				must.Succeed(t, r.build(r.conversions()[0]))
 				for _, step := range h.steps()[:n] {
 					must.Succeed(t, step())
 				}
-				if _, err := OpenAccounts(im.AuthFile, key); !errors.Is(err, errImporting) {
+				if _, err := OpenAccounts(im.AuthFile, key); !errors.Is(err, ErrImporting) {
 					t.Fatalf("after the kill: %v", err)
 				}
 
@@ -199,7 +201,9 @@ func TestRefusedImportReplacesNothing(t *testing.T) {
 		"too old":            cache(ntfyCache + `UPDATE schemaVersion SET version = 9`),
 		"check the settings": cache(ntfyAuth),
 		"move it away":       func(im *Import) { must.Succeed(t, os.WriteFile(im.AuthFile+".ntfy", nil, 0o600)) },
-		"is missing":         func(im *Import) { must.Succeed(t, openMessages(t, im.CacheFile, NewKey(), 1).Close()) },
+		"is missing": func(im *Import) {
+			must.Succeed(t, must.Get(OpenMessages(im.CacheFile, NewKey(), 1, slog.New(slog.DiscardHandler))).Close())
+		},
 		"changed during": func(im *Import) {
 			im.Progress = func(path string, _, _ int64) { must.Succeed(t, os.Chtimes(path, time.Time{}, time.Unix(1, 0))) }
 		},
@@ -209,10 +213,10 @@ func TestRefusedImportReplacesNothing(t *testing.T) {
 		prepare(&im)
 		auth, cache := partsOf(im.AuthFile), partsOf(im.CacheFile)
 		_, err := im.Run()
-		workshops, _ := filepath.Glob(filepath.Join(filepath.Dir(im.AuthFile), "*.importing"))
+		workDirs, _ := filepath.Glob(filepath.Join(filepath.Dir(im.AuthFile), "*.importing"))
 		same := maps.Equal(auth, partsOf(im.AuthFile)) && maps.Equal(cache, partsOf(im.CacheFile))
-		if err == nil || !strings.Contains(err.Error(), want) || !same || len(workshops) > 0 {
-			t.Errorf("want %q; got %v, the same bytes: %t, left behind: %v", want, err, same, workshops)
+		if err == nil || !strings.Contains(err.Error(), want) || !same || len(workDirs) > 0 {
+			t.Errorf("want %q; got %v, the same bytes: %t, left behind: %v", want, err, same, workDirs)
 		}
 	}
 }

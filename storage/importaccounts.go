@@ -1,16 +1,19 @@
 package storage
 
 import (
-	"errors"
+	"encoding/json"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/storage/ntfy"
+	"github.com/tacet-push/tacet/webpush"
 )
 
-func (r *importer) accounts(from *ntfy.Database, to string) (err error) {
+func (r *importer) accounts(from *ntfy.Database, to *Database) error {
 	found, err := from.Accounts(time.Now())
 	if err != nil {
 		return err
@@ -31,16 +34,39 @@ func (r *importer) accounts(from *ntfy.Database, to string) (err error) {
 	}
 	r.CaseMatters = found.Caseless && r.Carried["rules"]+r.Carried["reservations"] > 0
 
-	store, err := OpenAccounts(to, r.key)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, store.Close()) }()
+	store := AccountsIn(to, r.key)
 	if err := store.SaveTiers(slices.Collect(maps.Values(found.Tiers)), nil); err != nil {
 		return err
 	}
-	if err := store.SaveUsers(slices.Collect(maps.Values(found.Users)), nil); err != nil {
-		return err
+	return store.SaveUsers(slices.Collect(maps.Values(found.Users)), nil)
+}
+
+func (r *importer) browsers(from *ntfy.Database, to *Database) error {
+	store := TableIn(to, KindBrowser, r.key)
+	var batch []records.Change
+	var done int64
+	for s, err := range from.Subscriptions() {
+		if err != nil {
+			return err
+		}
+		done++
+		r.Progress(r.WebPushFile, done, from.Len())
+		user, known := r.names[s.Subscriber]
+		if s.Subscriber != "" && !known {
+			r.Skipped["browser subscriptions of users who were not imported"]++
+			continue
+		}
+		r.Carried["browser subscriptions"]++
+		value := must.Get(json.Marshal(webpush.Subscription{
+			Endpoint: s.Endpoint, Auth: s.Auth, P256DH: s.P256DH, User: user, Topics: s.Topics, Updated: s.Updated, Warned: s.Warned,
+		}))
+		batch = append(batch, records.Change{Key: store.Key(s.Endpoint), Value: value})
+		if len(batch) == importBatchRows {
+			if err := store.Save(batch...); err != nil {
+				return err
+			}
+			batch = batch[:0]
+		}
 	}
-	return store.db.scrub()
+	return store.Save(batch...)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -13,25 +14,23 @@ import (
 	"github.com/tacet-push/tacet/storage/ntfy"
 )
 
-const importingSuffix = ".importing"
-
 // A handover passes one file name from ntfy to tacet. The new database is built
-// in a workshop beside the original, and tacet opens no file that has one. A
+// in a work folder beside the original, and tacet opens no file that has one. A
 // single rename commits: whatever a killed import did before it is undone, since
-// ntfy may have run again, and after it only the workshop is left to remove.
+// ntfy may have run again, and after it only that folder is left to remove.
 type handover struct {
 	path    string // with links followed
 	lock    *flock.Flock
 	claimed string // the original's fingerprint
 }
 
-func newHandover(path string) *handover { return &handover{path: followLinks(path)} }
+func newHandover(path string) *handover { return &handover{path: FollowLinks(path)} }
 
-func (h *handover) workshop() string { return h.path + importingSuffix }
-func (h *handover) built() string    { return filepath.Join(h.workshop(), "tacet.db") }
-func (h *handover) aside() string    { return h.path + ".ntfy" }
+func (h *handover) workDir() string { return h.path + ImportingSuffix }
+func (h *handover) built() string   { return filepath.Join(h.workDir(), "tacet.db") }
+func (h *handover) aside() string   { return h.path + ".ntfy" }
 
-// A occupant is the program whose data is in a file.
+// An occupant is the program whose data is in a file.
 type occupant int
 
 const (
@@ -42,9 +41,9 @@ const (
 
 // claim says whose the file is, and locks it only if there is work to do on it.
 func (h *handover) claim() (occupant, error) {
-	found, err := inspect(h.path)
-	if errors.Is(err, errNtfy) || errors.Is(err, errImporting) {
-		if h.lock, err = lockFile(h.path); err != nil {
+	found, err := Inspect(h.path)
+	if errors.Is(err, ErrNtfy) || errors.Is(err, ErrImporting) {
+		if h.lock, err = LockFile(h.path); err != nil {
 			return heldByNobody, err
 		}
 		if err := checkClosed(h.path); err != nil {
@@ -53,13 +52,13 @@ func (h *handover) claim() (occupant, error) {
 		if err := h.tidy(); err != nil {
 			return heldByNobody, err
 		}
-		found, err = inspect(h.path)
+		found, err = Inspect(h.path)
 	}
 	switch {
-	case errors.Is(err, errNtfy):
+	case errors.Is(err, ErrNtfy):
 		h.claimed = h.fingerprint()
 		return heldByNtfy, h.checkRoomAside()
-	case err != nil || found.version == 0:
+	case err != nil || found.Version == 0:
 		return heldByNobody, err
 	}
 	return heldByTacet, nil
@@ -67,7 +66,7 @@ func (h *handover) claim() (occupant, error) {
 
 func (h *handover) checkRoomAside() error {
 	for _, suffix := range ntfy.Parts {
-		if exists(h.aside() + suffix) {
+		if Exists(h.aside() + suffix) {
 			return fmt.Errorf("%s is where ntfy's file would be kept: move it away first", h.aside()+suffix)
 		}
 	}
@@ -113,19 +112,19 @@ func (h *handover) steps() []func() error {
 // companions are the suffixes of the files that SQLite keeps beside a database.
 var companions = []string{"-wal", "-journal", "-shm"}
 
-// tidy undoes a handover that was not committed, and removes the workshop.
+// tidy undoes a handover that was not committed, and removes the work folder.
 func (h *handover) tidy() error {
-	if exists(h.built()) && exists(h.aside()) {
+	if Exists(h.built()) && Exists(h.aside()) {
 		if err := h.undo(); err != nil {
 			return fmt.Errorf("putting ntfy's files back from %s: %w", h.aside(), err)
 		}
 	}
-	return os.RemoveAll(h.workshop())
+	return os.RemoveAll(h.workDir())
 }
 
 func (h *handover) undo() error {
 	for _, suffix := range companions {
-		if exists(h.aside()+suffix) && exists(h.path+suffix) {
+		if Exists(h.aside()+suffix) && Exists(h.path+suffix) {
 			return fmt.Errorf("ntfy has run since and made another %s: keep only one of the two", h.path+suffix)
 		}
 		if err := moveIfThere(h.aside()+suffix, h.path+suffix); err != nil {
@@ -133,9 +132,9 @@ func (h *handover) undo() error {
 		}
 	}
 	switch {
-	case !exists(h.path):
+	case !Exists(h.path):
 		return secretfile.Rename(h.aside(), h.path)
-	case sameFile(h.path, h.aside()):
+	case SameFile(h.path, h.aside()):
 		return cmp.Or(os.Remove(h.aside()), secretfile.SyncName(h.path))
 	}
 	return fmt.Errorf("%s has been replaced since: keep only one of the two", h.path)
@@ -149,4 +148,11 @@ func (h *handover) release() (err error) {
 		err = h.tidy()
 	}
 	return errors.Join(err, h.lock.Close())
+}
+
+func moveIfThere(from, to string) error {
+	if err := os.Rename(from, to); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }

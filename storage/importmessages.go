@@ -1,15 +1,18 @@
 package storage
 
 import (
-	"cmp"
 	"database/sql"
 	"errors"
-	"log/slog"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"time"
 
+	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/storage/ntfy"
 )
 
@@ -23,7 +26,8 @@ const (
 // applies, since ntfy has accepted them.
 type cacheImport struct {
 	*importer
-	store *Messages
+	store Loader
+	db    *Database
 	files *Attachments // nil if they are off
 	now   time.Time
 
@@ -32,15 +36,16 @@ type cacheImport struct {
 	bytes int
 }
 
-func (r *importer) messages(from *ntfy.Database, to string) (err error) {
-	c := &cacheImport{importer: r, now: time.Now(), ids: make(map[broker.ID]bool)}
-	if c.files, err = r.openAttachments(); err != nil {
+func (r *importer) messages(from *ntfy.Database, to *Database) (err error) {
+	c := &cacheImport{importer: r, db: to, now: time.Now(), ids: make(map[broker.ID]bool)}
+	if r.AttachmentDir != "" {
+		if c.files, err = OpenForImport(r.AttachmentDir, r.key); err != nil {
+			return err
+		}
+	}
+	if c.store, err = NewLoader(to, r.key); err != nil {
 		return err
 	}
-	if c.store, err = OpenMessages(to, r.key, math.MaxInt64, slog.New(slog.DiscardHandler)); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, c.store.Close()) }()
 
 	var done int64
 	for m, err := range from.Messages() {
@@ -62,17 +67,15 @@ func (r *importer) messages(from *ntfy.Database, to string) (err error) {
 		return err
 	}
 	r.CacheSize = c.store.Size()
-	c.store.published.Store(published)
-	return cmp.Or(c.store.savePublished(), c.store.db.scrub())
+	return c.store.SetPublished(published)
 }
 
 func (c *cacheImport) add(m ntfy.Message) error {
-	err := c.store.alias.QueryRow(string(m.ID)).Scan(new(broker.Seq))
-	if err == nil || c.ids[m.ID] {
+	if loaded, err := c.store.Has(m.ID); err != nil {
+		return err
+	} else if loaded || c.ids[m.ID] {
 		c.Skipped["messages that repeat an ID, which the apps would drop"]++
 		return nil
-	} else if !errors.Is(err, sql.ErrNoRows) {
-		return err
 	}
 	if m.HasUpload {
 		if err := c.upload(m); err != nil {
@@ -101,14 +104,14 @@ func (c *cacheImport) flush() error {
 	// Endpoints count as read before their pushes come. A phone's first read
 	// would otherwise release them all, whatever its cursor.
 	reading := &broker.Reading{Endpoints: endpoints}
-	if err := c.commit(&broker.Batch{Readings: []*broker.Reading{reading}}); err != nil {
+	if err := c.store.Commit(&broker.Batch{Now: c.now, Readings: []*broker.Reading{reading}}); err != nil {
 		return err
 	}
 	if reading.Err != nil {
 		return reading.Err
 	}
 	before := c.store.Head()
-	if err := c.commit(&broker.Batch{Publications: publications}); err != nil {
+	if err := c.store.Commit(&broker.Batch{Now: c.now, Publications: publications}); err != nil {
 		return err
 	}
 	err := c.keepCursors(before)
@@ -136,16 +139,9 @@ func (c *cacheImport) publication(m ntfy.Message) *broker.Publication {
 	return &broker.Publication{Message: m.Message, TTL: expires.Sub(c.now.Truncate(time.Second))}
 }
 
-// commit releases nothing: an overdue message must come after every cursor.
-func (c *cacheImport) commit(batch *broker.Batch) error {
-	batch.Now = c.now
-	c.store.nextDue.Store(0)
-	return c.store.Commit(batch)
-}
-
 // keepCursors makes the ID of a message that got no place stand for the place before it.
 func (c *cacheImport) keepCursors(place broker.Seq) error {
-	return c.store.db.transact(func(tx *sql.Tx) error {
+	return c.db.Transact(func(tx *sql.Tx) error {
 		for _, m := range c.batch {
 			if m.Seq != 0 {
 				place = m.Seq
@@ -155,4 +151,37 @@ func (c *cacheImport) keepCursors(place broker.Seq) error {
 		}
 		return nil
 	})
+}
+
+// upload seals a copy of a message's file beside it. Its ID is the message's, as in its URL.
+func (c *cacheImport) upload(m ntfy.Message) error {
+	id, info := upload.ID(m.ID), upload.Info{
+		Name: m.Attachment.Name, Type: m.Attachment.Type,
+		Expires: time.Unix(m.Attachment.Expires, 0), Payer: acl.Payer{User: c.names[m.Publisher]},
+	}
+	switch {
+	case !info.Expires.After(c.now):
+		c.Skipped["attachments that have expired"]++
+		return nil
+	case c.files == nil:
+		c.Skipped["attachments, because attachment-cache-dir is not set"]++
+		return nil
+	}
+	original, err := os.Open(filepath.Join(c.AttachmentDir, string(id)))
+	if errors.Is(err, fs.ErrNotExist) {
+		c.Skipped["attachments whose files are missing"]++
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer original.Close()
+	_, err = c.files.Save(id, m.Topic, info, original, acl.AttachmentQuota{FileSize: math.MaxInt64, TotalSize: math.MaxInt64})
+	if errors.Is(err, upload.ErrNoRoom) {
+		c.Skipped["attachments beyond the most files that tacet keeps"]++
+		return nil
+	} else if err != nil && !errors.Is(err, fs.ErrExist) { // an earlier run's file is whole
+		return err
+	}
+	c.Carried["attachments"]++
+	return nil
 }

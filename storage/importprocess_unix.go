@@ -32,7 +32,7 @@ func isOpenInProc(path string) bool {
 	descriptors, _ := filepath.Glob("/proc/[0-9]*/fd/*")
 	for _, descriptor := range descriptors {
 		// The name first, since a stat can hang on another's network file.
-		if target, _ := os.Readlink(descriptor); filepath.Base(target) == filepath.Base(path) && sameFile(descriptor, path) {
+		if target, _ := os.Readlink(descriptor); filepath.Base(target) == filepath.Base(path) && SameFile(descriptor, path) {
 			return true
 		}
 	}

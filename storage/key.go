@@ -1,14 +1,22 @@
 package storage
 
 import (
+	"bytes"
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/subtle"
 	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
 
 	"golang.org/x/crypto/blake2b"
 
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/sys/secretfile"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
@@ -22,11 +30,11 @@ type Key struct {
 }
 
 type subkeys struct {
-	check   []byte // stored in each database, to recognise the wrong key
+	Check   []byte // stored in each database, to recognise the wrong key
 	topics  [keySize]byte
-	ids     *idCipher
+	IDs     *idCipher
 	tunnel  [keySize]byte
-	records sealer // for what is needed with no topic name in hand
+	Records Sealer // for what is needed with no topic name in hand
 }
 
 // NewKey returns a key that lives only as long as the process.
@@ -43,33 +51,38 @@ func deriveKey(master []byte) Key {
 		return must.Get(hkdf.Expand(sha256.New, master, "tacet "+purpose, keySize))
 	}
 	return Key{&subkeys{
-		check:   derive("check"),
+		Check:   derive("check"),
 		topics:  [keySize]byte(derive("topics")),
-		ids:     newIDCipher(derive("ids")),
+		IDs:     newIDCipher(derive("ids")),
 		tunnel:  [keySize]byte(derive("wireguard")),
-		records: newSealer(derive("records")),
+		Records: newSealer(derive("records")),
 	}}
 }
+
+// Matches reports whether a database with this check value was sealed with the key.
+func (k Key) Matches(check []byte) bool { return subtle.ConstantTimeCompare(check, k.Check) == 1 }
 
 // Tunnel returns the server's WireGuard key, so that there is no second file to keep.
 func (k Key) Tunnel() wgkey.Private { return wgkey.PrivateFrom(k.tunnel) }
 
-// A topicKey can be had only from the master key and a topic's name together.
-type topicKey struct {
-	tag    topic.Tag
+// A TopicKey can be had only from the master key and a topic's name together.
+type TopicKey struct {
+	Tag    topic.Tag
 	secret [keySize]byte
 }
 
-func (k Key) topic(name topic.Name) topicKey {
+// Topic derives a topic's tag and secret.
+func (k Key) Topic(name topic.Name) TopicKey {
 	sum := keyedHash(&k.topics, string(name))
-	return topicKey{tag: topic.Tag(sum[:]), secret: [keySize]byte(sum[keySize:])}
+	return TopicKey{Tag: topic.Tag(sum[:]), secret: [keySize]byte(sum[keySize:])}
 }
 
-func (k *topicKey) sealer() sealer { return newSealer(k.secret[:]) }
+// Sealer is for the topic's messages.
+func (k *TopicKey) Sealer() Sealer { return newSealer(k.secret[:]) }
 
 // label stands for a message's Once or Replaces key, and is never 0. Labels of
 // different topics cannot be compared, so they do not show who shares a room.
-func (k *topicKey) label(purpose, text string) uint64 {
+func (k *TopicKey) label(purpose, text string) uint64 {
 	sum := keyedHash(&k.secret, purpose+text)
 	return binary.BigEndian.Uint64(sum[:]) | 1
 }
@@ -78,4 +91,26 @@ func (k *topicKey) label(purpose, text string) uint64 {
 // unlike its keyed mode, takes one compression and no allocation.
 func keyedHash(key *[keySize]byte, text string) [blake2b.Size]byte {
 	return blake2b.Sum512(append(append(make([]byte, 0, blake2b.BlockSize), key[:]...), text...))
+}
+
+// ReadKey reads a key file.
+func ReadKey(path string) (Key, error) {
+	text, err := smallfile.ReadKey(path)
+	if err != nil {
+		return Key{}, fmt.Errorf("the key file %s: %w", path, err)
+	}
+	master, err := hex.AppendDecode(nil, bytes.TrimSpace(text))
+	if err != nil || len(master) != keySize {
+		return Key{}, fmt.Errorf("the key file %s must hold exactly %d hexadecimal digits", path, 2*keySize)
+	}
+	return deriveKey(master), nil
+}
+
+// MakeKey writes a key file, unless another process has just done so, and reads it.
+func MakeKey(path string) (Key, error) {
+	err := secretfile.Create(path, fmt.Appendf(nil, "%x\n", randomKey()))
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return Key{}, fmt.Errorf("making the key file: %w", err)
+	}
+	return ReadKey(path)
 }

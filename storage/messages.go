@@ -15,8 +15,9 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-var messagesFormat = format{
-	setting:       "cache-file",
+// MessagesFormat is that of cache-file.
+var MessagesFormat = Format{
+	Setting:       "cache-file",
 	applicationID: 0x7463744d, // "tctM"
 	migrations: []string{`
 		CREATE TABLE messages (
@@ -53,7 +54,7 @@ var messagesFormat = format{
 // The table has no index by topic, because each message would then dirty a page
 // of its own. That index is kept in memory instead, and rebuilt on opening.
 type Messages struct {
-	db  *database
+	db  *Database
 	key Key
 	log *slog.Logger
 
@@ -69,8 +70,8 @@ type Messages struct {
 	last           broker.Seq // the last place given out, committed or not
 	reserved       broker.Seq // the durable high-water mark
 	savedPublished int64
-	usage          usage
-	waiting        map[broker.ID]entry // the room that each scheduled message takes
+	usage          Usage
+	waiting        map[broker.ID]Entry // the room that each scheduled message takes
 	unswept        bool                // rows were deleted since the log was last emptied
 
 	mu        sync.RWMutex
@@ -85,23 +86,30 @@ type Messages struct {
 
 // OpenMessages opens cache-file, or a store in memory if the path is empty.
 func OpenMessages(path string, key Key, sizeLimit int64, log *slog.Logger) (*Messages, error) {
-	db, err := openDatabase(path, messagesFormat, key)
+	db, err := OpenDatabase(path, MessagesFormat, key)
 	if err != nil {
 		return nil, err
 	}
+	s, err := messagesIn(db, key, sizeLimit, log)
+	if err != nil {
+		_ = db.Close()
+	}
+	return s, err
+}
+
+func messagesIn(db *Database, key Key, sizeLimit int64, log *slog.Logger) (*Messages, error) {
 	s := &Messages{
 		db: db, key: key, log: log, warnings: logging.Warnings{Log: log},
-		usage:     usage{limit: sizeLimit, byHolder: make(map[holder]int64)},
-		waiting:   make(map[broker.ID]entry),
+		usage:     Usage{Limit: sizeLimit, ByHolder: make(map[Holder]int64)},
+		waiting:   make(map[broker.ID]Entry),
 		unswept:   true, // a crash may have left deleted rows in the log
 		topics:    make(map[topic.Tag]entries),
 		endpoints: make(map[topic.Tag]topic.Day),
 	}
 	if err := errors.Join(s.prepare(), s.load()); err != nil {
-		_ = db.close()
-		return nil, fmt.Errorf("reading cache-file: %w", explain(path, err))
+		return nil, fmt.Errorf("reading cache-file: %w", explain(db.path, err))
 	}
-	s.last = max(s.reserved, clockFloor(time.Now()))
+	s.last = max(s.reserved, ClockFloor(time.Now()))
 	s.head.Store(uint64(s.last))
 	s.warnOfTheFuture()
 	return s, nil
@@ -111,7 +119,7 @@ func (s *Messages) warnOfTheFuture() {
 	var newest uint32
 	for _, list := range s.topics {
 		for _, e := range list {
-			newest = max(newest, e.time)
+			newest = max(newest, e.Time)
 		}
 	}
 	if ahead := time.Until(time.Unix(int64(newest), 0)); ahead > time.Minute {
@@ -126,36 +134,36 @@ func (s *Messages) prepare() (err error) {
 		}
 		return statement
 	}
-	s.insert = on(s.db.writer, insertMessage)
-	s.move = on(s.db.writer, `UPDATE messages SET seq = ?, id = coalesce(id, ?) WHERE seq = ?`)
-	s.addAlias = on(s.db.writer, `INSERT OR REPLACE INTO aliases SELECT id, seq FROM messages WHERE seq = ?`)
-	s.page = on(s.db.readers, selectPage)
-	s.alias = on(s.db.readers, `SELECT seq FROM aliases WHERE id = ?`)
+	s.insert = on(s.db.Writer, insertMessage)
+	s.move = on(s.db.Writer, `UPDATE messages SET seq = ?, id = coalesce(id, ?) WHERE seq = ?`)
+	s.addAlias = on(s.db.Writer, `INSERT OR REPLACE INTO aliases SELECT id, seq FROM messages WHERE seq = ?`)
+	s.page = on(s.db.Readers, selectPage)
+	s.alias = on(s.db.Readers, `SELECT seq FROM aliases WHERE id = ?`)
 	return err
 }
 
 func (s *Messages) load() error {
-	err := s.db.readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&s.reserved, &s.savedPublished)
+	err := s.db.Readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&s.reserved, &s.savedPublished)
 	var nextDue int64
-	if err := cmp.Or(err, s.db.readers.QueryRow(selectNextDue).Scan(&nextDue)); err != nil {
+	if err := cmp.Or(err, s.db.Readers.QueryRow(selectNextDue).Scan(&nextDue)); err != nil {
 		return err
 	}
 	s.nextDue.Store(nextDue)
 	s.published.Store(s.savedPublished)
 	// Senders are not stored, so what is found here counts only for its class and its endpoint.
-	err = eachRow(s.db.readers, `SELECT id, length(sealed) FROM scheduled`, func(row *sql.Rows) error {
+	err = EachRow(s.db.Readers, `SELECT id, length(sealed) FROM scheduled`, func(row *sql.Rows) error {
 		var id broker.ID
-		e := entry{class: classAnonymous}
-		err := row.Scan(&id, &e.size)
+		e := Entry{Class: ClassAnonymous}
+		err := row.Scan(&id, &e.Size)
 		s.waiting[id] = e
-		s.usage.add(e.charge(topic.Tag{}, 0))
+		s.usage.Add(e.Charge(topic.Tag{}, 0))
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	var tag tagColumn
-	err = eachRow(s.db.readers, `SELECT tag, last_read FROM endpoints`, func(row *sql.Rows) error {
+	var tag TagColumn
+	err = EachRow(s.db.Readers, `SELECT tag, last_read FROM endpoints`, func(row *sql.Rows) error {
 		var day topic.Day
 		err := row.Scan(&tag, &day)
 		s.endpoints[tag.Tag] = day
@@ -165,48 +173,37 @@ func (s *Messages) load() error {
 		return err
 	}
 	var seq, created, expires, push, label, size int64
-	return eachRow(s.db.readers, `SELECT seq, tag, time, expires, push, label, length(sealed) FROM messages ORDER BY seq`, func(row *sql.Rows) error {
+	return EachRow(s.db.Readers, `SELECT seq, tag, time, expires, push, label, length(sealed) FROM messages ORDER BY seq`, func(row *sql.Rows) error {
 		if err := row.Scan(&seq, &tag, &created, &expires, &push, &label, &size); err != nil {
 			return err
 		}
-		e := entry{
-			seq: broker.Seq(seq), label: uint64(label), time: seconds(created), expires: seconds(expires),
-			size: uint32(size), push: push != 0, class: classAnonymous,
+		e := Entry{
+			Seq: broker.Seq(seq), Label: uint64(label), Time: Seconds(created), Expires: Seconds(expires),
+			Size: uint32(size), Push: push != 0, Class: ClassAnonymous,
 		}
-		if _, read := s.endpoints[tag.Tag]; e.push && read {
-			e.class = classKnown
-		} else if e.push {
-			e.class = classHeld
+		if _, read := s.endpoints[tag.Tag]; e.Push && read {
+			e.Class = ClassKnown
+		} else if e.Push {
+			e.Class = ClassHeld
 		}
 		s.topics[tag.Tag] = append(s.topics[tag.Tag], e)
-		s.usage.add(e.charge(tag.Tag, 0))
+		s.usage.Add(e.Charge(tag.Tag, 0))
 		return nil
 	})
-}
-
-// A tagColumn scans a topic's tag.
-type tagColumn struct{ topic.Tag }
-
-func (c *tagColumn) Scan(value any) error {
-	if b, _ := value.([]byte); len(b) == len(c.Tag) {
-		c.Tag = topic.Tag(b)
-		return nil
-	}
-	return errDamaged
 }
 
 // Head implements broker.Store.
 func (s *Messages) Head() broker.Seq { return broker.Seq(s.head.Load()) }
 
 // Mark implements broker.Store.
-func (s *Messages) Mark(seq broker.Seq) broker.ID { return s.key.ids.mark(seq) }
+func (s *Messages) Mark(seq broker.Seq) broker.ID { return s.key.IDs.Mark(seq) }
 
 // Locate implements broker.Store.
 func (s *Messages) Locate(id broker.ID) (seq broker.Seq, err error) {
 	if err := s.alias.QueryRow(string(id)).Scan(&seq); !errors.Is(err, sql.ErrNoRows) {
 		return seq, explain(s.db.path, err)
 	}
-	if seq = s.key.ids.place(id); seq > s.Head() {
+	if seq = s.key.IDs.Place(id); seq > s.Head() {
 		return 0, nil
 	}
 	return seq, nil
@@ -214,7 +211,7 @@ func (s *Messages) Locate(id broker.ID) (seq broker.Seq, err error) {
 
 // WasRead implements broker.Store.
 func (s *Messages) WasRead(endpoint topic.Name) bool {
-	tag := s.key.topic(endpoint).tag
+	tag := s.key.Topic(endpoint).Tag
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	_, read := s.endpoints[tag]
@@ -222,13 +219,13 @@ func (s *Messages) WasRead(endpoint topic.Name) bool {
 }
 
 // Len returns the number of messages that have not been erased.
-func (s *Messages) Len() int64 { return s.usage.messages.Load() + s.unerased.Load() }
+func (s *Messages) Len() int64 { return s.usage.Messages.Load() + s.unerased.Load() }
 
 // Size returns what the stored messages count against the size limit.
-func (s *Messages) Size() int64 { return s.usage.bytes.Load() }
+func (s *Messages) Size() int64 { return s.usage.Bytes.Load() }
 
 // Held returns the number of pushes that wait for their endpoint's first read.
-func (s *Messages) Held() int64 { return s.usage.heldMessages.Load() }
+func (s *Messages) Held() int64 { return s.usage.HeldMessages.Load() }
 
 // Endpoints returns the number of endpoints that have been read.
 func (s *Messages) Endpoints() int64 {
@@ -247,7 +244,7 @@ func (s *Messages) savePublished() error {
 	if published == s.savedPublished {
 		return nil
 	}
-	_, err := s.db.writer.Exec(`UPDATE counters SET published = ?`, published)
+	_, err := s.db.Writer.Exec(`UPDATE counters SET published = ?`, published)
 	if err == nil {
 		s.savedPublished = published
 	}
@@ -255,4 +252,4 @@ func (s *Messages) savePublished() error {
 }
 
 // Close closes the database. Nothing else may be running.
-func (s *Messages) Close() error { return errors.Join(s.savePublished(), s.db.close()) }
+func (s *Messages) Close() error { return errors.Join(s.savePublished(), s.db.Close()) }

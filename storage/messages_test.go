@@ -23,22 +23,6 @@ func openMessages(t *testing.T, path string, key Key, limit int64) *Messages {
 	return s
 }
 
-func push(name topic.Name, text string) *broker.Publication {
-	m := broker.NewMessage(name, broker.Opaque([]byte(text)))
-	m.Push = true
-	return &broker.Publication{Message: m, TTL: time.Hour}
-}
-
-func commit(t *testing.T, s *Messages, publications ...*broker.Publication) {
-	t.Helper()
-	must.Succeed(t, s.Commit(&broker.Batch{Now: time.Now(), Publications: publications}))
-}
-
-func markRead(t *testing.T, s *Messages, endpoints ...topic.Name) {
-	t.Helper()
-	must.Succeed(t, s.Commit(&broker.Batch{Now: time.Now(), Readings: []*broker.Reading{{Endpoints: endpoints}}}))
-}
-
 func expectStored(t *testing.T, s *Messages, want ...string) {
 	t.Helper()
 	var got []string
@@ -51,21 +35,21 @@ func expectStored(t *testing.T, s *Messages, want ...string) {
 	}
 }
 
-func exec(t *testing.T, d *database, statement string) {
+func exec(t *testing.T, d *Database, statement string) {
 	t.Helper()
-	_, err := d.writer.Exec(statement)
+	_, err := d.Writer.Exec(statement)
 	must.Succeed(t, err)
 }
 
 func TestFailedCommitChangesNothing(t *testing.T) {
 	s := openMessages(t, "", NewKey(), 1<<20)
-	kept := push("up", "kept")
+	kept := Push("up", "kept")
 	kept.Replaces = "k"
-	commit(t, s, kept)
+	Commit(t, s, kept)
 	head, size := s.Head(), s.Size()
 
 	exec(t, s.db, `PRAGMA query_only = ON`)
-	failed := push("up", "failed")
+	failed := Push("up", "failed")
 	failed.Replaces = "k"
 	err := s.Commit(&broker.Batch{Now: time.Now(), Publications: []*broker.Publication{failed}, Readings: []*broker.Reading{{Endpoints: []topic.Name{"up"}}}})
 	if err == nil || s.Head() != head || s.Size() != size || s.WasRead("up") {
@@ -74,8 +58,8 @@ func TestFailedCommitChangesNothing(t *testing.T) {
 	expectStored(t, s, "kept")
 
 	exec(t, s.db, `PRAGMA query_only = OFF`)
-	later := push("up", "later")
-	commit(t, s, later)
+	later := Push("up", "later")
+	Commit(t, s, later)
 	expectStored(t, s, "kept", "later")
 	if later.Message.ID == failed.Message.ID {
 		t.Error("the failed message's ID was issued again")
@@ -87,15 +71,15 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "cache.db")
 		s := openMessages(t, path, NewKey(), 1<<30)
 		var batch []*broker.Publication
-		for range 3 * rowsPerStep {
-			batch = append(batch, push("up", "brief"))
+		for range 3 * RowsPerStep {
+			batch = append(batch, Push("up", "brief"))
 		}
-		lasting := push("up", "lasting")
+		lasting := Push("up", "lasting")
 		lasting.TTL = 2 * time.Hour
-		commit(t, s, append(batch, lasting)...)
-		markRead(t, s, "up")
+		Commit(t, s, append(batch, lasting)...)
+		MarkRead(t, s, "up")
 		var sealed []byte
-		must.Succeed(t, s.db.readers.QueryRow(`SELECT sealed FROM messages LIMIT 1`).Scan(&sealed))
+		must.Succeed(t, s.db.Readers.QueryRow(`SELECT sealed FROM messages LIMIT 1`).Scan(&sealed))
 		onDisk := func() bool {
 			file, _ := os.ReadFile(path)
 			log, _ := os.ReadFile(path + "-wal")
@@ -109,7 +93,7 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 		expectStored(t, s, "lasting")
 		must.Succeed(t, s.Expire(t.Context(), time.Now()))
 		var rows, aliases int
-		must.Succeed(t, s.db.readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
+		must.Succeed(t, s.db.Readers.QueryRow(`SELECT count(*), (SELECT count(*) FROM aliases) FROM messages`).Scan(&rows, &aliases))
 		if onDisk() || rows != 1 || aliases != 1 || s.Len() != 1 {
 			t.Errorf("on disk %v, %d rows, %d aliases, %d in the index", onDisk(), rows, aliases, s.Len())
 		}
@@ -118,7 +102,7 @@ func TestExpiryOverwritesFileAndLog(t *testing.T) {
 
 func TestDamagedRowIsSkipped(t *testing.T) {
 	s := openMessages(t, "", NewKey(), 1<<20)
-	commit(t, s, push("up", "damaged"), push("up", "whole"))
+	Commit(t, s, Push("up", "damaged"), Push("up", "whole"))
 	exec(t, s.db, `UPDATE messages SET sealed = zeroblob(length(sealed)) WHERE seq = (SELECT min(seq) FROM messages)`)
 	expectStored(t, s, "whole")
 }
@@ -129,8 +113,8 @@ func TestRestoredCopyIssuesNoIDTwice(t *testing.T) {
 		path, key := filepath.Join(t.TempDir(), "cache.db"), NewKey()
 		run := func(text string) broker.ID {
 			s := openMessages(t, path, key, 1<<20)
-			p := push("up", text)
-			commit(t, s, p)
+			p := Push("up", text)
+			Commit(t, s, p)
 			must.Succeed(t, s.Close())
 			time.Sleep(time.Second)
 			return p.Message.ID

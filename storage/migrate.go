@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
 // A Migration moves an installation between SQLite and PostgreSQL. Both use one
@@ -28,29 +25,21 @@ type RecordPlace struct {
 	Kind          Kind
 }
 
-// keyIn returns the key in a file, or the installation's if none is named.
-func (m Migration) keyIn(file string) (Key, error) {
-	if file == "" {
-		return m.Database.key, nil
+// open opens a file under a path, with its own key if it has one.
+func (m Migration) open(path string, f sqliteFile) (_ *Database, err error) {
+	key := m.Database.key
+	if f.keyFile != "" {
+		if key, err = ReadKey(f.keyFile); err != nil {
+			return nil, err
+		}
 	}
-	return readKey(file)
+	return OpenDatabase(path, f.format, key)
 }
 
 const accountRecords = "users, tiers and owners"
 
-// CheckKey reports whether a key file opens every database that exists among these.
-func CheckKey(keyFile string, databases ...string) error {
-	key, err := readKey(keyFile)
-	for _, path := range databases {
-		if err == nil && exists(path) {
-			err = Verify(path, key)
-		}
-	}
-	return err
-}
-
-// alone runs a transaction while no node runs, or can start.
-func (m Migration) alone(ctx context.Context, do func(_ pgx.Tx, used bool) error) error {
+// exclusively runs a transaction while no node runs, or can start.
+func (m Migration) exclusively(ctx context.Context, do func(_ pgx.Tx, used bool) error) error {
 	return pgx.BeginFunc(ctx, m.Database.pool, func(tx pgx.Tx) error {
 		var free bool
 		err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1), pg_advisory_xact_lock($2)`, lockRunning, lockSetUp).Scan(&free, nil)
@@ -88,37 +77,4 @@ func copying(what string, err error) error {
 		return fmt.Errorf("copying %s: %w", what, err)
 	}
 	return nil
-}
-
-// ToPostgres copies the SQLite files into an empty database.
-func (o Options) ToPostgres(ctx context.Context, progress func(what string, done, total int64)) error {
-	// The key is checked first, or the database would be marked with one that may be wrong.
-	return o.migrate(ctx, Migration.ToPostgres, progress, o.CacheFile, o.AuthFile)
-}
-
-// ToSQLite copies the database into new SQLite files.
-func (o Options) ToSQLite(ctx context.Context, progress func(what string, done, total int64)) error {
-	return o.migrate(ctx, Migration.ToSQLite, progress)
-}
-
-func (o Options) migrate(ctx context.Context, move func(Migration, context.Context) error, progress func(string, int64, int64), sealed ...string) error {
-	switch {
-	case o.DatabaseURL == "":
-		return errors.New("database-url is not set: give it beside cache-file and auth-file, for instance as the variable TACET_DATABASE_URL")
-	case !smallfile.Exists(o.KeyFile):
-		return fmt.Errorf("the key file %s is missing: name the installation's key in storage-key-file", o.KeyFile)
-	case len(sealed) > 0:
-		if err := CheckKey(o.KeyFile, sealed...); err != nil {
-			return err
-		}
-	}
-	database, err := OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return err
-	}
-	defer database.Close()
-	return move(Migration{Database: database, CacheFile: o.CacheFile, AuthFile: o.AuthFile, Progress: progress, RecordFiles: []RecordPlace{
-		{Setting: "web-push-file", Path: o.WebPushFile, Kind: KindBrowser},
-		{Setting: "wake-dir", Path: o.RevocationsFile, KeyFile: o.RevocationsKeyFile, Kind: KindRevocation},
-	}}, ctx)
 }

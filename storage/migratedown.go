@@ -16,27 +16,20 @@ import (
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 )
 
-// A descent is a migration to SQLite under way.
-type descent struct {
-	Migration
-	ctx context.Context
-	tx  pgx.Tx
-	key Key
-}
+// toSQLite is a migration to SQLite under way.
+type toSQLite toPostgres
 
-// A target is a file that a descent makes.
-type target struct {
+// A sqliteFile is one that a migration reads or makes.
+type sqliteFile struct {
 	path, keyFile string
-	format        format
-	fill          func(*database) error
+	format        Format
+	copy          func(*Database) error
 }
 
-const migratingSuffix = ".migrating"
-
-func (t target) unfinished() string { return t.path + migratingSuffix }
+func (t sqliteFile) unfinished() string { return t.path + MigratingSuffix }
 
 // place keeps the file's first name, by which a later run knows it for its own.
-func (t target) place() error {
+func (t sqliteFile) place() error {
 	if os.Link(t.unfinished(), t.path) != nil { // not every file system has links
 		if err := os.Rename(t.unfinished(), t.path); err != nil {
 			return err
@@ -47,10 +40,10 @@ func (t target) place() error {
 
 // undoInterrupted clears away what an earlier run left. If that had placed every
 // file, they stay.
-func undoInterrupted(targets []target) error {
-	partly := slices.ContainsFunc(targets, func(t target) bool { return !exists(t.path) })
+func undoInterrupted(targets []sqliteFile) error {
+	partly := slices.ContainsFunc(targets, func(t sqliteFile) bool { return !Exists(t.path) })
 	for _, t := range targets {
-		if partly && sameFile(t.path, t.unfinished()) {
+		if partly && SameFile(t.path, t.unfinished()) {
 			if err := os.Remove(t.path); err != nil {
 				return err
 			}
@@ -67,16 +60,16 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 	if m.CacheFile == "" || m.AuthFile == "" {
 		return errors.New("set cache-file and auth-file to the files that are to be made")
 	}
-	return m.alone(ctx, func(tx pgx.Tx, used bool) error {
+	return m.exclusively(ctx, func(tx pgx.Tx, used bool) error {
 		if !used {
 			return errors.New("the database is empty, so there is nothing to move")
 		}
-		targets, err := descent{m, ctx, tx, m.Database.key}.targets()
+		targets, err := toSQLite{m, ctx, tx, m.Database.key}.targets()
 		if err != nil {
 			return err
 		}
 		for _, t := range targets {
-			lock, err := lockFile(t.path)
+			lock, err := LockFile(t.path)
 			if err != nil {
 				return err
 			}
@@ -86,8 +79,8 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 			return err
 		}
 		for _, t := range targets {
-			if exists(t.path) || exists(t.path+"-wal") {
-				return fmt.Errorf("%s exists, and is left untouched: move it away with its -wal file, or name a new file in %s", t.path, t.format.setting)
+			if Exists(t.path) || Exists(t.path+"-wal") {
+				return fmt.Errorf("%s exists, and is left untouched: move it away with its -wal file, or name a new file in %s", t.path, t.format.Setting)
 			}
 		}
 		defer undoInterrupted(targets) //nolint:errcheck // the next run tries again
@@ -105,9 +98,9 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 	})
 }
 
-func (d descent) targets() ([]target, error) {
-	elsewhere := []Kind{kindUser, kindTier, kindOwner}
-	targets := []target{{d.CacheFile, "", messagesFormat, d.messages}}
+func (d toSQLite) targets() ([]sqliteFile, error) {
+	elsewhere := []Kind{KindUser, KindTier, KindOwner}
+	targets := []sqliteFile{{d.CacheFile, "", MessagesFormat, d.messages}}
 	for _, place := range d.RecordFiles {
 		elsewhere = append(elsewhere, place.Kind)
 		var wanted bool
@@ -116,13 +109,13 @@ func (d descent) targets() ([]target, error) {
 		case err != nil:
 			return nil, err
 		case place.Path != "":
-			fill := func(to *database) error { return d.records(to, `kind = $1`, place.Kind) }
-			targets = append(targets, target{place.Path, place.KeyFile, recordsFormat(place.Setting), fill})
+			fill := func(to *Database) error { return d.records(to, `kind = $1`, place.Kind) }
+			targets = append(targets, sqliteFile{place.Path, place.KeyFile, RecordsFormat(place.Setting), fill})
 		case wanted:
 			return nil, fmt.Errorf("the database has records of the kind %q, which would be lost: set %s", place.Kind, place.Setting)
 		}
 	}
-	return append(targets, target{d.AuthFile, "", accountsFormat, func(to *database) error {
+	return append(targets, sqliteFile{d.AuthFile, "", AccountsFormat, func(to *Database) error {
 		if err := d.accounts(to); err != nil {
 			return err
 		}
@@ -133,19 +126,15 @@ func (d descent) targets() ([]target, error) {
 	}}), nil
 }
 
-func (t target) make(m Migration) error {
-	key, err := m.keyIn(t.keyFile)
+func (t sqliteFile) make(m Migration) error {
+	db, err := m.open(t.unfinished(), t)
 	if err != nil {
 		return err
 	}
-	db, err := openDatabase(t.unfinished(), t.format, key)
-	if err != nil {
-		return err
-	}
-	return errors.Join(t.fill(db), db.scrub(), db.close())
+	return errors.Join(t.copy(db), db.TruncateLog(), db.Close())
 }
 
-func (t target) discard() error {
+func (t sqliteFile) discard() error {
 	for _, suffix := range []string{"", "-wal", "-shm", ".lock"} {
 		if err := os.Remove(t.unfinished() + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -155,14 +144,14 @@ func (t target) discard() error {
 }
 
 // copyRows copies what a query on PostgreSQL gives into a table's columns.
-func (d descent) copyRows(to *database, what, table, columns, statement string, parameters ...any) error {
+func (d toSQLite) copyRows(to *Database, what, table, columns, statement string, parameters ...any) error {
 	var total int64
 	if err := d.tx.QueryRow(d.ctx, `SELECT count(*) FROM (`+statement+`) AS wanted`, parameters...).Scan(&total); err != nil {
 		return copying(what, err)
 	}
 	names, count := strings.Split(columns, ", "), d.counter(what, total)
 	id := slices.Index(names, "id")
-	return copying(what, to.transact(func(tx *sql.Tx) error {
+	return copying(what, to.Transact(func(tx *sql.Tx) error {
 		insert, err := tx.Prepare(`INSERT INTO ` + table + ` (` + columns + `) VALUES (?` + strings.Repeat(", ?", len(names)-1) + `)`)
 		if err != nil {
 			return err
@@ -171,7 +160,7 @@ func (d descent) copyRows(to *database, what, table, columns, statement string, 
 		rows, _ := d.tx.Query(d.ctx, statement, parameters...) // ForEachRow reports its error
 		_, err = pgx.ForEachRow(rows, column(row, func(value *any) any { return value }), func() error {
 			if id >= 0 && row[id] != nil {
-				row[id] = string(d.key.publicID(row[id].(string)))
+				row[id] = string(d.key.PublicID(row[id].(string)))
 			}
 			count()
 			_, err := insert.Exec(row...)
@@ -181,7 +170,7 @@ func (d descent) copyRows(to *database, what, table, columns, statement string, 
 	}))
 }
 
-func (d descent) messages(to *database) error {
+func (d toSQLite) messages(to *Database) error {
 	for _, t := range []struct{ what, name, columns, order string }{
 		{"messages", "messages", "seq, tag, time, expires, push, label, id, sealed", "seq"},
 		{"aliases", "aliases", "id, seq", "seq"},
@@ -196,15 +185,15 @@ func (d descent) messages(to *database) error {
 	if err := d.tx.QueryRow(d.ctx, `SELECT seq, published FROM tacet.head`).Scan(&head, &published); err != nil {
 		return err
 	}
-	_, err := to.writer.Exec(`UPDATE counters SET high_water = ?, published = ?`, head, published)
+	_, err := to.Writer.Exec(`UPDATE counters SET high_water = ?, published = ?`, head, published)
 	return err
 }
 
-func (d descent) records(to *database, condition string, parameter any) error {
+func (d toSQLite) records(to *Database, condition string, parameter any) error {
 	return d.copyRows(to, "records", "records", "kind, key, sealed", `SELECT kind, key, sealed FROM tacet.records WHERE sealed IS NOT NULL AND `+condition, parameter)
 }
 
-func (d descent) accounts(file *database) error {
+func (d toSQLite) accounts(file *Database) error {
 	from, err := d.Database.Accounts()
 	if err != nil {
 		return err
@@ -212,7 +201,7 @@ func (d descent) accounts(file *database) error {
 	tiers, tiersErr := from.Tiers()
 	users, usersErr := from.Users()
 	owners, ownersErr := from.Owners()
-	to := &Accounts{db: file, key: d.key}
+	to := AccountsIn(file, d.key)
 	err = cmp.Or(tiersErr, usersErr, ownersErr)
 	if err == nil {
 		err = to.SaveTiers(tiers, nil)

@@ -13,8 +13,8 @@ import (
 	"github.com/tacet-push/tacet/broker"
 )
 
-// An ascent is a migration to PostgreSQL under way.
-type ascent struct {
+// toPostgres is a migration to PostgreSQL under way.
+type toPostgres struct {
 	Migration
 	ctx context.Context
 	tx  pgx.Tx
@@ -23,34 +23,25 @@ type ascent struct {
 
 // ToPostgres fills an empty database, in one transaction.
 func (m Migration) ToPostgres(ctx context.Context) error {
-	return m.alone(ctx, func(tx pgx.Tx, used bool) error {
+	return m.exclusively(ctx, func(tx pgx.Tx, used bool) error {
 		if used {
 			return errors.New(`the database has been used, and is left untouched: name an empty one, or empty it with "DROP SCHEMA tacet CASCADE"`)
 		}
-		a := ascent{m, ctx, tx, m.Database.key}
-		type source struct {
-			path, keyFile string
-			format        format
-			copy          func(*database) error
-		}
-		sources := []source{{m.CacheFile, "", messagesFormat, a.messages}, {m.AuthFile, "", accountsFormat, a.accounts}}
+		a := toPostgres{m, ctx, tx, m.Database.key}
+		sources := []sqliteFile{{m.CacheFile, "", MessagesFormat, a.messages}, {m.AuthFile, "", AccountsFormat, a.accounts}}
 		for _, place := range m.RecordFiles {
-			sources = append(sources, source{place.Path, place.KeyFile, recordsFormat(place.Setting), a.records})
+			sources = append(sources, sqliteFile{place.Path, place.KeyFile, RecordsFormat(place.Setting), a.records})
 		}
-		sources = slices.DeleteFunc(sources, func(s source) bool { return s.path == "" || !exists(s.path) })
+		sources = slices.DeleteFunc(sources, func(s sqliteFile) bool { return s.path == "" || !Exists(s.path) })
 		if len(sources) == 0 {
 			return errors.New("the settings name no SQLite file that exists, so there is nothing to move")
 		}
 		for _, s := range sources {
-			key, err := m.keyIn(s.keyFile)
+			db, err := m.open(s.path, s)
 			if err != nil {
 				return err
 			}
-			db, err := openDatabase(s.path, s.format, key)
-			if err != nil {
-				return err
-			}
-			defer db.close() // its lock keeps a server away until the end
+			defer db.Close() // its lock keeps a server away until the end
 			if err := s.copy(db); err != nil {
 				return err
 			}
@@ -60,12 +51,12 @@ func (m Migration) ToPostgres(ctx context.Context) error {
 }
 
 // copyRows copies what a query on SQLite gives, after adjust has seen each row.
-func (a ascent) copyRows(from *database, what, statement, table, columns string, adjust func(row []any)) error {
+func (a toPostgres) copyRows(from *Database, what, statement, table, columns string, adjust func(row []any)) error {
 	var total int64
-	if err := from.readers.QueryRow(`SELECT count(*) FROM (` + statement + `)`).Scan(&total); err != nil {
+	if err := from.Readers.QueryRow(`SELECT count(*) FROM (` + statement + `)`).Scan(&total); err != nil {
 		return copying(what, err)
 	}
-	rows, err := from.readers.Query(statement)
+	rows, err := from.Readers.Query(statement)
 	if err != nil {
 		return copying(what, err)
 	}
@@ -86,15 +77,15 @@ func (a ascent) copyRows(from *database, what, statement, table, columns string,
 	return copying(what, err)
 }
 
-func (a ascent) messages(from *database) error {
+func (a toPostgres) messages(from *Database) error {
 	storeID := func(row []any) {
 		if id, ok := row[0].(string); ok {
-			row[0] = a.key.storedID(broker.ID(id))
+			row[0] = a.key.StoredID(broker.ID(id))
 		}
 	}
-	cost := fmt.Sprint("length(sealed) + ", rowOverhead)
+	cost := fmt.Sprint("length(sealed) + ", RowOverhead)
 	var highWater, published int64
-	if err := from.readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&highWater, &published); err != nil {
+	if err := from.Readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&highWater, &published); err != nil {
 		return err
 	}
 	if err := a.copyRows(from, "messages",
@@ -116,7 +107,7 @@ func (a ascent) messages(from *database) error {
 	// A SQLite store starts at the clock's floor, and marks may stand for that.
 	_, err := a.tx.Exec(a.ctx, `
 		UPDATE tacet.head SET seq = $1, published = $2, next_due = coalesce((SELECT min(due) FROM tacet.scheduled), 0)`,
-		max(broker.Seq(highWater), clockFloor(time.Now()), 1), published)
+		max(broker.Seq(highWater), ClockFloor(time.Now()), 1), published)
 	if err != nil {
 		return err
 	}
@@ -124,12 +115,12 @@ func (a ascent) messages(from *database) error {
 	return err
 }
 
-func (a ascent) records(from *database) error {
+func (a toPostgres) records(from *Database) error {
 	return a.copyRows(from, "records", `SELECT kind, key, sealed, 1 FROM records`, "records", "kind, key, sealed, revision", nil)
 }
 
-func (a ascent) accounts(from *database) error {
-	accounts := &Accounts{db: from, key: a.key}
+func (a toPostgres) accounts(from *Database) error {
+	accounts := AccountsIn(from, a.key)
 	tiers, tiersErr := accounts.Tiers()
 	users, usersErr := accounts.Users()
 	owners, ownersErr := accounts.Owners()
@@ -138,20 +129,20 @@ func (a ascent) accounts(from *database) error {
 	}
 	var rows [][]any
 	add := func(kind Kind, row recordRow) {
-		rows = append(rows, []any{kind, row.Key[:], row.parent, a.key.sealRecord(kind, row.Change), 1})
+		rows = append(rows, []any{kind, row.Key[:], row.parent, a.key.SealRecord(kind, row.Change), 1})
 	}
 	for _, tier := range tiers {
-		add(kindTier, a.key.tierRow(tier))
+		add(KindTier, tierRow(a.key, tier))
 	}
 	for _, user := range users {
-		row, err := a.key.userRow(user)
+		row, err := userRow(a.key, user)
 		if err != nil {
 			return err
 		}
-		add(kindUser, row)
+		add(KindUser, row)
 	}
 	for tag, owner := range owners {
-		add(kindOwner, a.key.ownerRow(tag, owner))
+		add(KindOwner, ownerRow(a.key, tag, owner))
 	}
 	count := a.counter(accountRecords, int64(len(rows)))
 	_, err := a.tx.CopyFrom(a.ctx, pgx.Identifier{"tacet", "records"}, []string{"kind", "key", "parent", "sealed", "revision"},

@@ -12,13 +12,6 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// On PostgreSQL, accounts are records like any others.
-const (
-	kindUser  Kind = "user"
-	kindTier  Kind = "tier"
-	kindOwner Kind = "owner" // its key is the endpoint's tag
-)
-
 // namelessPrefix and its key name an unreadable record whose own name is not known.
 const namelessPrefix = "unreadable:"
 
@@ -33,11 +26,11 @@ type named[T any] struct {
 // SharedAccounts is the store of the acl package on PostgreSQL. It answers from
 // what it had read by the last call of News. Calls must not overlap, Tag and Once aside.
 type SharedAccounts struct {
-	db     *Postgres
-	mirror *mirror
-	users  map[records.Key]named[userRecord]
-	tiers  map[records.Key]named[tierRecord]
-	news   acl.News // not yet handed over
+	db       *Postgres
+	follower *follower
+	users    map[records.Key]named[UserRecord]
+	tiers    map[records.Key]named[TierRecord]
+	news     acl.News // not yet handed over
 
 	// The names that other records use, by which an unreadable record may be known.
 	mentioned map[string]bool
@@ -45,29 +38,29 @@ type SharedAccounts struct {
 
 // Accounts reads the accounts.
 func (p *Postgres) Accounts() (*SharedAccounts, error) {
-	s := &SharedAccounts{db: p, users: make(map[records.Key]named[userRecord]), tiers: make(map[records.Key]named[tierRecord])}
+	s := &SharedAccounts{db: p, users: make(map[records.Key]named[UserRecord]), tiers: make(map[records.Key]named[TierRecord])}
 	s.news.Owners = make(map[topic.Tag]acl.Ownership)
 	s.mentioned = map[string]bool{acl.Everyone: true}
-	s.mirror = p.mirror(p.key, s.apply, kindUser, kindTier, kindOwner)
-	return s, s.mirror.refresh(anyRevision)
+	s.follower = p.follower(p.key, s.apply, KindUser, KindTier, KindOwner)
+	return s, s.follower.refresh(anyRevision)
 }
 
 func (s *SharedAccounts) apply(kind Kind, c records.Change) {
 	switch kind {
-	case kindUser:
+	case KindUser:
 		s.news.Accounts = true
 		if name := s.users[c.Key].Name; c.Value == nil && name != acl.Everyone {
 			delete(s.mentioned, name)
 		}
 		applyNamed(s, kind, s.users, c)
 		s.mentioned[s.users[c.Key].Record.Tier] = true
-	case kindTier:
+	case KindTier:
 		s.news.Accounts = true
 		applyNamed(s, kind, s.tiers, c)
 	default:
 		var owner named[topic.Day]
 		if c.Value != nil && !s.decode(kind, c, &owner) {
-			owner.Name, owner.Record = unreadableOwner, topic.DayOf(time.Now())
+			owner.Name, owner.Record = UnreadableOwner, topic.DayOf(time.Now())
 		}
 		s.mentioned[owner.Name] = true
 		s.news.Owners[topic.Tag(c.Key)] = acl.Ownership{User: owner.Name, LastRead: owner.Record}
@@ -89,11 +82,11 @@ func applyNamed[T any](s *SharedAccounts, kind Kind, all map[records.Key]named[T
 
 func (s *SharedAccounts) decode(kind Kind, c records.Change, into any) (ok bool) {
 	if string(c.Value) == records.Unreadable {
-		return false // the mirror has reported it
+		return false // the follower has reported it
 	}
 	err := json.Unmarshal(c.Value, into)
 	if err != nil {
-		reportUnreadable(s.db.log, kind)
+		ReportUnreadable(s.db.log, kind)
 	}
 	return err == nil
 }
@@ -104,7 +97,7 @@ func (s *SharedAccounts) nameOf(kind Kind, key records.Key, lastRead string) str
 		return lastRead
 	}
 	for name := range s.mentioned {
-		if s.db.key.record(kind, name) == key {
+		if s.db.key.Record(kind, name) == key {
 			return name
 		}
 	}
@@ -113,7 +106,7 @@ func (s *SharedAccounts) nameOf(kind Kind, key records.Key, lastRead string) str
 
 // News implements acl.SharedStore.
 func (s *SharedAccounts) News() (acl.News, error) {
-	if err := s.mirror.refresh(anyRevision); err != nil {
+	if err := s.follower.refresh(anyRevision); err != nil {
 		return acl.News{}, err
 	}
 	news := s.news
@@ -125,9 +118,9 @@ func (s *SharedAccounts) News() (acl.News, error) {
 func (s *SharedAccounts) Tiers() (tiers []*acl.Tier, _ error) {
 	for key, t := range s.tiers {
 		if t.unreadable {
-			t.Name, t.Record = s.nameOf(kindTier, key, t.Name), unreadableTier
+			t.Name, t.Record = s.nameOf(KindTier, key, t.Name), UnreadableTier
 		}
-		tiers = append(tiers, t.Record.tier(t.Name))
+		tiers = append(tiers, t.Record.Tier(t.Name))
 	}
 	return tiers, nil
 }
@@ -136,10 +129,10 @@ func (s *SharedAccounts) Tiers() (tiers []*acl.Tier, _ error) {
 func (s *SharedAccounts) Users() (users []*acl.User, _ error) {
 	tiers, err := s.Tiers()
 	for key, u := range s.users {
-		user := u.Record.user(u.Name, tiers)
+		user := u.Record.User(u.Name, tiers)
 		if u.unreadable {
 			lastRead := user
-			user = acl.UnreadableUser(s.nameOf(kindUser, key, u.Name))
+			user = acl.UnreadableUser(s.nameOf(KindUser, key, u.Name))
 			user.Reservations, user.Remains = lastRead.Reservations, lastRead.Remains
 		}
 		users = append(users, user)
@@ -155,7 +148,7 @@ func (s *SharedAccounts) Owners() (map[topic.Tag]acl.Ownership, error) {
 }
 
 // Tag implements acl.Store.
-func (s *SharedAccounts) Tag(name topic.Name) topic.Tag { return s.db.key.topic(name).tag }
+func (s *SharedAccounts) Tag(name topic.Name) topic.Tag { return s.db.key.Topic(name).Tag }
 
 // SaveUsers implements acl.Store. A change may rest on any other user, as a
 // device's address does, so all of them must be as they were.
@@ -163,17 +156,17 @@ func (s *SharedAccounts) SaveUsers(changed []*acl.User, removed []string) error 
 	rows := make([]recordRow, len(changed))
 	for i, user := range changed {
 		var err error
-		if rows[i], err = s.db.key.userRow(user); err != nil {
+		if rows[i], err = userRow(s.db.key, user); err != nil {
 			return err
 		}
 	}
-	return s.save(kindUser, append(rows, s.removals(kindUser, removed)...), kindUser, kindTier)
+	return s.save(KindUser, append(rows, s.removals(KindUser, removed)...), KindUser, KindTier)
 }
 
 // SaveTiers implements acl.Store.
 func (s *SharedAccounts) SaveTiers(changed []*acl.Tier, removed []string) error {
-	rows := column(changed, func(tier **acl.Tier) recordRow { return s.db.key.tierRow(*tier) })
-	return s.save(kindTier, append(rows, s.removals(kindTier, removed)...), kindUser, kindTier)
+	rows := column(changed, func(tier **acl.Tier) recordRow { return tierRow(s.db.key, *tier) })
+	return s.save(KindTier, append(rows, s.removals(KindTier, removed)...), KindUser, KindTier)
 }
 
 // SaveOwners implements acl.Store. Only these endpoints and their new owners must
@@ -181,14 +174,14 @@ func (s *SharedAccounts) SaveTiers(changed []*acl.Tier, removed []string) error 
 func (s *SharedAccounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed []topic.Tag) error {
 	rows := column(removed, func(tag *topic.Tag) recordRow { return recordRow{Change: records.Change{Key: records.Key(*tag)}} })
 	for tag, owner := range changed {
-		rows = append(rows, s.db.key.ownerRow(tag, owner))
+		rows = append(rows, ownerRow(s.db.key, tag, owner))
 	}
-	return s.save(kindOwner, rows)
+	return s.save(KindOwner, rows)
 }
 
 func (s *SharedAccounts) removals(kind Kind, names []string) []recordRow {
 	return column(names, func(name *string) recordRow {
-		key := s.db.key.record(kind, *name)
+		key := s.db.key.Record(kind, *name)
 		if text, nameless := strings.CutPrefix(*name, namelessPrefix); nameless {
 			_, _ = hex.Decode(key[:], []byte(text)) // nameOf wrote it
 		}
@@ -197,7 +190,7 @@ func (s *SharedAccounts) removals(kind Kind, names []string) []recordRow {
 }
 
 func (s *SharedAccounts) save(kind Kind, rows []recordRow, rivals ...Kind) error {
-	saved, err := s.db.saveRecords(s.db.key, kind, rows, &s.mirror.seen, rivals...)
+	saved, err := s.db.saveRecords(s.db.key, kind, rows, &s.follower.seen, rivals...)
 	if err != nil {
 		return err
 	} else if !saved {
@@ -205,23 +198,23 @@ func (s *SharedAccounts) save(kind Kind, rows []recordRow, rivals ...Kind) error
 	}
 	for _, row := range rows {
 		if row.Value != nil { // its removal must be news, even if it is gone before the next refresh
-			s.mirror.known[row.Key] = kind
+			s.follower.known[row.Key] = kind
 		}
 	}
 	return nil
 }
 
-func (k Key) userRow(user *acl.User) (recordRow, error) {
-	value, err := marshalUser(user, named[userRecord]{Name: user.Name, Record: recordOf(user)})
-	return recordRow{Change: records.Change{Key: k.record(kindUser, user.Name), Value: value}}, err
+func userRow(k Key, user *acl.User) (recordRow, error) {
+	value, err := MarshalUser(user, named[UserRecord]{Name: user.Name, Record: UserRecordOf(user)})
+	return recordRow{Change: records.Change{Key: k.Record(KindUser, user.Name), Value: value}}, err
 }
 
-func (k Key) tierRow(tier *acl.Tier) recordRow {
-	value := must.Get(json.Marshal(named[tierRecord]{Name: tier.Code, Record: tierRecordOf(tier)}))
-	return recordRow{Change: records.Change{Key: k.record(kindTier, tier.Code), Value: value}}
+func tierRow(k Key, tier *acl.Tier) recordRow {
+	value := must.Get(json.Marshal(named[TierRecord]{Name: tier.Code, Record: TierRecordOf(tier)}))
+	return recordRow{Change: records.Change{Key: k.Record(KindTier, tier.Code), Value: value}}
 }
 
-func (k Key) ownerRow(tag topic.Tag, owner acl.Ownership) recordRow {
-	user, value := k.record(kindUser, owner.User), must.Get(json.Marshal(named[topic.Day]{Name: owner.User, Record: owner.LastRead}))
+func ownerRow(k Key, tag topic.Tag, owner acl.Ownership) recordRow {
+	user, value := k.Record(KindUser, owner.User), must.Get(json.Marshal(named[topic.Day]{Name: owner.User, Record: owner.LastRead}))
 	return recordRow{records.Change{Key: records.Key(tag), Value: value}, user[:]}
 }

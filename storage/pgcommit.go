@@ -27,7 +27,7 @@ type step struct {
 	action string
 	tag    topic.Tag
 	id     string
-	entry
+	Entry
 	sequence int64 // in which scheduled messages are cancelled; 0 for none
 	sealed   []byte
 	then     func(outcome)
@@ -99,7 +99,7 @@ func (s *SharedMessages) settle() ([]*broker.Publication, error) {
 
 // leastPlace keeps a database that was restored, or a standby that took over with
 // commits missing, from giving out a place again.
-func (p *plan) leastPlace() broker.Seq { return max(p.Head(), clockFloor(p.now)) }
+func (p *plan) leastPlace() broker.Seq { return max(p.Head(), ClockFloor(p.now)) }
 
 // send is the one round trip. It returns the place that the batch follows, or
 // broker.Unknown if the batch had been committed before.
@@ -108,18 +108,18 @@ func (p *plan) send(steps []step) (broker.Seq, error) {
 	var outcomes []int64
 	var t totals
 	err := queryRow(p.db.writer, `CALL tacet.commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`, []any{
-		p.db.node, p.number, p.leastPlace(), p.sizeLimit, labelWindow,
+		p.db.node, p.number, p.leastPlace(), p.sizeLimit, LabelWindow,
 		column(steps, func(s *step) string { return s.action }),
 		column(steps, func(s *step) []byte { return s.tag[:] }),
 		column(steps, func(s *step) string { return s.id }),
-		column(steps, func(s *step) int64 { return int64(s.time) }),
-		column(steps, func(s *step) int64 { return int64(s.expires) }),
-		column(steps, func(s *step) bool { return s.push }),
-		column(steps, func(s *step) int64 { return int64(s.label) }),
+		column(steps, func(s *step) int64 { return int64(s.Time) }),
+		column(steps, func(s *step) int64 { return int64(s.Expires) }),
+		column(steps, func(s *step) bool { return s.Push }),
+		column(steps, func(s *step) int64 { return int64(s.Label) }),
 		column(steps, func(s *step) int64 { return s.sequence }),
-		column(steps, func(s *step) int64 { return int64(s.charge(s.tag, p.db.node).pool) }),
-		column(steps, func(s *step) int64 { return int64(s.charge(s.tag, p.db.node).member) }),
-		column(steps, func(s *step) int64 { return s.charge(s.tag, p.db.node).cost }),
+		column(steps, func(s *step) int64 { return int64(s.Charge(s.tag, p.db.node).Pool) }),
+		column(steps, func(s *step) int64 { return int64(s.Charge(s.tag, p.db.node).Member) }),
+		column(steps, func(s *step) int64 { return s.Charge(s.tag, p.db.node).Cost }),
 		column(steps, func(s *step) []byte { return s.sealed }),
 	}, &previous, &outcomes, &t)
 	if err != nil {
@@ -155,7 +155,7 @@ func (p *plan) publishAll(publications []*broker.Publication) error {
 		switch {
 		case !pub.Due.IsZero():
 			scheduled--
-			p.schedule(pub, p.key.ids.message(last-scheduled))
+			p.schedule(pub, p.key.IDs.Message(last-scheduled))
 		case pub.Once != "":
 			p.place("publish once", pub)
 		default:
@@ -166,21 +166,21 @@ func (p *plan) publishAll(publications []*broker.Publication) error {
 }
 
 func (p *plan) place(action string, pub *broker.Publication) {
-	m, key := pub.Message, p.key.topic(pub.Message.Topic)
-	_, wasRead := p.lastRead(key.tag)
-	e := key.entry(pub, p.now.Unix(), wasRead)
-	if e.expired(p.now.Unix()) {
-		e.expires = 0
+	m, key := pub.Message, p.key.Topic(pub.Message.Topic)
+	_, wasRead := p.lastRead(key.Tag)
+	e := key.Entry(pub, p.now.Unix(), wasRead)
+	if e.Expired(p.now.Unix()) {
+		e.Expires = 0
 	}
 	p.steps = append(p.steps, step{
-		action: action, tag: key.tag, id: p.key.storedID(m.ID), entry: e, sequence: key.cancels(pub), sealed: key.sealer().seal(m.Encoded(), nil),
+		action: action, tag: key.Tag, id: p.key.StoredID(m.ID), Entry: e, sequence: key.Cancels(pub), sealed: key.Sealer().Seal(m.Encoded(), nil),
 		then: func(o outcome) {
 			pub.Repeat, pub.Err = o == outcomeRepeat, o.refusal()
 			if o <= outcomeNothing {
 				return
 			}
-			m.Seq, m.Expires = broker.Seq(o), int64(e.expires)
-			m.ID = cmp.Or(m.ID, p.key.ids.message(m.Seq))
+			m.Seq, m.Expires = broker.Seq(o), int64(e.Expires)
+			m.ID = cmp.Or(m.ID, p.key.IDs.Message(m.Seq))
 			p.placed = append(p.placed, pub)
 			if action == "release" {
 				p.released = append(p.released, pub)
@@ -204,13 +204,13 @@ func (o outcome) refusal() error {
 }
 
 func (p *plan) schedule(pub *broker.Publication, id broker.ID) {
-	m, key := pub.Message, p.key.topic(pub.Message.Topic)
-	sealed := p.key.sealScheduled(pub, id)
-	e := scheduledEntry(pub, sealed)
-	e.time, e.label = seconds(m.Time), uint64(key.sequenceLabel(m))
+	m, key := pub.Message, p.key.Topic(pub.Message.Topic)
+	sealed := p.key.SealScheduled(pub, id)
+	e := ScheduledEntry(pub, sealed)
+	e.Time, e.Label = Seconds(m.Time), uint64(key.SequenceLabel(m))
 	p.steps = append(p.steps, step{
-		action: "schedule", tag: key.tag, id: p.key.storedID(m.ID), sequence: key.cancels(pub), sealed: sealed,
-		entry: e,
+		action: "schedule", tag: key.Tag, id: p.key.StoredID(m.ID), sequence: key.Cancels(pub), sealed: sealed,
+		Entry: e,
 		then:  func(o outcome) { pub.Err = o.refusal() },
 	})
 }
@@ -224,8 +224,8 @@ func (p *plan) releaseDue() error {
 	var due int64
 	var sealed []byte
 	const statement = `SELECT id, due, sealed FROM tacet.scheduled WHERE due <= $1 ORDER BY due, arrival LIMIT $2`
-	return query(p.db.writer, statement, []any{p.now.Unix(), releasesPerCommit}, []any{&id, &due, &sealed}, func() error {
-		if pub, err := p.key.openScheduled(p.key.publicID(id), due, sealed); err != nil {
+	return query(p.db.writer, statement, []any{p.now.Unix(), ReleasesPerCommit}, []any{&id, &due, &sealed}, func() error {
+		if pub, err := p.key.OpenScheduled(p.key.PublicID(id), due, sealed); err != nil {
 			p.db.log.Error("A scheduled message is damaged and was dropped", "error", err)
 			p.steps = append(p.steps, step{action: "unschedule", id: id})
 		} else {
@@ -237,7 +237,7 @@ func (p *plan) releaseDue() error {
 
 // read asks nothing about the endpoints that are known to have been read today.
 func (p *plan) read(r *broker.Reading) error {
-	if len(r.First) > 0 && p.Endpoints() >= maxEndpoints {
+	if len(r.First) > 0 && p.Endpoints() >= MaxEndpoints {
 		r.First = nil
 		return broker.ErrFull
 	}
@@ -248,7 +248,7 @@ func (p *plan) read(r *broker.Reading) error {
 		if day, read := p.lastRead(tag); read && day == today {
 			continue
 		}
-		p.steps = append(p.steps, step{action: "read", tag: tag, entry: entry{time: uint32(today)}, then: func(o outcome) {
+		p.steps = append(p.steps, step{action: "read", tag: tag, Entry: Entry{Time: uint32(today)}, then: func(o outcome) {
 			p.noteRead(tag, today)
 			if o != outcomeNothing {
 				first = append(first, name)

@@ -9,7 +9,7 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// Expire is [Messages.Expire]. Any number of nodes may run it at once, but calls
+// Expire erases what has expired. Any number of nodes may run it at once, but calls
 // on one node must not overlap.
 func (s *SharedMessages) Expire(ctx context.Context, now time.Time) error {
 	counting := func(table, key, condition string) string {
@@ -32,11 +32,11 @@ func (s *SharedMessages) Expire(ctx context.Context, now time.Time) error {
 		sweeps = append(sweeps, sweep{counting("endpoints", "tag", `last_read < $1`), int64(oldest)})
 	}
 	for _, sweep := range sweeps {
-		for removed := rowsPerStep; removed == rowsPerStep; {
+		for removed := RowsPerStep; removed == RowsPerStep; {
 			if err := ctx.Err(); err != nil {
 				return fmt.Errorf("erasing expired messages: %w", err)
 			}
-			if err := queryRow(s.db.pool, sweep.statement, []any{sweep.bound, rowsPerStep}, &removed); err != nil {
+			if err := queryRow(s.db.pool, sweep.statement, []any{sweep.bound, RowsPerStep}, &removed); err != nil {
 				return fmt.Errorf("erasing expired messages: %w", err)
 			}
 		}

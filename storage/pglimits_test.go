@@ -21,7 +21,7 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// manyRows outlast patience at rowTime each, and so stand for millions.
+// manyRows outlast silenceLimit at rowTime each, and so stand for millions.
 const (
 	manyRows = 100
 	rowTime  = 0.055 // seconds
@@ -73,7 +73,7 @@ func onMessages(table string, due time.Time, batch broker.Batch, done func(clust
 	return largeJob{table, func(c cluster) func() (int64, error) {
 		s := c.messages()
 		must.Succeed(c.t, s.Commit(&broker.Batch{Now: time.Now(), Publications: many(func(topic.Name) *broker.Publication {
-			p := push("up", "text")
+			p := Push("up", "text")
 			p.Due = due
 			return p
 		})}))
@@ -111,7 +111,7 @@ func TestWorkOfAnySizeFinishes(t *testing.T) {
 		}},
 		"passing over old messages": {"scheduled", func(c cluster) func() (int64, error) {
 			s := c.messages()
-			must.Succeed(c.t, s.Commit(&broker.Batch{Now: time.Now(), Publications: many(func(topic.Name) *broker.Publication { return push("up", "text") })}))
+			must.Succeed(c.t, s.Commit(&broker.Batch{Now: time.Now(), Publications: many(func(topic.Name) *broker.Publication { return Push("up", "text") })}))
 			must.Succeed(c.t, testpg.Exec(c.url, fmt.Sprintf(`
 				CREATE FUNCTION slowly(bigint) RETURNS boolean STABLE COST 0.01 LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(%f); RETURN true; END';
 				ALTER TABLE tacet.messages RENAME TO stored;
@@ -242,7 +242,7 @@ func TestCommitsGoOnAfterAConnectionVanishes(t *testing.T) {
 	c.url = address.String()
 	s := c.messages()
 	publish := func() error {
-		return s.Commit(&broker.Batch{Now: time.Now(), Publications: []*broker.Publication{push("up", "text")}})
+		return s.Commit(&broker.Batch{Now: time.Now(), Publications: []*broker.Publication{Push("up", "text")}})
 	}
 	must.Succeed(t, publish())
 	forget()

@@ -16,12 +16,12 @@ const (
 	listenCheck = 10 * time.Second
 )
 
-// A bell holds one ring at most.
-type bell chan struct{}
+// A notifier wakes one goroutine. Notifications that come before it looks count as one.
+type notifier chan struct{}
 
-func newBell() bell { return make(bell, 1) }
+func newNotifier() notifier { return make(notifier, 1) }
 
-func (b bell) ring() {
+func (b notifier) notify() {
 	select {
 	case b <- struct{}{}:
 	default:
@@ -84,11 +84,11 @@ func (p *Postgres) Run(ctx context.Context) {
 			}
 		})
 	}
-	every(pollInterval, func() { p.messagesBell.ring(); p.recordsBell.ring() })
+	every(pollInterval, func() { p.messagesChanged.notify(); p.recordsChanged.notify() })
 	every(time.Second, func() { p.report(ctx, "Not listening to the database; polling it instead", p.listen(ctx)) })
 	every(2*time.Second, func() { p.report(ctx, "The database could not be tidied", p.tidy()) })
 
-	follow := func(b bell, refresh func() error) {
+	follow := func(b notifier, refresh func() error) {
 		for {
 			select {
 			case <-ctx.Done():
@@ -99,10 +99,10 @@ func (p *Postgres) Run(ctx context.Context) {
 		}
 	}
 	// A table can be busy with a long revision, and a revocation must not wait for that.
-	tablesBell := newBell()
-	running.Go(func() { follow(tablesBell, p.refreshRecords) })
-	follow(p.recordsBell, func() error {
-		defer tablesBell.ring()
+	tablesChanged := newNotifier()
+	running.Go(func() { follow(tablesChanged, p.refreshRecords) })
+	follow(p.recordsChanged, func() error {
+		defer tablesChanged.notify()
 		return p.refreshAccounts()
 	})
 }
@@ -113,31 +113,31 @@ func (p *Postgres) report(ctx context.Context, trouble string, err error) {
 	}
 }
 
-// listen rings the bells until its connection fails.
+// listen passes on what other nodes announce, until its connection fails.
 func (p *Postgres) listen(ctx context.Context) error {
 	within := func(limit time.Duration, do func(context.Context) error) error {
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
 		return do(ctx)
 	}
-	connecting, cancel := context.WithTimeout(ctx, patience)
+	connecting, cancel := context.WithTimeout(ctx, silenceLimit)
 	defer cancel()
 	pooled, err := p.pool.Acquire(connecting)
 	if err != nil {
 		return err
 	}
 	conn := pooled.Hijack()
-	defer within(patience, conn.Close) //nolint:errcheck // it has failed already, or the node is stopping
+	defer within(silenceLimit, conn.Close) //nolint:errcheck // it has failed already, or the node is stopping
 	_, err = conn.Exec(connecting, fmt.Sprintf(`LISTEN tacet_messages; LISTEN tacet_records; SELECT pg_advisory_lock_shared(%d)`, lockRunning))
 	for self := strconv.FormatInt(p.node, 10); err == nil; {
 		err = within(listenCheck, func(ctx context.Context) error {
 			switch n, err := conn.WaitForNotification(ctx); {
 			case err != nil:
-				return within(patience, conn.Ping)
+				return within(silenceLimit, conn.Ping)
 			case n.Channel == "tacet_records":
-				p.recordsBell.ring()
+				p.recordsChanged.notify()
 			case n.Payload != self:
-				p.messagesBell.ring()
+				p.messagesChanged.notify()
 			}
 			return nil
 		})

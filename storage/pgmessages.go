@@ -48,7 +48,7 @@ type totals struct {
 func (p *Postgres) Messages(sizeLimit int64) (*SharedMessages, error) {
 	s := &SharedMessages{db: p, key: p.key, sizeLimit: sizeLimit, endpoints: make(map[topic.Tag]topic.Day)}
 	var t totals
-	var tag tagColumn
+	var tag TagColumn
 	var day topic.Day
 	err := queryRow(p.pool, `SELECT to_json(head) FROM tacet.head`, nil, &t)
 	if err == nil {
@@ -79,7 +79,7 @@ func (s *SharedMessages) note(t totals) {
 // may come from a node that is ahead of this one.
 func (s *SharedMessages) Locate(id broker.ID) (seq broker.Seq, _ error) {
 	err := queryRow(s.db.readers, `SELECT coalesce((SELECT seq FROM tacet.aliases WHERE id = $1), (SELECT $2::bigint FROM tacet.head WHERE seq >= $2), 0)`,
-		[]any{s.key.storedID(id), s.key.ids.place(id)}, &seq)
+		[]any{s.key.StoredID(id), s.key.IDs.Place(id)}, &seq)
 	return seq, err
 }
 
@@ -87,19 +87,19 @@ func (s *SharedMessages) Locate(id broker.ID) (seq broker.Seq, _ error) {
 func (s *SharedMessages) Head() broker.Seq { return s.totals.Load().Seq }
 
 // Mark implements broker.Store.
-func (s *SharedMessages) Mark(seq broker.Seq) broker.ID { return s.key.ids.mark(seq) }
+func (s *SharedMessages) Mark(seq broker.Seq) broker.ID { return s.key.IDs.Mark(seq) }
 
 // NextDue implements broker.Store.
-func (s *SharedMessages) NextDue() time.Time { return dueTime(s.totals.Load().NextDue) }
+func (s *SharedMessages) NextDue() time.Time { return DueTime(s.totals.Load().NextDue) }
 
 // Published implements broker.Store.
 func (s *SharedMessages) Published() int64 { return s.totals.Load().Published }
 
 // Tag implements broker.SharedStore.
-func (s *SharedMessages) Tag(name topic.Name) topic.Tag { return s.key.topic(name).tag }
+func (s *SharedMessages) Tag(name topic.Name) topic.Tag { return s.key.Topic(name).Tag }
 
 // Doorbell implements broker.SharedStore.
-func (s *SharedMessages) Doorbell() <-chan struct{} { return s.db.messagesBell }
+func (s *SharedMessages) Doorbell() <-chan struct{} { return s.db.messagesChanged }
 
 // WasRead implements broker.Store.
 func (s *SharedMessages) WasRead(endpoint topic.Name) bool {

@@ -13,7 +13,8 @@ import (
 // turnLimit is how long a node waits while another takes a set-up step.
 const turnLimit = 2 * time.Minute
 
-// Once is [Accounts.Once]. Nodes that start together take turns.
+// Once runs a set-up step, unless it has ever succeeded with this database.
+// Nodes that start together take turns.
 func (s *SharedAccounts) Once(step string, do func() error) error { return s.db.once(step, do) }
 
 // once sets the step itself no limit, since a million records may have to be copied.
@@ -32,7 +33,7 @@ func (p *Postgres) once(step string, do func() error) error {
 			return err
 		}
 		waiting.Stop()
-		defer waiting.Reset(patience)
+		defer waiting.Reset(silenceLimit)
 		return do()
 	})
 }
@@ -51,7 +52,7 @@ func (p *Postgres) Adopt(setting, path string, kind Kind, key Key) (records.Tabl
 		if err := file.Follow(func(c records.Change) { all = append(all, c) }); err != nil {
 			return err
 		}
-		for some := range slices.Chunk(all, revisedAtOnce) {
+		for some := range slices.Chunk(all, RevisedAtOnce) {
 			if err := shared.Save(some...); err != nil {
 				return err
 			}

@@ -10,18 +10,19 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// patience is how long the database may stay silent before it counts as away.
-const patience = 5 * time.Second
+// silenceLimit is how long the database may stay silent before it counts as away.
+const silenceLimit = 5 * time.Second
 
-var errSilent = fmt.Errorf("the database did not answer within %s", patience)
+var errSilent = fmt.Errorf("the database did not answer within %s", silenceLimit)
 
 // silenceKey names the timer of a connection's running statement in its custom data.
 const silenceKey = "silence"
 
-// onNotice hears the heartbeat of tacet.working.
+// onNotice restarts the timer of a long statement, which shows that it is alive by
+// raising notices from tacet.working.
 func onNotice(conn *pgconn.PgConn, _ *pgconn.Notice) {
 	if silence, running := conn.CustomData()[silenceKey].(*time.Timer); running {
-		silence.Reset(patience)
+		silence.Reset(silenceLimit)
 	}
 }
 
@@ -30,17 +31,17 @@ func onNotice(conn *pgconn.PgConn, _ *pgconn.Notice) {
 func query(db *pgxpool.Pool, statement string, parameters, columns []any, do func() error) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	silence := time.AfterFunc(patience, cancel)
+	silence := time.AfterFunc(silenceLimit, cancel)
 	defer silence.Stop()
 	err := db.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		// Giving up costs the connection. If the wait for it counted, a long queue would lose them all.
-		silence.Reset(patience)
+		silence.Reset(silenceLimit)
 		data := conn.Conn().PgConn().CustomData()
 		data[silenceKey] = silence
 		defer delete(data, silenceKey)
 		rows, _ := conn.Query(ctx, statement, parameters...) // ForEachRow reports its error
 		_, err := pgx.ForEachRow(rows, columns, func() error {
-			silence.Reset(patience)
+			silence.Reset(silenceLimit)
 			if do == nil {
 				return nil
 			}

@@ -22,8 +22,8 @@ const selectChanges = `
 		SELECT revision, kind, key, sealed FROM tacet.records WHERE kind = ANY ($1) AND revision > CASE WHEN whole THEN 0 ELSE $2 END
 	) AS changed ON true`
 
-// A mirror follows the records of some kinds. Its user keeps calls apart.
-type mirror struct {
+// A follower reads the changes to the records of some kinds. It is not safe for concurrent use.
+type follower struct {
 	db    *Postgres
 	key   Key
 	kinds []string
@@ -33,8 +33,8 @@ type mirror struct {
 	known map[records.Key]Kind // to work out removals that have left no trace
 }
 
-func (p *Postgres) mirror(key Key, apply func(Kind, records.Change), kinds ...Kind) *mirror {
-	return &mirror{db: p, key: key, kinds: kindNames(kinds), apply: apply, known: make(map[records.Key]Kind)}
+func (p *Postgres) follower(key Key, apply func(Kind, records.Change), kinds ...Kind) *follower {
+	return &follower{db: p, key: key, kinds: kindNames(kinds), apply: apply, known: make(map[records.Key]Kind)}
 }
 
 func kindNames(kinds []Kind) []string {
@@ -45,7 +45,7 @@ const anyRevision = math.MaxInt64
 
 // refresh applies what has changed, up to a revision. If it fails, the next one
 // starts at the same point.
-func (m *mirror) refresh(upTo int64) error {
+func (m *follower) refresh(upTo int64) error {
 	var latest, revision int64
 	var whole bool
 	var kind Kind
@@ -64,7 +64,7 @@ func (m *mirror) refresh(upTo int64) error {
 			return nil
 		}
 		if sealed != nil {
-			c.Value = m.key.openRecord(kind, c.Key, sealed, m.db.log)
+			c.Value = m.key.OpenRecord(kind, c.Key, sealed, m.db.log)
 		}
 		m.change(kind, c)
 		return nil
@@ -79,7 +79,7 @@ func (m *mirror) refresh(upTo int64) error {
 	return nil
 }
 
-func (m *mirror) change(kind Kind, c records.Change) {
+func (m *follower) change(kind Kind, c records.Change) {
 	if c.Value != nil {
 		m.known[c.Key] = kind
 	} else if _, known := m.known[c.Key]; known {
@@ -102,7 +102,7 @@ func (p *Postgres) saveRecords(key Key, kind Kind, rows []recordRow, seen *int64
 		kind,
 		column(rows, func(r *recordRow) []byte { return r.Key[:] }),
 		column(rows, func(r *recordRow) []byte { return r.parent }),
-		column(rows, func(r *recordRow) []byte { return key.sealRecord(kind, r.Change) }),
+		column(rows, func(r *recordRow) []byte { return key.SealRecord(kind, r.Change) }),
 		seen, kindNames(rivals),
 	}, &saved)
 	if err != nil {
@@ -117,8 +117,8 @@ type sharedTable struct {
 	key  Key
 	kind Kind
 
-	mu     sync.Mutex // held from reading or writing a change to applying it
-	mirror *mirror    // nil until it is followed
+	mu       sync.Mutex // held from reading or writing a change to applying it
+	follower *follower  // nil until it is followed
 }
 
 // Table returns the records of a kind. Other nodes' changes arrive while Run runs.
@@ -126,11 +126,11 @@ func (p *Postgres) Table(kind Kind) records.Table {
 	return &sharedTable{db: p, key: p.key, kind: kind}
 }
 
-func (t *sharedTable) Key(name string) records.Key { return t.key.record(t.kind, name) }
+func (t *sharedTable) Key(name string) records.Key { return t.key.Record(t.kind, name) }
 
 func (t *sharedTable) Follow(apply func(records.Change)) error {
 	t.mu.Lock()
-	t.mirror = t.db.mirror(t.key, func(_ Kind, c records.Change) { apply(c) }, t.kind)
+	t.follower = t.db.follower(t.key, func(_ Kind, c records.Change) { apply(c) }, t.kind)
 	t.mu.Unlock()
 	if err := t.refresh(anyRevision); err != nil {
 		return err
@@ -148,7 +148,7 @@ func (t *sharedTable) Refresh() error {
 		return fmt.Errorf("%w: %w", broker.ErrUnavailable, err)
 	}
 	t.mu.Lock()
-	current := t.mirror == nil || t.mirror.seen == latest
+	current := t.follower == nil || t.follower.seen == latest
 	t.mu.Unlock()
 	if current {
 		return nil
@@ -159,7 +159,7 @@ func (t *sharedTable) Refresh() error {
 func (t *sharedTable) refresh(upTo int64) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.mirror.refresh(upTo)
+	return t.follower.refresh(upTo)
 }
 
 func (t *sharedTable) Save(changes ...records.Change) error {
@@ -171,8 +171,8 @@ func (t *sharedTable) Save(changes ...records.Change) error {
 func (t *sharedTable) Revise(plan func() []records.Change) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for some := range slices.Chunk(plan(), revisedAtOnce) {
-		if err := t.save(some, &t.mirror.seen); err != nil {
+	for some := range slices.Chunk(plan(), RevisedAtOnce) {
+		if err := t.save(some, &t.follower.seen); err != nil {
 			return err
 		}
 	}
@@ -182,8 +182,8 @@ func (t *sharedTable) Revise(plan func() []records.Change) error {
 func (t *sharedTable) save(changes []records.Change, seen *int64) error {
 	saved, err := t.db.saveRecords(t.key, t.kind, column(changes, func(c *records.Change) recordRow { return recordRow{Change: *c} }), seen)
 	for _, c := range changes {
-		if saved && err == nil && t.mirror != nil {
-			t.mirror.change(t.kind, c)
+		if saved && err == nil && t.follower != nil {
+			t.follower.change(t.kind, c)
 		}
 	}
 	return err

@@ -57,15 +57,15 @@ const (
 
 // A messageRow is a message as the database returns it.
 type messageRow struct {
-	entry
+	Entry
 	id     string
 	sealed []byte
 }
 
 // open returns nil for a damaged row, which must not keep a phone from all that follows it.
 func (s *SharedMessages) open(name topic.Name, row messageRow) *broker.Message {
-	key := s.key.topic(name)
-	m, err := s.key.openMessage(name, key.sealer(), row.entry, s.key.publicID(row.id), row.sealed)
+	key := s.key.Topic(name)
+	m, err := s.key.OpenMessage(name, key.Sealer(), row.Entry, s.key.PublicID(row.id), row.sealed)
 	if err != nil {
 		s.db.log.Error("A stored message is damaged and was skipped", "error", err)
 	}
@@ -79,7 +79,7 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 	var row messageRow
 	var tag []byte
 	rows, bytes, start := 0, 0, time.Now()
-	columns := []any{&withHead, &row.seq, &row.time, &row.expires, &row.push, &tag, &row.id, &row.sealed}
+	columns := []any{&withHead, &row.Seq, &row.Time, &row.Expires, &row.Push, &tag, &row.id, &row.sealed}
 	err := query(s.db.writer, selectFollowing, []any{after, followRows, followBytes}, columns, func() error {
 		if withHead != nil {
 			head = *withHead
@@ -87,7 +87,7 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 		switch row := row; {
 		case len(tag) != len(topic.Tag{}): // there is no news
 		case len(row.sealed) == 0:
-			s.noteRead(topic.Tag(tag), topic.Day(row.time))
+			s.noteRead(topic.Tag(tag), topic.Day(row.Time))
 		default:
 			arrivals = append(arrivals, broker.Arrival{Tag: topic.Tag(tag), Open: func(name topic.Name) *broker.Message { return s.open(name, row) }})
 		}
@@ -103,7 +103,7 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 	s.asked = start
 	s.note(head)
 	if rows == followRows || bytes >= followBytes {
-		return arrivals, row.seq, nil
+		return arrivals, row.Seq, nil
 	}
 	return arrivals, max(after, head.Seq), nil
 }
@@ -111,7 +111,7 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 // Replay implements broker.Store.
 func (s *SharedMessages) Replay(ranges []broker.Range, through broker.Seq, now time.Time) iter.Seq2[*broker.Message, error] {
 	var last broker.Seq
-	return paged(func() (page []*broker.Message, more bool, _ error) {
+	return Paged(func() (page []*broker.Message, more bool, _ error) {
 		if len(ranges) == 0 {
 			return nil, false, nil
 		}
@@ -123,19 +123,19 @@ func (s *SharedMessages) Replay(ranges []broker.Range, through broker.Seq, now t
 			column(ranges, func(r *broker.Range) int64 { return r.NotBefore }),
 			column(ranges, func(r *broker.Range) bool { return r.PushesOnly }),
 			column(ranges, func(r *broker.Range) bool { return r.LatestOnly }),
-			last, through, now.Unix(), pageMessages, pageBytes,
-		}, []any{&n, &row.seq, &row.time, &row.expires, &row.push, &row.id, &row.sealed}, func() error {
+			last, through, now.Unix(), PageMessages, PageBytes,
+		}, []any{&n, &row.Seq, &row.Time, &row.Expires, &row.Push, &row.id, &row.sealed}, func() error {
 			rows, bytes = rows+1, bytes+len(row.sealed)
-			if row.seq == last {
+			if row.Seq == last {
 				return nil // two ranges select it
 			}
-			last = row.seq
+			last = row.Seq
 			if m := s.open(ranges[n].Topic, row); m != nil {
 				page = append(page, m)
 			}
 			return nil
 		})
-		return page, rows == pageMessages || bytes >= pageBytes, err
+		return page, rows == PageMessages || bytes >= PageBytes, err
 	})
 }
 
@@ -145,10 +145,10 @@ func (s *SharedMessages) Scheduled(name topic.Name) iter.Seq2[*broker.Message, e
 	tag := s.Tag(name)
 	var id string
 	var due int64
-	return paged(func() (page []*broker.Message, more bool, _ error) {
+	return Paged(func() (page []*broker.Message, more bool, _ error) {
 		var sealed []byte
-		err := query(s.db.readers, statement, []any{tag[:], due, id, scheduledPerPage}, []any{&id, &due, &sealed}, func() error {
-			if p, err := s.key.openScheduled(s.key.publicID(id), due, sealed); err == nil { // or its release will report it
+		err := query(s.db.readers, statement, []any{tag[:], due, id, ScheduledPerPage}, []any{&id, &due, &sealed}, func() error {
+			if p, err := s.key.OpenScheduled(s.key.PublicID(id), due, sealed); err == nil { // or its release will report it
 				page = append(page, p.Message)
 			}
 			more = true

@@ -3,7 +3,6 @@ package storage
 import (
 	"cmp"
 	"context"
-	"crypto/subtle"
 	_ "embed" // for the schema
 	"errors"
 	"fmt"
@@ -78,7 +77,7 @@ type Postgres struct {
 	log      *slog.Logger
 	warnings logging.Warnings
 
-	messagesBell, recordsBell bell
+	messagesChanged, recordsChanged notifier
 
 	mu       sync.Mutex
 	accounts func() error // nil without a broker
@@ -92,11 +91,11 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 	if err != nil { // its text may quote the password
 		return nil, errors.New("database-url: it is malformed, has a parameter with a wrong value, or names a file that cannot be read")
 	}
-	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, patience)
+	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, silenceLimit)
 	settings.ConnConfig.RuntimeParams["application_name"] = cmp.Or(settings.ConnConfig.RuntimeParams["application_name"], "tacet")
 	settings.ConnConfig.OnNotice = onNotice
 	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, silenceLimit)
 		defer cancel()
 		_, err := conn.Exec(ctx, sessionSettings)
 		return err
@@ -110,7 +109,7 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 
 	p := &Postgres{
 		readers: newPool(settings), writer: newPool(own), pool: newPool(own),
-		node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesBell: newBell(), recordsBell: newBell(),
+		node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesChanged: newNotifier(), recordsChanged: newNotifier(),
 	}
 	if err := pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error { return p.setUp(ctx, tx, keyFile) }); err != nil {
 		p.Close()
@@ -119,7 +118,7 @@ func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*
 	return p, nil
 }
 
-// setUp takes turns, so that nodes which start together migrate once.
+// setUp holds a lock, so that nodes which start together migrate once.
 func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, lockSetUp); err != nil {
 		return err
@@ -128,31 +127,32 @@ func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
 	if err != nil {
 		return err
 	}
-	if found.version == 0 {
-		p.key, err = LoadKey(keyFile)
-	} else if p.key, err = readKey(keyFile); errors.Is(err, fs.ErrNotExist) {
+	p.key, err = ReadKey(keyFile)
+	if missing := errors.Is(err, fs.ErrNotExist); missing && found.Version == 0 {
+		p.key, err = MakeKey(keyFile)
+	} else if missing {
 		err = fmt.Errorf("the database is sealed, and the key file %s is missing: copy it from another node", keyFile)
 	}
 	switch {
 	case err != nil:
 		return err
-	case found.version > len(postgresMigrations):
-		return fmt.Errorf("the database has format %d, and this tacet reads up to %d: run a newer tacet", found.version, len(postgresMigrations))
-	case found.version > 0 && subtle.ConstantTimeCompare(found.keyCheck, p.key.check) != 1:
+	case found.Version > len(postgresMigrations):
+		return fmt.Errorf("the database has format %d, and this tacet reads up to %d: run a newer tacet", found.Version, len(postgresMigrations))
+	case found.Version > 0 && !p.key.Matches(found.KeyCheck):
 		return fmt.Errorf("the database was sealed with a different key than the one in %s: all nodes need the same storage-key-file", keyFile)
-	case found.version == len(postgresMigrations):
+	case found.Version == len(postgresMigrations):
 		return nil
 	}
-	for _, migration := range slices.Concat([]string{dropProcedures}, postgresMigrations[found.version:], []string{postgresProcedures, `SELECT tacet.recount()`}) {
+	for _, migration := range slices.Concat([]string{dropProcedures}, postgresMigrations[found.Version:], []string{postgresProcedures, `SELECT tacet.recount()`}) {
 		if _, err := tx.Exec(ctx, migration); err != nil {
 			return err
 		}
 	}
-	_, err = tx.Exec(ctx, `WITH old AS (DELETE FROM tacet.format) INSERT INTO tacet.format VALUES ($1, $2)`, len(postgresMigrations), p.key.check)
+	_, err = tx.Exec(ctx, `WITH old AS (DELETE FROM tacet.format) INSERT INTO tacet.format VALUES ($1, $2)`, len(postgresMigrations), p.key.Check)
 	return err
 }
 
-func inspectPostgres(ctx context.Context, tx pgx.Tx) (h header, _ error) {
+func inspectPostgres(ctx context.Context, tx pgx.Tx) (h Header, _ error) {
 	var ours, ntfys bool
 	err := tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'tacet' AND tablename = 'format'),
@@ -164,7 +164,7 @@ func inspectPostgres(ctx context.Context, tx pgx.Tx) (h header, _ error) {
 	case ntfys:
 		return h, errors.New("the database holds ntfy's tables and is left untouched: give tacet a database of its own")
 	case ours:
-		err = tx.QueryRow(ctx, `SELECT version, key_check FROM tacet.format`).Scan(&h.version, &h.keyCheck)
+		err = tx.QueryRow(ctx, `SELECT version, key_check FROM tacet.format`).Scan(&h.Version, &h.KeyCheck)
 	}
 	return h, err
 }

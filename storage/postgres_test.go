@@ -22,7 +22,6 @@ import (
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
@@ -155,7 +154,7 @@ func follow(t *testing.T, table records.Table) *copyOf {
 		if c.values[change.Key] = string(change.Value); change.Value == nil {
 			delete(c.values, change.Key)
 		}
-		bell(c.changed).ring()
+		notifier(c.changed).notify()
 	}))
 	return c
 }
@@ -250,11 +249,11 @@ func TestPostgresRefusals(t *testing.T) {
 
 // dump returns every row of a file. Accounts are sealed anew, so they are compared apart.
 func dump(t *testing.T, path string, tables ...string) (rows []string) {
-	db := connect(path, 1, "mode=ro")
+	db := Connect(path, 1, "mode=ro")
 	defer db.Close()
 	for _, table := range tables {
 		before := len(rows)
-		must.Succeed(t, eachRow(db, `SELECT * FROM `+table, func(row *sql.Rows) error {
+		must.Succeed(t, EachRow(db, `SELECT * FROM `+table, func(row *sql.Rows) error {
 			names, err := row.Columns()
 			values := make([]any, len(names))
 			err = errors.Join(err, row.Scan(column(values, func(v *any) any { return v })...))
@@ -280,12 +279,12 @@ func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
 	}
 	old, back := migration(), migration()
 
-	messages := openMessages(t, old.CacheFile, database.key, 1<<20)
-	moved, imported, scheduled := push("upRead", "moved"), push("upRead", "imported"), push("upRead", "scheduled")
+	messages := must.Get(OpenMessages(old.CacheFile, database.key, 1<<20, slog.New(slog.DiscardHandler)))
+	moved, imported, scheduled := Push("upRead", "moved"), Push("upRead", "imported"), Push("upRead", "scheduled")
 	moved.Once, imported.Message.ID, scheduled.Due = "event", "ntfysOwnID00", time.Now().Add(time.Hour)
-	commit(t, messages, moved, push("upUnread", "held"), scheduled)
-	markRead(t, messages, "upRead")
-	commit(t, messages, imported)
+	Commit(t, messages, moved, Push("upUnread", "held"), scheduled)
+	MarkRead(t, messages, "upRead")
+	Commit(t, messages, imported)
 	accounts, err := OpenAccounts(old.AuthFile, database.key)
 	must.Succeed(t, err)
 	access, err := acl.NewManager(accounts, acl.Deny)
@@ -342,19 +341,6 @@ func TestMigrationThereAndBackKeepsEverything(t *testing.T) {
 	users, err := accounts.Users()
 	if must.Succeed(t, errors.Join(err, accounts.Close())); len(users) != 1 || !reflect.DeepEqual(users[0], access.Snapshot().User("phone")) {
 		t.Errorf("the users came back as %+v", users)
-	}
-}
-
-func TestNodesShareAFolderOfAttachments(t *testing.T) {
-	dir, key := t.TempDir(), NewKey()
-	here, there := openAttachments(t, dir, key, 1<<20), openAttachments(t, dir, key, 1<<20)
-	for _, id := range []upload.ID{"kept", "erased"} {
-		_, err := here.Save(id, topic.Name(id), uploadBy("ann"), strings.NewReader("12345"), roomy)
-		must.Succeed(t, err)
-	}
-	must.Succeed(t, errors.Join(there.Erase("erased"), here.Expire(time.Now())))
-	if _, _, err := here.Open("erased"); !errors.Is(err, upload.ErrNotFound) || here.Size() != 5 || there.Used(acl.Payer{User: "ann"}) != 5 {
-		t.Errorf("opening gave %v; the nodes count %d and %d bytes", err, here.Size(), there.Size())
 	}
 }
 

@@ -11,26 +11,20 @@ import (
 	"github.com/tacet-push/tacet/broker"
 )
 
-// A replay holds one page in memory, and no read stays open between pages.
-const (
-	pageMessages = 256
-	pageBytes    = 256 << 10
-
-	selectPage = `
-		SELECT wanted.key, m.id, m.sealed
-		FROM json_each(?) AS wanted CROSS JOIN messages AS m ON m.seq = wanted.value`
-)
+const selectPage = `
+	SELECT wanted.key, m.id, m.sealed
+	FROM json_each(?) AS wanted CROSS JOIN messages AS m ON m.seq = wanted.value`
 
 // A cursor walks the entries that one range selects.
 type cursor struct {
 	broker.Range
-	sealer sealer
+	sealer Sealer
 	rest   entries // begins with a selected entry, or is empty
 }
 
 // A pick is an entry to be read, and the cursor that selected it.
 type pick struct {
-	entry
+	Entry
 	cursor *cursor
 }
 
@@ -42,7 +36,7 @@ func (s *Messages) Replay(ranges []broker.Range, through broker.Seq, now time.Ti
 			cursors = append(cursors, c)
 		}
 	}
-	return paged(func() ([]*broker.Message, bool, error) {
+	return Paged(func() ([]*broker.Message, bool, error) {
 		picks := nextPage(cursors, now.Unix())
 		if len(picks) == 0 {
 			return nil, false, nil
@@ -60,32 +54,11 @@ func (s *Messages) warnOfRead(err error) error {
 	return err
 }
 
-// paged yields the messages of one page after another. It can be used once.
-func paged(next func() (page []*broker.Message, more bool, _ error)) iter.Seq2[*broker.Message, error] {
-	return func(yield func(*broker.Message, error) bool) {
-		for {
-			page, more, err := next()
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, m := range page {
-				if !yield(m, nil) {
-					return
-				}
-			}
-			if !more {
-				return
-			}
-		}
-	}
-}
-
 // newCursor returns nil if the range selects nothing.
 func (s *Messages) newCursor(r broker.Range, through broker.Seq, now int64) *cursor {
-	key := s.key.topic(r.Topic)
+	key := s.key.Topic(r.Topic)
 	s.mu.RLock()
-	list := s.topics[key.tag]
+	list := s.topics[key.Tag]
 	s.mu.RUnlock()
 
 	list = list[:list.upTo(through)]
@@ -102,36 +75,36 @@ func (s *Messages) newCursor(r broker.Range, through broker.Seq, now int64) *cur
 	if len(c.rest) == 0 {
 		return nil
 	}
-	c.sealer = key.sealer()
+	c.sealer = key.Sealer()
 	return c
 }
 
-func (c *cursor) selects(e entry, now int64) bool {
-	return !e.expired(now) && int64(e.time) >= c.NotBefore && (e.push || !c.PushesOnly)
+func (c *cursor) selects(e Entry, now int64) bool {
+	return !e.Expired(now) && int64(e.Time) >= c.NotBefore && (e.Push || !c.PushesOnly)
 }
 
 // seek moves to the first selected entry after a place.
 func (c *cursor) seek(after broker.Seq, now int64) {
-	for len(c.rest) > 0 && (c.rest[0].seq <= after || !c.selects(c.rest[0], now)) {
+	for len(c.rest) > 0 && (c.rest[0].Seq <= after || !c.selects(c.rest[0], now)) {
 		c.rest = c.rest[1:]
 	}
 }
 
 // nextPage merges the cursors in order. An entry that two select comes once.
 func nextPage(cursors []*cursor, now int64) (picks []pick) {
-	for size := 0; len(picks) < pageMessages && size < pageBytes; {
+	for size := 0; len(picks) < PageMessages && size < PageBytes; {
 		var next pick
 		for _, c := range cursors {
-			if len(c.rest) > 0 && (next.cursor == nil || c.rest[0].seq < next.seq) {
+			if len(c.rest) > 0 && (next.cursor == nil || c.rest[0].Seq < next.Seq) {
 				next = pick{c.rest[0], c}
 			}
 		}
 		if next.cursor == nil {
 			break
 		}
-		picks, size = append(picks, next), size+int(next.size)
+		picks, size = append(picks, next), size+int(next.Size)
 		for _, c := range cursors {
-			c.seek(next.seq, now)
+			c.seek(next.Seq, now)
 		}
 	}
 	return picks
@@ -141,7 +114,7 @@ func nextPage(cursors []*cursor, now int64) (picks []pick) {
 func (s *Messages) readPage(picks []pick) ([]*broker.Message, error) {
 	wanted := []byte{'['}
 	for _, p := range picks {
-		wanted = append(strconv.AppendUint(wanted, uint64(p.seq), 10), ',')
+		wanted = append(strconv.AppendUint(wanted, uint64(p.Seq), 10), ',')
 	}
 	wanted[len(wanted)-1] = ']'
 	rows, err := s.page.Query(string(wanted))
@@ -159,7 +132,7 @@ func (s *Messages) readPage(picks []pick) ([]*broker.Message, error) {
 		}
 		// One damaged row must not keep a phone from all that follows it.
 		p := picks[i]
-		if messages[i], err = s.key.openMessage(p.cursor.Topic, p.cursor.sealer, p.entry, broker.ID(alias), sealed); err != nil {
+		if messages[i], err = s.key.OpenMessage(p.cursor.Topic, p.cursor.sealer, p.Entry, broker.ID(alias), sealed); err != nil {
 			s.log.Error("A stored message is damaged and was skipped", "error", err)
 		}
 	}

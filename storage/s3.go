@@ -20,12 +20,12 @@ import (
 )
 
 const (
-	bucketPatience = 15 * time.Second // for an answer, or for the next piece of one
+	bucketTimeout  = 15 * time.Second // for an answer, or for the next piece of one
 	bucketJobLimit = 10 * time.Minute // for an upload, or a listing
 	maxSinglePut   = 5 << 30
 )
 
-// A bucket is a shelf in S3.
+// A bucket is a blobStore in S3.
 type bucket struct {
 	client *minio.Client
 	name   string
@@ -34,11 +34,11 @@ type bucket struct {
 
 // OpenBucket is OpenAttachments for S3. The bucket must exist.
 func OpenBucket(b upload.Bucket, key Key, sizeLimit int64, log *slog.Logger) (*Attachments, error) {
-	shelf, err := newBucket(b)
+	blobs, err := newBucket(b)
 	if err != nil {
 		return nil, fmt.Errorf("attachment-cache-dir: %w", err)
 	}
-	return openShelf(shelf, key, sizeLimit, log)
+	return openBlobs(blobs, key, sizeLimit, log)
 }
 
 func newBucket(b upload.Bucket) (bucket, error) {
@@ -49,8 +49,8 @@ func newBucket(b upload.Bucket) (bucket, error) {
 	client, err := minio.New(b.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(b.AccessKey, b.SecretKey, ""), Secure: b.Secure, Region: b.Region, BucketLookup: lookup, MaxRetries: 3,
 		Transport: &http.Transport{ // with no proxy from the environment
-			DialContext:         (&net.Dialer{Timeout: bucketPatience}).DialContext,
-			TLSHandshakeTimeout: bucketPatience, ResponseHeaderTimeout: bucketPatience,
+			DialContext:         (&net.Dialer{Timeout: bucketTimeout}).DialContext,
+			TLSHandshakeTimeout: bucketTimeout, ResponseHeaderTimeout: bucketTimeout,
 			MaxIdleConnsPerHost: scanners, IdleConnTimeout: time.Minute, DisableCompression: true,
 		},
 	})
@@ -92,23 +92,25 @@ func (b bucket) write(name string, content func(io.Writer) error) error {
 	defer cancel()
 	// The parts of an upload that a crash cut short would be in no listing, and never expire.
 	options := minio.PutObjectOptions{DisableMultipart: size <= maxSinglePut}
-	_, err = b.client.PutObject(ctx, b.name, b.prefix+name, io.NewSectionReader(spool, 0, size), size, options)
-	return explainBucket(err)
+	if _, err := b.client.PutObject(ctx, b.name, b.prefix+name, io.NewSectionReader(spool, 0, size), size, options); err != nil {
+		return Unavailable("attachment-cache-dir", err)
+	}
+	return nil
 }
 
-func (b bucket) open(name string) (shelved, error) {
+func (b bucket) open(name string) (blob, error) {
 	o := &object{bucket: b, key: b.prefix + name}
 	info, err := o.request(0)
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
-		return shelved{}, fs.ErrNotExist
+		return blob{}, fs.ErrNotExist
 	} else if err != nil {
-		return shelved{}, explainBucket(err)
+		return blob{}, Unavailable("attachment-cache-dir", err)
 	}
-	return shelved{io.NewSectionReader(o, 0, info.Size), o, info.LastModified}, nil
+	return blob{io.NewSectionReader(o, 0, info.Size), o, info.LastModified}, nil
 }
 
 func (b bucket) remove(name string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), bucketPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), bucketTimeout)
 	defer cancel()
 	return b.client.RemoveObject(ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{})
 }
@@ -146,7 +148,7 @@ func (o *object) ReadAt(p []byte, offset int64) (int, error) {
 			return 0, err
 		}
 	}
-	defer time.AfterFunc(bucketPatience, o.cancel).Stop()
+	defer time.AfterFunc(bucketTimeout, o.cancel).Stop()
 	n, err := io.ReadFull(o.body, p)
 	o.offset += int64(n)
 	if err != nil {

@@ -10,30 +10,34 @@ import (
 	"github.com/tacet-push/tacet/internal/must"
 )
 
-// A sealer encrypts with XChaCha20-Poly1305, whose nonces are safe to draw at
+// A Sealer encrypts with XChaCha20-Poly1305, whose nonces are safe to draw at
 // random and which is quick on processors without AES instructions.
-type sealer struct{ aead cipher.AEAD }
+type Sealer struct{ aead cipher.AEAD }
 
-const sealOverhead = chacha20poly1305.NonceSizeX + chacha20poly1305.Overhead
+// Overhead is how many bytes sealing adds.
+const Overhead = chacha20poly1305.NonceSizeX + chacha20poly1305.Overhead
 
-var errDamaged = errors.New("a sealed record is damaged")
+// ErrDamaged means that stored bytes do not open, or are not what they should be.
+var ErrDamaged = errors.New("a sealed record is damaged")
 
-func newSealer(key []byte) sealer { return sealer{must.Get(chacha20poly1305.NewX(key))} }
+func newSealer(key []byte) Sealer { return Sealer{must.Get(chacha20poly1305.NewX(key))} }
 
-func (s sealer) seal(plain, context []byte) []byte {
-	nonce := make([]byte, s.aead.NonceSize(), len(plain)+sealOverhead)
+// Seal encrypts plain, so that it opens only with the same context.
+func (s Sealer) Seal(plain, context []byte) []byte {
+	nonce := make([]byte, s.aead.NonceSize(), len(plain)+Overhead)
 	rand.Read(nonce)
 	return s.aead.Seal(nonce, nonce, plain, context)
 }
 
-func (s sealer) open(sealed, context []byte) ([]byte, error) {
-	if len(sealed) < sealOverhead {
-		return nil, errDamaged
+// Open undoes seal.
+func (s Sealer) Open(sealed, context []byte) ([]byte, error) {
+	if len(sealed) < Overhead {
+		return nil, ErrDamaged
 	}
 	n := s.aead.NonceSize()
 	plain, err := s.aead.Open(nil, sealed[:n], sealed[n:], context)
 	if err != nil {
-		return nil, errDamaged
+		return nil, ErrDamaged
 	}
 	return plain, nil
 }

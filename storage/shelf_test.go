@@ -14,18 +14,18 @@ import (
 	"github.com/tacet-push/tacet/internal/upload"
 )
 
-// A silentShelf lets each removal time out, as a bucket that is cut off does.
-type silentShelf struct{ shelf }
+// A silentBlobs lets each removal time out, as a bucket that is cut off does.
+type silentBlobs struct{ blobStore }
 
-func (silentShelf) remove(string) error {
-	time.Sleep(bucketPatience)
+func (silentBlobs) remove(string) error {
+	time.Sleep(bucketTimeout)
 	return os.ErrDeadlineExceeded
 }
 
 func TestASilentBucketDoesNotHoldUpExpiry(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := folder(t.TempDir())
-		a, err := openShelf(silentShelf{dir}, NewKey(), 1<<20, slog.New(slog.DiscardHandler))
+		a, err := openBlobs(silentBlobs{dir}, NewKey(), 1<<20, slog.New(slog.DiscardHandler))
 		must.Succeed(t, err)
 		for i := range 10 {
 			_, err := a.Save(upload.ID(fmt.Sprint(i)), "a", uploadBy("ann"), strings.NewReader("x"), roomy)
@@ -36,7 +36,7 @@ func TestASilentBucketDoesNotHoldUpExpiry(t *testing.T) {
 		if err := a.Expire(later); !errors.Is(err, os.ErrDeadlineExceeded) || time.Since(start) > time.Minute {
 			t.Errorf("expiry gave %v after %s", err, time.Since(start))
 		}
-		a.shelf = dir
+		a.blobs = dir
 		if must.Succeed(t, a.Expire(later)); a.Size() != 0 {
 			t.Errorf("%d bytes are left once it answers", a.Size())
 		}

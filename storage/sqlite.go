@@ -16,23 +16,23 @@ import (
 	"github.com/tacet-push/tacet/internal/must"
 )
 
-// A database is one SQLite file, which no other tacet process has open.
-type database struct {
+// A Database is one SQLite file, which no other tacet process has open.
+type Database struct {
 	path    string
-	writer  *sql.DB // one connection
-	readers *sql.DB
+	Writer  *sql.DB // one connection
+	Readers *sql.DB
 	lock    *flock.Flock // nil in memory
 }
 
 const maxReaders = 4
 
-// openDatabase opens a file, or memory if the path is empty. A file that cannot
+// OpenDatabase opens a file, or memory if the path is empty. A file that cannot
 // be used is refused before anything is written to it.
-func openDatabase(path string, f format, key Key) (_ *database, err error) {
-	d := &database{path: path}
+func OpenDatabase(path string, f Format, key Key) (_ *Database, err error) {
+	d := &Database{path: path}
 	defer func() {
 		if err != nil {
-			_ = d.close()
+			_ = d.Close()
 		}
 	}()
 	if path != "" {
@@ -41,41 +41,42 @@ func openDatabase(path string, f format, key Key) (_ *database, err error) {
 		}
 	}
 	_, _ = sqlite.Fdatasync(true) // as durable as fsync, which remains where this fails
-	d.writer = connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+	d.Writer = Connect(path, 1, "_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
 		"&_pragma=fullfsync(ON)&_pragma=secure_delete(ON)&_pragma=foreign_keys(ON)"+
 		"&_pragma=journal_size_limit(8388608)") // or the log would keep the size that it reached during a backup
-	d.readers = d.writer
+	d.Readers = d.Writer
 	if path != "" {
-		d.readers = connect(path, maxReaders, "_query_only=1&_pragma=cache_size(64)")
+		d.Readers = Connect(path, maxReaders, "_query_only=1&_pragma=cache_size(64)")
 	}
-	if err := d.transact(func(tx *sql.Tx) error { return f.migrate(tx, key) }); err != nil {
-		return nil, fmt.Errorf("opening %s: %w", f.setting, err)
+	if err := d.Transact(func(tx *sql.Tx) error { return f.migrate(tx, key) }); err != nil {
+		return nil, fmt.Errorf("opening %s: %w", f.Setting, err)
 	}
 	return d, nil
 }
 
 // claimFile takes the file's lock, checks what it holds, and makes it if it is
 // missing. SQLite would make it readable by all.
-func claimFile(path string, f format, key Key) (*flock.Flock, error) {
-	lock, err := lockFile(path)
+func claimFile(path string, f Format, key Key) (*flock.Flock, error) {
+	lock, err := LockFile(path)
 	if err != nil {
 		return nil, err
 	}
-	found, err := inspect(path)
+	found, err := Inspect(path)
 	if err != nil {
 		return lock, err
 	}
-	if found.version != 0 {
-		return lock, cmp.Or(f.accepts(path, found, key), checkWritable(path))
+	if found.Version != 0 {
+		return lock, cmp.Or(f.Accepts(path, found, key), checkWritable(path))
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
-		return lock, fmt.Errorf("making %s: %w", f.setting, err)
+		return lock, fmt.Errorf("making %s: %w", f.Setting, err)
 	}
 	return lock, file.Close()
 }
 
-func connect(path string, connections int, options string) *sql.DB {
+// Connect opens a pool of connections, with no lock and no check of the format.
+func Connect(path string, connections int, options string) *sql.DB {
 	name := ":memory:"
 	if path != "" {
 		name = (&url.URL{Path: filepath.Clean(path)}).EscapedPath()
@@ -86,9 +87,10 @@ func connect(path string, connections int, options string) *sql.DB {
 	return db
 }
 
-func (d *database) transact(do func(*sql.Tx) error) (err error) {
+// Transact commits if do succeeds, and rolls back otherwise.
+func (d *Database) Transact(do func(*sql.Tx) error) (err error) {
 	defer func() { err = explain(d.path, err) }()
-	tx, err := d.writer.Begin()
+	tx, err := d.Writer.Begin()
 	if err != nil {
 		return err
 	}
@@ -99,11 +101,11 @@ func (d *database) transact(do func(*sql.Tx) error) (err error) {
 	return tx.Commit()
 }
 
-// scrub empties the write-ahead log, where deleted rows would otherwise linger.
+// TruncateLog empties the write-ahead log, where deleted rows would otherwise linger.
 // It does not wait out a long read, such as a backup's, since commits wait for it.
-func (d *database) scrub() error {
+func (d *Database) TruncateLog() error {
 	ctx := context.Background()
-	conn, err := d.writer.Conn(ctx) // so that no other change meets the short timeout
+	conn, err := d.Writer.Conn(ctx) // so that no other change meets the short timeout
 	if err != nil {
 		return err
 	}
@@ -125,8 +127,8 @@ type querier interface {
 	Query(query string, parameters ...any) (*sql.Rows, error)
 }
 
-// eachRow runs a query and calls do for each row.
-func eachRow(db querier, query string, do func(*sql.Rows) error, parameters ...any) error {
+// EachRow runs a query and calls do for each row.
+func EachRow(db querier, query string, do func(*sql.Rows) error, parameters ...any) error {
 	rows, err := db.Query(query, parameters...)
 	if err != nil {
 		return err
@@ -140,10 +142,11 @@ func eachRow(db querier, query string, do func(*sql.Rows) error, parameters ...a
 	return rows.Err()
 }
 
-func (d *database) close() error {
+// Close also gives up the lock.
+func (d *Database) Close() error {
 	var err error
-	if d.writer != nil {
-		err = errors.Join(d.readers.Close(), d.writer.Close())
+	if d.Writer != nil {
+		err = errors.Join(d.Readers.Close(), d.Writer.Close())
 	}
 	if d.lock != nil {
 		err = errors.Join(err, d.lock.Close())

@@ -4,24 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
-
-	"github.com/tacet-push/tacet/broker"
 )
-
-// A trouble is a failure of the disk or of a file, so the same request may succeed later.
-type trouble struct {
-	where string
-	err   error
-}
-
-func (t trouble) Error() string        { return t.where + ": " + t.err.Error() }
-func (t trouble) Unwrap() error        { return t.err }
-func (t trouble) Is(target error) bool { return target == broker.ErrUnavailable }
 
 const (
 	diskFull     = "the disk is full"
@@ -51,24 +37,7 @@ func explain(path string, err error) error {
 	}
 	where := cmp.Or(path, "the database in memory")
 	if cause := cmp.Or(causes[e.Code()], causes[e.Code()&primaryCodes]); cause != "" {
-		return trouble{where + ": " + cause, err}
+		return Unavailable(where+": "+cause, err)
 	}
 	return fmt.Errorf("%s: %w", where, err)
-}
-
-// explainFolder tells a failure of the attachments' folder from one of an upload's body.
-func explainFolder(err error) error {
-	_, onPath := errors.AsType[*fs.PathError](err)
-	if _, onLink := errors.AsType[*os.LinkError](err); onPath || onLink {
-		return trouble{"attachment-cache-dir", err}
-	}
-	return err
-}
-
-// explainBucket marks a failed request to S3 as one that may succeed later.
-func explainBucket(err error) error {
-	if err != nil {
-		return trouble{"attachment-cache-dir", err}
-	}
-	return nil
 }

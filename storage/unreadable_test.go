@@ -22,18 +22,20 @@ type damageable struct {
 }
 
 func damageableFile(t *testing.T) damageable {
-	accounts, err := OpenAccounts(filepath.Join(t.TempDir(), "auth.db"), NewKey())
+	key := NewKey()
+	db, err := OpenDatabase(filepath.Join(t.TempDir(), "auth.db"), AccountsFormat, key)
 	must.Succeed(t, err)
+	accounts := AccountsIn(db, key)
 	t.Cleanup(func() { must.Succeed(t, accounts.Close()) })
 	log := new(strings.Builder)
 	accounts.LogTo(slog.New(slog.NewTextHandler(log, nil)))
 	return damageable{log: log,
 		damage: func(kind Kind, name string) {
-			_, err := accounts.db.writer.Exec(fmt.Sprintf(map[Kind]string{
-				kindUser:       `UPDATE users SET sealed = x'00' WHERE name = '%[1]s'`,
-				kindTier:       `UPDATE tiers SET record = '{' WHERE code = '%[1]s'`,
+			_, err := db.Writer.Exec(fmt.Sprintf(map[Kind]string{
+				KindUser:       `UPDATE users SET sealed = x'00' WHERE name = '%[1]s'`,
+				KindTier:       `UPDATE tiers SET record = '{' WHERE code = '%[1]s'`,
 				KindRevocation: `UPDATE records SET sealed = x'00' WHERE key = x'%[2]x'`,
-			}[kind], name, accounts.key.record(kind, name)))
+			}[kind], name, key.Record(kind, name)))
 			must.Succeed(t, err)
 		},
 		open: func() (*acl.Manager, records.Table) {
@@ -53,7 +55,7 @@ func damageableCluster(t *testing.T) damageable {
 	node := c.node()
 	node.log = slog.New(slog.NewTextHandler(log, nil))
 	return damageable{log: log,
-		damage: func(kind Kind, name string) { c.damage(kind, node.key.record(kind, name)) },
+		damage: func(kind Kind, name string) { c.damage(kind, node.key.Record(kind, name)) },
 		open: func() (*acl.Manager, records.Table) {
 			return must.Get(acl.NewManager(must.Get(node.Accounts()), acl.ReadWrite)), node.Table(KindRevocation)
 		},
@@ -72,9 +74,9 @@ func TestUnreadableRecordIsOutOfForceAlone(t *testing.T) {
 				m.AddTier(acl.Tier{Code: "pro", Quota: acl.Quota{Messages: 9}}), m.SetTier("bob", "pro"),
 				table.Save(set(table, "lost", "1"), set(table, "kept", "2")),
 			))
-			s.damage(kindUser, "ann")
-			s.damage(kindUser, acl.Everyone)
-			s.damage(kindTier, "pro")
+			s.damage(KindUser, "ann")
+			s.damage(KindUser, acl.Everyone)
+			s.damage(KindTier, "pro")
 			s.damage(KindRevocation, "lost")
 
 			m, table = s.open()
@@ -85,7 +87,7 @@ func TestUnreadableRecordIsOutOfForceAlone(t *testing.T) {
 				"the user is shut out":          !now.Recognises(ann) && now.User("ann").Unreadable,
 				"its endpoint is kept":          !m.Receives(bob, "upAnn"),
 				"it cannot be changed":          errors.Is(m.SetRule("ann", "x", acl.Read), acl.ErrUnreadable),
-				"it cannot be migrated":         errors.Is(second(NewKey().userRow(now.User("ann"))), acl.ErrUnreadable),
+				"it cannot be migrated":         errors.Is(second(userRow(NewKey(), now.User("ann"))), acl.ErrUnreadable),
 				"a lost rule still denies":      !now.Allows(acl.Caller{}, acl.Read, "secret"),
 				"another user works":            now.Allows(bob, acl.Read, "news"),
 				"the tier allows nothing":       now.User("bob").Tier.Code == "pro" && now.User("bob").Tier.Messages == 0,
@@ -95,7 +97,7 @@ func TestUnreadableRecordIsOutOfForceAlone(t *testing.T) {
 					t.Errorf("it is not so that %s", what)
 				}
 			}
-			for _, kind := range []Kind{kindUser, kindTier, KindRevocation} {
+			for _, kind := range []Kind{KindUser, KindTier, KindRevocation} {
 				if !strings.Contains(s.log.String(), `ERROR msg="A stored record is damaged, and cannot be read" kind=`+string(kind)) {
 					t.Errorf("the log lacks the %s:\n%s", kind, s.log)
 				}
@@ -119,8 +121,8 @@ func TestRevocationsArriveBesideUnreadableRecords(t *testing.T) {
 	ann, bob := addCaller(t, here, "ann"), addCaller(t, here, "bob")
 	must.Succeed(t, errors.Join(here.Claim(acl.Claim{Caller: bob, Endpoint: "upBob"}), here.AddUser("root", acl.RoleAdmin, acl.PasswordHash("$2a$10$"+strings.Repeat("a", 53))),
 		here.Reserve("root", acl.Reservation{Topic: "diary"}), here.SetRule(acl.Everyone, "*", acl.Read), there.Refresh()))
-	c.damage(kindUser, key.record(kindUser, "root"))
-	c.damage(kindOwner, records.Key(key.topic("upBob").tag))
+	c.damage(KindUser, key.Record(KindUser, "root"))
+	c.damage(KindOwner, records.Key(key.Topic("upBob").Tag))
 
 	must.Succeed(t, errors.Join(here.RemoveDevice("ann"), there.Refresh()))
 	if now := there.Snapshot(); now.Recognises(ann) || !now.Recognises(bob) || now.Allows(bob, acl.Read, "diary") || there.Receives(acl.Caller{}, "upBob") {
@@ -129,8 +131,8 @@ func TestRevocationsArriveBesideUnreadableRecords(t *testing.T) {
 
 	// A node that never read the user knows it only by its key.
 	late := c.manager()
-	must.Succeed(t, late.RemoveUser(fmt.Sprintf("%s%x", namelessPrefix, key.record(kindUser, "root"))))
-	must.Succeed(t, errors.Join(second(late.Release(unreadableOwner)), there.Refresh()))
+	must.Succeed(t, late.RemoveUser(fmt.Sprintf("%s%x", namelessPrefix, key.Record(KindUser, "root"))))
+	must.Succeed(t, errors.Join(second(late.Release(UnreadableOwner)), there.Refresh()))
 	if there.Snapshot().User("root") != nil || !there.Receives(bob, "upBob") {
 		t.Error("the damaged records were not removed")
 	}

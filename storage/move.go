@@ -1,0 +1,47 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
+)
+
+// ToPostgres copies the SQLite files into an empty database.
+func (o Options) ToPostgres(ctx context.Context, progress func(what string, done, total int64)) error {
+	// The key is checked first, or the database would be marked with one that may be wrong.
+	return o.migrate(ctx, Migration.ToPostgres, progress, o.CacheFile, o.AuthFile)
+}
+
+// ToSQLite copies the database into new SQLite files.
+func (o Options) ToSQLite(ctx context.Context, progress func(what string, done, total int64)) error {
+	return o.migrate(ctx, Migration.ToSQLite, progress)
+}
+
+func (o Options) migrate(ctx context.Context, move func(Migration, context.Context) error, progress func(string, int64, int64), sealed ...string) error {
+	switch {
+	case o.DatabaseURL == "":
+		return errors.New("database-url is not set: give it beside cache-file and auth-file, for instance as the variable TACET_DATABASE_URL")
+	case !smallfile.Exists(o.KeyFile):
+		return fmt.Errorf("the key file %s is missing: name the installation's key in storage-key-file", o.KeyFile)
+	case len(sealed) > 0:
+		if err := CheckKey(o.KeyFile, sealed...); err != nil {
+			return err
+		}
+	}
+	database, err := OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	return move(Migration{Database: database, CacheFile: o.CacheFile, AuthFile: o.AuthFile, Progress: progress, RecordFiles: []RecordPlace{
+		{Setting: "web-push-file", Path: o.WebPushFile, Kind: KindBrowser},
+		{Setting: "wake-dir", Path: o.RevocationsFile, KeyFile: o.RevocationsKeyFile, Kind: KindRevocation},
+	}}, ctx)
+}
+
+// Lock keeps servers and commands away from a database until the result is closed.
+func Lock(path string) (io.Closer, error) { return LockFile(path) }
