@@ -4,77 +4,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
+	"github.com/tacet-push/tacet/storage/internal/postgres"
+	"github.com/tacet-push/tacet/storage/internal/seal"
+	"github.com/tacet-push/tacet/storage/internal/sqlite"
 )
 
-// A Migration moves an installation between SQLite and PostgreSQL. Both use one
-// key, so messages move sealed as they are. The source is left as it was.
-type Migration struct {
-	Database            *Postgres
-	CacheFile, AuthFile string // either may be empty
-	RecordFiles         []RecordPlace
-	Progress            func(what string, done, total int64)
+// ToPostgres copies the SQLite files into an empty database.
+func (o Options) ToPostgres(ctx context.Context, progress func(what string, done, total int64)) error {
+	// The key is checked first, or the database would be marked with one that may be wrong.
+	return o.migrate(ctx, postgres.Migration.ToPostgres, progress, o.CacheFile, o.AuthFile)
 }
 
-// A RecordPlace is a RecordFile, as the settings name it. The kinds that have
-// none are kept in auth-file.
-type RecordPlace struct {
-	Setting, Path string
-	KeyFile       string // if it is not the installation's
-	Kind          Kind
+// ToSQLite copies the database into new SQLite files.
+func (o Options) ToSQLite(ctx context.Context, progress func(what string, done, total int64)) error {
+	return o.migrate(ctx, postgres.Migration.ToSQLite, progress)
 }
 
-// open opens a file under a path, with its own key if it has one.
-func (m Migration) open(path string, f sqliteFile) (_ *Database, err error) {
-	key := m.Database.key
-	if f.keyFile != "" {
-		if key, err = ReadKey(f.keyFile); err != nil {
-			return nil, err
+func (o Options) migrate(ctx context.Context, move func(postgres.Migration, context.Context) error, progress func(string, int64, int64), sealed ...string) error {
+	switch {
+	case o.DatabaseURL == "":
+		return errors.New("database-url is not set: give it beside cache-file and auth-file, for instance as the variable TACET_DATABASE_URL")
+	case !smallfile.Exists(o.KeyFile):
+		return fmt.Errorf("the key file %s is missing: name the installation's key in storage-key-file", o.KeyFile)
+	case len(sealed) > 0:
+		if err := sqlite.CheckKey(o.KeyFile, sealed...); err != nil {
+			return err
 		}
 	}
-	return OpenDatabase(path, f.format, key)
-}
-
-const accountRecords = "users, tiers and owners"
-
-// exclusively runs a transaction while no node runs, or can start.
-func (m Migration) exclusively(ctx context.Context, do func(_ pgx.Tx, used bool) error) error {
-	return pgx.BeginFunc(ctx, m.Database.pool, func(tx pgx.Tx) error {
-		var free bool
-		err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1), pg_advisory_xact_lock($2)`, lockRunning, lockSetUp).Scan(&free, nil)
-		if err != nil {
-			return err
-		} else if !free {
-			return errors.New("a node is running on database-url: stop them all first")
-		}
-		// The locks keep a command from changing anything meanwhile.
-		_, err = tx.Exec(ctx, `
-			SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = on;
-			SELECT FROM tacet.head FOR UPDATE; SELECT FROM tacet.revision FOR UPDATE`)
-		var used bool
-		if err != nil {
-			return err
-		}
-		if err := tx.QueryRow(ctx, `SELECT seq > 0 OR EXISTS (SELECT FROM tacet.records) FROM tacet.head`).Scan(&used); err != nil {
-			return err
-		}
-		return do(tx, used)
-	})
-}
-
-// counter returns what to call after each of a number of rows.
-func (m Migration) counter(what string, total int64) func() {
-	var done int64
-	return func() {
-		done++
-		m.Progress(what, done, total)
-	}
-}
-
-func copying(what string, err error) error {
+	database, err := postgres.OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, slog.New(slog.DiscardHandler))
 	if err != nil {
-		return fmt.Errorf("copying %s: %w", what, err)
+		return err
 	}
-	return nil
+	defer database.Close()
+	return move(postgres.Migration{Database: database, CacheFile: o.CacheFile, AuthFile: o.AuthFile, Progress: progress, RecordFiles: []postgres.RecordPlace{
+		{Setting: "web-push-file", Path: o.WebPushFile, Kind: seal.KindBrowser},
+		{Setting: "wake-dir", Path: o.RevocationsFile, KeyFile: o.RevocationsKeyFile, Kind: seal.KindRevocation},
+	}}, ctx)
 }

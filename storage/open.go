@@ -1,3 +1,8 @@
+// Package storage is the one place that picks a database. Given [Options], it opens,
+// backs up, restores, migrates and imports an installation's data, which is sealed so
+// that it shows no message, topic name, token or address.
+//
+// It is not meant for new use outside this module.
 package storage
 
 import (
@@ -13,6 +18,9 @@ import (
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/sys/smallfile"
 	"github.com/tacet-push/tacet/internal/upload"
+	"github.com/tacet-push/tacet/storage/internal/postgres"
+	"github.com/tacet-push/tacet/storage/internal/seal"
+	"github.com/tacet-push/tacet/storage/internal/sqlite"
 )
 
 // Options say where an installation keeps its data. With DatabaseURL it is in
@@ -56,11 +64,11 @@ type MessageStore interface {
 type Stores struct {
 	options Options
 	log     *slog.Logger
-	key     Key       // the zero Key until it is loaded
-	shared  *Postgres // nil with SQLite
+	key     Key                // the zero Key until it is loaded
+	shared  *postgres.Postgres // nil with SQLite
 	access  *acl.Manager
 	once    func(step string, do func() error) error
-	table   func(Kind) records.Table // beside the accounts
+	table   func(seal.Kind) records.Table // beside the accounts
 	closers []func() error
 }
 
@@ -70,10 +78,10 @@ func Open(ctx context.Context, o Options, log *slog.Logger) (_ *Stores, err erro
 	if o.DatabaseURL == "" {
 		return s, nil
 	}
-	if s.shared, err = OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, log); err != nil {
+	if s.shared, err = postgres.OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, log); err != nil {
 		return nil, err
 	}
-	s.key = s.shared.Key()
+	s.key = Key{s.shared.Key()}
 	s.closers = append(s.closers, func() error { s.shared.Close(); return nil })
 	return s, nil
 }
@@ -128,7 +136,7 @@ func (s *Stores) Access(byDefault acl.Permission) (*acl.Manager, error) {
 func (s *Stores) Once(step string, do func() error) error { return s.once(step, do) }
 
 // Bindings returns the table of wake bindings. It needs accounts, opened by Access.
-func (s *Stores) Bindings() records.Table { return s.table(KindBinding) }
+func (s *Stores) Bindings() records.Table { return s.table(seal.KindBinding) }
 
 // Messages opens the broker's store.
 func (s *Stores) Messages() (MessageStore, error) {
@@ -169,13 +177,13 @@ func (s *Stores) Attachments() (files *Attachments, _ error) {
 // Browsers opens the table of browsers' subscriptions.
 func (s *Stores) Browsers() (records.Table, error) {
 	if s.shared != nil {
-		return s.shared.Table(KindBrowser), nil
+		return s.shared.Table(seal.KindBrowser), nil
 	}
 	key, err := s.Key()
 	if err != nil {
 		return nil, err
 	}
-	return s.openRecords("web-push-file", s.options.WebPushFile, KindBrowser, key)
+	return s.openRecords("web-push-file", s.options.WebPushFile, seal.KindBrowser, key.key)
 }
 
 // Revocations opens the wake gateway's table.
@@ -185,15 +193,15 @@ func (s *Stores) Revocations() (records.Table, error) {
 	if used && !smallfile.Exists(keyFile) {
 		return nil, fmt.Errorf("%s is missing: put it back; without it %s cannot be read, and revoked capabilities would work again", keyFile, path)
 	}
-	key, err := LoadKey(keyFile, path)
+	key, err := sqlite.LoadKey(keyFile, path)
 	if err != nil {
 		return nil, err
 	}
 	if s.shared == nil {
-		return s.openRecords("wake-dir", path, KindRevocation, key)
+		return s.openRecords("wake-dir", path, seal.KindRevocation, key)
 	}
 	if !used { // the file stays empty, and marks the gateway's folder as used
-		file, err := OpenRecords("wake-dir", path, KindRevocation, key)
+		file, err := sqlite.OpenRecords("wake-dir", path, seal.KindRevocation, key)
 		if err == nil {
 			err = file.Close()
 		}
@@ -201,11 +209,11 @@ func (s *Stores) Revocations() (records.Table, error) {
 			return nil, err
 		}
 	}
-	return s.shared.Adopt("wake-dir", path, KindRevocation, key)
+	return s.shared.Adopt("wake-dir", path, seal.KindRevocation, key)
 }
 
-func (s *Stores) openRecords(setting, path string, kind Kind, key Key) (records.Table, error) {
-	file, err := OpenRecords(setting, path, kind, key)
+func (s *Stores) openRecords(setting, path string, kind seal.Kind, key seal.Key) (records.Table, error) {
+	file, err := sqlite.OpenRecords(setting, path, kind, key)
 	if err != nil {
 		return nil, err
 	}

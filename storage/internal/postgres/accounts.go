@@ -1,0 +1,221 @@
+package postgres
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/records"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/storage/internal/seal"
+)
+
+// namelessPrefix and its key name an unreadable record whose own name is not known.
+const namelessPrefix = "unreadable:"
+
+// named is a record with the name that its key hides.
+type named[T any] struct {
+	Name   string `json:"name"`
+	Record T      `json:"record"`
+
+	unreadable bool // then the rest is as it was last read, if ever
+}
+
+// SharedAccounts is the store of the acl package on PostgreSQL. It answers from
+// what it had read by the last call of News. Calls must not overlap, Tag and Once aside.
+type SharedAccounts struct {
+	db       *Postgres
+	follower *follower
+	users    map[records.Key]named[seal.UserRecord]
+	tiers    map[records.Key]named[seal.TierRecord]
+	news     acl.News // not yet handed over
+
+	// The names that other records use, by which an unreadable record may be known.
+	mentioned map[string]bool
+}
+
+// Accounts reads the accounts.
+func (p *Postgres) Accounts() (*SharedAccounts, error) {
+	s := &SharedAccounts{db: p, users: make(map[records.Key]named[seal.UserRecord]), tiers: make(map[records.Key]named[seal.TierRecord])}
+	s.news.Owners = make(map[topic.Tag]acl.Ownership)
+	s.mentioned = map[string]bool{acl.Everyone: true}
+	s.follower = p.follower(p.key, s.apply, seal.KindUser, seal.KindTier, seal.KindOwner)
+	return s, s.follower.refresh(anyRevision)
+}
+
+func (s *SharedAccounts) apply(kind seal.Kind, c records.Change) {
+	switch kind {
+	case seal.KindUser:
+		s.news.Accounts = true
+		if name := s.users[c.Key].Name; c.Value == nil && name != acl.Everyone {
+			delete(s.mentioned, name)
+		}
+		applyNamed(s, kind, s.users, c)
+		s.mentioned[s.users[c.Key].Record.Tier] = true
+	case seal.KindTier:
+		s.news.Accounts = true
+		applyNamed(s, kind, s.tiers, c)
+	default:
+		var owner named[topic.Day]
+		if c.Value != nil && !s.decode(kind, c, &owner) {
+			owner.Name, owner.Record = seal.UnreadableOwner, topic.DayOf(time.Now())
+		}
+		s.mentioned[owner.Name] = true
+		s.news.Owners[topic.Tag(c.Key)] = acl.Ownership{User: owner.Name, LastRead: owner.Record}
+	}
+}
+
+func applyNamed[T any](s *SharedAccounts, kind seal.Kind, all map[records.Key]named[T], c records.Change) {
+	if c.Value == nil {
+		delete(all, c.Key)
+		return
+	}
+	var record named[T]
+	if !s.decode(kind, c, &record) {
+		record = all[c.Key]
+		record.unreadable = true
+	}
+	all[c.Key] = record
+}
+
+func (s *SharedAccounts) decode(kind seal.Kind, c records.Change, into any) (ok bool) {
+	if string(c.Value) == records.Unreadable {
+		return false // the follower has reported it
+	}
+	err := json.Unmarshal(c.Value, into)
+	if err != nil {
+		seal.ReportUnreadable(s.db.log, kind)
+	}
+	return err == nil
+}
+
+// nameOf returns the name of an unreadable record, as far as it can be told.
+func (s *SharedAccounts) nameOf(kind seal.Kind, key records.Key, lastRead string) string {
+	if lastRead != "" {
+		return lastRead
+	}
+	for name := range s.mentioned {
+		if s.db.key.Record(kind, name) == key {
+			return name
+		}
+	}
+	return namelessPrefix + hex.EncodeToString(key[:])
+}
+
+// News implements acl.SharedStore.
+func (s *SharedAccounts) News() (acl.News, error) {
+	if err := s.follower.refresh(anyRevision); err != nil {
+		return acl.News{}, err
+	}
+	news := s.news
+	s.news = acl.News{Owners: make(map[topic.Tag]acl.Ownership)}
+	return news, nil
+}
+
+// Tiers implements acl.Store.
+func (s *SharedAccounts) Tiers() (tiers []*acl.Tier, _ error) {
+	for key, t := range s.tiers {
+		if t.unreadable {
+			t.Name, t.Record = s.nameOf(seal.KindTier, key, t.Name), seal.UnreadableTier
+		}
+		tiers = append(tiers, t.Record.Tier(t.Name))
+	}
+	return tiers, nil
+}
+
+// Users implements acl.Store.
+func (s *SharedAccounts) Users() (users []*acl.User, _ error) {
+	tiers, err := s.Tiers()
+	for key, u := range s.users {
+		user := u.Record.User(u.Name, tiers)
+		if u.unreadable {
+			lastRead := user
+			user = acl.UnreadableUser(s.nameOf(seal.KindUser, key, u.Name))
+			user.Reservations, user.Remains = lastRead.Reservations, lastRead.Remains
+		}
+		users = append(users, user)
+	}
+	return users, err
+}
+
+// Owners implements acl.Store. It must come before News, which has only the changes.
+func (s *SharedAccounts) Owners() (map[topic.Tag]acl.Ownership, error) {
+	owners := s.news.Owners
+	s.news = acl.News{Owners: make(map[topic.Tag]acl.Ownership)}
+	return owners, nil
+}
+
+// Tag implements acl.Store.
+func (s *SharedAccounts) Tag(name topic.Name) topic.Tag { return s.db.key.Topic(name).Tag }
+
+// SaveUsers implements acl.Store. A change may rest on any other user, as a
+// device's address does, so all of them must be as they were.
+func (s *SharedAccounts) SaveUsers(changed []*acl.User, removed []string) error {
+	rows := make([]recordRow, len(changed))
+	for i, user := range changed {
+		var err error
+		if rows[i], err = userRow(s.db.key, user); err != nil {
+			return err
+		}
+	}
+	return s.save(seal.KindUser, append(rows, s.removals(seal.KindUser, removed)...), seal.KindUser, seal.KindTier)
+}
+
+// SaveTiers implements acl.Store.
+func (s *SharedAccounts) SaveTiers(changed []*acl.Tier, removed []string) error {
+	rows := column(changed, func(tier **acl.Tier) recordRow { return tierRow(s.db.key, *tier) })
+	return s.save(seal.KindTier, append(rows, s.removals(seal.KindTier, removed)...), seal.KindUser, seal.KindTier)
+}
+
+// SaveOwners implements acl.Store. Only these endpoints and their new owners must
+// be as they were, so claims on different nodes seldom meet.
+func (s *SharedAccounts) SaveOwners(changed map[topic.Tag]acl.Ownership, removed []topic.Tag) error {
+	rows := column(removed, func(tag *topic.Tag) recordRow { return recordRow{Change: records.Change{Key: records.Key(*tag)}} })
+	for tag, owner := range changed {
+		rows = append(rows, ownerRow(s.db.key, tag, owner))
+	}
+	return s.save(seal.KindOwner, rows)
+}
+
+func (s *SharedAccounts) removals(kind seal.Kind, names []string) []recordRow {
+	return column(names, func(name *string) recordRow {
+		key := s.db.key.Record(kind, *name)
+		if text, nameless := strings.CutPrefix(*name, namelessPrefix); nameless {
+			_, _ = hex.Decode(key[:], []byte(text)) // nameOf wrote it
+		}
+		return recordRow{Change: records.Change{Key: key}}
+	})
+}
+
+func (s *SharedAccounts) save(kind seal.Kind, rows []recordRow, rivals ...seal.Kind) error {
+	saved, err := s.db.saveRecords(s.db.key, kind, rows, &s.follower.seen, rivals...)
+	if err != nil {
+		return err
+	} else if !saved {
+		return acl.ErrStale
+	}
+	for _, row := range rows {
+		if row.Value != nil { // its removal must be news, even if it is gone before the next refresh
+			s.follower.known[row.Key] = kind
+		}
+	}
+	return nil
+}
+
+func userRow(k seal.Key, user *acl.User) (recordRow, error) {
+	value, err := seal.MarshalUser(user, named[seal.UserRecord]{Name: user.Name, Record: seal.UserRecordOf(user)})
+	return recordRow{Change: records.Change{Key: k.Record(seal.KindUser, user.Name), Value: value}}, err
+}
+
+func tierRow(k seal.Key, tier *acl.Tier) recordRow {
+	value := must.Get(json.Marshal(named[seal.TierRecord]{Name: tier.Code, Record: seal.TierRecordOf(tier)}))
+	return recordRow{Change: records.Change{Key: k.Record(seal.KindTier, tier.Code), Value: value}}
+}
+
+func ownerRow(k seal.Key, tag topic.Tag, owner acl.Ownership) recordRow {
+	user, value := k.Record(seal.KindUser, owner.User), must.Get(json.Marshal(named[topic.Day]{Name: owner.User, Record: owner.LastRead}))
+	return recordRow{records.Change{Key: records.Key(tag), Value: value}, user[:]}
+}

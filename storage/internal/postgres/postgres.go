@@ -1,0 +1,187 @@
+// Package postgres keeps messages, accounts and records in a database that several
+// nodes share, and migrates to it from SQLite and back. The numbered files in sql
+// make the tables, and sql/procedures.sql has all that runs in the database.
+package postgres
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // for the schema
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/storage/internal/seal"
+	"github.com/tacet-push/tacet/storage/internal/sqlite"
+)
+
+var (
+	//go:embed sql/1.sql
+	postgresFormat1 string
+	//go:embed sql/2.sql
+	postgresFormat2 string
+	//go:embed sql/procedures.sql
+	postgresProcedures string
+)
+
+// The format version is the number of migrations.
+var postgresMigrations = []string{postgresFormat1, postgresFormat2}
+
+const dropProcedures = `
+	DO $$ DECLARE old regprocedure; BEGIN
+		FOR old IN SELECT p.oid FROM pg_proc AS p JOIN pg_namespace AS n ON n.oid = pronamespace WHERE nspname = 'tacet' LOOP
+			EXECUTE 'DROP ROUTINE ' || old;
+		END LOOP;
+	END $$`
+
+const (
+	// ownConnections leaves room for each of a node's jobs, and for connections that
+	// have vanished, whose places pgx keeps for 15 seconds. They open only when needed.
+	ownConnections = 8
+	// pingTimeout is for the test of an idle connection, which pgx would give a minute.
+	pingTimeout = 2 * time.Second
+)
+
+// Advisory locks.
+const (
+	lockSetUp   = 0x7463745301 // held while the tables are made or filled
+	lockRunning = 0x7463745302 // shared by the running nodes
+)
+
+// Plans are kept for as long as a connection, so one that was made for an empty
+// table must not scan it. The server must also drop a node that has vanished or stopped
+// reading: its listener would keep a lock, and fill the queue that every commit needs.
+const sessionSettings = `
+	SET default_transaction_isolation = 'read committed';
+	SET idle_in_transaction_session_timeout = '1min';
+	SET enable_seqscan = off;
+	SET jit = off;
+	SET tcp_keepalives_idle = '30s';
+	SET tcp_keepalives_interval = '10s';
+	SET tcp_user_timeout = '1min';
+	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
+
+// Postgres is one node's link to the database that all nodes share.
+type Postgres struct {
+	readers *pgxpool.Pool // for what clients ask, which has no bound
+	writer  *pgxpool.Pool // the broker's
+	pool    *pgxpool.Pool // for records and upkeep
+
+	key      seal.Key
+	node     int64 // tells this process from all others
+	log      *slog.Logger
+	warnings logging.Warnings
+
+	messagesChanged, recordsChanged notifier
+
+	mu       sync.Mutex
+	accounts func() error // nil without a broker
+	tables   []*sharedTable
+}
+
+// OpenPostgres connects, and makes the tables if they are missing. The key file is
+// made only while there are none. A database that cannot be used is left untouched.
+func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*Postgres, error) {
+	settings, err := pgxpool.ParseConfig(url)
+	if err != nil { // its text may quote the password
+		return nil, errors.New("database-url: it is malformed, has a parameter with a wrong value, or names a file that cannot be read")
+	}
+	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, silenceLimit)
+	settings.ConnConfig.RuntimeParams["application_name"] = cmp.Or(settings.ConnConfig.RuntimeParams["application_name"], "tacet")
+	settings.ConnConfig.OnNotice = onNotice
+	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		ctx, cancel := context.WithTimeout(ctx, silenceLimit)
+		defer cancel()
+		_, err := conn.Exec(ctx, sessionSettings)
+		return err
+	}
+	settings.PingTimeout = cmp.Or(settings.PingTimeout, pingTimeout)
+	own := settings.Copy()
+	own.MaxConns, own.MinConns, own.MinIdleConns = ownConnections, 0, 0
+	newPool := func(c *pgxpool.Config) *pgxpool.Pool {
+		return must.Get(pgxpool.NewWithConfig(context.Background(), c.Copy()))
+	}
+
+	p := &Postgres{
+		readers: newPool(settings), writer: newPool(own), pool: newPool(own),
+		node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesChanged: newNotifier(), recordsChanged: newNotifier(),
+	}
+	if err := pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error { return p.setUp(ctx, tx, keyFile) }); err != nil {
+		p.Close()
+		return nil, fmt.Errorf("database-url: %w", err)
+	}
+	return p, nil
+}
+
+// setUp holds a lock, so that nodes which start together migrate once.
+func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, lockSetUp); err != nil {
+		return err
+	}
+	found, err := inspectPostgres(ctx, tx)
+	if err != nil {
+		return err
+	}
+	p.key, err = seal.ReadKey(keyFile)
+	if missing := errors.Is(err, fs.ErrNotExist); missing && found.Version == 0 {
+		p.key, err = seal.MakeKey(keyFile)
+	} else if missing {
+		err = fmt.Errorf("the database is sealed, and the key file %s is missing: copy it from another node", keyFile)
+	}
+	switch {
+	case err != nil:
+		return err
+	case found.Version > len(postgresMigrations):
+		return fmt.Errorf("the database has format %d, and this tacet reads up to %d: run a newer tacet", found.Version, len(postgresMigrations))
+	case found.Version > 0 && !p.key.Matches(found.KeyCheck):
+		return fmt.Errorf("the database was sealed with a different key than the one in %s: all nodes need the same storage-key-file", keyFile)
+	case found.Version == len(postgresMigrations):
+		return nil
+	}
+	for _, migration := range slices.Concat([]string{dropProcedures}, postgresMigrations[found.Version:], []string{postgresProcedures, `SELECT tacet.recount()`}) {
+		if _, err := tx.Exec(ctx, migration); err != nil {
+			return err
+		}
+	}
+	_, err = tx.Exec(ctx, `WITH old AS (DELETE FROM tacet.format) INSERT INTO tacet.format VALUES ($1, $2)`, len(postgresMigrations), p.key.Check)
+	return err
+}
+
+func inspectPostgres(ctx context.Context, tx pgx.Tx) (h sqlite.Header, _ error) {
+	var ours, ntfys bool
+	err := tx.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'tacet' AND tablename = 'format'),
+			EXISTS (SELECT FROM pg_class AS c JOIN pg_attribute ON attrelid = c.oid WHERE relname = 'schema_version' AND attname = 'store')`).
+		Scan(&ours, &ntfys)
+	switch {
+	case err != nil:
+		return h, err
+	case ntfys:
+		return h, errors.New("the database holds ntfy's tables and is left untouched: give tacet a database of its own")
+	case ours:
+		err = tx.QueryRow(ctx, `SELECT version, key_check FROM tacet.format`).Scan(&h.Version, &h.KeyCheck)
+	}
+	return h, err
+}
+
+// Key returns the key that the database is sealed with.
+func (p *Postgres) Key() seal.Key { return p.key }
+
+// Close disconnects. Nothing else may be running.
+func (p *Postgres) Close() {
+	var closing sync.WaitGroup // each may wait for a connection that has vanished
+	for _, pool := range []*pgxpool.Pool{p.readers, p.writer, p.pool} {
+		closing.Go(pool.Close)
+	}
+	closing.Wait()
+}
