@@ -79,8 +79,8 @@ func New(p Parts) (*Gateway, error) {
 		registrations: newAddressQuota(p.Settings.Registrations, p.Settings.Exempt),
 		reserveUses:   ratelimit.NewTable(ratelimit.Rate{Burst: 256, Replenish: time.Hour}),
 	}
-	p.Metrics.Gauge("tacet_gateway_revocations", "Revoked capabilities that have not expired.", g.revocations.len)
-	return g, p.Revocations.Follow(g.revocations.apply)
+	p.Metrics.Gauge("tacet_gateway_revocations", "Revoked capabilities that have not expired.", g.revocations.Len)
+	return g, p.Revocations.Follow(g.revocations.Apply)
 }
 
 // Run retires the capabilities of dead tokens, and erases revocations that have

@@ -170,8 +170,8 @@ func TestRevocationGoesWhenItsCapabilityExpires(t *testing.T) {
 		f.expect(verdictExpired, komms.TriggerPath, useOf(kept))
 		f.expect(verdictExpired, komms.RevokePath, useOf(kept))
 		time.Sleep(sweepInterval)
-		if synctest.Wait(); f.revocations.len() != 0 {
-			f.t.Errorf("%d revocations are left", f.revocations.len())
+		if synctest.Wait(); f.revocations.Len() != 0 {
+			f.t.Errorf("%d revocations are left", f.revocations.Len())
 		}
 	})
 }

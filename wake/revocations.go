@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/protocol/komms"
@@ -41,57 +40,33 @@ type revocations struct {
 	table records.Table
 	limit int
 	dead  chan revocation // on their way to the table
-
-	mu    sync.RWMutex
-	byKey map[records.Key]revocation
+	records.Mirror[revocation]
 }
 
 func newRevocations(table records.Table) *revocations {
-	return &revocations{table: table, limit: maxRevocations, dead: make(chan revocation, maxUnburied), byKey: make(map[records.Key]revocation)}
-}
-
-func (s *revocations) apply(c records.Change) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if c.Value == nil {
-		delete(s.byKey, c.Key)
-	} else {
-		s.byKey[c.Key] = revocation{c.Key, int64(binary.BigEndian.Uint64(c.Value)), c.Value[8] == 1}
+	s := &revocations{table: table, limit: maxRevocations, dead: make(chan revocation, maxUnburied)}
+	s.Decode = func(c records.Change) (revocation, bool) {
+		return revocation{c.Key, int64(binary.BigEndian.Uint64(c.Value)), c.Value[8] == 1}, true
 	}
+	return s
 }
 
 func (s *revocations) of(c komms.Claims) revocation {
 	return revocation{key: s.table.Key(string(c.ID[:])), expires: c.Expires.Unix()}
 }
 
-func (s *revocations) find(r revocation) (stored revocation, ok bool) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	stored, ok = s.byKey[r.key]
-	return stored, ok
-}
-
-func (s *revocations) has(r revocation) bool {
-	_, ok := s.find(r)
-	return ok
-}
-
-func (s *revocations) len() int64 {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	return int64(len(s.byKey))
-}
+func (s *revocations) has(r revocation) bool { return s.Get(r.key) != revocation{} }
 
 // withdraw returns once a revocation is durable. It writes even if the token was
 // found dead, or its speed would tell the holder what the provider said. Only
 // a full table asks mayUseReserve.
 func (s *revocations) withdraw(r revocation, mayUseReserve func() bool) error {
-	if stored, _ := s.find(r); stored.withdrawn {
+	if s.Get(r.key).withdrawn {
 		return nil
 	}
 	r.withdrawn = true
 	limit := s.limit
-	if s.len() >= int64(limit) && mayUseReserve() {
+	if s.Len() >= int64(limit) && mayUseReserve() {
 		limit += reserved
 	}
 	return s.save(limit, r)
@@ -117,7 +92,7 @@ func (s *revocations) save(limit int, all ...revocation) error {
 	switch {
 	case len(all) == 0:
 		return nil
-	case s.len() >= int64(limit):
+	case s.Len() >= int64(limit):
 		return errRevocationsFull
 	}
 	var changes []records.Change
@@ -131,13 +106,9 @@ func (s *revocations) save(limit int, all ...revocation) error {
 func (s *revocations) sweep() error {
 	var expired []records.Change
 	now := time.Now().Unix()
-	s.mu.RLock()
-	for key, r := range s.byKey {
-		if r.expires <= now {
-			expired = append(expired, records.Change{Key: key})
-		}
+	for _, r := range s.Where(func(r revocation) bool { return r.expires <= now }) {
+		expired = append(expired, records.Change{Key: r.key})
 	}
-	s.mu.RUnlock()
 	for some := range slices.Chunk(expired, maxErased) {
 		if err := s.table.Save(some...); err != nil {
 			return err

@@ -101,7 +101,7 @@ func (b *Bridge) Sweep() error {
 	return b.table.Revise(func() (ended []records.Change) {
 		// Read in here, so that no binding from another node is newer than the accounts.
 		snapshot := b.access.Snapshot()
-		for _, bound := range b.mirror.all() {
+		for _, bound := range b.mirror.All() {
 			if _, ok := bound.holder(snapshot); !ok {
 				ended = append(ended, records.Change{Key: bound.key})
 			}

@@ -51,7 +51,7 @@ type Bridge struct {
 	warnings  logging.Warnings
 
 	changing  sync.Mutex // held from looking at the mirror to saving
-	mirror    mirror
+	mirror    *mirror
 	presences presences
 	notices   chan notice
 	waiting   chan wait // in the order of their deadlines
@@ -87,10 +87,10 @@ func New(p Parts) (*Bridge, error) {
 	for _, g := range p.Options.Gateways {
 		b.gateways[g.Origin.String()] = gateway{g, p.Queue.Network, p.Queue.NewLane(upstream.PlatformGateway, g.Origin.String())}
 	}
-	if err := b.table.Follow(b.mirror.apply); err != nil {
+	if err := b.table.Follow(b.mirror.Apply); err != nil {
 		return nil, err
 	}
-	p.Metrics.Gauge("tacet_wake_bindings", "Capabilities that are bound to topics.", b.mirror.size.Load)
+	p.Metrics.Gauge("tacet_wake_bindings", "Capabilities that are bound to topics.", b.mirror.Len)
 	b.access.Watch(func() {
 		if err := b.Sweep(); err != nil {
 			b.warnings.Warn("Bindings that have lost their credential wake nobody, but are not erased yet", slog.Any("error", err))
@@ -107,7 +107,7 @@ func (b *Bridge) Announce(p *broker.Publication) bool {
 // Committed takes a message from the broker's writer, and never waits. It reports
 // whether the topic has a binding.
 func (b *Bridge) Committed(m *broker.Message) bool {
-	if b.mirror.size.Load() == 0 {
+	if b.mirror.Len() == 0 {
 		return false
 	}
 	tag := b.tag(m.Topic)

@@ -90,7 +90,7 @@ func (f *fixture) expectQueued(want int64, when string) {
 
 func (f *fixture) expectBindings(want int64, when string) {
 	f.t.Helper()
-	if got := f.mirror.size.Load(); got != want || len(f.mirror.byCapability) != int(want) {
+	if got := f.mirror.Len(); got != want || len(f.mirror.byCapability) != int(want) {
 		f.t.Errorf("%s: %d bindings, want %d", when, got, want)
 	}
 }

@@ -64,7 +64,7 @@ type Registry struct {
 	counts   upstream.Counts
 	warnings logging.Warnings
 
-	mirror   mirror
+	mirror   *mirror
 	changing sync.Mutex // held from a look at the mirror to the change that depends on it
 	recently *recent.Map[acl.Network, int]
 
@@ -76,6 +76,7 @@ type Registry struct {
 // Open reads the table, and adds a lane to the queue for each push service.
 func Open(p Parts) (*Registry, error) {
 	r := &Registry{
+		mirror:  newMirror(),
 		options: p.Options, table: p.Table, access: p.Access,
 		counts: p.Queue.Counts(upstream.PlatformBrowser), warnings: logging.Warnings{Log: p.Log.With("tag", "webpush")},
 		recently: recent.New[acl.Network, int](networkMemory, maxAnonymous),
@@ -84,7 +85,7 @@ func Open(p Parts) (*Registry, error) {
 	for _, allowed := range p.Options.Services {
 		r.services = append(r.services, newService(allowed, p.Queue))
 	}
-	if err := r.table.Follow(r.mirror.apply); err != nil {
+	if err := r.table.Follow(r.mirror.Apply); err != nil {
 		return nil, fmt.Errorf("reading the browsers' subscriptions: %w", err)
 	}
 	r.access.Watch(func() { r.warnIf(r.erase(r.isOrphan)) })
@@ -92,7 +93,7 @@ func Open(p Parts) (*Registry, error) {
 }
 
 // Len returns the number of subscriptions.
-func (r *Registry) Len() int64 { return r.mirror.size.Load() }
+func (r *Registry) Len() int64 { return r.mirror.Len() }
 
 // Subscribe stores the endpoint, keys and topics of s, in place of what that
 // endpoint had. It lasts no longer than the caller's login.
@@ -111,7 +112,7 @@ func (r *Registry) Subscribe(c acl.Caller, from acl.Network, s webpush.Subscript
 
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	old := r.mirror.get(key)
+	old := r.mirror.Get(key)
 	if old != nil && !old.belongsTo(c, s.Auth) {
 		return ErrNotOwner
 	}
@@ -144,7 +145,7 @@ func (r *Registry) Unsubscribe(c acl.Caller, endpoint, auth string) error {
 	}
 	r.changing.Lock()
 	defer r.changing.Unlock()
-	switch e := r.mirror.get(r.table.Key(endpoint)); {
+	switch e := r.mirror.Get(r.table.Key(endpoint)); {
 	case e == nil:
 		return nil
 	case !e.belongsTo(c, auth):
@@ -169,7 +170,7 @@ func (r *Registry) Upkeep(now time.Time) error {
 	defer r.changing.Unlock()
 	var due []records.Change
 	err := r.table.Revise(func() []records.Change {
-		for _, e := range r.mirror.all() {
+		for _, e := range r.mirror.All() {
 			if e.Warned.IsZero() && now.Sub(e.Updated) >= r.options.Warning {
 				warned := e.Subscription
 				warned.Warned = now
@@ -180,7 +181,7 @@ func (r *Registry) Upkeep(now time.Time) error {
 	})
 	// Only a warning that was stored is sent, or each upkeep and each node would repeat it.
 	for _, c := range due {
-		if e := r.mirror.get(c.Key); e != nil && e.Warned.Equal(now) {
+		if e := r.mirror.Get(c.Key); e != nil && e.Warned.Equal(now) {
 			r.queue(e, func() notice { return expiring })
 		}
 	}
@@ -196,7 +197,7 @@ func (r *Registry) erase(doomed func(*entry) bool) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	return r.table.Revise(func() (changes []records.Change) {
-		for _, e := range r.mirror.all() {
+		for _, e := range r.mirror.All() {
 			if doomed(e) {
 				changes = append(changes, records.Change{Key: e.key})
 			}

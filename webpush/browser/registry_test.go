@@ -161,7 +161,7 @@ func TestAccessIsCheckedWhenAWakeIsSent(t *testing.T) {
 	f.expect(errors.Join(f.subscribe(ann, f.quick+"/ann", secret), f.subscribe(scoped, f.quick+"/bob", secret)), nil)
 	// Each browser gets a wake about news and then one about nothing, of which only the second may go.
 	notices := make(chan string, 4)
-	for _, e := range f.mirror.all() {
+	for _, e := range f.mirror.All() {
 		f.queue(e, func() notice { notices <- "news"; return expiring }, "news")
 		f.queue(e, func() notice { notices <- "nothing"; return expiring })
 	}
@@ -206,7 +206,7 @@ func TestAnIdleSubscriptionIsWarnedAndThenErased(t *testing.T) {
 		f.expect(f.Upkeep(start.Add(days*day)), nil)
 	}
 	f.expectPush("/idle")
-	if warned := f.mirror.all()[0].Warned; !warned.Equal(start.Add(55 * day)) {
+	if warned := f.mirror.All()[0].Warned; !warned.Equal(start.Add(55 * day)) {
 		t.Errorf("last warned after %s", warned.Sub(start))
 	}
 	f.expect(f.Upkeep(start.Add(60*day)), nil)

@@ -110,7 +110,7 @@ func (r *Registry) bury(e *entry) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	return r.table.Revise(func() []records.Change {
-		if now := r.mirror.get(e.key); now == nil || now.Updated.After(e.Updated) {
+		if now := r.mirror.Get(e.key); now == nil || now.Updated.After(e.Updated) {
 			return nil
 		}
 		return []records.Change{{Key: e.key}}
@@ -132,7 +132,7 @@ func (r *Registry) queue(e *entry, tell func() notice, about ...topic.Name) {
 	}
 	err := to.lane.Add(upstream.Wake{To: e.Endpoint, Registered: e.Updated, Retired: retire, Send: func(ctx context.Context) upstream.Outcome {
 		// A wake can wait for an hour, in which its subscription or the rules may change.
-		if now := r.mirror.get(e.key); now != nil && r.mayRead(now, about) {
+		if now := r.mirror.Get(e.key); now != nil && r.mayRead(now, about) {
 			return r.send(ctx, to, now, tell())
 		}
 		return upstream.Outcome{Class: upstream.Suppressed}

@@ -14,7 +14,7 @@ func TestEveryServiceTakesTheTTL(t *testing.T) {
 	f.expect(f.subscribe(acl.Caller{}, f.quick, secret), nil)
 	for cached, want := range map[time.Duration]string{0: "60", 12 * time.Hour: "43200", 90 * day: "2419200"} {
 		f.options.CacheDuration = cached
-		request := must.Get(f.request(t.Context(), f.services[0], f.mirror.all()[0], must.Get(webpush.ParseRecipient(point, secret)), expiring))
+		request := must.Get(f.request(t.Context(), f.services[0], f.mirror.All()[0], must.Get(webpush.ParseRecipient(point, secret)), expiring))
 		if got := request.Header.Get("Ttl"); got != want {
 			t.Errorf("with a cache-duration of %s the TTL is %s, want %s", cached, got, want)
 		}
