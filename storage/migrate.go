@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/tacet-push/tacet/internal/sys/smallfile"
+	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage/internal/postgres"
 	"github.com/tacet-push/tacet/storage/internal/seal"
 	"github.com/tacet-push/tacet/storage/internal/sqlite"
@@ -43,4 +44,16 @@ func (o Options) migrate(ctx context.Context, move func(postgres.Migration, cont
 		{Setting: "web-push-file", Path: o.WebPushFile, Kind: seal.KindBrowser},
 		{Setting: "wake-dir", Path: o.RevocationsFile, KeyFile: o.RevocationsKeyFile, Kind: seal.KindRevocation},
 	}}, ctx)
+}
+
+// Import takes over ntfy's files. Messages to topics that match endpoints may become pushes.
+func (o Options) Import(endpoints topic.Patterns, progress func(path string, done, total int64)) (ImportSummary, error) {
+	if o.DatabaseURL != "" || o.AttachmentBucket != nil {
+		return ImportSummary{}, errors.New(`ntfy's SQLite files and its folder of attachments are imported where they are: ` +
+			`run this without database-url or S3, and then "tacet migrate". ntfy's PostgreSQL tables cannot be imported`)
+	}
+	return Import{
+		AuthFile: o.AuthFile, CacheFile: o.CacheFile, WebPushFile: o.WebPushFile,
+		AttachmentDir: o.AttachmentDir, KeyFile: o.KeyFile, Endpoints: endpoints, Progress: progress,
+	}.Run()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/daemon"
 	"github.com/tacet-push/tacet/storage"
 )
 
@@ -29,15 +30,7 @@ func importNtfy(_ context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if settings.IsCluster() || settings.Attachments.Bucket != nil {
-		return errors.New(`ntfy's SQLite files and its folder of attachments are imported where they are: ` +
-			`run this without database-url or S3, and then "tacet migrate". ntfy's PostgreSQL tables cannot be imported`)
-	}
-	summary, err := storage.Import{
-		AuthFile: settings.Auth.File, CacheFile: settings.CacheFile, WebPushFile: settings.WebPush.File,
-		AttachmentDir: settings.Attachments.Dir, KeyFile: settings.StorageKeyFile,
-		Endpoints: settings.UnifiedPush.Topics, Progress: progressOf(cmd),
-	}.Run()
+	summary, err := daemon.StorageOptions(settings).Import(settings.UnifiedPush.Topics, progressOf(cmd))
 	switch {
 	case err != nil:
 		return err
