@@ -22,9 +22,9 @@ const consolePath = "/v1/console" // inside the tunnel
 
 var errNotAdmin = api.Error{Code: 40301, Text: "forbidden: the console is for admins"}
 
-// Console serves the admins' page, and to a logged-in admin the operations. No
-// cookie or address grants anything, so another site has nothing to borrow, not
-// even by rebinding its name; its requests are refused besides.
+// Console serves the admins' page, and to a logged-in admin the operations. Only a token
+// or a password grants access, never a cookie or an address, so a page of another site gains
+// nothing, even by DNS rebinding. Cross-origin requests are refused as well.
 func (s *Server) Console(operations http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", web.ServeConsole)
@@ -34,10 +34,7 @@ func (s *Server) Console(operations http.Handler) http.Handler {
 		}
 	})
 	mux.Handle("POST /v1/admin/log-in", s.admitAdmin(s.accounts.LogInToConsole))
-	mux.Handle("POST /v1/admin/", s.admitAdmin(func(r *api.Request) error {
-		operations.ServeHTTP(r.Writer, r.Request)
-		return nil
-	}))
+	mux.Handle("POST /v1/admin/", s.admitAdmin(api.Plain(operations.ServeHTTP)))
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 

@@ -91,6 +91,5 @@ func (s *Server) serveMetrics(r *api.Request) error {
 	if !s.config.EnableMetrics || s.config.Listen.Metrics != "" {
 		return api.ErrNotFound
 	}
-	s.metrics.Handler.ServeHTTP(r.Writer, r.Request)
-	return nil
+	return api.Plain(s.metrics.Handler.ServeHTTP)(r)
 }

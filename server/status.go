@@ -68,18 +68,13 @@ func (h *history) add(s sample) {
 	h.samples = append(h.samples[max(0, len(h.samples)+1-rateSamples):], s)
 }
 
-func (h *history) totals() (published int64, perSecond float64) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	first, last := h.samples[0], h.samples[len(h.samples)-1]
-	return last.published, float64(last.published-first.published) / max(1, last.at.Sub(first.at).Seconds())
-}
-
 // serve answers from the last upkeep. A live count would tell anyone the moment of each push.
 func (h *history) serve(r *api.Request) error {
-	published, rate := h.totals()
+	h.mu.Lock()
+	first, last := h.samples[0], h.samples[len(h.samples)-1]
+	h.mu.Unlock()
 	return api.ReplyJSON(r, struct {
 		Messages int64   `json:"messages"`
 		Rate     float64 `json:"messages_rate"`
-	}{published, rate})
+	}{last.published, float64(last.published-first.published) / max(1, last.at.Sub(first.at).Seconds())})
 }

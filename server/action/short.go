@@ -40,6 +40,8 @@ func parseShort(text string) (actions []broker.Action, _ error) {
 	return actions, nil
 }
 
+var booleans = map[string]bool{"true": true, "yes": true, "1": true, "false": false, "no": false, "0": false}
+
 func set(a *broker.Action, position int, key, value string) error {
 	if name, ok := strings.CutPrefix(key, "headers."); ok {
 		a.Headers = with(a.Headers, name, value)
@@ -71,24 +73,16 @@ func set(a *broker.Action, position int, key, value string) error {
 	case "intent":
 		a.Intent = value
 	case "clear":
-		return setClear(a, value)
+		var known bool
+		if a.Clear, known = booleans[strings.ToLower(value)]; !known {
+			return errors.New("clear is true or false")
+		}
 	default:
 		return errors.New("the keys are action, label, url, value, clear, method, body, intent, headers.NAME and extras.NAME")
 	}
 	return nil
 }
 
-func setClear(a *broker.Action, value string) error {
-	switch strings.ToLower(value) {
-	case "true", "yes", "1":
-		a.Clear = true
-	case "false", "no", "0":
-		a.Clear = false
-	default:
-		return errors.New("clear is true or false")
-	}
-	return nil
-}
 
 func with(m map[string]string, key, value string) map[string]string {
 	if m == nil {

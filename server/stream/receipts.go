@@ -17,8 +17,8 @@ type receipts struct {
 	places [32]broker.Seq // of the latest pings, by their numbers
 }
 
-// ask returns the payload of a ping that follows a message. A place itself would
-// show how many messages other topics have.
+// ask returns the payload of a ping that follows a message. It is a count, since the
+// message's own sequence number would show how many messages other topics have.
 func (r *receipts) ask(after broker.Seq) []byte {
 	r.mu.Lock()
 	defer r.mu.Unlock()

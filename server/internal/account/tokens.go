@@ -144,8 +144,7 @@ func (h *Handlers) removeOwnToken(r *api.Request) error {
 
 // LogInToConsole gives the caller a token for one working day.
 func (h *Handlers) LogInToConsole(r *api.Request) error {
-	expires := time.Now().Add(consoleLifetime).Unix()
 	return h.withAccounts(func(r *api.Request) error {
-		return h.issueToken(r, r.Visitor.Name(), tokenRequest{Label: "console", Expires: &expires})
+		return h.issueToken(r, r.Visitor.Name(), tokenRequest{Label: "console", Expires: new(time.Now().Add(consoleLifetime).Unix())})
 	})(r)
 }

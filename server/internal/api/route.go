@@ -13,8 +13,13 @@ import (
 // A Handler answers a request, or returns the error that the server is to answer with.
 type Handler func(*Request) error
 
-// A Route leads requests to a handler. Its path is made of literal segments, {topic}, {topics} for a list,
-// {name} for a sequence ID or the like, and {file}.
+// Plain makes a Handler of one that always answers by itself.
+func Plain(serve http.HandlerFunc) Handler {
+	return func(r *Request) error { serve(r.Writer, r.Request); return nil }
+}
+
+// A Route leads requests to a handler. Its path is made of literal segments, {topic},
+// {topics} for a list, {name} for a sequence ID or the like, and {file}.
 type Route struct {
 	Methods []string
 	Path    string

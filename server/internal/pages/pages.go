@@ -2,6 +2,8 @@
 package pages
 
 import (
+	"net/http"
+
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/emoji"
 	"github.com/tacet-push/tacet/server/internal/api"
@@ -21,9 +23,10 @@ func Routes(c *config.Config) []api.Route {
 	if p.config.Web.Root == "" {
 		return routes
 	}
+	manifest := func(w http.ResponseWriter, r *http.Request) { web.ServeManifest(w, r, c.Web.Root) }
 	return append(routes, []api.Route{
-		{Methods: api.GetOrHead, Path: p.config.Web.Root, Handle: showInbox, Public: true},
-		{Methods: api.GetOrHead, Path: "/manifest.webmanifest", Handle: p.showManifest, Public: true},
+		{Methods: api.GetOrHead, Path: p.config.Web.Root, Handle: api.Plain(web.ServeInbox), Public: true},
+		{Methods: api.GetOrHead, Path: "/manifest.webmanifest", Handle: api.Plain(manifest), Public: true},
 		{Methods: api.GetOrHead, Path: "/sw.js", Handle: showFile, Public: true},
 		{Methods: api.GetOrHead, Path: "/static/shared/{file}", Handle: showFile, Public: true},
 		{Methods: api.GetOrHead, Path: "/static/inbox/{file}", Handle: showFile, Public: true},
@@ -41,17 +44,7 @@ func (p pages) showTopic(r *api.Request) error {
 	case r.Reach < config.ReachAll:
 		return api.ErrOutside
 	}
-	return showInbox(r)
-}
-
-func showInbox(r *api.Request) error {
-	web.ServeInbox(r.Writer, r.Request)
-	return nil
-}
-
-func (p pages) showManifest(r *api.Request) error {
-	web.ServeManifest(r.Writer, r.Request, p.config.Web.Root)
-	return nil
+	return api.Plain(web.ServeInbox)(r)
 }
 
 func showFile(r *api.Request) error {

@@ -3,20 +3,13 @@ package template
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"text/template"
 )
 
 // equalsAny replaces the built-in eq, whose error prints the values, however large.
 func equalsAny(a, b any, others ...any) bool {
-	if equals(a, b) {
-		return true
-	}
-	for _, other := range others {
-		if equals(a, other) {
-			return true
-		}
-	}
-	return false
+	return equals(a, b) || slices.ContainsFunc(others, func(other any) bool { return equals(a, other) })
 }
 
 func equals(a, b any) bool {
