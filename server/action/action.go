@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/tacet-push/tacet/broker"
@@ -77,4 +78,86 @@ func subjectOf(a *broker.Action) (field *string, name string) {
 		return &a.Value, "value"
 	}
 	return nil, ""
+}
+
+// field matches one field of the short syntax and what ends it: an optional key,
+// then a value in either kind of quotes, or a bare one. A quote that follows a
+// backslash never closes a value.
+var field = regexp.MustCompile(`^\s*(?:([-.\w]+)\s*=\s*)?` +
+	`(?:"((?:\\+[^\\]|[^"\\])*)"\s*|'((?:\\+[^\\]|[^'\\])*)'\s*|([^,;]*))([,;]|$)`)
+
+// parseShort reads actions that are separated by semicolons, and their fields by commas.
+func parseShort(text string) (actions []broker.Action, _ error) {
+	for text != "" {
+		if len(actions) == maxActions {
+			return nil, errTooMany
+		}
+		var a broker.Action
+		for position, end := 0, ","; end == ","; position++ {
+			parts := field.FindStringSubmatch(text) // a bare value matches anything
+			key, double, single, bare := parts[1], parts[2], parts[3], strings.TrimSpace(parts[4])
+			value := strings.ReplaceAll(double, `\"`, `"`) + strings.ReplaceAll(single, `\'`, `'`) + bare
+			err := set(&a, position, key, value)
+			if strings.HasPrefix(bare, `"`) || strings.HasPrefix(bare, `'`) {
+				err = errors.New("a quote is not closed, or something follows it")
+			}
+			if err != nil {
+				return nil, fmt.Errorf("action %d, field %d: %w", len(actions)+1, position+1, err)
+			}
+			text, end = strings.TrimSpace(text[len(parts[0]):]), parts[5]
+		}
+		actions = append(actions, a)
+	}
+	return actions, nil
+}
+
+var booleans = map[string]bool{"true": true, "yes": true, "1": true, "false": false, "no": false, "0": false}
+
+func set(a *broker.Action, position int, key, value string) error {
+	if name, ok := strings.CutPrefix(key, "headers."); ok {
+		a.Headers = with(a.Headers, name, value)
+		return nil
+	}
+	if name, ok := strings.CutPrefix(key, "extras."); ok {
+		a.Extras = with(a.Extras, name, value)
+		return nil
+	}
+	if key == "" {
+		_, subject := subjectOf(a)
+		if key = [...]string{"action", "label", subject, ""}[min(position, 3)]; key == "" {
+			return errors.New("it needs a key and =; put a value that has a comma or a semicolon in quotes")
+		}
+	}
+	switch strings.ToLower(key) {
+	case "action":
+		a.Action = value
+	case "label":
+		a.Label = value
+	case "url":
+		a.URL = value
+	case "value":
+		a.Value = value
+	case "method":
+		a.Method = value
+	case "body":
+		a.Body = value
+	case "intent":
+		a.Intent = value
+	case "clear":
+		var known bool
+		if a.Clear, known = booleans[strings.ToLower(value)]; !known {
+			return errors.New("clear is true or false")
+		}
+	default:
+		return errors.New("the keys are action, label, url, value, clear, method, body, intent, headers.NAME and extras.NAME")
+	}
+	return nil
+}
+
+func with(m map[string]string, key, value string) map[string]string {
+	if m == nil {
+		m = make(map[string]string)
+	}
+	m[key] = value
+	return m
 }
