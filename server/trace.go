@@ -79,14 +79,10 @@ func (s *Server) traceCommit(p *broker.Publication) {
 	}
 }
 
-func (rd *reader) trace(name topic.Name, step trace.Step, what string) {
-	rd.server.tracer.Note(name, step, what+" "+rd.caller.Owner())
-}
-
 func (rd *reader) traceAll(what string) {
 	if rd.server.tracer.Active() {
 		for _, name := range rd.topics {
-			rd.trace(name, trace.Reader, what)
+			rd.server.tracer.Note(name, trace.Reader, what+" "+rd.caller.Owner())
 		}
 	}
 }

@@ -21,8 +21,8 @@ type Error struct {
 	Errcode    string // Matrix's name for it, where that API demands one
 }
 
-// The codes are ntfy's, except for the last two digits from 90 up. Errors that
-// only one subject has are declared beside it.
+// The codes are ntfy's, except those whose last two digits are 90 or more. An error
+// that only one part of the server gives is declared there.
 var (
 	ErrBadRequest      = Error{Code: 40000, Text: "invalid request"}
 	errBodyCut         = Error{Code: 40000, Text: "invalid request: the body was cut short"}

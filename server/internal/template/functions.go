@@ -81,7 +81,7 @@ var functions = withAliases(map[string]any{
 	// Numbers.
 	"atoi":      func(s string) int { n, _ := strconv.Atoi(s); return n },
 	"toDecimal": func(m *meter, octal any) int64 { return parseInt(toString(m, octal), 8) },
-	"add":       func(terms ...any) int64 { return folding(toInt, sum)(0, terms...) },
+	"add":       func(terms ...any) int64 { return folding(toInt, func(a, b int64) int64 { return a + b })(0, terms...) },
 	"add1":      func(a any) int64 { return toInt(a) + 1 },
 	"sub":       func(a, b any) int64 { return toInt(a) - toInt(b) },
 	"div":       func(a, b any) int64 { return toInt(a) / toInt(b) },

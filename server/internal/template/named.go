@@ -51,7 +51,7 @@ var errUnreadable = fmt.Errorf("%w: the server cannot read it, or it is larger t
 // readFile returns nothing if there is no such file. Its error names no path.
 func readFile(dir, name string) ([]byte, error) {
 	path := filepath.Join(dir, name)
-	if dir == "" || !isRegular(path) { // opening a pipe would block
+	if info, err := os.Stat(path); dir == "" || err != nil || !info.Mode().IsRegular() { // opening a pipe would block
 		return nil, nil
 	}
 	file, err := os.Open(path)
@@ -66,10 +66,6 @@ func readFile(dir, name string) ([]byte, error) {
 	return content, nil
 }
 
-func isRegular(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
 
 func parseFile(name string, content []byte) (s Sources, _ error) {
 	nodes, err := yamlfile.Parse(name, content)

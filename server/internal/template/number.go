@@ -56,7 +56,6 @@ func folding[N any](convert func(any) N, combine func(N, N) N) func(any, ...any)
 	}
 }
 
-func sum(a, b int64) int64 { return a + b }
 
 // round goes up from a threshold, which is a half unless given. As in ntfy, a
 // negative number always goes down.
