@@ -35,6 +35,8 @@ func startChromium(t *testing.T) chromium {
 	// The browser's own toolbars are web pages, which every window would load.
 	options = append(options, chromedp.Flag("disable-features",
 		"Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"))
+	// In any other locale it cannot open a file whose name is not ASCII.
+	options = append(options, chromedp.Env("LC_ALL=C.UTF-8"))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(release)
 	browser, _ := chromedp.NewContext(allocator)

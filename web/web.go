@@ -1,5 +1,6 @@
 // Package web holds the two pages, the inbox and the console, and serves their
-// files. They are plain HTML, CSS and ES modules, and need no build.
+// files. They are plain HTML, CSS and ES modules, and need no build. The package
+// serves tacet itself, and is not meant for new outside use.
 package web
 
 import (
