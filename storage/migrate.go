@@ -35,7 +35,7 @@ func (o Options) migrate(ctx context.Context, move func(postgres.Migration, cont
 			return err
 		}
 	}
-	database, err := postgres.OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, slog.New(slog.DiscardHandler))
+	database, err := postgres.Open(ctx, o.DatabaseURL, o.KeyFile, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}

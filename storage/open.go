@@ -78,7 +78,7 @@ func Open(ctx context.Context, o Options, log *slog.Logger) (_ *Stores, err erro
 	if o.DatabaseURL == "" {
 		return s, nil
 	}
-	if s.shared, err = postgres.OpenPostgres(ctx, o.DatabaseURL, o.KeyFile, log); err != nil {
+	if s.shared, err = postgres.Open(ctx, o.DatabaseURL, o.KeyFile, log); err != nil {
 		return nil, err
 	}
 	s.key = Key{s.shared.Key()}

@@ -17,6 +17,8 @@ import (
 
 // The single parts, which programs written against a release may use. Each is
 // described in the package that it comes from.
+//
+//nolint:revive // one comment serves the whole group
 type (
 	Accounts       = sqlite.Accounts
 	Messages       = sqlite.Messages
@@ -85,7 +87,7 @@ type node = postgres.Postgres
 
 // OpenPostgres connects, and makes the tables if they are missing.
 func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*Postgres, error) {
-	p, err := postgres.OpenPostgres(ctx, url, keyFile, log)
+	p, err := postgres.Open(ctx, url, keyFile, log)
 	if err != nil {
 		return nil, err
 	}

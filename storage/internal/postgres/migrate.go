@@ -81,3 +81,10 @@ func copying(what string, err error) error {
 	}
 	return nil
 }
+
+// A sqliteFile is one that a migration reads or makes.
+type sqliteFile struct {
+	path, keyFile string
+	format        sqlite.Format
+	copy          func(*sqlite.Database) error
+}

@@ -22,7 +22,6 @@ import (
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/storage/internal/seal"
-	"github.com/tacet-push/tacet/storage/internal/sqlite"
 )
 
 var (
@@ -89,9 +88,9 @@ type Postgres struct {
 	tables   []*sharedTable
 }
 
-// OpenPostgres connects, and makes the tables if they are missing. The key file is
+// Open connects, and makes the tables if they are missing. The key file is
 // made only while there are none. A database that cannot be used is left untouched.
-func OpenPostgres(ctx context.Context, url, keyFile string, log *slog.Logger) (*Postgres, error) {
+func Open(ctx context.Context, url, keyFile string, log *slog.Logger) (*Postgres, error) {
 	settings, err := pgxpool.ParseConfig(url)
 	if err != nil { // its text may quote the password
 		return nil, errors.New("database-url: it is malformed, has a parameter with a wrong value, or names a file that cannot be read")
@@ -128,12 +127,12 @@ func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, lockSetUp); err != nil {
 		return err
 	}
-	found, err := inspectPostgres(ctx, tx)
+	found, err := inspect(ctx, tx)
 	if err != nil {
 		return err
 	}
 	p.key, err = seal.ReadKey(keyFile)
-	if missing := errors.Is(err, fs.ErrNotExist); missing && found.Version == 0 {
+	if missing := errors.Is(err, fs.ErrNotExist); missing && found.version == 0 {
 		p.key, err = seal.MakeKey(keyFile)
 	} else if missing {
 		err = fmt.Errorf("the database is sealed, and the key file %s is missing: copy it from another node", keyFile)
@@ -141,14 +140,14 @@ func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
 	switch {
 	case err != nil:
 		return err
-	case found.Version > len(postgresMigrations):
-		return fmt.Errorf("the database has format %d, and this tacet reads up to %d: run a newer tacet", found.Version, len(postgresMigrations))
-	case found.Version > 0 && !p.key.Matches(found.KeyCheck):
+	case found.version > len(postgresMigrations):
+		return fmt.Errorf("the database has format %d, and this tacet reads up to %d: run a newer tacet", found.version, len(postgresMigrations))
+	case found.version > 0 && !p.key.Matches(found.keyCheck):
 		return fmt.Errorf("the database was sealed with a different key than the one in %s: all nodes need the same storage-key-file", keyFile)
-	case found.Version == len(postgresMigrations):
+	case found.version == len(postgresMigrations):
 		return nil
 	}
-	for _, migration := range slices.Concat([]string{dropProcedures}, postgresMigrations[found.Version:], []string{postgresProcedures, `SELECT tacet.recount()`}) {
+	for _, migration := range slices.Concat([]string{dropProcedures}, postgresMigrations[found.version:], []string{postgresProcedures, `SELECT tacet.recount()`}) {
 		if _, err := tx.Exec(ctx, migration); err != nil {
 			return err
 		}
@@ -157,7 +156,13 @@ func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
 	return err
 }
 
-func inspectPostgres(ctx context.Context, tx pgx.Tx) (h sqlite.Header, _ error) {
+// A header is what a database says about itself. Version 0 is one without tables.
+type header struct {
+	version  int
+	keyCheck []byte
+}
+
+func inspect(ctx context.Context, tx pgx.Tx) (h header, _ error) {
 	var ours, ntfys bool
 	err := tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = 'tacet' AND tablename = 'format'),
@@ -169,7 +174,7 @@ func inspectPostgres(ctx context.Context, tx pgx.Tx) (h sqlite.Header, _ error) 
 	case ntfys:
 		return h, errors.New("the database holds ntfy's tables and is left untouched: give tacet a database of its own")
 	case ours:
-		err = tx.QueryRow(ctx, `SELECT version, key_check FROM tacet.format`).Scan(&h.Version, &h.KeyCheck)
+		err = tx.QueryRow(ctx, `SELECT version, key_check FROM tacet.format`).Scan(&h.version, &h.keyCheck)
 	}
 	return h, err
 }

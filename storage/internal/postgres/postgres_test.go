@@ -40,7 +40,7 @@ func newCluster(t *testing.T) cluster {
 
 func (c cluster) node() *Postgres {
 	c.t.Helper()
-	p, err := OpenPostgres(c.t.Context(), c.url, c.keyFile, slog.New(slog.DiscardHandler))
+	p, err := Open(c.t.Context(), c.url, c.keyFile, slog.New(slog.DiscardHandler))
 	must.Succeed(c.t, err)
 	c.t.Cleanup(p.Close)
 	return p
@@ -243,7 +243,7 @@ func TestPostgresRefusals(t *testing.T) {
 		c.url + "&sslmode=none": "malformed",
 		strings.Replace(c.url, testpg.Password, testpg.Password+"x", 1): "password authentication failed",
 	} {
-		_, err := OpenPostgres(t.Context(), url, c.keyFile, slog.New(slog.DiscardHandler))
+		_, err := Open(t.Context(), url, c.keyFile, slog.New(slog.DiscardHandler))
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), testpg.Password) {
 			t.Errorf("got %v, want %q and no password", err, want)
 		}

@@ -21,13 +21,6 @@ import (
 // toSQLite is a migration to SQLite under way.
 type toSQLite toPostgres
 
-// A sqliteFile is one that a migration reads or makes.
-type sqliteFile struct {
-	path, keyFile string
-	format        sqlite.Format
-	copy          func(*sqlite.Database) error
-}
-
 func (t sqliteFile) unfinished() string { return t.path + sqlite.MigratingSuffix }
 
 // place keeps the file's first name, by which a later run knows it for its own.

@@ -17,7 +17,7 @@ type Entry struct {
 	Size          uint32 // sealed
 	Sender        broker.Sender
 	Push          bool
-	Class         class
+	Class         Class
 }
 
 // Seconds clamps a Unix time to what an entry holds.
@@ -26,20 +26,21 @@ func Seconds(unix int64) uint32 { return uint32(min(max(unix, 0), math.MaxUint32
 // Expired reports whether the message is past its time, which is in Unix seconds.
 func (e Entry) Expired(now int64) bool { return now >= int64(e.Expires) }
 
-// A class is a kind of message, as far as room in the store goes. The numbers are stored.
-type class uint8
+// A Class is a kind of message, as far as room in the store goes. The numbers are stored.
+type Class uint8
 
+// The classes.
 const (
-	ClassAnonymous class = 1 // an ordinary message or a delayed push, sent without a login
-	classAccount   class = 2 // the same with one
-	ClassHeld      class = 3 // a push to an endpoint that was never read
-	classEarly     class = 4 // one of the first few of those
-	ClassKnown     class = 7 // a push to an endpoint that has been read; it has all the bits
+	ClassAnonymous Class = 1 // an ordinary message or a delayed push, sent without a login
+	classAccount   Class = 2 // the same with one
+	ClassHeld      Class = 3 // a push to an endpoint that was never read
+	classEarly     Class = 4 // one of the first few of those
+	ClassKnown     Class = 7 // a push to an endpoint that has been read; it has all the bits
 	classBits            = 3
 )
 
 // ClassOf is for a new message, whose endpoint may have been read.
-func ClassOf(p *broker.Publication, wasRead bool) class {
+func ClassOf(p *broker.Publication, wasRead bool) Class {
 	ordinary := !p.Message.Push || !p.Due.IsZero()
 	switch {
 	case ordinary && p.LoggedIn:
@@ -55,7 +56,7 @@ func ClassOf(p *broker.Publication, wasRead bool) class {
 }
 
 // Held reports whether the class is of pushes that wait for a first read.
-func (c class) Held() bool { return c == ClassHeld || c == classEarly }
+func (c Class) Held() bool { return c == ClassHeld || c == classEarly }
 
 // A Holder has a share of the store: a class, one sender in one class, or an
 // endpoint. The holder 0 has no limit of its own.
