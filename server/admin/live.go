@@ -55,11 +55,14 @@ type Status struct {
 	Heard   map[string]time.Time // when each device last sent a packet; nil without a tunnel
 }
 
-// Former names, for the programs that use them.
 type (
-	Examined   = DoctorQueries
-	Watched    = ConsoleQueries
-	Errands    = LocalTasks
+	// Examined is the former name of DoctorQueries.
+	Examined = DoctorQueries
+	// Watched is the former name of ConsoleQueries.
+	Watched = ConsoleQueries
+	// Errands is the former name of LocalTasks.
+	Errands = LocalTasks
+	// TokenOrder is the former name of TokenRequest.
 	TokenOrder = TokenRequest
 )
 
