@@ -4,6 +4,8 @@
 //
 // It has no listener and writes no file. All that it remembers is a keyed hash
 // of each trigger, for a quarter of an hour.
+//
+// It is not meant for new use outside this module.
 package marmot
 
 import (

@@ -1,6 +1,8 @@
 // Package matrix is the Matrix push gateway: it decides where each device's
 // share of a homeserver's notification goes, and takes out of it what the phone
 // does not need.
+//
+// It is not meant for new use outside this module.
 package matrix
 
 import (

@@ -1,6 +1,8 @@
 // Package tunnel is a WireGuard endpoint inside the process, offered as ordinary
 // listeners. It needs one UDP port, and no root or kernel module. Nothing is
 // routed: a peer reaches the ports that are listened on, and nothing else.
+//
+// It is not meant for new use outside this module.
 package tunnel
 
 import (

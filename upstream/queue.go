@@ -3,6 +3,8 @@
 //
 // A wake is best effort, and never counts as delivery. Nothing here takes a
 // message's text: a payload is fixed by the settings, apart from checked IDs.
+//
+// It is not meant for new use outside this module.
 package upstream
 
 import (

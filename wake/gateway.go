@@ -3,6 +3,8 @@
 //
 // A device trades its push token for a capability, which only the gateway can
 // open. So the gateway keeps keys and revocations, and no table of tokens.
+//
+// It is not meant for new use outside this module.
 package wake
 
 import (

@@ -3,6 +3,8 @@
 //
 // An incoming body is opaque, and its VAPID signature is not checked: no
 // distributor tells the server which key an endpoint is bound to.
+//
+// It is not meant for new use outside this module.
 package webpush
 
 import (

@@ -1,6 +1,8 @@
 // Package bridge lets a broker wake a phone whose push token it never sees. The
 // phone binds a gateway's capability to a topic, and the bridge triggers it after
 // each message that the phone's WebSocket does not confirm.
+//
+// It is not meant for new use outside this module.
 package bridge
 
 import (

@@ -1,5 +1,7 @@
 // Package browser keeps the subscriptions of browsers, and notifies them through
 // their vendors' push services.
+//
+// It is not meant for new use outside this module.
 package browser
 
 import (
