@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/daemon"
+	"github.com/tacet-push/tacet/internal/doctor"
+	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/server/admin"
+)
+
+// connectedWithin is longer than any sensible keepalive, which a device with an
+// open stream acknowledges.
+const connectedWithin = 6 * time.Minute
+
+func statusCommand() *cli.Command {
+	return &cli.Command{Name: "status", Usage: "Show a running server's totals", Flags: config.AccessFlags(), Action: taking(0, 0, showStatus)}
+}
+
+func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
+	s, err := ask(ctx, cmd, admin.GetStatus, admin.None{})
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(cmd.Root().Writer, 0, 0, 2, ' ', 0)
+	row := func(label, format string, args ...any) {
+		fmt.Fprintf(table, "%s\t%s\n", label, fmt.Sprintf(format, args...))
+	}
+	row("version", "%s, up for %s", s.Version, time.Since(s.Started).Round(time.Second))
+	row("open streams", "%d", s.Streams)
+	row("endpoints", "%d", s.Endpoints)
+	row("messages published", "%d", s.Published)
+	row("messages stored", "%d, taking %.1f%% of cache-size-limit", s.Stored, 100*float64(s.StoredBytes)/float64(s.SizeLimit))
+	row("pushes held for a first read", "%d", s.Held)
+	if s.Heard != nil {
+		connected := 0
+		for _, heard := range s.Heard {
+			if time.Since(heard) < connectedWithin {
+				connected++
+			}
+		}
+		row("devices heard lately", "%d of %d", connected, len(s.Heard))
+	}
+	for _, what := range slices.Sorted(maps.Keys(s.Figures.Drops)) {
+		row(what, "%d", s.Figures.Drops[what])
+	}
+	for _, class := range slices.Sorted(maps.Keys(s.Figures.Wakes)) {
+		row("Wakes: "+string(class), "%d", s.Figures.Wakes[class])
+	}
+	return table.Flush()
+}
+
+func traceCommand() *cli.Command {
+	return &cli.Command{
+		Name: "trace", Usage: "Show live what happens to one endpoint's pushes", ArgsUsage: "ENDPOINT",
+		Description: "ENDPOINT is the topic's name, or the whole URL as an app shows it. Nothing is written to the server's log.",
+		Flags:       config.AccessFlags(), Action: taking(1, 1, followTrace),
+	}
+}
+
+// topicIn takes a topic's name, or an endpoint's URL as an app shows it.
+func topicIn(text string) string {
+	if u, err := url.Parse(text); err == nil {
+		return strings.Trim(u.Path, "/")
+	}
+	return text
+}
+
+func followTrace(ctx context.Context, cmd *cli.Command, args []string) error {
+	ctx, stop := daemon.UntilStopped(ctx)
+	defer stop()
+	name, err := topic.Parse(topicIn(args[0]))
+	if err != nil {
+		return err
+	}
+	started, err := ask(ctx, cmd, admin.StartTrace, name)
+	if err != nil {
+		return err
+	}
+	say(cmd, "tracing %s; Ctrl-C ends it", started.State)
+	for {
+		events, err := ask(ctx, cmd, admin.FollowTrace, started.Handle)
+		if ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		for _, e := range events {
+			say(cmd, "%s  %-8s  %s", e.Time.Local().Format("15:04:05.000"), e.Step, e.Detail)
+		}
+	}
+}
+
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name: "doctor", Usage: "Walk the path through base-url, and name each fault with its cure",
+		Description: "Give it the running server's settings. It changes nothing, and fails on a fault but not on a warning.",
+		Flags:       config.Flags(), Action: taking(0, 0, examine),
+	}
+}
+
+func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
+	settings, err := config.Load(cmd)
+	if err != nil {
+		return err
+	}
+	faults := 0
+	for _, f := range doctor.Examine(ctx, daemon.Installation(settings), doctor.ThisMachine()) {
+		const row = "%-9s  %-11s  %s"
+		say(cmd, row, f.Severity, f.Check, f.Text)
+		if f.Cure != "" {
+			say(cmd, row, "", "", "cure: "+f.Cure)
+		}
+		if f.Severity == doctor.Fault {
+			faults++
+		}
+	}
+	if faults > 0 {
+		return fmt.Errorf("found %d fault%s", faults, when(faults > 1, "s"))
+	}
+	return nil
+}
