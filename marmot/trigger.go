@@ -69,13 +69,13 @@ func (in *inbox) receive(wrap nostr.Event) triggerResult {
 	case !in.seen.Add(in.digest(rumor.PubKey[:], []byte(rumor.Content)), struct{}{}):
 		return triggerRepeated
 	}
-	// Its copies are refused from now on, so it is finished even if that leaves a debt.
+	// Copies of this trigger are refused from now on, so it is finished even if that overdraws the budget.
 	in.budget.ReserveN(now, len(trigger.Chunks))
 	in.wake(trigger)
 	return triggerAccepted
 }
 
-// isStale spares a rumour with no tags, since the first draft gives it a random date.
+// isStale is false for a rumour (an unsigned event) with no tags, since the first draft gives it a random date.
 func isStale(rumor nostr.Event, now time.Time) bool {
 	return len(rumor.Tags) > 0 && (rumor.CreatedAt < now.Add(-oldest).Unix() || rumor.CreatedAt > now.Add(newest).Unix())
 }

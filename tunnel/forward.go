@@ -58,7 +58,7 @@ func join(ctx context.Context, a, b net.Conn) {
 	back.Wait()
 }
 
-// activity puts off a timer at each write.
+// activity restarts the idle timer at each write.
 type activity struct {
 	w    io.Writer
 	idle *time.Timer

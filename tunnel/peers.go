@@ -11,8 +11,8 @@ import (
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
-// farewell is the time for the ends of a removed peer's connections to be sent.
-const farewell = 100 * time.Millisecond
+// closeGrace is the time for the ends of a removed peer's connections to be sent.
+const closeGrace = 100 * time.Millisecond
 
 // A Peer is a device that may connect, from its one address inside the tunnel.
 type Peer struct {
@@ -53,11 +53,11 @@ func (t *Tunnel) SetPeers(wanted []Peer) error {
 			fmt.Fprintf(&removals, "public_key=%x\nremove=true\n", p.Key[:])
 		}
 	}
-	// Also with no connection left: the server may have just closed a revoked stream.
+	// Wait even if no connection is left, since the server may have just closed a revoked stream.
 	if removals.Len() > 0 {
-		time.Sleep(farewell)
+		time.Sleep(closeGrace)
 	}
-	// In this order, an address that passes to a new key is never both's.
+	// The order matters: an address that passes to a new key must never belong to both keys at once.
 	if err := t.device.IpcSet(removals.String()); err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ func (c *credential) get(ctx context.Context) (string, Outcome) {
 }
 
 // giveUp makes the next get renew a token that was refused, unless that has
-// happened already. It first asks may, and reports false if that says no.
+// happened already. It keeps the token, and reports false, if may returns false.
 func (c *credential) giveUp(refused string, may func() bool) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -19,7 +19,7 @@ type destination struct {
 	notBefore  time.Time // the end of its back-off, or when its quota next allows a try
 	paidUntil  time.Time // when its quota is whole again
 
-	index int // in its share's agenda; -1 while a job is being sent
+	index int // in its share's heap; -1 while a job is being sent
 }
 
 // due returns when it has a job to send, or else when it can be forgotten.
@@ -36,8 +36,8 @@ func (d *destination) pay(quota ratelimit.Rate, now time.Time) {
 	d.notBefore = d.paidUntil.Add(-time.Duration(quota.Burst-1) * quota.Replenish)
 }
 
-// twin returns a waiting job that does all that j would, or nil.
-func (d *destination) twin(j *job) *job {
+// duplicate returns a waiting job that does all that j would, or nil.
+func (d *destination) duplicate(j *job) *job {
 	if i := slices.IndexFunc(d.jobs, func(other *job) bool { return other.Kind == j.Kind }); i >= 0 && j.Window > 0 {
 		return d.jobs[i]
 	}
@@ -46,25 +46,25 @@ func (d *destination) twin(j *job) *job {
 
 func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
 
-// An agenda is a heap of destinations, soonest first.
-type agenda []*destination
+// A dueHeap orders destinations by when they are due, soonest first.
+type dueHeap []*destination
 
-func (a agenda) Len() int           { return len(a) }
-func (a agenda) Less(i, j int) bool { return a[i].due().Before(a[j].due()) }
+func (h dueHeap) Len() int           { return len(h) }
+func (h dueHeap) Less(i, j int) bool { return h[i].due().Before(h[j].due()) }
 
-func (a agenda) Swap(i, j int) {
-	a[i], a[j] = a[j], a[i]
-	a[i].index, a[j].index = i, j
+func (h dueHeap) Swap(i, j int) {
+	h[i], h[j] = h[j], h[i]
+	h[i].index, h[j].index = i, j
 }
 
-func (a *agenda) Push(item any) {
+func (h *dueHeap) Push(item any) {
 	d := item.(*destination)
-	d.index, *a = len(*a), append(*a, d)
+	d.index, *h = len(*h), append(*h, d)
 }
 
-func (a *agenda) Pop() any {
-	last := len(*a) - 1
-	d := (*a)[last]
-	d.index, *a = -1, slices.Delete(*a, last, last+1)
+func (h *dueHeap) Pop() any {
+	last := len(*h) - 1
+	d := (*h)[last]
+	d.index, *h = -1, slices.Delete(*h, last, last+1)
 	return d
 }

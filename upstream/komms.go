@@ -43,7 +43,7 @@ func (s Senders) WakeForKomms(t komms.Target, registered time.Time, retired func
 	collapse := app.lane(d).digest(p.kind() + *d.token)
 	p.collapse = hex.EncodeToString(collapse[:])
 	if err = app.wake(d, p); err != nil {
-		retired() // the route has ruled out all else
+		retired() // after route, the only possible error is ErrRetired
 	}
 	return err
 }
@@ -80,7 +80,7 @@ func (a *App) serves(t komms.Target) bool {
 	}
 }
 
-// kind keeps a silent wake from standing for one that shows.
+// kind differs by profile, so that a visible wake is never merged into a silent one.
 func (p kommsPayload) kind() string {
 	if p.visible {
 		return "komms visible"

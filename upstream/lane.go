@@ -75,8 +75,8 @@ func (l *Lane) isRetired(key digest, registered time.Time) bool {
 	return dead && !registered.After(since)
 }
 
-// shuns reports whether the provider has lately refused the job's destination.
-func (l *Lane) shuns(j *job) bool {
+// isRefused reports whether the provider has lately refused the job's destination.
+func (l *Lane) isRefused(j *job) bool {
 	_, suppressed := l.shareOf(j.key).suppressed.Get(j.key)
 	return suppressed || l.isRetired(j.key, j.Registered)
 }
@@ -86,7 +86,7 @@ func (l *Lane) drop(why string) {
 	l.warnings.Warn("Wakes are being dropped: " + why)
 }
 
-// try sends a job once, and does all about its outcome but to schedule it again.
+// try sends a job once, and records, logs and counts its outcome. The scheduler decides on a retry.
 func (l *Lane) try(ctx context.Context, j *job) Outcome {
 	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
 	defer cancel()

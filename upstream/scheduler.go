@@ -15,7 +15,7 @@ const (
 	maxInFlight     = 64      // tries at once in a share
 	maxLaneInFlight = 2 * maxInFlight
 	usefulFor       = time.Hour
-	lastMoment      = 2 * time.Second
+	stopGrace       = 2 * time.Second
 	never           = 24 * time.Hour
 )
 
@@ -67,8 +67,8 @@ func (s *scheduler) run(ctx context.Context) {
 			s.settle(r)
 		case <-timer.C:
 		case <-stop:
-			stop, deadline = nil, time.After(lastMoment)
-			s.hurry()
+			stop, deadline = nil, time.After(stopGrace)
+			s.makeAllDue()
 		case <-deadline:
 			return
 		}
@@ -77,14 +77,14 @@ func (s *scheduler) run(ctx context.Context) {
 
 func (s *scheduler) idle() bool { return s.proven.inFlight+s.unproven.inFlight == 0 }
 
-// admit gives a job its place, or lets one that waits stand for it.
+// admit queues a job, or merges it into a waiting job that does the same.
 func (s *scheduler) admit(j *job) {
 	d, known := s.destinations[j.key]
 	if !known {
 		d = &destination{key: j.key, share: s.shareOf(j.key)}
 	}
-	if twin := d.twin(j); twin != nil {
-		twin.Wake, twin.asked = j.Wake, j.asked
+	if duplicate := d.duplicate(j); duplicate != nil {
+		duplicate.Wake, duplicate.asked = j.Wake, j.asked
 		s.counts.Count(Coalesced)
 		return
 	}
@@ -92,7 +92,7 @@ func (s *scheduler) admit(j *job) {
 	case len(d.jobs) >= maxBacklog:
 		s.take(d) // the oldest goes, so that the last message is still announced
 		s.drop("too many wait for one destination")
-	case d.share.jobs >= maxWaiting, !known && len(d.share.agenda)+d.share.inFlight >= maxWaiting:
+	case d.share.jobs >= maxWaiting, !known && len(d.share.due)+d.share.inFlight >= maxWaiting:
 		s.drop("the queue is full")
 		return
 	}
@@ -105,9 +105,9 @@ func (s *scheduler) admit(j *job) {
 	s.count(d, 1)
 	if !known {
 		s.destinations[j.key] = d
-		heap.Push(&d.share.agenda, d)
+		heap.Push(&d.share.due, d)
 	} else if d.index >= 0 {
-		heap.Fix(&d.share.agenda, d.index)
+		heap.Fix(&d.share.due, d.index)
 	}
 }
 
@@ -132,20 +132,20 @@ func (s *scheduler) take(d *destination) *job {
 
 // dispatch begins every try of a share that is due, and returns the time until the next.
 func (s *scheduler) dispatch(ctx context.Context, sh *share) time.Duration {
-	for len(sh.agenda) > 0 && sh.inFlight < maxInFlight && (s.refusals == 0 || s.idle()) {
-		d, now := sh.agenda[0], time.Now()
+	for len(sh.due) > 0 && sh.inFlight < maxInFlight && (s.refusals == 0 || s.idle()) {
+		d, now := sh.due[0], time.Now()
 		switch wait := latest(d.due(), s.pausedUntil).Sub(now); {
 		case wait > 0:
 			return wait
 		case len(d.jobs) == 0:
-			heap.Pop(&sh.agenda)
+			heap.Pop(&sh.due)
 			delete(s.destinations, d.key)
 		case s.discardFirst(d, now):
-			heap.Fix(&sh.agenda, 0)
+			heap.Fix(&sh.due, 0)
 		case sh.bookTurn(now).After(now):
 			return sh.turn.Sub(now)
 		default:
-			heap.Pop(&sh.agenda)
+			heap.Pop(&sh.due)
 			s.begin(ctx, d, now)
 		}
 	}
@@ -155,7 +155,7 @@ func (s *scheduler) dispatch(ctx context.Context, sh *share) time.Duration {
 // discardFirst removes a destination's first job if it is not worth a try.
 func (s *scheduler) discardFirst(d *destination, now time.Time) bool {
 	switch j := d.jobs[0]; {
-	case s.shuns(j):
+	case s.isRefused(j):
 		s.counts.Count(Suppressed)
 	case now.Sub(j.asked) > usefulFor:
 		s.drop("they could not be sent within an hour")
@@ -178,13 +178,13 @@ func (s *scheduler) begin(ctx context.Context, d *destination, now time.Time) {
 	})
 }
 
-// settle puts a destination back on the agenda, with its job if that gets another try.
+// settle puts a destination back on its share's heap, with its job if that gets another try.
 func (s *scheduler) settle(r result) {
 	d, now := r.to, time.Now()
 	current := r.pauses == s.pauses // a try from before the last pause says nothing new
 	d.share.inFlight--
 	d.share.jobs -= len(d.jobs)
-	d.share = s.shareOf(d.key) // this try may have proved it
+	d.share = s.shareOf(d.key) // if the upstream accepted this try, the destination is now proven
 	d.share.jobs += len(d.jobs)
 	switch {
 	case r.Class == Reauth:
@@ -207,13 +207,13 @@ func (s *scheduler) settle(r result) {
 	if r.Class == Reauth || r.Class == Later {
 		s.requeue(d, r.job)
 	}
-	heap.Push(&d.share.agenda, d)
+	heap.Push(&d.share.due, d)
 }
 
 func (s *scheduler) requeue(d *destination, j *job) {
-	if twin := d.twin(j); twin != nil {
-		j.Wake, j.asked = twin.Wake, twin.asked
-		d.jobs = slices.DeleteFunc(d.jobs, func(other *job) bool { return other == twin })
+	if duplicate := d.duplicate(j); duplicate != nil {
+		j.Wake, j.asked = duplicate.Wake, duplicate.asked
+		d.jobs = slices.DeleteFunc(d.jobs, func(other *job) bool { return other == duplicate })
 		s.counts.Count(Coalesced)
 	} else {
 		s.count(d, 1)
@@ -221,8 +221,8 @@ func (s *scheduler) requeue(d *destination, j *job) {
 	d.jobs = slices.Insert(d.jobs, 0, j)
 }
 
-// hurry ends every window and delay, so that a stop does not swallow trailing wakes.
-func (s *scheduler) hurry() {
+// makeAllDue ends every window and delay, so that a stop does not swallow trailing wakes.
+func (s *scheduler) makeAllDue() {
 	s.admitAll(s.unproven)
 	s.admitAll(s.proven)
 	for _, d := range s.destinations {
@@ -230,6 +230,6 @@ func (s *scheduler) hurry() {
 			j.due = j.asked
 		}
 	}
-	heap.Init(&s.proven.agenda)
-	heap.Init(&s.unproven.agenda)
+	heap.Init(&s.proven.due)
+	heap.Init(&s.unproven.due)
 }

@@ -19,7 +19,7 @@ type share struct {
 	announced  *recent.Map[digest, struct{}]
 
 	// The rest belongs to the scheduler's goroutine.
-	agenda   agenda
+	due      dueHeap
 	jobs     int
 	inFlight int
 	turn     time.Time // when the quotas allow the next try; zero until that is booked

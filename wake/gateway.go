@@ -95,15 +95,15 @@ func (g *Gateway) Run(ctx context.Context) {
 		case <-ticker.C:
 			g.stored(g.revocations.sweep())
 		case first := <-g.revocations.dead:
-			g.stored(g.revocations.bury(first))
+			g.stored(g.revocations.storeRetired(first))
 		case <-ctx.Done():
-			g.stored(g.revocations.bury())
+			g.stored(g.revocations.storeRetired())
 			return
 		}
 	}
 }
 
-// stored tells the operator of a failure, since no client may be told.
+// stored logs a failure to save, since the answer to a client must not show it.
 func (g *Gateway) stored(err error) bool {
 	if err != nil {
 		g.warnings.Warn("Revocations are NOT being stored", slog.Any("error", err))

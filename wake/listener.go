@@ -52,7 +52,7 @@ func newGuard(l net.Listener, limits Limits, log *slog.Logger) *guard {
 	}
 }
 
-// Accept asks about the address first, so that one which floods spends nothing that all share.
+// Accept checks the address's own limit first, so that a flood from it does not use up the overall limit.
 func (g *guard) Accept() (net.Conn, error) {
 	for {
 		conn, err := g.Listener.Accept()

@@ -13,7 +13,7 @@ import (
 const (
 	maxRevocations = 1_000_000
 	reserved       = 250_000 // more, for devices that a provider has accepted
-	maxUnburied    = 4096
+	maxUnstored    = 4096
 	maxErased      = 4096 // in one transaction
 	sweepInterval  = 10 * time.Minute
 )
@@ -44,7 +44,7 @@ type revocations struct {
 }
 
 func newRevocations(table records.Table) *revocations {
-	s := &revocations{table: table, limit: maxRevocations, dead: make(chan revocation, maxUnburied)}
+	s := &revocations{table: table, limit: maxRevocations, dead: make(chan revocation, maxUnstored)}
 	s.Decode = func(c records.Change) (revocation, bool) {
 		return revocation{c.Key, int64(binary.BigEndian.Uint64(c.Value)), c.Value[8] == 1}, true
 	}
@@ -80,8 +80,8 @@ func (s *revocations) retire(r revocation) {
 	}
 }
 
-// bury stores some retirements, and all that wait. Only one goroutine may call it.
-func (s *revocations) bury(dead ...revocation) error {
+// storeRetired stores some retirements, and all that wait. Only one goroutine may call it.
+func (s *revocations) storeRetired(dead ...revocation) error {
 	for range len(s.dead) {
 		dead = append(dead, <-s.dead)
 	}

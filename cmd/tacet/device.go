@@ -32,7 +32,7 @@ func deviceCommand() *cli.Command {
 					&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "Write the WireGuard configuration to this new `FILE`, not as a QR code", TakesFile: true},
 					&cli.StringFlag{Name: "public-key", Usage: "The `KEY` of a pair that the phone has made itself"},
 				},
-				Action: taking(1, 1, addDevice),
+				Action: taking(1, 1, withSettings(addDevice)),
 			},
 			{Name: "list", Aliases: []string{"l"}, Usage: "List the devices", Action: taking(0, 0, listDevices)},
 			{Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Cut a device off at once", ArgsUsage: "NAME", Action: taking(1, 1, removeDevice)},
@@ -41,16 +41,12 @@ func deviceCommand() *cli.Command {
 	}
 }
 
-func addDevice(ctx context.Context, cmd *cli.Command, args []string) error {
-	settings, err := config.Load(cmd)
-	if err != nil {
-		return err
-	}
+func addDevice(ctx context.Context, cmd *cli.Command, settings *config.Config) error {
 	publicKey, privateKey, err := chooseKey(cmd, &settings.Tunnel)
 	if err != nil {
 		return err
 	}
-	order := daemon.DeviceOrder(settings, args[0], publicKey)
+	order := daemon.DeviceOrder(settings, cmd.Args().First(), publicKey)
 	device, err := call(ctx, cmd, admin.AddDevice, order)
 	if err != nil {
 		return err
@@ -145,18 +141,11 @@ func listDevices(ctx context.Context, cmd *cli.Command, _ []string) error {
 }
 
 func removeDevice(ctx context.Context, cmd *cli.Command, args []string) error {
-	if err := change(ctx, cmd, "", admin.RemoveDevice, args[0]); err != nil {
-		return err
-	}
-	say(cmd, "device %s removed", args[0])
-	return nil
+	err := change(ctx, cmd, "", admin.RemoveDevice, args[0])
+	return report(cmd, err, "device %s removed", args[0])
 }
 
 func releaseDevice(ctx context.Context, cmd *cli.Command, args []string) error {
 	released, err := call(ctx, cmd, admin.ReleaseDevice, args[0])
-	if err != nil {
-		return err
-	}
-	say(cmd, "endpoints released from device %s: %d", args[0], released)
-	return nil
+	return report(cmd, err, "endpoints released from device %s: %d", args[0], released)
 }

@@ -26,15 +26,13 @@ func healthCommand() *cli.Command {
 		Name:   "health",
 		Usage:  "Ask the server on this machine whether it is up, and fail if not",
 		Flags:  config.Flags(),
-		Action: taking(0, 0, checkHealth),
+		Action: taking(0, 0, withSettings(checkHealth)),
 	}
 }
 
-func checkHealth(ctx context.Context, cmd *cli.Command, _ []string) error {
-	settings, err := config.Load(cmd)
-	if err != nil {
-		return err
-	}
+func checkHealth(ctx context.Context, cmd *cli.Command, settings *config.Config) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
+	defer cancel()
 	switch listen := settings.Listen; {
 	case len(listen.HTTP) > 0:
 		err = askHealth(ctx, "http", "tcp", listen.HTTP[0])
@@ -58,8 +56,6 @@ func checkHealth(ctx context.Context, cmd *cli.Command, _ []string) error {
 
 // askHealth dials a listener's own address. One with no host means this machine.
 func askHealth(ctx context.Context, scheme, network, address string) error {
-	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
-	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, scheme+"://localhost/v1/health", nil)
 	if err != nil {
 		return err
@@ -87,8 +83,6 @@ func askHealth(ctx context.Context, scheme, network, address string) error {
 
 // askGatewayHealth is for a server with no other listener.
 func askGatewayHealth(ctx context.Context, settings *config.Config) error {
-	ctx, cancel := context.WithTimeout(ctx, healthTimeout)
-	defer cancel()
 	if p := daemon.ProbeOwnGateway(ctx, settings, "https://"+dialable(settings.Wake.Listen)); p.Class != upstream.Sent {
 		return errors.New(p.Reason)
 	}

@@ -55,7 +55,7 @@ func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
 		row(what, "%d", s.Figures.Drops[what])
 	}
 	for _, class := range slices.Sorted(maps.Keys(s.Figures.Wakes)) {
-		row("Wakes: "+string(class), "%d", s.Figures.Wakes[class])
+		row("Wakes: "+class, "%d", s.Figures.Wakes[class])
 	}
 	return table.Flush()
 }
@@ -105,15 +105,11 @@ func doctorCommand() *cli.Command {
 	return &cli.Command{
 		Name: "doctor", Usage: "Walk the path through base-url, and name each fault with its cure",
 		Description: "Give it the running server's settings. It changes nothing, and fails on a fault but not on a warning.",
-		Flags:       config.Flags(), Action: taking(0, 0, examine),
+		Flags:       config.Flags(), Action: taking(0, 0, withSettings(examine)),
 	}
 }
 
-func examine(ctx context.Context, cmd *cli.Command, _ []string) error {
-	settings, err := config.Load(cmd)
-	if err != nil {
-		return err
-	}
+func examine(ctx context.Context, cmd *cli.Command, settings *config.Config) error {
 	faults := 0
 	for _, f := range doctor.Examine(ctx, daemon.Installation(settings), doctor.ThisMachine()) {
 		const row = "%-9s  %-11s  %s"

@@ -80,6 +80,17 @@ func taking(least, most int, do action) cli.ActionFunc {
 	}
 }
 
+// withSettings loads the server's settings for an action.
+func withSettings(do func(context.Context, *cli.Command, *config.Config) error) action {
+	return func(ctx context.Context, cmd *cli.Command, _ []string) error {
+		settings, err := config.Load(cmd)
+		if err != nil {
+			return err
+		}
+		return do(ctx, cmd, settings)
+	}
+}
+
 func usageError(cmd *cli.Command) error {
 	if cmd.ArgsUsage == "" {
 		return fmt.Errorf("%s takes no arguments", cmd.FullName())

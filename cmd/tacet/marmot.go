@@ -27,7 +27,7 @@ func marmotCommand() *cli.Command {
 		Name: "marmot", Usage: "Set up and try the Marmot notification server",
 		Commands: []*cli.Command{
 			{Name: "keygen", Usage: "Write a new secret key to a file, and print its public key", ArgsUsage: "FILE", Action: taking(1, 1, makeMarmotKey)},
-			{Name: "info", Usage: "Print what an app must know of this server", Flags: config.Flags(), Action: taking(0, 0, showMarmot)},
+			{Name: "info", Usage: "Print what an app must know of this server", Flags: config.Flags(), Action: taking(0, 0, withSettings(showMarmot))},
 			marmotSealCommand(), marmotTriggerCommand(),
 		},
 	}
@@ -44,11 +44,7 @@ func makeMarmotKey(_ context.Context, cmd *cli.Command, args []string) error {
 	return nil
 }
 
-func showMarmot(_ context.Context, cmd *cli.Command, _ []string) error {
-	settings, err := config.Load(cmd)
-	if err != nil {
-		return err
-	}
+func showMarmot(_ context.Context, cmd *cli.Command, settings *config.Config) error {
 	m, err := daemon.MarmotSettings(settings, upstream.Senders{})
 	if err != nil {
 		return err

@@ -15,6 +15,14 @@ func say(cmd *cli.Command, format string, args ...any) {
 	fmt.Fprintf(cmd.Root().Writer, format+"\n", args...)
 }
 
+// report prints a line if a command has succeeded, and otherwise returns its error.
+func report(cmd *cli.Command, err error, format string, args ...any) error {
+	if err == nil {
+		say(cmd, format, args...)
+	}
+	return err
+}
+
 // printable keeps a text that came through the API from steering the terminal.
 func printable(text string) string {
 	quoted := strconv.Quote(text)

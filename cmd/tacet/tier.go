@@ -132,11 +132,8 @@ func changeTier(ctx context.Context, cmd *cli.Command, args []string) error {
 }
 
 func removeTier(ctx context.Context, cmd *cli.Command, args []string) error {
-	if _, err := call(ctx, cmd, admin.RemoveTier, args[0]); err != nil {
-		return err
-	}
-	say(cmd, "tier %s removed", args[0])
-	return nil
+	_, err := call(ctx, cmd, admin.RemoveTier, args[0])
+	return report(cmd, err, "tier %s removed", args[0])
 }
 
 func listTiers(ctx context.Context, cmd *cli.Command, _ []string) error {

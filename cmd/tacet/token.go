@@ -47,11 +47,7 @@ func addToken(ctx context.Context, cmd *cli.Command, args []string) (err error) 
 		return err
 	}
 	token, err := call(ctx, cmd, admin.AddToken, order)
-	if err != nil {
-		return about(args[0], err)
-	}
-	say(cmd, "token %s created for user %s, %s%s", string(token), args[0], expiry(order.Expires, time.UnixDate), limitation(order.Scope))
-	return nil
+	return report(cmd, about(args[0], err), "token %s created for user %s, %s%s", string(token), args[0], expiry(order.Expires, time.UnixDate), limitation(order.Scope))
 }
 
 // tokenScope refuses an empty flag: an unset shell variable must not lift a limit.
@@ -96,11 +92,8 @@ func expiry(at time.Time, layout string) string {
 }
 
 func removeToken(ctx context.Context, cmd *cli.Command, args []string) error {
-	if err := change(ctx, cmd, args[0], admin.RemoveToken, admin.TokenOrder{User: args[0], Token: acl.Token(args[1])}); err != nil {
-		return err
-	}
-	say(cmd, "token %s for user %s removed", args[1], args[0])
-	return nil
+	err := change(ctx, cmd, args[0], admin.RemoveToken, admin.TokenOrder{User: args[0], Token: acl.Token(args[1])})
+	return report(cmd, err, "token %s for user %s removed", args[1], args[0])
 }
 
 func listTokens(ctx context.Context, cmd *cli.Command, args []string) error {

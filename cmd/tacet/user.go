@@ -77,19 +77,13 @@ func addUser(ctx context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := change(ctx, cmd, name, admin.AddUser, admin.Account{Name: name, Role: role, Hash: hash}); err != nil {
-		return err
-	}
-	say(cmd, "user %s added with role %s", name, role)
-	return nil
+	err = change(ctx, cmd, name, admin.AddUser, admin.Account{Name: name, Role: role, Hash: hash})
+	return report(cmd, err, "user %s added with role %s", name, role)
 }
 
 func removeUser(ctx context.Context, cmd *cli.Command, args []string) error {
-	if err := change(ctx, cmd, args[0], admin.RemoveUser, acl.ResolveName(args[0])); err != nil {
-		return err
-	}
-	say(cmd, "user %s removed", args[0])
-	return nil
+	err := change(ctx, cmd, args[0], admin.RemoveUser, acl.ResolveName(args[0]))
+	return report(cmd, err, "user %s removed", args[0])
 }
 
 func changePassword(ctx context.Context, cmd *cli.Command, args []string) error {
@@ -100,19 +94,13 @@ func changePassword(ctx context.Context, cmd *cli.Command, args []string) error 
 	if err != nil {
 		return err
 	}
-	if err := change(ctx, cmd, args[0], admin.SetHash, admin.Account{Name: acl.ResolveName(args[0]), Hash: hash}); err != nil {
-		return err
-	}
-	say(cmd, "changed password for user %s", args[0])
-	return nil
+	err = change(ctx, cmd, args[0], admin.SetHash, admin.Account{Name: acl.ResolveName(args[0]), Hash: hash})
+	return report(cmd, err, "changed password for user %s", args[0])
 }
 
 func changeRole(ctx context.Context, cmd *cli.Command, args []string) error {
-	if err := change(ctx, cmd, args[0], admin.SetRole, admin.Account{Name: acl.ResolveName(args[0]), Role: acl.Role(args[1])}); err != nil {
-		return err
-	}
-	say(cmd, "changed role for user %s to %s", args[0], args[1])
-	return nil
+	err := change(ctx, cmd, args[0], admin.SetRole, admin.Account{Name: acl.ResolveName(args[0]), Role: acl.Role(args[1])})
+	return report(cmd, err, "changed role for user %s to %s", args[0], args[1])
 }
 
 func changeUserTier(ctx context.Context, cmd *cli.Command, args []string) error {
@@ -129,18 +117,10 @@ func changeUserTier(ctx context.Context, cmd *cli.Command, args []string) error 
 
 func releaseEndpoints(ctx context.Context, cmd *cli.Command, args []string) error {
 	released, err := call(ctx, cmd, admin.ReleaseEndpoints, args[0])
-	if err != nil {
-		return about(args[0], err)
-	}
-	say(cmd, "endpoints released from user %s: %d", args[0], released)
-	return nil
+	return report(cmd, about(args[0], err), "endpoints released from user %s: %d", args[0], released)
 }
 
 func printHash(_ context.Context, cmd *cli.Command, _ []string) error {
 	hash, err := newPassword()
-	if err != nil {
-		return err
-	}
-	say(cmd, "%s", hash)
-	return nil
+	return report(cmd, err, "%s", hash)
 }

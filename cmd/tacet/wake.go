@@ -24,29 +24,22 @@ func wakeCommand() *cli.Command {
 	return &cli.Command{
 		Name: "wake", Usage: "Run and use gateways that wake phones with sealed capabilities",
 		Commands: slices.Concat([]*cli.Command{
-			{Name: "info", Usage: "Print what clients need to know of this server's gateway, and list its keys", Flags: config.Flags(), Action: taking(0, 0, showGateway)},
+			{Name: "info", Usage: "Print what clients need to know of this server's gateway, and list its keys", Flags: config.Flags(), Action: taking(0, 0, withSettings(showGateway))},
 			{
 				Name: "rotate", Usage: "Seal with a new key from now on, also while the gateway runs",
 				Description: "Older keys stay for as long as their capabilities live.",
-				Flags:       append(config.Flags(), drop), Action: taking(0, 0, rotateGatewayKeys),
+				Flags:       append(config.Flags(), drop), Action: taking(0, 0, withSettings(rotateGatewayKeys)),
 			},
 			wakeRelayCommand(),
 		}, wakeClientCommands()),
 	}
 }
 
-func loadGatewaySettings(cmd *cli.Command) (*config.Config, error) {
-	settings, err := config.Load(cmd)
-	if err == nil && settings.Wake.Dir == "" {
-		err = errors.New("wake-dir is not set, so there is no gateway: give its settings with --config")
-	}
-	return settings, err
-}
+var errNoGateway = errors.New("wake-dir is not set, so there is no gateway: give its settings with --config")
 
-func showGateway(_ context.Context, cmd *cli.Command, _ []string) error {
-	settings, err := loadGatewaySettings(cmd)
-	if err != nil {
-		return err
+func showGateway(_ context.Context, cmd *cli.Command, settings *config.Config) error {
+	if settings.Wake.Dir == "" {
+		return errNoGateway
 	}
 	if settings.Wake.Origin.IsZero() {
 		return errors.New("neither wake-origin nor wake-listen is set: give the gateway's settings with --config")
@@ -59,10 +52,9 @@ func showGateway(_ context.Context, cmd *cli.Command, _ []string) error {
 	return listGatewayKeys(cmd, daemon.WakeFolder(settings))
 }
 
-func rotateGatewayKeys(_ context.Context, cmd *cli.Command, _ []string) error {
-	settings, err := loadGatewaySettings(cmd)
-	if err != nil {
-		return err
+func rotateGatewayKeys(_ context.Context, cmd *cli.Command, settings *config.Config) error {
+	if settings.Wake.Dir == "" {
+		return errNoGateway
 	}
 	if err := daemon.WakeFolder(settings).Rotate(cmd.Uint32Slice("drop")...); err != nil {
 		return err

@@ -23,8 +23,7 @@ func paceCollector(ctx context.Context) {
 		return
 	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
+	ticks := time.Tick(time.Second)
 	for current := 100; ; {
 		metrics.Read(live)
 		percent := int(min(max(100*heapHeadroom/(1+live[0].Value.Uint64()), leastGCPercent), mostGCPercent))
@@ -35,7 +34,7 @@ func paceCollector(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
+		case <-ticks:
 		}
 	}
 }

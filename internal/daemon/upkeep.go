@@ -81,15 +81,14 @@ func (d *Daemon) startJobs(ctx context.Context, jobs []job) {
 
 // maintain watches the clock, and reloads the log level when asked.
 func (d *Daemon) maintain(ctx context.Context, hangups <-chan os.Signal, reload func() (*config.Config, error)) {
-	ticker := time.NewTicker(d.settings.ManagerInterval)
-	defer ticker.Stop()
+	ticks := time.Tick(d.settings.ManagerInterval)
 	for last := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-hangups:
 			d.reloadLogLevel(reload)
-		case now := <-ticker.C:
+		case now := <-ticks:
 			warnOfClockJump(d.log, now.Round(0).Sub(last.Round(0)), now.Sub(last))
 			last = now
 		}

@@ -66,7 +66,7 @@ func (b *Bridge) Bind(d Device, name topic.Name, gateway origin.Origin, grant ko
 	if grant.Expires.IsZero() {
 		grant.Expires = now.Add(komms.IssuedLife)
 	}
-	// A credential that is removed after this look has its sweep after the save.
+	// If the credential is removed after the snapshot is read, its sweep waits for this lock, and so sees the new binding.
 	b.changing.Lock()
 	defer b.changing.Unlock()
 	snapshot := b.access.Snapshot()

@@ -68,7 +68,7 @@ type notice struct {
 	at    time.Time
 }
 
-// A wait is a trigger that a WebSocket may yet make needless.
+// A wait is a trigger that is skipped if the device's WebSocket confirms the message in time.
 type wait struct {
 	binding  *binding
 	presence *Presence
@@ -174,7 +174,7 @@ func (b *Bridge) settle(ctx context.Context) {
 	}
 }
 
-// trigger makes one destination of a capability, however many topics it is bound to.
+// trigger queues a wake. A capability counts as one destination, however many topics it is bound to.
 func (b *Bridge) trigger(bound *binding) {
 	g, listed := b.gateways[bound.Gateway]
 	if !listed {

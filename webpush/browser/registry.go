@@ -195,12 +195,12 @@ func (r *Registry) isOrphan(e *entry) bool {
 	return !ok
 }
 
-func (r *Registry) erase(doomed func(*entry) bool) error {
+func (r *Registry) erase(unwanted func(*entry) bool) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	return r.table.Revise(func() (changes []records.Change) {
 		for _, e := range r.mirror.All() {
-			if doomed(e) {
+			if unwanted(e) {
 				changes = append(changes, records.Change{Key: e.key})
 			}
 		}

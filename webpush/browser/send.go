@@ -99,14 +99,14 @@ func (r *Registry) Run(ctx context.Context) {
 				r.queue(e, tell, m.Topic)
 			}
 		case e := <-r.dead:
-			r.warnIf(r.bury(e))
+			r.warnIf(r.eraseDead(e))
 		case <-ctx.Done():
 		}
 	}
 }
 
-// bury spares a subscription that was renewed since it was found dead.
-func (r *Registry) bury(e *entry) error {
+// eraseDead erases a subscription, unless it was renewed since it was found dead.
+func (r *Registry) eraseDead(e *entry) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	return r.table.Revise(func() []records.Change {
