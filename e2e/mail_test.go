@@ -63,7 +63,7 @@ func TestMailGoesOutAndInAndLeavesNothingBehind(t *testing.T) {
 		sender.client.expectGet(t, sender.baseURL+relay.expand("/{room}/publish?title={event}&tags=skull&message={body}&email="+to), http.StatusOK)
 	}
 	got := relay.awaitMailed(markers["topic"])
-	if got.Title != relay.expand("💀 {event}") || !strings.HasPrefix(got.Message, relay.expand("{body}\r\n\r\n--\r\nPublished to "+sender.baseURL+"/{room} on ")) {
+	if got.Title != relay.expand("💀 {event}") || !strings.HasPrefix(got.Message, relay.expand("{body}\n\n--\nPublished to "+sender.baseURL+"/{room} on ")) {
 		t.Errorf("got %q", got)
 	}
 
@@ -74,7 +74,7 @@ func TestMailGoesOutAndInAndLeavesNothingBehind(t *testing.T) {
 	mail := func(token, header string) string {
 		return "MAIL FROM:<{client}@example.org>\nRCPT TO:<{topic}+" + token + "@push.test>\nDATA\n" + header + "\n\n{body}\n.\n"
 	}
-	script := "EHLO [{source}]\n{body}\n" + mail("{token}", "Subject: {event}") + "MAIL FROM:<{client}@example.org>\nRCPT TO:<{topic}+{wrongToken}@push.test>\nRSET\n" + mail("{token}", "{body}") + "QUIT\n"
+	script := "EHLO [{source}]\n{body}\n" + mail("{token}", "Subject: {event}") + "MAIL FROM:<{client}@example.org>\nRCPT TO:<{topic}+{wrongToken}@push.test>\nRSET\n" + mail("{token}", "Content-Type: multipart/mixed; boundary={body}") + "QUIT\n"
 	_, err = io.WriteString(conn, relay.expand(strings.ReplaceAll(script, "\n", "\r\n")))
 	must.Succeed(t, err)
 	replies, err := io.ReadAll(conn)

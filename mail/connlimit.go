@@ -1,18 +1,13 @@
 package mail
 
 import (
-	"bytes"
+	"bufio"
 	"context"
 	"io"
 	"net"
 	"net/netip"
-	"os"
-	"regexp"
 	"sync"
-	"sync/atomic"
 	"time"
-
-	"github.com/emersion/go-smtp"
 
 	"github.com/tacet-push/tacet/internal/ipaddr"
 )
@@ -51,7 +46,10 @@ func (l *connLimiter) Accept() (net.Conn, error) {
 		if l.acquire(network) {
 			ctx, cancel := context.WithTimeout(l.ctx, maxLifetime)
 			context.AfterFunc(ctx, func() { _ = conn.SetReadDeadline(time.Now()) })
-			return &limitedConn{Conn: conn, ctx: ctx, release: sync.OnceFunc(func() { cancel(); l.release(network) })}, nil
+			return &limitedConn{
+				Conn: conn, input: bufio.NewReader(conn), ctx: ctx,
+				release: sync.OnceFunc(func() { cancel(); l.release(network) }),
+			}, nil
 		}
 		_, _ = io.WriteString(conn, "421 4.3.2 Too many connections\r\n") // a new socket has room for it
 		_ = conn.Close()
@@ -81,55 +79,3 @@ func (l *connLimiter) release(network netip.Prefix) {
 }
 
 func peerOf(conn net.Conn) netip.Addr { return ipaddr.Of(conn.RemoteAddr().String()) }
-
-// A limitedConn is a connection that the connLimiter has accepted.
-type limitedConn struct {
-	net.Conn
-	ctx     context.Context
-	release func()
-	line    []byte // the start of a reply
-
-	inMail     atomic.Bool // a mail is being read, whose lines may be longer than a command
-	lineLength int         // bytes read since the last end of a line
-}
-
-func (c *limitedConn) Read(p []byte) (int, error) {
-	// In this order, so that the new deadline cannot undo the one that ctx sets.
-	if err := c.SetReadDeadline(time.Now().Add(idleTimeout)); err != nil {
-		return 0, err
-	}
-	if c.ctx.Err() != nil {
-		return 0, os.ErrDeadlineExceeded
-	}
-	if c.lineLength > maxCommand && !c.inMail.Load() {
-		return 0, smtp.ErrTooLongLine
-	}
-	n, err := c.Conn.Read(p)
-	c.lineLength += n
-	if end := bytes.LastIndexByte(p[:n], '\n'); end >= 0 {
-		c.lineLength = n - end - 1
-	}
-	return n, err
-}
-
-// echoes matches the replies in which go-smtp repeats a client's name, a sender
-// or a recipient. It has no setting for their words.
-var echoes = regexp.MustCompile(`(?m)^(250-|250 2\.0\.0 )(?:Hello |[^<\n]*<).*\r$`)
-
-// Write sends whole lines, without their echoes.
-func (c *limitedConn) Write(p []byte) (int, error) {
-	if c.line = append(c.line, p...); !bytes.HasSuffix(c.line, []byte("\n")) {
-		return len(p), nil
-	}
-	_, err := c.Conn.Write(echoes.ReplaceAll(c.line, []byte("${1}OK\r")))
-	c.line = nil
-	if err != nil {
-		return 0, err
-	}
-	return len(p), nil
-}
-
-func (c *limitedConn) Close() error {
-	c.release()
-	return c.Conn.Close()
-}

@@ -37,9 +37,9 @@ func TestTextStaysText(t *testing.T) {
 		strings.Repeat("€ ", 100) + "!":          strings.Repeat("€ ", 100) + "!",
 		strings.Repeat("x", 4000):                strings.Repeat("x", maxSubject),
 	} {
-		body := "=41 ü\r\n.\r\n" + strings.Repeat("y", 2000)
+		body := "=41 ü\n.\n" + strings.Repeat("y", 2000)
 		wire := Letter{To: "a@b", Subject: subject, Body: body}.encode(mail.Address{Address: "c@d"}, time.Now())
-		title, text, err := parse(wire, maxMailSize)
+		title, text, err := parse(wire)
 		must.Succeed(t, err)
 		equal(t, "subject", title, want)
 		equal(t, "body", text, body)

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
 	"github.com/tacet-push/tacet/acl"
@@ -104,22 +103,6 @@ type session struct {
 	publish Publish // for the latest recipient that was admitted
 }
 
-func (*session) AuthMechanisms() []string { return []string{sasl.Plain} }
-
-// Auth only notes the login, since a token in the address may yet replace it.
-func (s *session) Auth(mechanism string) (sasl.Server, error) {
-	if mechanism != sasl.Plain {
-		return nil, smtp.ErrAuthUnknownMechanism
-	}
-	return sasl.NewPlainServer(func(_, user, password string) error {
-		s.login = (&acl.Credentials{User: user, Password: password})
-		if user == "" {
-			s.login = &acl.Credentials{Token: acl.Token(password)}
-		}
-		return nil
-	}), nil
-}
-
 func (*session) Mail(string, *smtp.MailOptions) error { return nil }
 
 func (s *session) Rcpt(address string, _ *smtp.RcptOptions) error {
@@ -160,7 +143,8 @@ func (s *session) receive(data io.Reader) error {
 func (r *Receiver) parseOneAtATime(raw []byte) (title, text string, _ error) {
 	r.parsing.Lock()
 	defer r.parsing.Unlock()
-	return parse(raw, r.TextLimit)
+	title, text, err := parse(raw)
+	return title, shorten(text, r.TextLimit), err
 }
 
 // finish counts a mail's outcome, and returns the reply to it.

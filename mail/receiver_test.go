@@ -109,6 +109,33 @@ func TestReceiverReadsAddressAndLogin(t *testing.T) {
 	d.say("RCPT TO:<to-a@push.test>", 250).say("RCPT TO:<to-b@push.test>", 452)
 }
 
+func TestReceiverTakesAnySender(t *testing.T) {
+	arrivals := make(chan arrival, 1)
+	address, _ := startReceiver(t, func(a arrival) error { arrivals <- a; return nil })
+	d := greet(t, address)
+	const text = "MAIL FROM:<root>" // which is left alone inside a mail
+	for _, from := range []string{"<root>", "root", " <root@>", "<>", "", "NAS <nas@home> SIZE=9", "<a b@c> AUTH=<> SMTPUTF8"} {
+		d.say("mail from:"+from, 250).say("RCPT TO:<to-a@push.test>", 250).say("DATA", 354).say(text+"\r\n.", 250)
+		equal(t, from, next(t, arrivals).Text, text)
+	}
+	d.say("RSET\r\nMAIL FROM:<root>\r\nRCPT TO:<to-a@push.test>\r\nBDAT 18 LAST\r\n"+text, 250).expect(250).expect(250).expect(250)
+	equal(t, "pipelined", next(t, arrivals).Text, text)
+}
+
+func TestReceiverTakesAuthLogin(t *testing.T) {
+	arrivals := make(chan arrival, 1)
+	address, _ := startReceiver(t, func(a arrival) error { arrivals <- a; return nil })
+	const ann, pw = "YW5u", "cHc="
+	for want, d := range map[acl.Credentials]dialogue{
+		{User: "ann", Password: "pw"}:  greet(t, address).say("AUTH LOGIN", 334).say(ann, 334).say(pw, 235),
+		{User: "ann", Password: "ann"}: greet(t, address).say("AUTH LOGIN "+ann, 334).say(ann, 235),
+		{Token: "pw"}:                  greet(t, address).say("AUTH LOGIN", 334).say("", 334).say(pw, 235),
+	} {
+		d.mail("to-a@push.test", "x", 250)
+		equal(t, "login", *next(t, arrivals).Credentials, want)
+	}
+}
+
 func TestReceiverTellsTemporaryFromPermanentRefusals(t *testing.T) {
 	outcomes := map[string]error{"busy": &Refusal{"busy", true}, "denied": &Refusal{"denied", false}, "odd": errors.New("secret")}
 	address, _ := startReceiver(t, func(a arrival) error { return outcomes[a.Text] })

@@ -188,7 +188,7 @@ func (s *Sender) put(p queuedLetter) {
 	}
 }
 
-// take removes the first queuedLetter if it is due.
+// take removes the first letter if it is due.
 func (s *Sender) take(now time.Time) (p queuedLetter, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -200,7 +200,7 @@ func (s *Sender) take(now time.Time) (p queuedLetter, ok bool) {
 	return p, true
 }
 
-// wait returns when a queuedLetter may be due, or ctx is done.
+// wait returns when a letter may be due, or ctx is done.
 func (s *Sender) wait(ctx context.Context) {
 	var due <-chan time.Time
 	s.mu.Lock()
