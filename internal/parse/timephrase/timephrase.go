@@ -1,5 +1,6 @@
-// Package timephrase reads a time that is still to come, in all the ways that ntfy
-// lets people write one.
+// Package timephrase reads a time that is still to come, in the ways that ntfy
+// lets people write one. Every word must be understood: a parser that picks a
+// time out of prose would skip the rest, and schedule a message wrongly.
 package timephrase
 
 import (
@@ -7,17 +8,21 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/olebedev/when"
-
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
-// maxPhrase bounds the work of the English parser's many patterns.
+// maxPhrase bounds the work of the many patterns.
 const maxPhrase = 128
 
-var errUnreadable = errors.New(`write a duration like 30m, a future time in Unix seconds or RFC 3339, or a phrase like "tomorrow, 10am"`)
+var (
+	errUnreadable = errors.New(`write a duration like 30m, a time like 2030-12-31 18:00 or in Unix seconds, or a phrase like "tomorrow, 10am"`)
+	errPassed     = errors.New("that time has passed")
+	errNoSuchDay  = errors.New("there is no such day; write the date like 2030-12-31")
+	errNoSuchTime = errors.New("there is no such time of day; write it like 18:30 or 6:30pm")
+	errAmbiguous  = errors.New("that can mean two different times; write it like 2030-12-31 18:00")
+)
 
-// Parse reads a phrase in the time zone of now.
+// Parse reads a phrase in the time zone of now, unless it names another.
 func Parse(text string, now time.Time) (time.Time, error) {
 	if wait, err := lenient.Duration(text); err == nil {
 		return now.Add(wait), nil
@@ -25,27 +30,23 @@ func Parse(text string, now time.Time) (time.Time, error) {
 	if seconds, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return notBefore(time.Unix(min(seconds, 1<<50), 0), now)
 	}
-	if at, err := time.Parse(time.RFC3339, text); err == nil {
-		return notBefore(at, now)
+	if len(text) > maxPhrase {
+		return time.Time{}, errUnreadable
 	}
-	if len(text) <= maxPhrase {
-		// A time of day that has passed means the same time tomorrow.
-		for _, phrase := range []string{text, "tomorrow, " + text} {
-			found, err := when.EN.Parse(phrase, now)
-			if err != nil || found == nil {
-				break
-			}
-			if found.Time.After(now) {
-				return found.Time, nil
-			}
-		}
+	p, err := scan(text)
+	if err != nil {
+		return time.Time{}, err
 	}
-	return time.Time{}, errUnreadable
+	at, err := p.resolve(now)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return notBefore(at, now)
 }
 
 func notBefore(at, now time.Time) (time.Time, error) {
 	if at.Unix() < now.Unix() {
-		return time.Time{}, errors.New("that time has passed")
+		return time.Time{}, errPassed
 	}
 	return at, nil
 }
