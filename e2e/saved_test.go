@@ -118,8 +118,13 @@ func TestSavedJSONMeansTheSameOrNamesItsLine(t *testing.T) {
 		expect("curly quotes", around(strings.Replace(route.member, `"`, "“", 1)), http.StatusBadRequest, "line 2: this is not JSON; look for a curly")
 		expect("a stray comma", around(route.member+","), http.StatusBadRequest, "line 2: this is not JSON")
 		twice := around(route.member + ",\n" + route.member)
-		expect("a repeated key", twice, http.StatusBadRequest, "line 3: ")
-		expect("a repeated key", twice, http.StatusBadRequest, "is given twice")
+		if strings.Contains(target, "/_matrix/") {
+			expect("a repeated key", twice, http.StatusBadRequest, "line 3: ")
+			expect("a repeated key", twice, http.StatusBadRequest, "is given twice")
+		} else {
+			expect("a repeated key", twice, http.StatusOK, route.want)
+		}
+		expect("a repeated key that is not used", around(`"spare":1,"spare":2,`+route.member), http.StatusOK, route.want)
 	}
 
 	// A sender chooses an event's content, and must not be able to stall a pusher with it.

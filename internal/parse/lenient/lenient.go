@@ -21,12 +21,19 @@ import (
 // ErrEmpty means that there is no JSON at all.
 var ErrEmpty = errors.New("the body is empty")
 
-// Text returns UTF-8. Anything else is taken as Latin-1, in its Windows form.
+// Text returns UTF-8. What is valid stays, and any other byte is taken as Latin-1, in its Windows form.
 func Text(s string) string {
-	if !utf8.ValidString(s) {
-		s, _ = charmap.Windows1252.NewDecoder().String(s) // every byte decodes
+	if utf8.ValidString(s) {
+		return s
 	}
-	return s
+	var text strings.Builder
+	for i, r := range s {
+		if r == utf8.RuneError && !strings.HasPrefix(s[i:], string(utf8.RuneError)) {
+			r = charmap.Windows1252.DecodeByte(s[i])
+		}
+		text.WriteRune(r)
+	}
+	return text.String()
 }
 
 // document returns UTF-8 with no byte-order mark, and also reads UTF-16 that has one.
@@ -61,7 +68,7 @@ func Line(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:min(offset, len(data))], []byte("\n"))
 }
 
-// JSON decodes one value, which repeats no key. Its error gives the line and the cause, and quotes nothing.
+// JSON decodes one value. Its error gives the line and the cause, and quotes nothing.
 func JSON[T any](data []byte, into *T) error {
 	data = bytes.TrimRight(document(data), "\x00 \t\r\n")
 	decoder := json.NewDecoder(bytes.NewReader(data))
@@ -86,9 +93,6 @@ func JSON[T any](data []byte, into *T) error {
 	case int(decoder.InputOffset()) < len(data):
 		rest := bytes.TrimSpace(data[decoder.InputOffset():])
 		return at(int64(len(data)-len(rest)), "something follows the JSON; send one object at a time")
-	}
-	if first, second, found := repeatedKey(data, reflect.TypeFor[T]().Kind() == reflect.Struct); found {
-		return at(int64(second), fmt.Sprintf("a key is given twice, first on line %d; keep one of the two", Line(data, first)))
 	}
 	return nil
 }

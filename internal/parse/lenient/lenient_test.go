@@ -1,10 +1,9 @@
 package lenient
 
 import (
-	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestJSON(t *testing.T) {
@@ -21,12 +20,9 @@ func TestJSON(t *testing.T) {
 		"{\"text\":\n":         "line 1: the JSON stops",
 		"{}\n{\"text\":\"é\"}": "line 2: something follows",
 
-		"{\"text\":\"a\",\n\"text\":\"b\"}":              "line 2: a key is given twice, first on line 1",
-		`{"text":"a","Text":"b"}`:                        "line 1: a key is given twice",
-		`{"text":"a","t\u0065xt":"b"}`:                   "line 1: a key is given twice",
-		`{"list":[{"a":1},{"a":1,"b":{},"a":2}]}`:        "line 1: a key is given twice",
-		`{"list":[{"a":1,"A":1},{"text":1}],"text":"é"}`: "é",
-		`{"a":"\\","b":"\"a\":{","text":"é"}`:            "é",
+		`{"unused":1,"unused":2,"text":"é"}`:      "é",
+		"{\"text\":\"grüße\",\"other\":\"\xff\"}": "grüße",
+		"{\"text\":\"ü \ufffd \xfc\x80\"}":        "ü \ufffd ü€",
 	} {
 		var got struct{ Text string }
 		if err := JSON([]byte(body), &got); err != nil {
@@ -38,22 +34,12 @@ func TestJSON(t *testing.T) {
 	}
 }
 
-// What a map was made from repeats no key, and it does once a member is put in again.
-func FuzzJSON(f *testing.F) {
-	for _, seed := range []string{`{"a":{"a":[{"a":"}"}]},"A":"\\"}`, `{"a":1,"a":2}`, `"\":"`, "\xff\xfe{\x00}\x00", `{}}`} {
-		f.Add([]byte(seed))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var value, again any
-		if JSON(data, &value) != nil {
-			return
-		}
-		clean, _ := json.Marshal(value)
-		if err := JSON(fmt.Appendf(nil, `{"k":%s,"l":%[1]s}`, clean), &again); err != nil {
-			t.Errorf("%s was refused: %v", clean, err)
-		}
-		if JSON(fmt.Appendf(nil, `{"k":%s,"k":0}`, clean), &again) == nil {
-			t.Errorf("%s hid a repeated key", clean)
+func FuzzText(f *testing.F) {
+	f.Add("grüße", byte(0xff), "日本")
+	f.Fuzz(func(t *testing.T, before string, stray byte, after string) {
+		got := Text(before + " " + string([]byte{stray}) + " " + after)
+		if !utf8.ValidString(got) || utf8.ValidString(before) && !strings.HasPrefix(got, before) || utf8.ValidString(after) && !strings.HasSuffix(got, after) {
+			t.Errorf("got %q", got)
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"sort"
 	"strings"
 
@@ -20,7 +21,7 @@ import (
 // Parse returns the keys and values of a file's one mapping, in turn. The path is
 // only for errors.
 func Parse(path string, data []byte) ([]*yaml.Node, error) {
-	text, err := plainText(data)
+	text, err := decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; save the file as UTF-8", path, err)
 	}
@@ -28,6 +29,12 @@ func Parse(path string, data []byte) ([]*yaml.Node, error) {
 		return nil, LineError(path, 1+strings.Count(before, "\n"), "this looks like UTF-16 with no byte-order mark, or like no text at all; save the file as UTF-8")
 	}
 	documents, err := parseDocuments(text)
+	if err != nil || slices.ContainsFunc(documents, hasStrayBlank) {
+		mended := mendBlanks(text)
+		if again, mendedErr := parseDocuments(mended); mendedErr == nil || err != nil {
+			text, documents, err = mended, again, mendedErr
+		}
+	}
 	switch {
 	case err != nil:
 		return nil, explain(path, text, firstBadLine(text, err), describeSyntax(err))
@@ -38,7 +45,7 @@ func Parse(path string, data []byte) ([]*yaml.Node, error) {
 	case len(documents) > 1:
 		return nil, LineError(path, documents[1].Line, "this begins a second YAML document; remove the --- above it")
 	}
-	if cut := cutShort(documents[0]); cut != nil {
+	if cut := findUnquoted(documents[0], unclosedCurly); cut != nil {
 		return nil, LineError(path, cut.Line, curlyQuotes)
 	}
 	return documents[0].Content, nil
@@ -46,31 +53,54 @@ func Parse(path string, data []byte) ([]*yaml.Node, error) {
 
 const curlyQuotes = "curly quotes do not keep YAML from ending a value at a #, a colon or a comma; put the value in straight quotes"
 
+// unclosedCurly matches a value that opens a curly quote and ends before the closing one.
 var unclosedCurly = regexp.MustCompile(`^([“„][^“”"]*|‘[^‘’']*|«[^»]*)$`)
 
-// cutShort finds a value that opens a curly quote and ends before the closing one.
-func cutShort(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.ScalarNode && node.Style == 0 && unclosedCurly.MatchString(node.Value) {
+// findUnquoted returns the first key or value with no quotes that matches a pattern.
+func findUnquoted(node *yaml.Node, pattern *regexp.Regexp) *yaml.Node {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && pattern.MatchString(node.Value) {
 		return node
 	}
 	for _, child := range node.Content {
-		if cut := cutShort(child); cut != nil {
-			return cut
+		if found := findUnquoted(child, pattern); found != nil {
+			return found
 		}
 	}
 	return nil
 }
 
-var indentation = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// plainText undoes what editors do to a file, and keeps its line numbers.
-// Bytes that are not UTF-8 become U+FFFD, which is harmless in a comment.
-func plainText(data []byte) (string, error) {
+// decode turns bytes that are not UTF-8 into U+FFFD, which is harmless in a comment.
+func decode(data []byte) (string, error) {
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	text = lenient.Plain(strings.ToValidUTF8(text, "\ufffd"))
+	return lineEnds.Replace(strings.ToValidUTF8(text, "\ufffd")), err
+}
+
+// oddBlank matches what lenient.Plain replaces: characters that look like a space, or like nothing.
+const oddBlank = `[\x{a0}\x{2007}\x{2009}\x{202f}\x{3000}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]`
+
+var (
+	// strayBlank matches one that stands for indentation, or for the space after a key or before a comment.
+	strayBlank = regexp.MustCompile(`^` + oddBlank + `|` + oddBlank + `($|#(\s|` + oddBlank + `))|^([a-z_-]+:|-)` + oddBlank)
+
+	quotedOrBlank = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|` + oddBlank)
+	indentation   = regexp.MustCompile(`(?m)^[ \t]+(-\t)?`)
+)
+
+func hasStrayBlank(root *yaml.Node) bool { return findUnquoted(root, strayBlank) != nil }
+
+// mendBlanks undoes what editors and web pages do to the spaces outside quotes. Lines keep their numbers.
+func mendBlanks(text string) string {
+	text = quotedOrBlank.ReplaceAllStringFunc(text, func(match string) string {
+		if match[0] == '"' || match[0] == '\'' {
+			return match
+		}
+		return lenient.Plain(match)
+	})
 	return indentation.ReplaceAllStringFunc(text, func(blanks string) string {
 		return strings.ReplaceAll(blanks, "\t", "  ")
-	}), err
+	})
 }
 
 // parseDocuments returns the root of each document that is not empty.
