@@ -53,7 +53,9 @@ func each(add func(item string) error) binding {
 func list[S ~[]T, T comparable](field *S, parse func(string) (T, error)) binding {
 	return each(func(text string) error {
 		item, err := parse(text)
-		*field = append(*field, item)
+		if err == nil {
+			*field = append(*field, item)
+		}
 		return err
 	})
 }

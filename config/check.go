@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
 
@@ -18,8 +19,6 @@ import (
 const AndroidReadTimeout = 77 * time.Second
 
 const (
-	storageKeyName = "tacet.key"
-
 	phoneMessageSize   = 4 << 10
 	largestMessageSize = 5 << 20
 )
@@ -28,15 +27,15 @@ const (
 func (d *draft) deriveDefaults() {
 	d.WebSocketKeepaliveInterval = cmp.Or(d.WebSocketKeepaliveInterval, d.KeepaliveInterval)
 	d.Limits.MessageExpiry = d.CacheDuration
-	if database := cmp.Or(d.Auth.File, d.CacheFile, d.WebPush.File); database != "" && d.StorageKeyFile == "" {
-		d.StorageKeyFile = filepath.Join(filepath.Dir(database), storageKeyName)
-	}
+	d.locateStorageKey()
 	// A gateway with no sign of a broker does not open port 80.
-	isSet := func(name string) bool { return d.valueOf(name).source != "default" }
-	if d.hasGateway() && !slices.ContainsFunc([]string{"listen-http", "base-url", "cache-file", "auth-file", "database-url"}, isSet) {
+	if d.hasGateway() && !slices.ContainsFunc([]string{"listen-http", "base-url", "cache-file", "auth-file", "database-url"}, d.isSet) {
 		d.Listen.HTTP = nil
 	}
 }
+
+// isSet reports whether the operator gave a key a value, even an empty one.
+func (d *draft) isSet(name string) bool { return d.valueOf(name).source != "default" }
 
 func (d *draft) hasGateway() bool {
 	return d.Wake.Listen != "" || len(d.Marmot.Keys) > 0
@@ -110,6 +109,34 @@ func (d *draft) checkMessages() {
 		d.valueOf("cache-duration").warn("is below manager-interval, so expired messages wait longer than that to be erased; lower manager-interval")
 	}
 }
+
+// checkCutShort warns of a setting that the operator chose, and that another keeps from being reached.
+func (d *draft) checkCutShort() {
+	limits, files, uploads := &d.Limits, &d.Limits.Attachments, d.Attachments.On()
+	requests := limits.Requests
+	for _, c := range []struct {
+		cut     bool
+		key, by string
+	}{
+		{uploads && d.CacheDuration > 0 && files.Expiry > d.CacheDuration, "attachment-expiry-duration", "cache-duration"},
+		{uploads && files.FileSize > files.TotalSize, "attachment-file-size-limit", "visitor-attachment-total-size-limit"},
+		{uploads && files.FileSize > files.Bandwidth, "attachment-file-size-limit", "visitor-attachment-daily-bandwidth-limit"},
+		{uploads && files.FileSize > d.Attachments.TotalSize, "attachment-file-size-limit", "attachment-total-size-limit"},
+		{uploads && files.TotalSize > d.Attachments.TotalSize, "visitor-attachment-total-size-limit", "attachment-total-size-limit"},
+		{d.MessageSizeLimit > d.CacheSizeLimit/10, "message-size-limit", "cache-size-limit"},
+		{requests.Replenish > 0 && limits.DailyMessages-requests.Burst > int(24*time.Hour/requests.Replenish), "visitor-message-daily-limit", "visitor-request-limit-replenish"},
+		{limits.NewTopics.Burst > limits.Topics, "visitor-topic-creation-limit-burst", "global-topic-limit"},
+		{exceeds(d.Upstream.PerDestination, d.Upstream.Overall), "upstream-destination-limit-burst", "upstream-limit-burst"},
+		{exceeds(d.Wake.Connections, d.Wake.AllConnections), "wake-address-limit-burst", "wake-connection-limit-burst"},
+	} {
+		if c.cut && d.isSet(c.key) {
+			d.valueOf(c.key).warn("is cut short by " + c.by + "; change that too")
+		}
+	}
+}
+
+// exceeds reports whether a part's burst is more than the whole allows.
+func exceeds(part, whole ratelimit.Rate) bool { return whole.Replenish > 0 && part.Burst > whole.Burst }
 
 // checkNeeds reports keys that cannot work without another. Where ntfy starts
 // regardless, it only warns.

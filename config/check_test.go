@@ -64,6 +64,40 @@ func TestStorageKeyLiesBesideADatabase(t *testing.T) {
 	}
 }
 
+func TestStorageKeyIsFoundAfterADatabaseIsAdded(t *testing.T) {
+	cmd := invocation{file: "cache-file: cache/cache.db\nauth-file: auth.db"}.command(t)
+	must.Succeed(t, os.Mkdir("cache", 0o700))
+	writeFile(t, "cache/cache.db", "")
+	writeFile(t, "cache/tacet.key", "")
+	wantLines(t, mustLoad(t, cmd).Warnings, "default: storage-key-file is cache/tacet.key, and also seals a database in another folder")
+
+	writeFile(t, "auth.db", "")
+	later := mustLoad(t, cmd)
+	wantLines(t, later.Warnings)
+	if later.StorageKeyFile != "cache/tacet.key" {
+		t.Errorf("the key is %s", later.StorageKeyFile)
+	}
+}
+
+func TestSettingsThatAreCutShort(t *testing.T) {
+	const uploads = "\nattachment-cache-dir: files\nbase-url: https://push.example.org"
+	for file, by := range map[string]string{
+		"attachment-expiry-duration: 7d":                                          "cache-duration",
+		"attachment-file-size-limit: 200M":                                        "visitor-attachment-total-size-limit",
+		"attachment-file-size-limit: 1G\nvisitor-attachment-total-size-limit: 1G": "visitor-attachment-daily-bandwidth-limit",
+		"attachment-file-size-limit: 2M\nattachment-total-size-limit: 1M":         "attachment-total-size-limit",
+		"visitor-attachment-total-size-limit: 6G":                                 "attachment-total-size-limit",
+		"message-size-limit: 4K\ncache-size-limit: 20K":                           "cache-size-limit",
+		"visitor-message-daily-limit: 20000":                                      "visitor-request-limit-replenish",
+		"visitor-topic-creation-limit-burst: 20000":                               "global-topic-limit",
+		"upstream-destination-limit-burst: 20000":                                 "upstream-limit-burst",
+		"wake-address-limit-burst: 20000":                                         "wake-connection-limit-burst",
+	} {
+		name, _, _ := strings.Cut(file, ":")
+		wantLines(t, mustLoad(t, invocation{file: file + uploads}.command(t)).Warnings, "server.yml:1: "+name+" is cut short by "+by)
+	}
+}
+
 func TestWarnings(t *testing.T) {
 	for file, want := range map[string]string{
 		"auth-default-access: deny-all":            "auth-default-access does nothing without auth-file: THE SERVER IS OPEN",
@@ -73,6 +107,10 @@ func TestWarnings(t *testing.T) {
 		"cache-duration: 59s":                      "cache-duration is below manager-interval",
 		"cache-startup-queries: |\n  a;\n  b = c;": "cache-startup-queries is not needed",
 		"auth-access-cache: true":                  "auth-access-cache is not needed",
+		"default-host: https://push.example.org":   "default-host belongs in client.yml",
+		"subscribe:\n  - topic: a":                 "subscribe belongs in client.yml",
+		"listen-admin-unix: /run/admin.sock":       "listen-admin-unix is not needed",
+		"experimental_cluster_role: active":        "experimental-cluster-role is not needed",
 		"stripe-secret-key: x":                     "stripe-secret-key is not offered",
 		"database-replica-urls:\n  - x":            "database-replica-urls is not offered: every node reads from the primary",
 		"admin-listen: :2587\nauth-file: a.db":     "admin-listen is not on loopback",
@@ -82,6 +120,7 @@ func TestWarnings(t *testing.T) {
 	for _, file := range []string{
 		"web-root: disable", "enable-login: false", "upstream-base-url: ''", "database-replica-urls: []",
 		"keepalive-interval: 76s", "websocket-keepalive-interval: 10m", "cache-duration: 0",
+		"ban-weights: 42909:2,50701:0.05,41002:0.05",
 	} {
 		wantLines(t, mustLoad(t, invocation{file: file}.command(t)).Warnings)
 	}

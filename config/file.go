@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -59,7 +60,10 @@ func (d *draft) matchKeys(keys []key, pairs []*yaml.Node) []value {
 		}
 		spelling, line := unquote(pair[0].Value), pair[0].Line
 		i := slices.IndexFunc(keys, func(k key) bool { return k.isSpelled(spelling) })
-		if i < 0 {
+		if i < 0 && slices.Contains(clientKeys, strings.ReplaceAll(spelling, "_", "-")) {
+			value{key: spelling, source: d.File, node: pair[0], report: &d.report}.warn("belongs in client.yml, and is ignored here")
+			continue
+		} else if i < 0 {
 			d.problems = append(d.problems, yamlfile.LineError(d.File, line, describeUnknown(keys, spelling)))
 			continue
 		}
@@ -84,9 +88,14 @@ func describeUnknown(keys []key, spelling string) string {
 	if name, _, joined := strings.Cut(spelling, ":"); joined && slices.ContainsFunc(keys, func(k key) bool { return k.isSpelled(name) }) {
 		return "put a space after the colon of " + name
 	}
-	nearest, alike := nearestKey(keys, spelling)
-	if alike {
+	switch nearest, alike := nearestKey(keys, spelling); {
+	case alike:
 		return fmt.Sprintf("unknown key %q; did you mean %s?", spelling, nearest)
+	case keyLike.MatchString(spelling):
+		return fmt.Sprintf("unknown key %q; remove it, or correct it", spelling)
 	}
-	return "unknown key; remove it, or correct it (the nearest is " + nearest + ")"
+	return "unknown key; remove it, or correct it"
 }
+
+// keyLike matches words with dashes or underscores between them, which a token or a random name is not.
+var keyLike = regexp.MustCompile(`^(?i:[a-z]{1,20}\d{0,3}(?:[-_.][a-z]{1,20}\d{0,3}){0,8})$`)

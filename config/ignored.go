@@ -14,7 +14,7 @@ const (
 )
 
 // ignoredKeys are the rest of ntfy's keys, accepted so that its files still load.
-var ignoredKeys = []key{
+var ignoredKeys = append([]key{
 	ignoredKey("cache-batch-size", noBatching),
 	ignoredKey("cache-batch-timeout", noBatching),
 	ignoredKey("cache-startup-queries", noQueries),
@@ -22,16 +22,6 @@ var ignoredKeys = []key{
 	ignoredKey("web-push-startup-queries", noQueries),
 	ignoredToggle("auth-access-cache", noAccessCache),
 	ignoredToggle("visitor-subscriber-rate-limiting", noSubscriber),
-	ignoredKey("experimental-cluster-node-id", noExperiments),
-	ignoredKey("experimental-cluster-listen", noExperiments),
-	ignoredKey("experimental-cluster-advertise-url", noExperiments),
-	ignoredKey("experimental-cluster-secret", noExperiments),
-	ignoredKey("experimental-cluster-role", noExperiments),
-	ignoredKey("experimental-cluster-batch-linger", noExperiments),
-	ignoredKey("experimental-cluster-drain-delay", noExperiments),
-	ignoredKey("experimental-cluster-drain-duration", noExperiments),
-	ignoredKey("experimental-listen-admin-unix", noExperiments),
-	ignoredKey("experimental-firebase-limit", noExperiments),
 
 	ignoredKey("stripe-secret-key", noPayments),
 	ignoredKey("stripe-webhook-key", noPayments),
@@ -47,7 +37,21 @@ var ignoredKeys = []key{
 	ignoredKey("privacy-policy-url", noLegalPages),
 
 	ignoredKey("database-replica-urls", noReplicas),
+}, experiments(
+	"cluster-node-id", "cluster-listen", "cluster-advertise-url", "cluster-secret", "cluster-role",
+	"cluster-batch-linger", "cluster-drain-delay", "cluster-drain-duration", "listen-admin-unix", "firebase-limit",
+)...)
+
+// experiments gives each key its name in ntfy today, and the one that it has once it is final.
+func experiments(names ...string) (keys []key) {
+	for _, name := range names {
+		keys = append(keys, ignoredKey("experimental-"+name, noExperiments), ignoredKey(name, noExperiments))
+	}
+	return keys
 }
+
+// clientKeys belong in client.yml. Guides put them in server.yml, where ntfy passes over them.
+var clientKeys = []string{"default-host", "default-user", "default-password", "default-token", "default-command", "subscribe"}
 
 func ignoredKey(name, why string) key {
 	return key{name: name, meaning: why, binding: ignored(why)}

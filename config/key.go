@@ -66,7 +66,7 @@ func nearestKey(keys []key, word string) (name string, alike bool) {
 	nearest := slices.MinFunc(keys, func(a, b key) int {
 		return editDistance(compared, a.name) - editDistance(compared, b.name)
 	})
-	return nearest.name, len(word) <= longestCompared && editDistance(word, nearest.name) <= len(word)/2
+	return nearest.name, len(word) <= longestCompared && editDistance(word, nearest.name) <= len(word)/3
 }
 
 // editDistance counts the bytes to insert, delete or replace to turn a into b.

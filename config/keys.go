@@ -44,8 +44,8 @@ func (d *draft) sections() []section {
 			{"wireguard-mtu", "", "1280", "The largest packet inside the tunnel; more can hang on mobile networks", one(&d.Tunnel.MTU, parseMTU)},
 		}},
 		{"Messages", []key{
-			{"cache-file", "C", "", "The SQLite file for messages; unset keeps them in memory", one(&d.CacheFile, parseFilePath)},
-			{"storage-key-file", "", "", "The key that seals the databases; unset means tacet.key beside auth-file, else beside cache-file or web-push-file", one(&d.StorageKeyFile, parseFilePath)},
+			{"cache-file", "C", "", "The SQLite file for messages; unset, or :memory:, keeps them in memory", one(&d.CacheFile, parseCacheFile)},
+			{"storage-key-file", "", "", "The key that seals the databases; unset means the tacet.key beside auth-file, cache-file or web-push-file, which is made beside the first", one(&d.StorageKeyFile, parseFilePath)},
 			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, lenient.Duration)},
 			{"cache-size-limit", "", "1G", "Room for all stored messages; each sender and each endpoint may fill a tenth", one(&d.CacheSizeLimit, parseSize)},
 			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},
@@ -68,7 +68,7 @@ func (d *draft) sections() []section {
 			{"visitor-attachment-daily-bandwidth-limit", "", "500M", "What one visitor's uploads, their downloads and its polls may transfer in a day", one(&limits.Attachments.Bandwidth, lenient.Size)},
 		}},
 		{"Access", []key{
-			{"auth-file", "H", "", "The SQLite file for users and rules; without it or database-url there is no access control", one(&d.Auth.File, parseFilePath)},
+			{"auth-file", "H", "", "The SQLite file for users and rules; without it or database-url there is no access control", one(&d.Auth.File, parseDatabaseFile)},
 			{"auth-default-access", "p", "read-write", "The permission where no rule matches", one(&d.Auth.DefaultAccess, acl.ParsePermission)},
 			{"auth-users", "", "", "Users, each as name:hash:role", each(d.Auth.Declared.AddUser)},
 			{"auth-access", "", "", "Rules, each as name:pattern:permission", each(d.Auth.Declared.AddRule)},
@@ -141,7 +141,7 @@ func (d *draft) sections() []section {
 			{"ban-file", "", "", "A file to which abusive addresses are added, in clear, for fail2ban; unset turns it off", one(&d.Ban.File, parseFilePath)},
 			{"ban-window", "", "10m", "The period in which an address's refusals are added up", one(&d.Ban.Window, lenient.Duration)},
 			{"ban-threshold", "", "100", "The sum above which it is written to the file", one(&d.Ban.Threshold, parseCount)},
-			{"ban-weights", "", "42909:10", "What refusals count, each as code:weight, where 403 or 4* covers many codes; any other counts 1", list(&d.Ban.Weights, ban.ParseWeight)},
+			{"ban-weights", "", "42909:10", "What refusals count, each as code:weight, like 41002:0.05, where 403 or 4* covers many codes; any other counts 1", list(&d.Ban.Weights, ban.ParseWeight)},
 		}},
 		{"Logs and metrics", []key{
 			{"log-level", "", "info", "The least severe lines to log: trace, debug, info, warn or error", one(&d.Log.Level, logging.ParseLevel)},

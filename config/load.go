@@ -65,6 +65,7 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkAccess()
 	d.checkFilesDiffer()
 	d.checkMessages()
+	d.checkCutShort()
 	d.checkNeeds()
 	d.checkWeb()
 	d.checkPrivate()

@@ -85,6 +85,24 @@ func parseFilePath(text string) (string, error) {
 	return parseFolder(text)
 }
 
+// inMemory matches SQLite's names for a database with no file, which ntfy passes on.
+var inMemory = regexp.MustCompile(`^(file:)?:memory:(\?|$)|^file:.*[?&]mode=memory(&|$)`)
+
+func parseCacheFile(text string) (string, error) {
+	if inMemory.MatchString(text) {
+		return "", nil
+	}
+	return parseFilePath(text)
+}
+
+// parseDatabaseFile is for a database whose absence turns something off, such as access control.
+func parseDatabaseFile(text string) (string, error) {
+	if inMemory.MatchString(text) {
+		return "", errors.New("only cache-file can be in memory; give a file's path")
+	}
+	return parseFilePath(text)
+}
+
 func parseFolder(text string) (string, error) {
 	switch {
 	case isS3(text):

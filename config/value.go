@@ -9,6 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/parse/yamlfile"
 )
 
@@ -84,7 +85,10 @@ func (v value) read(use func(text string) error) {
 	case strings.ContainsFunc(text, unicode.IsControl):
 		err = errors.New("it holds a line break or another control character; write it on one line, in single quotes if it has a backslash")
 	default:
-		err = use(text)
+		// A no-break space stays where it is valid, as in a password.
+		if err = use(text); err != nil && lenient.Plain(text) != text {
+			err = use(lenient.Plain(text))
+		}
 	}
 	if err != nil {
 		v.fail(err)

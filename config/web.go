@@ -41,7 +41,7 @@ func (d *draft) webSection() section {
 		{"admin-listen", "", "", "An address that serves the admins' console, in plain HTTP; needs auth-file", one(&d.Web.AdminListen, parseListenAddress)},
 		{"web-push-private-key", "", "", "The VAPID key from tacet webpush keys; unset turns notifications to browsers off", one(&push.Identity, webpush.ParseIdentity)},
 		{"web-push-public-key", "", "", "The other half of that pair", binding{flagText, func(v value) { v.read(d.checkPublicKey) }}},
-		{"web-push-file", "", "", "The SQLite file for browsers' subscriptions", one(&push.File, parseFilePath)},
+		{"web-push-file", "", "", "The SQLite file for browsers' subscriptions", one(&push.File, parseDatabaseFile)},
 		{"web-push-email-address", "", "", "Where push services can reach the operator; they get it with every push", one(&push.Contact, parseContact)},
 		{"web-push-expiry-duration", "", "60d", "How long a subscription lasts after its browser last opened the inbox", one(&push.Expiry, parseInterval)},
 		{"web-push-expiry-warning-duration", "", "55d", "After how long that browser is warned", one(&push.Warning, parseInterval)},

@@ -6,6 +6,7 @@ package ban
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/netip"
 	"os"
 	"strconv"
@@ -31,7 +32,7 @@ type Feed struct {
 
 	mu      sync.Mutex
 	began   time.Time
-	strikes map[netip.Prefix]int
+	strikes map[netip.Prefix]int64 // in thousandths, so that sums are exact
 }
 
 // New returns a feed that has seen no refusals.
@@ -52,26 +53,27 @@ func (f *Feed) Refused(addr netip.Addr, network netip.Prefix, code int) error {
 	return errors.Join(err, file.Close())
 }
 
-func (f *Feed) weight(code string) int {
-	count, longest := 1, -1
+func (f *Feed) weight(code string) int64 {
+	count, longest := 1.0, -1
 	for _, w := range f.settings.Weights {
 		if strings.HasPrefix(code, w.Prefix) && len(w.Prefix) > longest {
 			count, longest = w.Count, len(w.Prefix)
 		}
 	}
-	return count
+	return int64(math.Round(count * 1000))
 }
 
-func (f *Feed) crosses(network netip.Prefix, weight int) bool {
+func (f *Feed) crosses(network netip.Prefix, weight int64) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if time.Since(f.began) >= f.settings.Window {
-		f.began, f.strikes = time.Now(), make(map[netip.Prefix]int)
+		f.began, f.strikes = time.Now(), make(map[netip.Prefix]int64)
 	}
 	before, known := f.strikes[network]
-	if before > f.settings.Threshold || !known && len(f.strikes) >= maxNetworks {
+	threshold := 1000 * min(int64(f.settings.Threshold), math.MaxInt32)
+	if before > threshold || !known && len(f.strikes) >= maxNetworks {
 		return false
 	}
 	f.strikes[network] = before + weight
-	return before+weight > f.settings.Threshold
+	return before+weight > threshold
 }
