@@ -218,7 +218,7 @@ func TestNtfyDelays(t *testing.T) {
 	inAnHour := time.Now().Add(time.Hour)
 	for _, delay := range []string{
 		"15s", "8s", "0", "1", "1.5h", "1d", "3d", "73h", "1 day", "2 hours", "1 hour", "10 min", "5 mins", "20 secs", "90 minutes", "1H",
-		"1d2h", "tomorrow", "tomorrow, 10am", "tomorrow 3:30pm", "Tomorrow at noon", "in 2 hours", "in 30 minutes", "yesterday", "next year",
+		"1d2h", "tomorrow", "tomorrow, 10am", "tomorrow 3:30pm", "Tomorrow at 12:00", "in 2 hours", "in 30 minutes", "next year",
 		fmt.Sprint(inAnHour.Unix()), fmt.Sprint(inAnHour.UnixMilli()), "1000000000",
 	} {
 		d.same("POST /later", "", "Delay: "+delay)
@@ -226,6 +226,8 @@ func TestNtfyDelays(t *testing.T) {
 	d.refused(40002, "POST /later", "", "Delay: 1h", "Cache: no")
 	d.refused(40015, "POST /later", "text", "Delay: 4h", "Filename: a.txt")
 	d.same("POST /later", "text", "Delay: 2h", "Filename: a.txt")
+	d.differs("status 200", "40004", "POST /elsewhen", "", "Delay: yesterday")
+	d.differs("status 200", "40004", "POST /elsewhen", "", "Delay: tomorrow 10am EST")
 	d.differs("40005", "40004", "POST /later", "", "Delay: -1h")
 	d.differs("status 200", "40059", "POST /later", "", "Delay: 1h", "Timezone: Nowhere/Town")
 
