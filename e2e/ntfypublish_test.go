@@ -214,7 +214,7 @@ func TestNtfyActions(t *testing.T) {
 }
 
 func TestNtfyDelays(t *testing.T) {
-	d := newDuet(t, 43, withUploads)
+	d := newDuet(t, 44, withUploads)
 	inAnHour := time.Now().Add(time.Hour)
 	for _, delay := range []string{
 		"15s", "8s", "0", "1", "1.5h", "1d", "3d", "73h", "1 day", "2 hours", "1 hour", "10 min", "5 mins", "20 secs", "90 minutes", "1H",
