@@ -155,6 +155,7 @@ func (d *draft) checkNeeds() {
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "base-url", true},
 		{d.Mail.SenderAddr != "", "smtp-sender-addr", "smtp-sender-from", true},
 		{d.Mail.Listen != "", "smtp-server-listen", "smtp-server-domain", true},
+		{d.Private.Devices, "public-device-access", "auth-file", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "base-url", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "auth-file", true},
 		{d.Tunnel.Listen != "", "wireguard-listen", "wireguard-endpoint", true},

@@ -35,7 +35,8 @@ func (d *draft) sections() []section {
 		}},
 		{"Private access", []key{
 			{"private-networks", "", "", "Hosts that may read and administer, as the tunnel's devices may", d.hosts(&d.Private.Networks)},
-			{"public-access", "", "", "What all others may do: pushes, publish or all; unset means publish with a tunnel or private-networks, else all", one(&d.Private.Public, parseReach)},
+			{"public-access", "", "", "What all others may do: pushes, publish or all; unset means publish with a tunnel, private-networks or public-device-access, else all", one(&d.Private.Public, parseReach)},
+			{"public-device-access", "", "false", "Let a device read from anywhere with its own token; passwords and administration stay inside", toggle(&d.Private.Devices)},
 			{"wireguard-listen", "", "", "The UDP address of the built-in WireGuard endpoint; unset turns it off", one(&d.Tunnel.Listen, parseListenAddress)},
 			{"wireguard-endpoint", "", "", "The host and port under which devices reach that address", one(&d.Tunnel.Endpoint, parseRemoteAddress)},
 			{"wireguard-address", "", "", "The server's address inside the tunnel: the one that base-url resolves to; unset takes it from base-url, if that has one", one(&d.Tunnel.Address, parseTunnelAddress)},

@@ -236,7 +236,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"smtp-sender-user", "push"}, {"smtp-sender-pass", "secret"}, {"smtp-sender-verify", "true"},
 		{"smtp-server-listen", ":25"}, {"smtp-server-domain", "example.org"}, {"smtp-server-addr-prefix", "to-"},
 		{"visitor-email-limit-burst", "16"}, {"visitor-email-limit-replenish", "16s"},
-		{"private-networks", "10.8.0.0/24"}, {"public-access", "pushes"}, {"wireguard-listen", ":51820"},
+		{"private-networks", "10.8.0.0/24"}, {"public-access", "pushes"}, {"public-device-access", "true"}, {"wireguard-listen", ":51820"},
 		{"wireguard-endpoint", "vpn.example.org:51821"}, {"wireguard-address", "192.0.2.7"}, {"wireguard-network", "10.9.0.1/24"},
 		{"wireguard-forward", "8448:[::1]:8008"}, {"wireguard-mtu", "1300"},
 		{"database-url", "postgres://db/tacet"}, {"drain-delay", "41s"}, {"drain-duration", "42s"},
@@ -262,7 +262,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		MessageDelayLimit: 11 * time.Second, TemplateDir: "templates/", WebPush: defaultWebPush("browsers.db"), Web: Web{Root: "/"},
 		Attachments: Attachments{Dir: "files", TotalSize: 120}, Accounts: Accounts{Login: true, Signup: true},
 		Cluster: Cluster{"postgres://db/tacet", 41 * time.Second, 42 * time.Second},
-		Private: Private{Networks: networks("10.8.0.0/24"), Public: ReachPushes},
+		Private: Private{Networks: networks("10.8.0.0/24"), Public: ReachPushes, Devices: true},
 		Tunnel: Tunnel{
 			Listen: ":51820", Endpoint: "vpn.example.org:51821", Address: netip.MustParseAddr("192.0.2.7"),
 			Network: networks("10.9.0.0/24")[0], MTU: 1300, Forwards: []Forward{{8448, "[::1]:8008"}},

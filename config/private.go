@@ -24,6 +24,7 @@ const (
 type Private struct {
 	Networks ipaddr.Ranges
 	Public   Reach
+	Devices  bool // may read from outside, with their own tokens
 }
 
 // Tunnel is the WireGuard endpoint, which runs if Listen is set.
@@ -33,6 +34,19 @@ type Tunnel struct {
 	Network          netip.Prefix // the devices' addresses
 	MTU              int
 	Forwards         []Forward
+}
+
+// PrivateAddress is the server's second address inside the tunnel. Routing it takes
+// nothing away from a laptop, while Address is often that of SSH and the homeserver too.
+func (t *Tunnel) PrivateAddress() netip.Addr {
+	address := netip.MustParseAddr("10.212.0.1")
+	if t.Address.Is6() {
+		address = netip.MustParseAddr("fd74:6163:6573::1")
+	}
+	if t.Network.Contains(address) {
+		return t.Network.Addr() // which no device is given
+	}
+	return address
 }
 
 // A Forward passes one port of the tunnel to a fixed host and port.
@@ -96,14 +110,17 @@ func parseMTU(text string) (int, error) {
 // checkPrivate fails closed: naming an inside shuts readers on the outside out.
 func (d *draft) checkPrivate() {
 	networks := d.valueOf("private-networks")
-	hasInside := !networks.isEmpty() || d.Tunnel.Listen != ""
+	hasInside := !networks.isEmpty() || d.Tunnel.Listen != "" || d.Private.Devices
 	switch {
 	case d.Private.Public == ReachUnset && hasInside:
 		d.Private.Public = ReachPublish
 	case d.Private.Public == ReachUnset:
 		d.Private.Public = ReachAll
 	case d.Private.Public != ReachAll && !hasInside:
-		d.valueOf("public-access").fail(errors.New("nobody could read; set private-networks or wireguard-listen too"))
+		d.valueOf("public-access").fail(errors.New("nobody could read; set public-device-access, private-networks or wireguard-listen too"))
+	}
+	if d.Private.Devices && d.Private.Public == ReachAll {
+		d.valueOf("public-device-access").warn("does nothing, since public-access lets anyone read from outside")
 	}
 	if !networks.isEmpty() && d.Proxy.Behind && d.valueOf("proxy-trusted-hosts").isEmpty() && d.Listen.Unix == "" {
 		networks.fail(errors.New("behind a proxy it needs the proxy's address in proxy-trusted-hosts, since anyone can send a forwarding header"))

@@ -36,14 +36,16 @@ func (in *installation) addDevice(name string, flags ...string) (account, string
 }
 
 // bringUp returns the way into the tunnel for the peer that a file's text describes.
+// Every connection goes to the address that the file routes.
 func bringUp(t *testing.T, file string) dialFunc {
 	t.Helper()
 	peer, err := wgpeer.Up(file)
 	must.Succeed(t, err)
 	t.Cleanup(peer.Close)
+	routed := regexp.MustCompile(`AllowedIPs = ([^/]+)`).FindStringSubmatch(file)[1]
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		_, port, _ := net.SplitHostPort(address)
-		return peer.DialContext(ctx, network, net.JoinHostPort(insideAddress, port))
+		return peer.DialContext(ctx, network, net.JoinHostPort(routed, port))
 	}
 }
 
@@ -129,5 +131,39 @@ func TestTunnelForwardsOnlyListedPorts(t *testing.T) {
 	}
 	if phone.answers(homeserver.URL) {
 		t.Error("the homeserver's own port is carried too")
+	}
+}
+
+func TestTunnelProfilesOfEachPlatform(t *testing.T) {
+	t.Parallel()
+	in := newAppliance(t)
+	withTunnel(in)
+	// These files are only read. They are those of a server that has one name for everything.
+	oneAddress := func(flags ...string) string {
+		add := in.tacet(append([]string{"device", "add"}, flags...)...)
+		add.Env = append(add.Env, "NTFY_BASE_URL=http://push.example.test", "TACET_WIREGUARD_ENDPOINT=push.example.test:51820")
+		return string(must.Get(add.CombinedOutput()))
+	}
+	if said := oneAddress("--output", in.path("plain.conf"), "plain"); !strings.Contains(said, "routed into itself") {
+		t.Errorf("no warning of the loop in\n%s", said)
+	}
+	said := oneAddress("--for", "laptop", "named")
+	if !strings.Contains(said, "10.212.0.1 push.example.test") || !strings.Contains(said, "Endpoint = "+insideAddress+":51820") || strings.Contains(said, "warning") {
+		t.Errorf("the hosts line must not capture the endpoint:\n%s", said)
+	}
+
+	in.start()
+	for platform, want := range map[string][]string{
+		"android": {"IncludedApplications = io.heckel.ntfy, org.unifiedpush.distributor.sunup\n", "AllowedIPs = " + insideAddress + "/32, ::/0\n"},
+		"laptop":  {"MTU = 1280\n\n", "AllowedIPs = 10.212.0.1/32\n"},
+	} {
+		_, path := in.addDevice(platform, "--for", platform)
+		file := contentOf(t, path)
+		if !strings.Contains(file, want[0]) || !strings.Contains(file, want[1]) {
+			t.Errorf("the file for %s lacks one of %q:\n%s", platform, want, file)
+		}
+		device := newClient(nil)
+		device.http.Transport.(*http.Transport).DialContext = bringUp(t, file)
+		device.expectGet(t, in.baseURL+"/v1/console/", http.StatusOK)
 	}
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net/http"
 	"net/netip"
 
@@ -9,6 +10,40 @@ import (
 	"github.com/tacet-push/tacet/internal/ipaddr"
 	"github.com/tacet-push/tacet/server/internal/api"
 )
+
+// enter refuses a request that may not reach its route, and identifies the others.
+func (s *Server) enter(route *api.Route, r *api.Request) error {
+	switch outside := r.Reach < cmp.Or(route.Reach, config.ReachAll); {
+	case outside && route.Devices && s.config.Private.Devices:
+		return s.identifyDevice(r)
+	case outside:
+		return api.ErrOutside
+	case route.Public:
+		return nil
+	}
+	return s.identify(r)
+}
+
+// identifyDevice is identify for a reader outside. Only what has the form of a token is
+// looked up, so no password can be tried from there, and no user's name found out.
+func (s *Server) identifyDevice(r *api.Request) error {
+	credentials, _ := r.Credentials()
+	token, err := acl.ParseToken(cmp.Or(string(credentials.Token), credentials.Password))
+	if err != nil {
+		return api.ErrOutside
+	}
+	caller, err := s.access.Login(acl.Credentials{Token: token}, s.budgets.Network(r.Address))
+	switch {
+	case err != nil:
+		return err
+	case caller.User().Device == nil:
+		return api.ErrOutside
+	case credentials.User != "" && credentials.User != caller.Name():
+		return acl.ErrLogin
+	}
+	r.Visitor = s.budgets.Visitor(caller, r.Address)
+	return nil
+}
 
 // identify works out who a request is from. Nothing is remembered about the
 // address: the next request from it may be someone else's.

@@ -3,6 +3,10 @@ package server
 import (
 	"strings"
 	"testing"
+
+	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/topic"
 )
 
 func TestOutsidersOnlyPublish(t *testing.T) {
@@ -42,5 +46,45 @@ func TestOuterListenerLimitedToPushes(t *testing.T) {
 	}
 	for _, path := range []string{"/upA", "/news?up=1", "/upA?up=1&delay=1h", "/upA/sequence", "/"} {
 		f.post(path, "hello").expect(40390)
+	}
+}
+
+func TestOnlyADevicesTokenReadsFromOutside(t *testing.T) {
+	t.Parallel()
+	f := newAppliance(t, "public-device-access=true", "public-access=pushes", "attachment-cache-dir="+t.TempDir())
+	_, secret, err := f.access.AddDevice(acl.DeviceOrder{Name: "ann", Endpoints: topic.Patterns{"up*"}})
+	must.Succeed(t, err)
+	must.Succeed(t, f.access.SetRule("ann", "news", acl.ReadWrite))
+	token := string(secret)
+	login := func(user, password string) client { return f.with("Authorization: " + basic(user, password)) }
+	for _, ann := range []client{f.bearing(token), login("ann", token), login("", token)} {
+		ann.get("/upA/auth").expect(200)
+		ann.get("/file/missing.txt").expect(40401)
+		ann.get("/secrets/json?poll=1").expect(40301)
+		ann.post("/news", "hello").expect(40390)
+		for _, path := range []string{"/v1/account", "/v1/users", "/v1/stats", "/"} {
+			ann.get(path).expect(40390)
+		}
+	}
+	phone := login("ann", token).openSocket("/upA/ws")
+	phone.next()
+	f.push("upA", "hello")
+	phone.expect("hello")
+
+	for _, other := range []client{f.client, f.as("root"), login("root", "a guess"), login("ann", "a guess"), f.bearing(f.token("root"))} {
+		other.get("/upA/auth").expect(40390)
+	}
+	login("bob", token).get("/upA/auth").expect(40101)
+	must.Succeed(t, f.access.RemoveDevice("ann"))
+	f.bearing(token).get("/upA/auth").expect(40101)
+}
+
+func TestDevicesStayInsideByDefault(t *testing.T) {
+	t.Parallel()
+	f := newAppliance(t, "private-networks=10.8.0.0/24")
+	_, token, err := f.access.AddDevice(acl.DeviceOrder{Name: "ann", Endpoints: topic.Patterns{"up*"}})
+	must.Succeed(t, err)
+	if refusal := f.bearing(string(token)).get("/upA/auth").expect(40390); !strings.Contains(refusal.body, "public-device-access") {
+		t.Errorf("%s names no setting", refusal.body)
 	}
 }

@@ -23,7 +23,7 @@ func (s *Server) table(wakeups *wakeup.Handlers) api.Table {
 		{Methods: api.Get, Path: "/v1/ready", Handle: s.ready, Public: true, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/metrics", Handle: s.serveMetrics, Public: true},
 		{Methods: api.Get, Path: "/v1/stats", Handle: s.history.serve},
-		{Methods: api.GetOrHead, Path: "/file/{file}", Handle: s.download},
+		{Methods: api.GetOrHead, Path: "/file/{file}", Handle: s.download, Devices: true},
 	}
 	return api.NewTable(routes, s.accounts.Routes(), s.probes.Routes(), wakeups.Routes(), []api.Route{
 		{Methods: api.Write, Path: "/", Handle: s.publishJSON, Reach: config.ReachPublish},
@@ -36,11 +36,11 @@ func (s *Server) table(wakeups *wakeup.Handlers) api.Table {
 		{Methods: api.GetOrPut, Path: "/{topic}/{name}/read", Handle: s.publishEvent(broker.EventClear), Reach: config.ReachPublish},
 		{Methods: api.Get, Path: "/{topic}/{name}/delete", Handle: s.publishEvent(broker.EventDelete), Reach: config.ReachPublish},
 		{Methods: api.Delete, Path: "/{topic}/{name}", Handle: s.publishEvent(broker.EventDelete), Reach: config.ReachPublish},
-		{Methods: api.Get, Path: "/{topics}/ws", Handle: s.subscribe(stream.WebSocket)},
-		{Methods: api.Get, Path: "/{topics}/json", Handle: s.subscribe(stream.JSON)},
-		{Methods: api.Get, Path: "/{topics}/sse", Handle: s.subscribe(stream.SSE)},
-		{Methods: api.Get, Path: "/{topics}/raw", Handle: s.subscribe(stream.Raw)},
-		{Methods: api.Get, Path: "/{topics}/auth", Handle: s.checkAccess},
+		{Methods: api.Get, Path: "/{topics}/ws", Handle: s.subscribe(stream.WebSocket), Devices: true},
+		{Methods: api.Get, Path: "/{topics}/json", Handle: s.subscribe(stream.JSON), Devices: true},
+		{Methods: api.Get, Path: "/{topics}/sse", Handle: s.subscribe(stream.SSE), Devices: true},
+		{Methods: api.Get, Path: "/{topics}/raw", Handle: s.subscribe(stream.Raw), Devices: true},
+		{Methods: api.Get, Path: "/{topics}/auth", Handle: s.checkAccess, Devices: true},
 	}, pages.Routes(s.config))
 }
 

@@ -138,13 +138,8 @@ var anyOrigin = []string{"*"}
 
 func (s *Server) serve(route *api.Route, r *api.Request) error {
 	s.locate(r)
-	if r.Reach < cmp.Or(route.Reach, config.ReachAll) {
-		return api.ErrOutside
-	}
-	if !route.Public {
-		if err := s.identify(r); err != nil {
-			return err
-		}
+	if err := s.enter(route, r); err != nil {
+		return err
 	}
 	return route.Handle(r)
 }

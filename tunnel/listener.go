@@ -9,9 +9,9 @@ import (
 
 const maxConnectionsPerPeer = 256
 
-// Listen accepts the peers' connections to a TCP port of the tunnel's address.
+// Listen accepts the peers' connections to a TCP port of the tunnel's addresses.
 func (t *Tunnel) Listen(port uint16) (net.Listener, error) {
-	l, err := t.stack.ListenTCPAddrPort(netip.AddrPortFrom(t.address, port))
+	l, err := t.stack.ListenTCPAddrPort(netip.AddrPortFrom(netip.Addr{}, port))
 	if err != nil {
 		return nil, err
 	}

@@ -25,15 +25,15 @@ type Options struct {
 	Listen  string // the UDP address
 	Key     wgkey.Private
 	Address netip.Addr // inside the tunnel
+	Private netip.Addr // a second address there, if it is set
 	MTU     int
 	Log     *slog.Logger
 }
 
 // A Tunnel has no peers until SetPeers is called.
 type Tunnel struct {
-	address netip.Addr
-	device  *device.Device
-	stack   *netstack.Net
+	device *device.Device
+	stack  *netstack.Net
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -44,11 +44,15 @@ type Tunnel struct {
 
 // Open binds the UDP port. The tunnel must be closed.
 func Open(o Options) (*Tunnel, error) {
-	nic, stack, err := netstack.CreateNetTUN([]netip.Addr{o.Address}, nil, o.MTU)
+	addresses := []netip.Addr{o.Address}
+	if o.Private.IsValid() && o.Private != o.Address {
+		addresses = append(addresses, o.Private)
+	}
+	nic, stack, err := netstack.CreateNetTUN(addresses, nil, o.MTU)
 	if err != nil {
 		return nil, err
 	}
-	t := &Tunnel{address: o.Address, stack: stack}
+	t := &Tunnel{stack: stack}
 	t.peers.Store(&peerTable{})
 	t.device = device.NewDevice(&watchedNIC{nic, &t.peers}, wgsocket.New(o.Listen), quietLogger(o.Log))
 	if err = t.device.IpcSet(fmt.Sprintf("private_key=%x\n", o.Key.Bytes())); err == nil {

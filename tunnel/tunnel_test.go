@@ -22,6 +22,7 @@ import (
 type scene struct {
 	*Tunnel
 	t        *testing.T
+	address  netip.Addr
 	listener net.Listener
 	list     []Peer
 	ann, bob *wgpeer.Peer
@@ -33,7 +34,7 @@ func newScene(t *testing.T, server, first string) *scene {
 	must.Succeed(t, probe.Close())
 	key := wgkey.NewPrivate()
 	profile := Profile{MTU: 1280, ServerKey: key.Public(), ServerAddress: netip.MustParseAddr(server), Endpoint: probe.LocalAddr().String()}
-	s := &scene{t: t}
+	s := &scene{t: t, address: profile.ServerAddress}
 	s.Tunnel, err = Open(Options{Listen: profile.Endpoint, Key: key, Address: profile.ServerAddress, MTU: 1280, Log: slog.Default()})
 	must.Succeed(t, err)
 	t.Cleanup(func() { must.Succeed(t, s.Close()) })

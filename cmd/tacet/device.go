@@ -17,6 +17,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/profile"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server/admin"
@@ -29,6 +30,7 @@ func deviceCommand() *cli.Command {
 			{
 				Name: "add", Aliases: []string{"a"}, Usage: "Give a phone its login and its place in the tunnel", ArgsUsage: "NAME",
 				Flags: []cli.Flag{
+					&cli.StringFlag{Name: "for", Usage: "Fit the WireGuard configuration to a `PLATFORM`: android or laptop"},
 					&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "Write the WireGuard configuration to this new `FILE`, not as a QR code", TakesFile: true},
 					&cli.StringFlag{Name: "public-key", Usage: "The `KEY` of a pair that the phone has made itself"},
 				},
@@ -46,16 +48,21 @@ func addDevice(ctx context.Context, cmd *cli.Command, settings *config.Config) e
 	if err != nil {
 		return err
 	}
+	platform, err := profile.ParsePlatform(cmd.String("for"))
+	if err != nil {
+		return fmt.Errorf("--for: %w", err)
+	}
 	order := daemon.DeviceOrder(settings, cmd.Args().First(), publicKey)
 	device, err := call(ctx, cmd, admin.AddDevice, order)
 	if err != nil {
 		return err
 	}
 	if device.Address.IsValid() {
-		if err := showProfile(cmd, settings, device.Address, privateKey); err != nil {
+		if err := showProfile(cmd, settings, platform, device.Address, privateKey); err != nil {
 			// Nobody has its key, so it could never connect.
 			return errors.Join(err, change(ctx, cmd, order.Name, admin.RemoveDevice, order.Name))
 		}
+		adviseOnProfile(ctx, cmd, settings, platform)
 	}
 	say(cmd, "device %s added. Log in with its push app, as this is shown only once:", order.Name)
 	say(cmd, "  server    %s\n  user      %s\n  password  %s", settings.BaseURL, order.Name, string(device.Password))
@@ -66,7 +73,7 @@ func addDevice(ctx context.Context, cmd *cli.Command, settings *config.Config) e
 // That goes to no other process, and is never stored.
 func chooseKey(cmd *cli.Command, t *config.Tunnel) (public wgkey.Public, private string, err error) {
 	switch {
-	case t.Listen == "" && (cmd.IsSet("output") || cmd.IsSet("public-key")):
+	case t.Listen == "" && (cmd.IsSet("for") || cmd.IsSet("output") || cmd.IsSet("public-key")):
 		return public, "", errors.New("wireguard-listen is not set, so a device gets only a login")
 	case cmd.IsSet("public-key"):
 		public, err = wgkey.ParsePublic(cmd.String("public-key"))
@@ -76,12 +83,12 @@ func chooseKey(cmd *cli.Command, t *config.Tunnel) (public wgkey.Public, private
 	return key.Public(), key.Text(), nil
 }
 
-func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, privateKey string) error {
+func showProfile(cmd *cli.Command, settings *config.Config, platform profile.Platform, address netip.Addr, privateKey string) error {
 	key, err := daemon.StorageOptions(settings).LoadKey()
 	if err != nil {
 		return err
 	}
-	file := daemon.TunnelProfile(&settings.Tunnel, key, address).File(cmp.Or(privateKey, "(the phone's own)"))
+	file := profile.For(platform, settings, key.Tunnel().Public(), address).File(cmp.Or(privateKey, "(the phone's own)"))
 	switch path := cmd.String("output"); {
 	case path != "":
 		if err := secretfile.Create(path, []byte(file)); errors.Is(err, fs.ErrExist) {
@@ -89,13 +96,28 @@ func showProfile(cmd *cli.Command, settings *config.Config, address netip.Addr, 
 		} else if err != nil {
 			return err
 		}
-		say(cmd, "wrote %s%s", path, when(privateKey != "", ", which holds the private key: delete it once it is on the phone"))
-	case privateKey == "":
+		say(cmd, "wrote %s%s", path, when(privateKey != "", ", which holds the private key: delete it once it is on the "+cmp.Or(when(platform == profile.Laptop, "laptop"), "phone")))
+	case privateKey == "", platform == profile.Laptop: // which has no scanner
 		say(cmd, "%s", file)
 	default:
 		return showQRCode(cmd, file)
 	}
 	return nil
+}
+
+// adviseOnProfile says what the file alone cannot bring about.
+func adviseOnProfile(ctx context.Context, cmd *cli.Command, settings *config.Config, platform profile.Platform) {
+	switch line := profile.HostsLine(settings); {
+	case platform == profile.Android:
+		say(cmd, `In Android's VPN settings, turn "Always-on VPN" on and "Block connections without VPN" off.`)
+	case platform == profile.Laptop && line != "":
+		say(cmd, "Add this line to the laptop's /etc/hosts:\n  %s\nThe console is then at %s/v1/console/", line, settings.BaseURL)
+	case platform == profile.Laptop:
+		say(cmd, "Inside the tunnel the server is at %s, on base-url's port. The console's path is /v1/console/", settings.Tunnel.PrivateAddress())
+	case profile.Loops(ctx, settings):
+		fmt.Fprintln(cmd.Root().ErrWriter, "warning: wireguard-endpoint leads to the address that this file routes, so under wg-quick"+
+			" the tunnel is routed into itself; make the file with --for laptop or --for android")
+	}
 }
 
 // showQRCode sets its own colours, since a scanner wants dark on light in any terminal.

@@ -56,6 +56,9 @@ func printQuickStart(cmd *cli.Command, settings *config.Config, access *acl.Mana
 	endpoint := settings.BaseURL.String() + "/" + demoEndpoint
 	where := ""
 	if settings.Private.Public != config.ReachAll {
+		if len(settings.Private.Networks) == 0 && settings.Tunnel.Listen == "" {
+			return // only devices may read
+		}
 		where = ", from inside private-networks"
 		if settings.Tunnel.Listen != "" {
 			where = `, from a device inside the tunnel ("tacet device add NAME" makes one)`

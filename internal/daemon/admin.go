@@ -15,6 +15,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/build"
 	"github.com/tacet-push/tacet/internal/doctor"
+	"github.com/tacet-push/tacet/internal/profile"
 	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server"
@@ -55,7 +56,7 @@ func (r *running) Enrol(name string) (admin.Enrolment, error) {
 	}
 	e := admin.Enrolment{Server: d.settings.BaseURL.String(), Password: password, Address: device.Address}
 	if device.Address.IsValid() {
-		e.Profile = TunnelProfile(&d.settings.Tunnel, d.Key, device.Address).File(key.Text())
+		e.Profile = profile.For(profile.Any, d.settings, d.Key.Tunnel().Public(), device.Address).File(key.Text())
 		if code, err := qrcode.New(e.Profile, qrcode.Low); err == nil { // else the page offers the file alone
 			e.QRCode = code.Bitmap()
 		}

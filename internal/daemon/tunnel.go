@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/netip"
 
 	"github.com/tacet-push/tacet/acl"
 
-	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/storage"
@@ -25,7 +23,7 @@ func (d *Daemon) openTunnel(key storage.Key, access *acl.Manager, handler http.H
 		return nil, nil
 	}
 	t, err := tunnel.Open(tunnel.Options{
-		Listen: settings.Listen, Key: key.Tunnel(), Address: settings.Address, MTU: settings.MTU, Log: d.log,
+		Listen: settings.Listen, Key: key.Tunnel(), Address: settings.Address, Private: settings.PrivateAddress(), MTU: settings.MTU, Log: d.log,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("wireguard-listen: %w", err)
@@ -74,9 +72,4 @@ func Peers(access *acl.Manager) (peers []tunnel.Peer) {
 		}
 	}
 	return peers
-}
-
-// TunnelProfile returns the WireGuard settings of the device that has this address.
-func TunnelProfile(t *config.Tunnel, key storage.Key, address netip.Addr) tunnel.Profile {
-	return tunnel.Profile{Address: address, MTU: t.MTU, ServerKey: key.Tunnel().Public(), ServerAddress: t.Address, Endpoint: t.Endpoint}
 }

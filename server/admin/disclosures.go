@@ -81,7 +81,8 @@ func disclosures(c *config.Config) []disclosure {
 		{public && open && !c.HasAccounts(), anyone, learns, "The messages of any topic whose name they know", "auth-file"},
 		{public && open && c.HasAccounts(), anyone, learns, "The messages of any topic whose name they know, unless a rule closes it", "auth-default-access"},
 		{public && !open, anyone, spared, "Messages, unless a rule opens their topic to everyone", "auth-default-access"},
-		{!public, anyone, spared, "Messages: they are read only inside the private network", "public-access"},
+		{!public && !c.Private.Devices, anyone, spared, "Messages: they are read only inside the private network", "public-access"},
+		{!public && c.Private.Devices, anyone, spared, "Messages: from outside they are read only with a device's own token", "public-device-access"},
 		{true, anyone, spared, "The list of topics", ""},
 
 		{true, network, learns, "Who connects, when, and how much is sent", ""},

@@ -44,7 +44,7 @@ func Up(file string) (*Peer, error) {
 	}
 	p := &Peer{device.NewDevice(nic, wgsocket.New("127.0.0.1:0"), device.NewLogger(device.LogLevelSilent, "")), stack}
 	err = p.device.IpcSet(fmt.Sprintf("private_key=%x\npublic_key=%x\nendpoint=%s\nallowed_ip=%s\npersistent_keepalive_interval=%s\n",
-		private.Bytes(), server[:], value("Endpoint"), value("AllowedIPs"), value("PersistentKeepalive")))
+		private.Bytes(), server[:], value("Endpoint"), strings.ReplaceAll(value("AllowedIPs"), ", ", "\nallowed_ip="), value("PersistentKeepalive")))
 	if err = errors.Join(err, p.device.Up()); err != nil {
 		p.Close()
 		return nil, err

@@ -31,7 +31,7 @@ var (
 	ErrJSON            = Error{Code: 40024, Text: "invalid request: the body must be valid JSON"}
 	ErrUnauthorized    = Error{Code: 40101, Text: "unauthorized"}
 	ErrForbidden       = Error{Code: 40301, Text: "forbidden"}
-	ErrOutside         = Error{Code: 40390, Text: "forbidden: this is served only inside the private network"}
+	ErrOutside         = Error{Code: 40390, Text: "forbidden: this is served only inside the private network; see the server's settings public-access and public-device-access"}
 	ErrNotFound        = Error{Code: 40401, Text: "page not found"}
 	ErrJSONTooLarge    = Error{Code: 41303, Text: "the JSON body is too large"}
 	ErrUnavailable     = Error{Code: 50390, Text: broker.ErrUnavailable.Error(), RetryAfter: 5 * time.Second}

@@ -26,6 +26,7 @@ type Route struct {
 	Handle  Handler
 	Reach   config.Reach // the least that a client needs; unset means config.ReachAll
 	Public  bool         // credentials are not even looked at
+	Devices bool         // with public-device-access, a device's token stands in for that reach
 
 	segments []string
 }

@@ -66,7 +66,6 @@ func readFile(dir, name string) ([]byte, error) {
 	return content, nil
 }
 
-
 func parseFile(name string, content []byte) (s Sources, _ error) {
 	nodes, err := yamlfile.Parse(name, content)
 	if err != nil {

@@ -56,7 +56,6 @@ func folding[N any](convert func(any) N, combine func(N, N) N) func(any, ...any)
 	}
 }
 
-
 // round goes up from a threshold, which is a half unless given. As in ntfy, a
 // negative number always goes down.
 func round(value any, places int, threshold ...float64) float64 {
