@@ -234,7 +234,7 @@ func sendMail(b *testing.B, letter string) func() {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	succeed(b, err)
 	receiver := &mail.Receiver{
-		Domain: "example.org", TextLimit: 4096, Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
+		Domain: "example.org", Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
 		Admit: func(context.Context, mail.Envelope) (mail.Publish, error) {
 			return func(context.Context, string, string) error { return nil }, nil
 		},

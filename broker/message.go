@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"strconv"
 
+	"github.com/tacet-push/tacet/internal/plainjson"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -44,7 +45,7 @@ type Message struct {
 
 // NewMessage returns a message that has no place in the order yet.
 func NewMessage(name topic.Name, content Content) *Message {
-	encoded, _ := json.Marshal(&content) // strings and numbers always encode
+	encoded, _ := plainjson.Marshal(&content) // strings and numbers always encode
 	return &Message{Topic: name, Content: content, encoded: encoded}
 }
 

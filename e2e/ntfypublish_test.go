@@ -175,8 +175,8 @@ func TestNtfyJSONPublishing(t *testing.T) {
 	d.differs("50001", `"size":4096`, "POST /", `{"topic":"news","message":"`+strings.Repeat("m", 4096)+`"}`)
 	d.differs("50001", `"size":4`, "POST /", `{"topic":"news","message":"text","filename":"a.txt"}`)
 	d.differs("status 200", "40024", "POST /", `{"topic":"news"}{"topic":"lost"}`)
-	d.differs(`"title":"b"`, "40024", "POST /", `{"topic":"news","title":"a","title":"b"}`)
-	d.differs(`"topic":"other"`, "40024", "POST /", `{"topic":"news","topic":"other"}`)
+	d.same("POST /", `{"topic":"news","title":"a","title":"b"}`)
+	d.same("POST /", `{"topic":"news","topic":"other"}`)
 }
 
 func TestNtfyActions(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 )
 
 func TestNtfyRoutes(t *testing.T) {
-	d := newDuet(t, 194, "NTFY_DISALLOWED_TOPICS=secret")
+	d := newDuet(t, 183, "NTFY_DISALLOWED_TOPICS=secret")
 	d.same("GET /v1/stats", "")
 	for _, path := range []string{
-		"/", "/news", "/news/", "/news/auth", "/a,b/auth", "/news/publish", "/a,b", "/a,b/publish", "/news/ws", "/news/a/b/c", "/a.b", "/caf%C3%A9", "/%6Eews",
-		"/" + strings.Repeat("t", 64), "/" + strings.Repeat("t", 65), "/docs", "/secret", "/secret/trigger", "/v1/health", "/v1/unknown", "/metrics", "/file",
+		"/", "/news", "/news/auth", "/a,b/auth", "/news/publish", "/a,b", "/a,b/publish", "/news/ws", "/news/a/b/c", "/a.b", "/caf%C3%A9", "/%6Eews",
+		"/" + strings.Repeat("t", 64), "/" + strings.Repeat("t", 65), "/docs", "/secret", "/secret/trigger", "/v1/unknown", "/metrics", "/file",
 		"/v1/account/token", "/v1/webpush",
 	} {
 		for _, method := range []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"} {
@@ -25,6 +25,9 @@ func TestNtfyRoutes(t *testing.T) {
 		d.differs("40009", "40010", "GET /"+topics+"/json?poll=1", "")
 		d.differs("status 200", "40010", "GET /"+topics+"/auth", "")
 	}
+	d.same("GET /v1/health", "")
+	d.differs("status 404", "status 200", "HEAD /v1/health", "")
+	d.differs("40401", "status 200", "POST /news/?tags=a", "")
 	d.differs("40010", "40401", "POST /v1/tiers", "{}") // a route of later releases, which needs users
 	d.differs("40401", "40010", "GET /docs/json?poll=1", "")
 	d.differs(`"messages":16`, `"messages":0`, "GET /v1/stats", "")

@@ -10,7 +10,7 @@ func TestNtfyTemplates(t *testing.T) {
 	folder.write("disk.yml", []byte("title: '{{.host}}'\nmessage: |\n  {{.load}}\n  on {{.host}}\npriority: '{{.level}}'\n"))
 	folder.write("untitled.yml", []byte("message: '{{.host}}'\n"))
 	folder.write("broken.yml", []byte("message: [\n"))
-	d := newDuet(t, 61, "NTFY_TEMPLATE_DIR="+folder.dir)
+	d := newDuet(t, 62, "NTFY_TEMPLATE_DIR="+folder.dir)
 
 	const data = `{"host":"db-1","load":0.5,"count":3,"big":12345678,"level":"high","up":false,"none":null,"disks":["a","b"],"deep":{"key":"<v>"}}`
 	for _, template := range []string{
@@ -35,5 +35,6 @@ func TestNtfyTemplates(t *testing.T) {
 	for _, body := range []string{"", "text", `["a"]`, `"a"`, "7", "null", `{"a":`, `"` + strings.Repeat("a", 128<<10) + `"`} {
 		d.same("POST /news?tpl=1&m={{.}}", body)
 	}
+	d.differs(`"message":"db-1","time"`, `"priority":5`, "POST /news?tpl=untitled&p=5", data)
 	d.differs("triggered", "db-1", "POST /news", data, "Template: no")
 }

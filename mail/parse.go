@@ -17,6 +17,7 @@ import (
 
 const (
 	maxTitle = 1024
+	ellipsis = "…"
 	maxDepth = 8 // of multiparts inside each other
 
 	// A header of short lines takes a hundred times its size once it is parsed.

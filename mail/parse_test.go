@@ -10,7 +10,6 @@ import (
 )
 
 const (
-	testLimit = 40
 	plainPart = "Content-Type: text/plain\n\nplain"
 	htmlPart  = "Content-Type: text/html\n\n<b>rich</b>"
 )
@@ -108,12 +107,6 @@ func TestParseBoundsHeadersAndNothingElse(t *testing.T) {
 	}
 }
 
-func TestShortenMarksTheCutAndKeepsTheEnd(t *testing.T) {
-	equal(t, "fits", shorten("abc", 3), "abc")
-	equal(t, "too long", shorten("Start "+strings.Repeat("€", 99)+" FAILED", 28), "Start \n[…]\n€€ FAILED")
-	equal(t, "no room", shorten("abcdef", 2), "\n[")
-}
-
 func FuzzParse(f *testing.F) {
 	for _, s := range samples {
 		f.Add(crlf(s.raw))
@@ -123,11 +116,10 @@ func FuzzParse(f *testing.F) {
 		if _, refused := errors.AsType[*Refusal](err); err != nil && !refused {
 			t.Errorf("%v is no refusal", err)
 		}
-		text = shorten(text, testLimit)
 		if !utf8.ValidString(title) || len(title) > maxTitle || strings.ContainsAny(title, "\r\n") {
 			t.Errorf("bad title %q", title)
 		}
-		if !utf8.ValidString(text) || len(text) > testLimit || text == "" && title != "" {
+		if !utf8.ValidString(text) || text == "" && title != "" {
 			t.Errorf("bad text %q", text)
 		}
 	})

@@ -27,7 +27,7 @@ type Envelope struct {
 	Topic       topic.Name
 }
 
-// A Publish takes the content of a mail that was admitted, and returns nil once
+// A Publish takes the title and the whole text of a mail that was admitted, and returns nil once
 // the message is committed.
 type Publish func(ctx context.Context, title, text string) error
 
@@ -47,7 +47,6 @@ var (
 // A Receiver takes mail to [Prefix]TOPIC[+TOKEN]@Domain.
 type Receiver struct {
 	Domain, Prefix string
-	TextLimit      int // in bytes
 	// Admit decides whether a mail is read at all. Any error of its own or of its
 	// Publish, other than a *Refusal, counts as temporary.
 	Admit    func(context.Context, Envelope) (Publish, error)
@@ -143,8 +142,7 @@ func (s *session) receive(data io.Reader) error {
 func (r *Receiver) parseOneAtATime(raw []byte) (title, text string, _ error) {
 	r.parsing.Lock()
 	defer r.parsing.Unlock()
-	title, text, err := parse(raw)
-	return title, shorten(text, r.TextLimit), err
+	return parse(raw)
 }
 
 // finish counts a mail's outcome, and returns the reply to it.

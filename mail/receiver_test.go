@@ -28,7 +28,7 @@ type arrival struct {
 func startReceiver(t *testing.T, publish func(arrival) error) (address string, stop func()) {
 	t.Helper()
 	r := &Receiver{
-		Domain: "push.test", Prefix: "to-", TextLimit: testLimit, Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
+		Domain: "push.test", Prefix: "to-", Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
 		Admit: func(_ context.Context, e Envelope) (Publish, error) {
 			if e.Topic == "closed" {
 				return nil, &Refusal{Reason: "forbidden"}

@@ -39,11 +39,7 @@ func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
 		return errNoAttachments
 	}
 	quota := s.budgets.Quota(pr.from.Visitor.User()).Attachments
-	now := time.Now()
-	info := upload.Info{Expires: now.Add(quota.Expiry), Payer: pr.from.Visitor.Payer()}
-	if gone := cmp.Or(pr.due, now).Add(pr.ttl); pr.ttl > 0 && gone.Before(info.Expires) {
-		info.Expires = gone
-	}
+	info := upload.Info{Expires: uploadExpiry(quota, pr.due, pr.ttl), Payer: pr.from.Visitor.Payer()}
 	if pr.due.After(info.Expires) {
 		return errAttachmentExpiry
 	}
@@ -64,11 +60,33 @@ func (pr *publishRequest) saveUpload(body *bufio.Reader) error {
 		return err
 	}
 	pr.upload = id
-	pr.content.Attachment = &broker.Attachment{
+	pr.content.Attachment = s.describeUpload(id, extension, info, size)
+	return nil
+}
+
+// removeUnpublished removes the upload, if any, of a message that was refused with err.
+// After a failed commit the message may still arrive, and needs its file.
+func (s *Server) removeUnpublished(id upload.ID, err error) {
+	if id != "" && err != nil && api.Public(err) != api.ErrUnavailable {
+		_ = s.uploads.Remove(id) // or else it expires
+	}
+}
+
+// uploadExpiry is when a file ends whose message is due at a time, or at once, and is then kept for a while.
+func uploadExpiry(quota acl.AttachmentQuota, due time.Time, ttl time.Duration) time.Time {
+	now := time.Now()
+	expires := now.Add(quota.Expiry)
+	if gone := cmp.Or(due, now).Add(ttl); ttl > 0 && gone.Before(expires) {
+		return gone
+	}
+	return expires
+}
+
+func (s *Server) describeUpload(id upload.ID, extension string, info upload.Info, size int64) *broker.Attachment {
+	return &broker.Attachment{
 		Name: info.Name, Type: info.Type, Size: size, Expires: info.Expires.Unix(),
 		URL: s.config.BaseURL.String() + "/file/" + string(id) + extension,
 	}
-	return nil
 }
 
 func sniff(start []byte, name string) (mediaType, extension string) {

@@ -42,11 +42,11 @@ func (pr *publishRequest) readBody() error {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
-	switch {
+	switch text := pr.body.Decode(wholeRunes(start, limit)); {
 	case pr.attach != "":
-		return pr.setText(wholeRunes(start, limit))
-	case pr.filename == "" && len(start) < limit && utf8.Valid(start):
-		return pr.setText(start)
+		return pr.setText(wholeRunes(text[:min(len(text), limit)], limit))
+	case pr.filename == "" && max(len(start), len(text)) < limit && utf8.Valid(text):
+		return pr.setText(text)
 	}
 	return pr.saveUpload(body)
 }

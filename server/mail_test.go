@@ -2,15 +2,19 @@ package server
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/netip"
+	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/mail"
 )
@@ -131,4 +135,24 @@ func TestMailTakesThePublishPath(t *testing.T) {
 	f.as("bob").expectStored("news", "", "triggered")
 	f.stopBroker()
 	equal(t, "no store", send(&acl.Credentials{Token: acl.Token(f.token("bob"))}).Temporary, true)
+}
+
+func TestALongMailKeepsItsEndAndIsAttachedWhole(t *testing.T) {
+	t.Parallel()
+	text := "Backup of /srv\n" + strings.Repeat("€", 2400) + "\nFAILED"
+	for setting, attached := range map[string]bool{
+		"attachment-cache-dir=": false, "attachment-file-size-limit=1K": false, "attachment-file-size-limit=1M": true,
+	} {
+		f := newFixture(t, "attachment-cache-dir="+t.TempDir(), setting)
+		must.Succeed(t, must.Get(f.admitMail(nil))(t.Context(), "", text))
+		var got broker.Content
+		must.Succeed(t, json.Unmarshal([]byte(f.get("/news/json?poll=1").body), &got))
+		if !regexp.MustCompile(`^Backup of /srv\n€+\n\[…]\n€+\nFAILED$`).MatchString(got.Text) || len(got.Text) > 4096 {
+			t.Errorf("with %s the text is %q", setting, got.Text)
+		}
+		equal(t, setting, got.Attachment != nil, attached)
+		if got.Attachment != nil {
+			equal(t, "the file", f.get(must.Get(url.Parse(got.Attachment.URL)).Path).body, text)
+		}
+	}
 }

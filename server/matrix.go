@@ -35,7 +35,7 @@ func matrixDiscovery(r *api.Request) error { return r.ReplyText(matrix.Discovery
 func matrixUnrecognised(r *api.Request) error {
 	refusal := api.ErrNotFound
 	if r.URL.Path == "/_matrix/push/v1/notify" {
-		r.Writer.Header().Set("Allow", "GET, POST")
+		r.Writer.Header().Set("Allow", "GET, HEAD, POST")
 		refusal = api.Error{Code: 40590, Text: "method not allowed: a Matrix notification is a POST"}
 	}
 	refusal.Errcode = "M_UNRECOGNIZED"

@@ -101,10 +101,7 @@ func (pr *publishRequest) publish() error {
 	}
 	p, err := s.publish(r.Context(), to, compose)
 	if err != nil {
-		// After a failed commit the message may still arrive, and needs its file.
-		if pr.upload != "" && api.Public(err) != api.ErrUnavailable {
-			_ = s.uploads.Remove(pr.upload) // or else it expires
-		}
+		s.removeUnpublished(pr.upload, err)
 		return err
 	}
 	s.outbox.Notify(pr.mailTo, p.Message)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"path"
 	"strings"
@@ -115,7 +116,7 @@ func (pr *publishRequest) checkDelay() (err error) {
 	case pr.due.Unix() < now.Add(minDelay).Unix():
 		return errDelayShort
 	case pr.due.Unix() > now.Add(pr.server.config.MessageDelayLimit).Unix():
-		return errDelayLong
+		return errDelayLong.Because(fmt.Errorf("the most is %s", pr.server.config.MessageDelayLimit))
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"math"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/plainjson"
 	"github.com/tacet-push/tacet/server/internal/api"
 )
 
@@ -45,7 +45,7 @@ func (s *Server) refuse(r *api.Request, err error) int {
 	if e.Temporary() && strings.HasSuffix(r.URL.Path, "/sse") && r.Flag(api.ParamUnifiedPush, false) {
 		body.Error, body.Reason = "", e.Text
 	}
-	object, _ := json.Marshal(body)
+	object, _ := plainjson.Marshal(body)
 	_ = r.Reply(e.Status(), object)
 	return e.Code
 }

@@ -18,9 +18,9 @@ import (
 func (s *Server) table(wakeups *wakeup.Handlers) api.Table {
 	routes := []api.Route{
 		{Methods: api.Post, Path: "/_matrix/push/v1/notify", Handle: s.matrixNotify, Reach: config.ReachPushes},
-		{Methods: api.Get, Path: "/_matrix/push/v1/notify", Handle: matrixDiscovery, Public: true, Reach: config.ReachPushes},
-		{Methods: api.Get, Path: "/v1/health", Handle: health, Public: true, Reach: config.ReachPushes},
-		{Methods: api.Get, Path: "/v1/ready", Handle: s.ready, Public: true, Reach: config.ReachPushes},
+		{Methods: api.GetOrHead, Path: "/_matrix/push/v1/notify", Handle: matrixDiscovery, Public: true, Reach: config.ReachPushes},
+		{Methods: api.GetOrHead, Path: "/v1/health", Handle: health, Public: true, Reach: config.ReachPushes},
+		{Methods: api.GetOrHead, Path: "/v1/ready", Handle: s.ready, Public: true, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/metrics", Handle: s.serveMetrics, Public: true},
 		{Methods: api.Get, Path: "/v1/stats", Handle: s.history.serve},
 		{Methods: api.GetOrHead, Path: "/file/{file}", Handle: s.download, Devices: true},
@@ -61,6 +61,11 @@ func findRoute(routes api.Table, r *api.Request) *api.Route {
 	}
 	if route := routes.Find(r); route != nil {
 		return route
+	}
+	// Forms in other programs often add a slash to the URL that they are given.
+	if trimmed, ok := strings.CutSuffix(r.URL.Path, "/"); ok && trimmed != "" {
+		r.URL.Path = trimmed
+		return findRoute(routes, r)
 	}
 	if strings.HasPrefix(r.URL.Path, "/_matrix/push/") {
 		return &unknownMatrixRoute

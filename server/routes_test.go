@@ -44,6 +44,19 @@ func TestBadRequestsGetNtfysCodes(t *testing.T) {
 	equal(t, "an error", f.get("/").body, `{"code":40401,"http":404,"error":"page not found"}`+"\n")
 }
 
+func TestMonitorsAndTrailingSlashesAreServed(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for _, request := range []string{
+		"HEAD /v1/health", "HEAD /v1/ready", "HEAD " + notifyPath, "GET /v1/health/",
+		"POST /news/?tags=a&m=one", "PUT /news/job/?m=two", "GET /news/publish/?m=three", "GET /news/json/?poll=1",
+	} {
+		method, path, _ := strings.Cut(request, " ")
+		equal(t, request, f.do(method, path, nil).code(), http.StatusOK)
+	}
+	f.expectStored("news", "all", "one", "two", "three")
+}
+
 func TestPreflightNeedsNoLogin(t *testing.T) {
 	t.Parallel()
 	header := newAppliance(t).bearing("wrong").do(http.MethodOptions, "/any/path", nil).expect(200).header

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -32,7 +33,7 @@ var templateCodes = map[error]int{
 	template.ErrTooLong:  40056,
 }
 
-// applyTemplate makes the message, title and priority from a JSON body.
+// applyTemplate makes the message, title, priority and sequence ID from a JSON body.
 func (pr *publishRequest) applyTemplate() error {
 	s := pr.server
 	data, err := pr.body.ReadWhole(max(maxTemplateData, s.config.MessageSizeLimit)-1, api.ErrJSONTooLarge)
@@ -50,7 +51,8 @@ func (pr *publishRequest) applyTemplate() error {
 		return errTemplatesBusy
 	}
 	defer leave()
-	var priority string // as in ntfy, a named template does not fall back on the parameter
+	data = pr.body.Decode(data)
+	var priority, sequence string
 	for _, part := range []struct {
 		name         string
 		source, text *string
@@ -58,6 +60,7 @@ func (pr *publishRequest) applyTemplate() error {
 		{"message", sources.Message, &pr.content.Text},
 		{"title", sources.Title, &pr.content.Title},
 		{"priority", sources.Priority, &priority},
+		{"sequence-id", sources.SequenceID, &sequence},
 	} {
 		if part.source == nil {
 			continue
@@ -69,6 +72,13 @@ func (pr *publishRequest) applyTemplate() error {
 	if int64(max(len(pr.content.Text), len(pr.content.Title))) > s.config.MessageSizeLimit {
 		return errTemplateOutput
 	}
+	if !api.IsTrue(pr.template) { // or else the parameter was the template
+		priority = cmp.Or(priority, pr.priority)
+	}
+	if sequence != "" && !api.IsTopic(sequence) {
+		return errSequence
+	}
+	pr.content.SequenceID = cmp.Or(pr.content.SequenceID, sequence)
 	return pr.checkHeading(priority)
 }
 

@@ -2,12 +2,14 @@ package server
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/must"
 )
 
@@ -54,7 +56,7 @@ func TestNamedTemplate(t *testing.T) {
 	must.Succeed(t, os.MkdirAll(filepath.Join(dir, "folder.yml"), 0o700))
 	f := newFixture(t, "template-dir="+dir)
 	c := f.with("Title: as {{given}}", "Priority: 1")
-	c.post("/news?tpl=grafana", `{"message":"Hot"}`).expectTemplated(templated{"🔔 Grafana", "Hot", 0})
+	c.post("/news?tpl=grafana", `{"message":"Hot"}`).expectTemplated(templated{"🔔 Grafana", "Hot", 1})
 
 	for name, content := range map[string]string{
 		"grafana":    "message: '{{.message}}!'\ntitle:\npriority: 4\nunknown: [key]",
@@ -75,5 +77,24 @@ func TestNamedTemplate(t *testing.T) {
 		answer := c.post("/news?tpl="+name, `{}`)
 		equal(t, name, answer.code(), code)
 		equal(t, name+" is quoted or located", strings.Contains(answer.body, "secret") || strings.Contains(answer.body, dir), false)
+	}
+}
+
+func TestAlertsAreUrgentAndTheirResolutionReplacesThem(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for _, name := range []string{"alertmanager", "grafana"} {
+		send := func(query, group, status, severity string) (m broker.Content) {
+			body := fmt.Sprintf(`{"groupKey":%q,"status":%q,"alerts":[{},{"status":%[2]q,"labels":{"severity":%q}}]}`, group, status, severity)
+			must.Succeed(t, json.Unmarshal([]byte(f.post("/news?template="+name+query, body).expect(http.StatusOK).body), &m))
+			return m
+		}
+		firing, resolved := send("&priority=2", "disk", "firing", "critical"), send("", "disk", "resolved", "critical")
+		other := send("&priority=5", "load", "firing", "warning")
+		equal(t, name+": priorities", [3]int{firing.Priority, resolved.Priority, other.Priority}, [3]int{5, 0, 5})
+		if firing.SequenceID == "" || resolved.SequenceID != firing.SequenceID || other.SequenceID == firing.SequenceID {
+			t.Errorf("%s: the sequences are %q, %q and %q", name, firing.SequenceID, resolved.SequenceID, other.SequenceID)
+		}
+		equal(t, name+": the request's own", send("&sid=mine", "disk", "firing", "").SequenceID, "mine")
 	}
 }

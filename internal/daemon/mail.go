@@ -35,7 +35,7 @@ func (d *Daemon) openMailReceiver(srv *server.Server) error {
 	}
 	d.log.Info("Listening", "smtp-server-listen", listener.Addr().String())
 	receiver := &mail.Receiver{
-		Domain: settings.Domain, Prefix: settings.Prefix, TextLimit: int(d.settings.MessageSizeLimit),
+		Domain: settings.Domain, Prefix: settings.Prefix,
 		Admit: srv.AdmitMail, Received: d.Metrics.MailReceived, Log: d.log,
 	}
 	d.start(func(ctx context.Context) {

@@ -7,6 +7,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/emoji"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/plainjson"
 	"github.com/tacet-push/tacet/webpush"
 )
 
@@ -31,7 +32,7 @@ func noticeOf(base origin.Origin, m *broker.Message) notice {
 	}{m.Event, base.String() + "/" + string(m.Topic), m.AppendJSON(nil), emojis.String()}
 
 	for keep := 1024; ; keep /= 2 {
-		text, _ := json.Marshal(told) // strings and valid JSON always encode
+		text, _ := plainjson.Marshal(told) // strings and valid JSON always encode
 		if len(text) <= webpush.MaxPlaintext || keep == 0 {
 			return text[:min(len(text), webpush.MaxPlaintext)] // only a base-url that no DNS holds is cut here
 		}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/net/html/charset"
+
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
@@ -42,7 +44,8 @@ func (r *Request) Param(p Param) string {
 
 // DecodeHeader reads UTF-8, Latin-1 and the encoded words of RFC 2047.
 func DecodeHeader(value string) string {
-	if decoded, err := new(mime.WordDecoder).DecodeHeader(value); err == nil {
+	words := mime.WordDecoder{CharsetReader: charset.NewReaderLabel}
+	if decoded, err := words.DecodeHeader(value); err == nil {
 		value = decoded
 	}
 	return strings.TrimSpace(lenient.Text(value))

@@ -3,16 +3,24 @@
 package api
 
 import (
-	"encoding/json"
+	"bytes"
 	"errors"
 	"io"
+	"mime"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
+	"github.com/tacet-push/tacet/internal/plainjson"
 )
 
 // A Request is an HTTP request with what the server has found out about it.
@@ -44,10 +52,31 @@ func (b requestBody) Read(p []byte) (int, error) {
 type Payload struct {
 	Reader io.Reader
 	Length int64
+
+	contentType string
 }
 
 // Payload returns the body, unread.
-func (r *Request) Payload() Payload { return Payload{requestBody{r.Body}, r.ContentLength} }
+func (r *Request) Payload() Payload {
+	return Payload{requestBody{r.Body}, r.ContentLength, r.Header.Get("Content-Type")}
+}
+
+// Decode turns text of the body from its declared charset into UTF-8. What is UTF-8
+// already stays, since some libraries declare Latin-1 whatever they send. UTF-16
+// can pass for UTF-8, but has NULs.
+func (p Payload) Decode(text []byte) []byte {
+	if utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {
+		return text
+	}
+	kind, params, _ := mime.ParseMediaType(p.contentType)
+	isText := strings.HasPrefix(kind, "text/") || kind == "application/json" || kind == "application/x-www-form-urlencoded"
+	declared, name := charset.Lookup(params["charset"])
+	if !isText || declared == nil || name == "utf-8" {
+		return text
+	}
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(declared.NewDecoder()), text) // a bad byte becomes U+FFFD
+	return decoded
+}
 
 // ReadWhole reads at most limit bytes, and otherwise returns tooLarge.
 func (p Payload) ReadWhole(limit int64, tooLarge error) ([]byte, error) {
@@ -75,7 +104,7 @@ func ReadJSON[T any](r *Request, limit int64) (value T, _ error) {
 	if err != nil {
 		return value, err
 	}
-	if err := lenient.JSON(body, &value); err != nil {
+	if err := lenient.JSON(r.Payload().Decode(body), &value); err != nil {
 		return value, ErrJSON.Because(err)
 	}
 	return value, nil
@@ -99,7 +128,7 @@ func (r *Request) ReplySuccess() error { return r.ReplyText(`{"success":true}`) 
 
 // ReplyJSON answers with a value.
 func ReplyJSON[T any](r *Request, value T) error {
-	object, err := json.Marshal(value)
+	object, err := plainjson.Marshal(value)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ var builtin embed.FS
 var validName = regexp.MustCompile(`^[-_A-Za-z0-9]+$`)
 
 // Sources are the templates for the parts of a message. A nil one leaves its part alone.
-type Sources struct{ Message, Title, Priority *string }
+type Sources struct{ Message, Title, Priority, SequenceID *string }
 
 // Load reads NAME.yml from a folder, or else the built-in template of that name.
 // An error wraps ErrNotFound or ErrFile.
@@ -71,7 +71,7 @@ func parseFile(name string, content []byte) (s Sources, _ error) {
 	if err != nil {
 		return s, err
 	}
-	parts := map[string]**string{"message": &s.Message, "title": &s.Title, "priority": &s.Priority}
+	parts := map[string]**string{"message": &s.Message, "title": &s.Title, "priority": &s.Priority, "sequence-id": &s.SequenceID}
 	for pair := range slices.Chunk(nodes, 2) {
 		key, value := pair[0], pair[1]
 		if part, known := parts[key.Value]; known && value.Decode(part) != nil {

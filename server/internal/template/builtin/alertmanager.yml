@@ -20,3 +20,9 @@ message: |
   {{- $more := add (max 0 (sub (len $alerts) 5)) .truncatedAlerts }}
   {{- if $more }}{{ printf "… and %d more\n" $more }}{{ end }}
   {{- with .externalURL }}{{ printf "\n%.200s" . }}{{ end }}
+priority: |
+  {{- range or .alerts list }}
+    {{- if and (ne (toString .status) "resolved") (eq (lower (toString (or .labels dict).severity)) "critical") }}urgent{{ break }}{{ end }}
+  {{- end }}
+# Every notification is about a whole group, so it replaces the one before.
+sequence-id: '{{ with .groupKey }}{{ sha256sum (toString .) | trunc 24 }}{{ end }}'
