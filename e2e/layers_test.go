@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +20,8 @@ var layers = []string{
 	"upstream",
 	"wake marmot",
 	"server",
+	"internal/doctor",
+	"internal/daemon",
 	"cmd bench e2e",
 }
 
@@ -35,12 +40,23 @@ var forbidden = map[string][]string{
 	"wake/client":   {"config"},
 	"marmot/client": {"config"},
 	"server":        {"storage", "tunnel"},
+
+	"internal/observe/metrics": {"broker", "acl", "config"},
+	"server/internal/api":      {"server"},
+	"server/internal/account":  {"server"},
+	"server/internal/probe":    {"server"},
+	"storage/internal/rules":   {"database/sql", "storage/internal/seal"},
+	"storage/internal/seal":    {"database/sql"},
+	"storage/internal/sqlite":  {"storage/internal/postgres", "storage/internal/files"},
+	"storage/internal/files":   {"storage/internal/postgres", "storage/internal/sqlite"},
 }
 
 func layerOf(name string) int {
 	folder, _, _ := strings.Cut(name, "/")
 	if other, ok := apart[name]; ok {
 		folder = other
+	} else if folder == "internal" {
+		folder = name
 	}
 	return slices.IndexFunc(layers, func(line string) bool { return slices.Contains(strings.Fields(line), folder) })
 }
@@ -54,7 +70,13 @@ func TestImportsRunOneWay(t *testing.T) {
 	must.Succeed(t, err)
 	for line := range strings.Lines(strings.ReplaceAll(string(packages), "github.com/tacet-push/tacet/", "")) {
 		name, deps := strings.Fields(line)[0], strings.Fields(line)[1:]
-		if strings.HasPrefix(name, "internal/") { // judged through those that import it
+		for _, dep := range deps {
+			forTests := strings.HasPrefix(name, "internal/test/") || name == "bench"
+			if slices.Contains(forbidden[name], dep) || strings.HasPrefix(dep, "internal/test/") && !forTests {
+				t.Errorf("%s depends on %s", name, dep)
+			}
+		}
+		if layerOf(name) < 0 && strings.HasPrefix(name, "internal/") { // judged through those that import it
 			continue
 		}
 		if layerOf(name) < 0 {
@@ -62,10 +84,40 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 		folder, _, _ := strings.Cut(name, "/")
 		for _, dep := range deps {
-			sibling := dep == folder || strings.HasPrefix(dep, folder+"/")
-			if slices.Contains(forbidden[name], dep) || !sibling && layerOf(dep) >= layerOf(name) {
+			sibling := folder != "internal" && (dep == folder || strings.HasPrefix(dep, folder+"/"))
+			if !sibling && layerOf(dep) >= layerOf(name) {
 				t.Errorf("%s depends on %s", name, dep)
 			}
+		}
+	}
+}
+
+// A package or a type that outgrows these has more than one job.
+const mostLines, mostMethods = 3300, 75
+
+func TestRoomsStaySmall(t *testing.T) {
+	t.Parallel()
+	list := exec.Command("go", "list", "-f", `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`, "./...")
+	list.Dir = moduleRoot
+	files, err := list.Output()
+	must.Succeed(t, err)
+	receiver := regexp.MustCompile(`(?m)^func \((?:\w+ )?\*?(\w+)`)
+	lines, methods := make(map[string]int), make(map[string]int)
+	for file := range strings.Lines(string(files)) {
+		source, folder := string(must.Get(os.ReadFile(strings.TrimSpace(file)))), filepath.Dir(file)
+		lines[folder] += strings.Count(source, "\n")
+		for _, method := range receiver.FindAllStringSubmatch(source, -1) {
+			methods[folder+"."+method[1]]++
+		}
+	}
+	for folder, n := range lines {
+		if n > mostLines {
+			t.Errorf("%s has %d lines", folder, n)
+		}
+	}
+	for name, n := range methods {
+		if n > mostMethods {
+			t.Errorf("%s has %d methods", name, n)
 		}
 	}
 }

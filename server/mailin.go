@@ -14,6 +14,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/mail"
+	"github.com/tacet-push/tacet/server/internal/api"
 )
 
 // AdmitMail treats a mail's envelope as a request from its client, and returns the
@@ -99,8 +100,8 @@ func (s *Server) refuseMail(ctx context.Context, client netip.Addr, err error) e
 	if err == nil {
 		return nil
 	}
-	e := publicError(err)
-	s.warnAbout(ctx, e, err)
+	e := api.Public(err)
+	s.warnOfRefusal(ctx, err)
 	s.countTowardsBan(client, err)
-	return &mail.Refusal{Reason: fmt.Sprintf("%s (%d)", e.text, e.code), Temporary: e.passes()}
+	return &mail.Refusal{Reason: fmt.Sprintf("%s (%d)", e.Text, e.Code), Temporary: e.Temporary()}
 }
