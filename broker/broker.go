@@ -47,6 +47,7 @@ type request struct {
 	reading     *Reading
 	erasure     topic.Name
 	pushErasure []topic.Tag
+	removals    []Removal
 	done        chan error
 }
 
@@ -258,6 +259,8 @@ func newBatch(requests []*request) *Batch {
 			batch.Publications = append(batch.Publications, r.publication)
 		case r.reading != nil:
 			batch.Readings = append(batch.Readings, r.reading)
+		case r.removals != nil:
+			batch.Removals = append(batch.Removals, r.removals...)
 		case r.pushErasure != nil:
 			batch.PushErasures = append(batch.PushErasures, r.pushErasure...)
 		default:

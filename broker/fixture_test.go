@@ -37,6 +37,8 @@ type store interface {
 	Len() int64
 	Size() int64
 	Held() int64
+	Lost() map[broker.Loss]int64
+	LimitWaits(time.Duration)
 }
 
 // A site is where a store keeps its data.
@@ -121,9 +123,10 @@ func (f *fixture) openStore() (closeStore func()) {
 	if f.url != "" {
 		f.database, err = storage.OpenPostgres(context.Background(), f.url, keyFile, log)
 		f.must(err)
-		f.store, err = f.database.Messages(f.sizeLimit)
+		messages, err := f.database.Messages(f.sizeLimit)
 		f.must(err)
-		return f.database.Close
+		f.store = messages
+		return func() { _ = messages.SaveArrivals(); f.database.Close() } // a test may have stopped the database
 	}
 	key, err := storage.LoadKey(keyFile)
 	f.must(err)

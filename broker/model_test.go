@@ -11,6 +11,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/test/property"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/storage"
 )
 
 // A model is the broker's promises in their plainest form: one list that keeps
@@ -18,15 +19,46 @@ import (
 type model struct {
 	log  []*record
 	read map[topic.Name]bool
+	lost map[broker.Loss]int64
 }
 
 type record struct {
-	id, text, key string
-	topic         topic.Name
-	expires       time.Time // zero once it is not stored
+	id, text, key      string
+	topic              topic.Name
+	expires, keptUntil time.Time // expires is zero once it is not stored
+	countOnly, arrived bool
 }
 
-func (r *record) stored() bool { return time.Now().Before(r.expires) }
+func (r *record) fresh() bool { return time.Now().Before(r.expires) }
+
+// waits reports whether a push gets time beyond its expiry.
+func (m *model) waits(r *record) bool {
+	return !r.expires.IsZero() && isEndpoint(r.topic) && m.read[r.topic] && !r.arrived && time.Now().Before(r.keptUntil)
+}
+
+func (m *model) drop(r *record, why broker.Loss) {
+	if isEndpoint(r.topic) && !r.arrived {
+		m.lost[why]++
+	}
+	r.expires = time.Time{}
+}
+
+func (m *model) expire() {
+	hasCount := make(map[topic.Name]bool)
+	for _, r := range slices.Backward(m.log) {
+		switch {
+		case r.expires.IsZero() || r.fresh():
+		case !m.read[r.topic]:
+			m.drop(r, broker.LossNeverRead)
+		case !m.waits(r):
+			m.drop(r, broker.LossExpired)
+		case r.countOnly && hasCount[r.topic]:
+			m.drop(r, broker.LossSuperseded)
+		case r.countOnly:
+			hasCount[r.topic] = true
+		}
+	}
+}
 
 func (m *model) withKey(name topic.Name, key string) *record {
 	for _, r := range m.log {
@@ -37,28 +69,45 @@ func (m *model) withKey(name topic.Name, key string) *record {
 	return nil
 }
 
-func (m *model) poll(cursor string, topics []topic.Name) (texts []string) {
-	start := 1 + slices.IndexFunc(m.log, func(r *record) bool { return r.id == cursor })
+// after returns the place in the log that follows an ID, or 0 if it was never issued.
+func (m *model) after(id string) int {
+	return 1 + slices.IndexFunc(m.log, func(r *record) bool { return r.id == id })
+}
+
+// prove notes that a reader of these topics has all up to an ID.
+func (m *model) prove(id string, topics []topic.Name) {
+	for _, r := range m.log[:m.after(id)] {
+		r.arrived = r.arrived || m.read[r.topic] && slices.Contains(topics, r.topic)
+	}
+}
+
+// poll is a read. An onlooker's changes nothing.
+func (m *model) poll(cursor string, topics []topic.Name, onlooker bool) (texts []string) {
+	if !onlooker {
+		m.prove(cursor, topics)
+	}
+	start := m.after(cursor)
 	var kept, moved []*record
 	for i, r := range m.log {
 		wanted := slices.Contains(topics, r.topic)
+		firstRead := wanted && !onlooker && isEndpoint(r.topic) && !m.read[r.topic] && !r.expires.IsZero()
 		switch {
-		case wanted && isEndpoint(r.topic) && !m.read[r.topic] && !r.expires.IsZero():
+		case firstRead && r.fresh():
 			moved = append(moved, r)
 			continue
-		case wanted && i >= start && r.stored():
+		case firstRead:
+			m.drop(r, broker.LossNeverRead)
+		case wanted && i >= start && (r.fresh() || m.waits(r)):
 			texts = append(texts, r.text)
 		}
 		kept = append(kept, r)
 	}
 	for _, r := range moved {
-		if r.stored() {
-			texts = append(texts, r.text)
-		}
+		texts = append(texts, r.text)
 	}
 	m.log = slices.Concat(kept, moved)
 	for _, name := range topics {
-		m.read[name] = true
+		m.read[name] = m.read[name] || !onlooker
 	}
 	return texts
 }
@@ -75,7 +124,7 @@ type follower struct {
 
 func (r *follower) resume(f *fixture, m *model) {
 	r.leave()
-	want := m.poll(r.cursor, r.topics)
+	want := m.poll(r.cursor, r.topics, false)
 	live, replay, _ := f.subscribe(r.cursor, r.topics...)
 	f.expect(replay, want...)
 	r.node, r.live, r.due, r.cursor = f, live, nil, string(live.Mark())
@@ -90,6 +139,22 @@ func (r *follower) read() {
 	r.node.expect(got, r.due...)
 	if r.due = nil; len(got) > 0 {
 		r.cursor = string(got[len(got)-1].ID)
+	}
+}
+
+// answer is a pong after all that the follower has read.
+func (r *follower) answer(m *model) {
+	if r.node != nil {
+		r.live.Arrived(r.live.Position(), func(topic.Name) bool { return true })
+		m.prove(r.cursor, r.topics)
+	}
+}
+
+// die is a socket that takes what is written to it, and delivers none of it.
+func (r *follower) die() {
+	if r.node != nil {
+		r.node.take(r.live)
+		r.leave()
 	}
 }
 
@@ -116,7 +181,7 @@ func agreesWithTheModel(t *testing.T, at site) {
 			if at.url != "" {
 				other = join(rt, at)
 			}
-			m := &model{read: make(map[topic.Name]bool)}
+			m := &model{read: make(map[topic.Name]bool), lost: make(map[broker.Loss]int64)}
 			issued := []string{"NeverIssued0"}
 			followers := []*follower{
 				{topics: []topic.Name{"upA", "d"}, cursor: issued[0]},
@@ -129,6 +194,8 @@ func agreesWithTheModel(t *testing.T, at site) {
 					r := &record{text: strconv.Itoa(len(issued)), topic: topics.Draw(rt, "topic")}
 					p := draft(r.topic, r.text)
 					p.TTL = rapid.SampledFrom([]time.Duration{0, time.Minute, time.Hour}).Draw(rt, "ttl")
+					p.Wait = rapid.SampledFrom([]time.Duration{0, 3 * time.Minute, time.Hour}).Draw(rt, "wait")
+					p.CountOnly = rapid.Bool().Draw(rt, "count only")
 					r.key = rapid.SampledFrom([]string{"", "", "once", "replaces"}).Draw(rt, "key")
 					earlier := m.withKey(r.topic, r.key)
 					switch r.key {
@@ -150,7 +217,7 @@ func agreesWithTheModel(t *testing.T, at site) {
 						earlier.expires = time.Time{}
 					}
 					if p.TTL > 0 {
-						r.expires = time.Now().Add(p.TTL)
+						r.expires, r.keptUntil, r.countOnly = time.Now().Add(p.TTL), time.Now().Add(p.Wait), p.CountOnly
 					}
 					issued, m.log = append(issued, r.id), append(m.log, r)
 					for _, reader := range followers {
@@ -165,17 +232,20 @@ func agreesWithTheModel(t *testing.T, at site) {
 				"poll": func(rt *rapid.T) {
 					names := rapid.SliceOfNDistinct(topics, 1, 3, rapid.ID).Draw(rt, "topics")
 					cursor := issued[rapid.IntRange(0, len(issued)-1).Draw(rt, "cursor")]
-					f.expect(f.poll(cursor, names...), m.poll(cursor, names)...)
+					q := f.query(cursor, names...)
+					q.Peek = rapid.IntRange(0, 3).Draw(rt, "onlooker") == 0
+					replay, err := f.Poll(rt.Context(), q)
+					f.must(err)
+					f.expect(f.drain(replay), m.poll(cursor, names, q.Peek)...)
 				},
+				"answer":      func(rt *rapid.T) { anyFollower.Draw(rt, "follower").answer(m) },
+				"die":         func(rt *rapid.T) { anyFollower.Draw(rt, "follower").die() },
 				"change node": func(*rapid.T) { f, other = other, f },
-				"wait":        func(*rapid.T) { time.Sleep(40 * time.Second) },
+				"wait":        func(*rapid.T) { time.Sleep(70 * time.Second) },
 				"expire": func(rt *rapid.T) {
 					f.must(f.store.Expire(rt.Context(), time.Now()))
-					for _, r := range m.log {
-						if !r.stored() {
-							r.expires = time.Time{}
-						}
-					}
+					m.expire()
+					f.expectLost(m.lost)
 				},
 				"restart": func(*rapid.T) {
 					for _, reader := range followers {
@@ -184,6 +254,16 @@ func agreesWithTheModel(t *testing.T, at site) {
 						}
 					}
 					f.restart()
+					if at.url == "" { // SQLite counts since its start
+						clear(m.lost)
+					}
+				},
+				"": func(*rapid.T) { // after each step, in place of the expiry that tells other nodes
+					for _, node := range []*fixture{f, other} {
+						if shared, ok := node.store.(*storage.SharedMessages); ok {
+							f.must(shared.SaveArrivals())
+						}
+					}
 				},
 			})
 			for _, reader := range followers {

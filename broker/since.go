@@ -51,6 +51,9 @@ func ParseSince(text string, now time.Time) (Since, error) {
 	return Since{}, errors.New("use all, latest, none, a message ID, a Unix time or a duration such as 10m")
 }
 
+// missesNoPush reports whether the replay has every stored push that the reader lacks.
+func (s Since) missesNoPush() bool { return s.kind == sinceID || s.kind == sinceNone || s == SinceAll }
+
 // ranges turns the cursor into what to ask of the store.
 func (s Since) ranges(store Store, topics, endpoints []topic.Name) ([]Range, error) {
 	switch s.kind {

@@ -50,6 +50,10 @@ type Store interface {
 
 	// WasRead reports whether an endpoint has had its first read.
 	WasRead(topic.Name) bool
+
+	// Arrived notes that an endpoint's phone has all its pushes up to a place. It
+	// does not wait for the disk, so a crash may lose the note.
+	Arrived(endpoint topic.Name, through Seq)
 }
 
 // A Batch is what one commit does. It releases the scheduled messages that are
@@ -59,6 +63,7 @@ type Batch struct {
 	Publications []*Publication
 	Erasures     []topic.Name // topics that lose all their messages
 	PushErasures []topic.Tag  // endpoints that lose their pushes, and keep ordinary messages
+	Removals     []Removal
 	Readings     []*Reading
 
 	Released []*Publication // set by Commit
@@ -66,6 +71,12 @@ type Batch struct {
 	// Set by a SharedStore's Commit.
 	After     Seq            // the head just before this batch, or Unknown
 	Recovered []*Publication // of a batch that was committed although it failed; set even if this one fails
+}
+
+// A Removal erases one message, if it is in that topic.
+type Removal struct {
+	Topic topic.Name
+	Seq   Seq
 }
 
 // Unknown is the After of a batch whose answer was lost, so that its place is not known.
@@ -78,6 +89,11 @@ type Publication struct {
 	Message *Message
 	TTL     time.Duration // how long it is stored; 0 is live delivery only
 	Due     time.Time     // if set, it takes its place only then
+
+	// Wait is how long a push is stored if its endpoint has been read, and its phone is not
+	// known to have it. It matters only if it is longer than TTL.
+	Wait      time.Duration
+	CountOnly bool // the push only updates a count, so after its TTL a newer one of its kind replaces it
 
 	// At most one of these is set. Each looks at the topic's recent messages.
 	Once     string // do nothing if one of them has this key
@@ -118,5 +134,6 @@ type Range struct {
 	After      Seq
 	NotBefore  int64 // Unix seconds
 	PushesOnly bool
+	Unproven   bool // only the pushes that are not known to have arrived
 	LatestOnly bool
 }

@@ -29,6 +29,7 @@ type Query struct {
 	Endpoints []topic.Name // those of the topics whose pushes this reader gets
 	Since     Since
 	Peek      bool // it is an onlooker's, and does not count as a read of the endpoints
+	Partial   bool // its reader may skip pushes, so its cursor and its answers prove nothing
 	Scheduled bool // the replay ends with the messages that are not due yet
 }
 
@@ -46,6 +47,7 @@ type Subscription struct {
 	broker    *Broker
 	reader    Reader
 	interests []interest // guarded by broker.mu
+	provable  []topic.Name
 
 	mu       sync.Mutex
 	queue    []*Message
@@ -63,7 +65,7 @@ type interest struct {
 
 // Poll returns what is stored for the query.
 func (b *Broker) Poll(ctx context.Context, q Query) (Replay, error) {
-	ranges, err := b.prepare(ctx, q)
+	ranges, _, err := b.prepare(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +89,7 @@ func (b *Broker) HasMessages(name topic.Name) (bool, error) {
 // Subscribe cuts the order in two at its head: the replay has what came before,
 // and the subscription gets all that follows.
 func (b *Broker) Subscribe(ctx context.Context, q Query, reader Reader) (*Subscription, Replay, error) {
-	ranges, err := b.prepare(ctx, q)
+	ranges, firstRead, err := b.prepare(ctx, q)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -106,6 +108,7 @@ func (b *Broker) Subscribe(ctx context.Context, q Query, reader Reader) (*Subscr
 		b.interests[name] = i
 	}
 	b.mu.Unlock()
+	s.provable = b.provable(q, firstRead, head)
 	return s, b.replay(q, ranges, head), nil
 }
 
@@ -134,26 +137,32 @@ func (b *Broker) replay(q Query, ranges []Range, head Seq) Replay {
 	}
 }
 
-// prepare returns the ranges to replay. Every reading goes through the writer,
+// prepare returns the ranges to replay, and takes the cursor as proof of arrival.
+// Every reading goes through the writer,
 // so no reader can start while another's first read is moving held pushes. With
 // a shared store every reader does, and so starts after all that any node has answered.
-func (b *Broker) prepare(ctx context.Context, q Query) ([]Range, error) {
+func (b *Broker) prepare(ctx context.Context, q Query) (_ []Range, firstRead []topic.Name, _ error) {
 	ranges, err := q.Since.ranges(b.store, q.Topics, q.Endpoints)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+		return nil, nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	reading := &Reading{}
 	if !q.Peek {
 		reading.Endpoints = q.Endpoints
 	}
 	if len(reading.Endpoints) == 0 && b.shared == nil {
-		return ranges, nil
+		return ranges, nil, nil
 	}
 	if err := b.submit(ctx, &request{reading: reading}); err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if q.Since.kind == sinceID && q.proves() && reading.Err == nil {
+		for _, name := range q.Endpoints {
+			b.store.Arrived(name, ranges[0].After) // every range begins at the cursor
+		}
 	}
 	released := each(reading.First, Range{After: reading.After, PushesOnly: true})
-	return append(ranges, released...), reading.Err
+	return append(ranges, released...), reading.First, reading.Err
 }
 
 func (s *Subscription) offer(m *Message) {

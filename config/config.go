@@ -123,6 +123,7 @@ type Mail struct {
 type UnifiedPush struct {
 	Topics    topic.Patterns
 	Ownership bool
+	Retention time.Duration // how long a push waits that has not arrived
 }
 
 // Log says what is logged, and where.

@@ -168,7 +168,7 @@ func defaults() *Config {
 		},
 		Web:           Web{Root: "/"},
 		WebPush:       defaultWebPush(""),
-		UnifiedPush:   UnifiedPush{Topics: topic.Patterns{"up*"}},
+		UnifiedPush:   UnifiedPush{Topics: topic.Patterns{"up*"}, Retention: 14 * 24 * time.Hour},
 		MatrixPayload: matrix.ModeIDs,
 		Wake:          wakeDefaults,
 		Upstream: Upstream{
@@ -216,7 +216,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"manager-interval", "30s"}, {"disallowed-topics", "one,two"},
 		{"auth-file", "auth.db"}, {"auth-default-access", "ro"}, {"auth-bootstrap-user", "phone"},
 		{"auth-users", "ann:" + testHash + ":user"}, {"auth-access", "ann:up*:ro"}, {"auth-tokens", "ann:" + testToken},
-		{"matrix-payload", "wake"}, {"unifiedpush-topics", "up*,push_*"}, {"unifiedpush-ownership", "true"},
+		{"matrix-payload", "wake"}, {"unifiedpush-topics", "up*,push_*"}, {"unifiedpush-ownership", "true"}, {"unifiedpush-retention", "2d"},
 		{"unifiedpush-push-limit-burst", "1"}, {"unifiedpush-push-limit-replenish", "0"},
 		{"unifiedpush-unread-limit-burst", "2"}, {"unifiedpush-unread-limit-replenish", "2s"},
 		{"unifiedpush-first-read-limit-burst", "3"}, {"unifiedpush-first-read-limit-replenish", "3s"},
@@ -283,7 +283,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			EndpointSubscriptions: 4, Topics: 50, Subscriptions: 6, DailyMessages: 8,
 			Grouping: ipaddr.Grouping{IPv4: 24, IPv6: 48}, Exempt: networks("192.0.2.1/32"),
 		},
-		UnifiedPush: UnifiedPush{Topics: topic.Patterns{"up*", "push_*"}, Ownership: true},
+		UnifiedPush: UnifiedPush{Topics: topic.Patterns{"up*", "push_*"}, Ownership: true, Retention: 48 * time.Hour},
 		Log: Log{
 			Level: slog.LevelWarn, Overrides: []logging.Override{{Field: "tag", Value: "matrix", Level: slog.LevelDebug}},
 			Format: logging.Format{JSON: true, NoDates: true}, File: "tacet.log",

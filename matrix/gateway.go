@@ -64,8 +64,9 @@ type Delivery struct {
 
 	Once string // the same for a homeserver's retry; empty if repeats are wanted
 
-	Topic   topic.Name
-	Payload []byte
+	Topic     topic.Name
+	Payload   []byte
+	CountOnly bool // it tells of no event, only of a new unread count
 
 	Wake Wake // for Direct, in place of those two
 }
@@ -107,7 +108,7 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 			d.Verdict, d.Wake = Direct, n.wake(dev)
 		}
 		if d.Verdict == Deliver {
-			d.Payload = payloads(i)
+			d.Payload, d.CountOnly = payloads(i), n.EventID == ""
 		}
 		if n.EventID != "" && n.EventID != testEventID {
 			d.Once = event + "\x00" + dev.clientName()

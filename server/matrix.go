@@ -104,7 +104,10 @@ func (s *Server) deliver(r *api.Request, d matrix.Delivery) (matrix.Drop, error)
 	default:
 	}
 	p, err := s.publish(r.Context(), s.forApp(targetOf(r, d.Topic)), func() (*broker.Publication, error) {
-		return &broker.Publication{Message: broker.NewMessage(d.Topic, broker.Opaque(d.Payload)), TTL: s.config.CacheDuration, Once: d.Once}, nil
+		return &broker.Publication{
+			Message: broker.NewMessage(d.Topic, broker.Opaque(d.Payload)), Once: d.Once,
+			TTL: s.config.CacheDuration, Wait: s.config.UnifiedPush.Retention, CountOnly: d.CountOnly,
+		}, nil
 	})
 	if err != nil {
 		s.tracer.Note(d.Topic, trace.Refused, "a Matrix notification: "+reason(err))

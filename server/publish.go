@@ -50,6 +50,10 @@ func (s *Server) publishAdmitted(ctx context.Context, to admission, compose comp
 	s.traceCommit(p)
 	s.metrics.PublishSeconds.Observe(took.Seconds())
 	s.metrics.LastPublish.Set(float64(took.Milliseconds()))
+	// In a cluster the phone may be on another node.
+	if to.push && !p.Repeat && p.Message.Expires == 0 && !s.config.IsCluster() && s.broker.Subscribers(to.topic) == 0 {
+		s.metrics.NotStored.Add(1)
+	}
 	if to.opaque {
 		s.metrics.UnifiedPush.Inc()
 	}
@@ -101,6 +105,9 @@ func (pr *publishRequest) publish() error {
 	}
 	p, err := s.publish(r.Context(), to, compose)
 	if err != nil {
+		if api.Public(err).Status() == http.StatusForbidden && webpush.Recognise(r.Header) {
+			s.warnOfForbiddenWebPush(to)
+		}
 		s.removeUnpublished(pr.upload, err)
 		return err
 	}
@@ -108,7 +115,7 @@ func (pr *publishRequest) publish() error {
 	status := http.StatusOK
 	if webpush.Recognise(r.Header) {
 		status = http.StatusCreated
-		webpush.Accept(r.Writer.Header(), s.config.BaseURL.String()+"/v1/messages/"+string(p.Message.ID), p.TTL)
+		webpush.Accept(r.Writer.Header(), s.config.BaseURL.String()+"/v1/messages/"+string(p.Message.ID), max(p.TTL, p.Wait))
 	}
 	return r.Reply(status, p.Message.AppendJSON(nil))
 }
@@ -146,6 +153,7 @@ func (s *Server) publishEvent(event broker.Event) api.Handler {
 // publishContent is publish for content that is ready, and is kept for the usual time.
 func (s *Server) publishContent(ctx context.Context, to target, content broker.Content) (*broker.Publication, error) {
 	return s.publish(ctx, to, func() (*broker.Publication, error) {
-		return &broker.Publication{Message: broker.NewMessage(to.topic, content), TTL: s.budgets.Quota(to.visitor.User()).MessageExpiry}, nil
+		ttl := s.budgets.Quota(to.visitor.User()).MessageExpiry
+		return &broker.Publication{Message: broker.NewMessage(to.topic, content), TTL: ttl, Wait: s.config.UnifiedPush.Retention}, nil
 	})
 }

@@ -162,5 +162,5 @@ func (pr *publishRequest) publication() *broker.Publication {
 			pr.content.Text = "You received a file: " + pr.content.Attachment.Name
 		}
 	}
-	return &broker.Publication{Message: broker.NewMessage(pr.topic, pr.content), TTL: pr.ttl, Due: pr.due, Replaces: pr.replaces, NoFirebase: !pr.firebase}
+	return &broker.Publication{Message: broker.NewMessage(pr.topic, pr.content), TTL: pr.ttl, Wait: pr.wait, Due: pr.due, Replaces: pr.replaces, NoFirebase: !pr.firebase}
 }

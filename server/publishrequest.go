@@ -32,6 +32,7 @@ type publishRequest struct {
 
 	// What the checks and the body have decided.
 	ttl      time.Duration
+	wait     time.Duration // for a push that has not arrived
 	due      time.Time
 	replaces string
 	mailTo   string

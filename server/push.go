@@ -33,6 +33,9 @@ func (pr *publishRequest) composePush() (*broker.Publication, error) {
 	if len(broker.NewMessage(pr.topic, fields).Encoded()) > maxPushFields {
 		return nil, errPushFields
 	}
+	if pr.ttl > 0 {
+		pr.wait = pr.server.config.UnifiedPush.Retention
+	}
 	if err := pr.readOpaque(); err != nil {
 		return nil, err
 	}
@@ -41,11 +44,11 @@ func (pr *publishRequest) composePush() (*broker.Publication, error) {
 
 // readOpaque takes the body as it is, on the terms of its Web Push headers.
 func (pr *publishRequest) readOpaque() error {
-	terms, err := webpush.ParseTerms(pr.from.Header, pr.ttl)
+	terms, err := webpush.ParseTerms(pr.from.Header, max(pr.ttl, pr.wait))
 	if err != nil {
 		return api.ErrBadRequest.Because(err)
 	}
-	pr.ttl, pr.replaces = terms.TTL, terms.Topic
+	pr.ttl, pr.wait, pr.replaces = min(pr.ttl, terms.TTL), min(pr.wait, terms.TTL), terms.Topic
 	if pr.ttl == 0 && !pr.due.IsZero() {
 		return errDelayUncached
 	}
@@ -55,6 +58,15 @@ func (pr *publishRequest) readOpaque() error {
 		pr.content.Text, pr.content.Encoding = opaque.Text, opaque.Encoding
 	}
 	return err
+}
+
+// warnOfForbiddenWebPush is loud, because such a sender does not try again.
+func (s *Server) warnOfForbiddenWebPush(to target) {
+	s.warnings.Warn("Web Push is being REFUSED with 403, and senders such as Mastodon then delete their subscription for good: " +
+		"they may not write to its topic. The usual cure is: tacet access '*' 'up*' write-only")
+	if to.push {
+		s.metrics.WebPushForbidden()
+	}
 }
 
 func maxPush(c *config.Config) int64 { return max(webpush.MaxBody, c.MessageSizeLimit) }

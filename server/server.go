@@ -95,6 +95,7 @@ func New(p Parts) *Server {
 		Keepalive:          s.config.KeepaliveInterval,
 		WebSocketKeepalive: s.config.WebSocketKeepaliveInterval,
 		Ended:              (*reader).ended,
+		Receives:           (*reader).receives,
 	})
 	s.gateway = newGateway(s.config)
 	s.history.add(sample{time.Now(), s.broker.Published()})

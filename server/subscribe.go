@@ -182,6 +182,7 @@ func (s *Server) subscribe(format stream.Format) api.Handler {
 		}
 		req.Query.Scheduled = r.Flag(paramScheduled, false)
 		req.Query.Topics, req.Query.Endpoints, req.Query.Peek = rd.topics, rd.received(), rd.peeks()
+		req.Query.Partial = rd.filter != nil
 		rd.noteForeign(req.Query.Endpoints)
 		rd.traceAll("a read began, by")
 		return s.streams.Serve(r.Writer, r.Request, req)

@@ -63,7 +63,9 @@ func (s *Server) traceCommit(p *broker.Publication) {
 		s.tracer.Note(m.Topic, trace.Withheld, "the homeserver sent this event before")
 		return
 	}
-	if m.Expires != 0 {
+	if m.Expires != 0 && m.Push && p.Wait > p.TTL && s.broker.WasRead(m.Topic) {
+		note(trace.Stored, "until "+until(m.Expires)+", or "+until(m.Time+int64(p.Wait/time.Second))+" if it has not arrived")
+	} else if m.Expires != 0 {
 		note(trace.Stored, "until "+until(m.Expires))
 	}
 	switch {

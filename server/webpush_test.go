@@ -28,7 +28,7 @@ func TestWebPushBytesArriveUnchanged(t *testing.T) {
 
 func TestWebPushStatusAndTTL(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, "cache-duration=1h")
+	f := newFixture(t, "cache-duration=1h", "unifiedpush-retention=0")
 	for header, ttl := range map[string]int64{
 		"TTL: 60": 60, "TTL: 3601": 3600, "TTL: 99999999999999999999": 3600,
 		"Content-Encoding: aes128gcm": 3600, "Content-Encoding: aesgcm": 3600,

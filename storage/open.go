@@ -31,6 +31,7 @@ type Options struct {
 	AuthFile, CacheFile, WebPushFile string
 	KeyFile                          string // if empty, the key lasts as long as the process
 	CacheSizeLimit                   int64
+	LongestWait                      time.Duration // of a push that has not arrived
 
 	// The wake gateway's revocations have a key of their own, so that its folder is all that it needs.
 	RevocationsFile, RevocationsKeyFile string
@@ -56,6 +57,7 @@ type MessageStore interface {
 	Size() int64
 	Held() int64
 	Endpoints() int64
+	Lost() map[broker.Loss]int64
 }
 
 // Stores is an installation's data. Each part is opened when it is asked for, so a
@@ -142,10 +144,15 @@ func (s *Stores) Bindings() records.Table { return s.table(seal.KindBinding) }
 func (s *Stores) Messages() (MessageStore, error) {
 	if s.shared != nil {
 		messages, err := s.shared.Messages(s.options.CacheSizeLimit)
-		if err == nil && s.access != nil {
+		if err != nil {
+			return nil, err
+		}
+		if s.access != nil {
 			messages.OnReturn(s.access.Refresh)
 		}
-		return messages, err
+		messages.LimitWaits(s.options.LongestWait)
+		s.closers = append(s.closers, func() error { _ = messages.SaveArrivals(); return nil }) // if that fails, pushes only stay longer
+		return messages, nil
 	}
 	key, err := s.Key()
 	if err != nil {
@@ -153,6 +160,7 @@ func (s *Stores) Messages() (MessageStore, error) {
 	}
 	messages, err := OpenMessages(s.options.CacheFile, key, s.options.CacheSizeLimit, s.log)
 	if err == nil {
+		messages.LimitWaits(s.options.LongestWait)
 		s.closers = append(s.closers, messages.Close)
 	}
 	return messages, err

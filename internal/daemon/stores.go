@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
-
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/storage"
 )
@@ -17,6 +17,7 @@ func StorageOptions(settings *config.Config) storage.Options {
 	o := storage.Options{
 		DatabaseURL: settings.Cluster.DatabaseURL, KeyFile: settings.StorageKeyFile,
 		AuthFile: settings.Auth.File, CacheFile: settings.CacheFile, WebPushFile: settings.WebPush.File, CacheSizeLimit: settings.CacheSizeLimit,
+		LongestWait:   settings.UnifiedPush.Retention,
 		AttachmentDir: settings.Attachments.Dir, AttachmentBucket: settings.Attachments.Bucket, AttachmentSizeLimit: settings.Attachments.TotalSize,
 	}
 	if settings.Wake.Dir != "" {
@@ -39,6 +40,9 @@ func (d *Daemon) openMessages(stores *storage.Stores) (storage.MessageStore, *st
 	d.Metrics.Gauge("ntfy_messages_cached_total", "Stored messages.", messages.Len)
 	d.Metrics.Gauge("tacet_cache_bytes", "What stored messages count against cache-size-limit.", messages.Size)
 	d.Metrics.Gauge("ntfy_attachments_total_size", "Bytes of stored attachments.", uploaded)
+	for _, why := range broker.Losses {
+		d.Metrics.Lost(string(why), func() int64 { return messages.Lost()[why] })
+	}
 	return messages, attachments, err
 }
 

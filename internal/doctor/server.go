@@ -90,11 +90,16 @@ func (e *exam) checkAccess() {
 			cure("set auth-file and auth-default-access: deny-all, and add the rules in docs/matrix.md")
 		return
 	}
+	if e.server.Figures.WebPushForbidden {
+		e.note(aboutAccess, Warning, "within the last hour, Web Push to an endpoint was refused with 403, after which senders delete their subscription").
+			cure("see which rule decides with tacet access explain everyone ENDPOINT, check public-access, and have the apps register again")
+	}
 	for _, endpoints := range e.server.Rules {
 		pattern := string(endpoints.Pattern)
 		const writeOnly = "tacet access everyone '%s' write-only"
 		if !endpoints.Anonymous.Allows(acl.Write) {
-			e.note(aboutAccess, Fault, "a homeserver has no login, and so may not push to %s", pattern).cure(writeOnly, pattern)
+			e.note(aboutAccess, Fault, "a homeserver has no login, and so may not push to %s; Web Push senders get 403, and delete their subscriptions", pattern).
+				cure(writeOnly, pattern)
 		}
 		if endpoints.Anonymous.Allows(acl.Read) {
 			e.note(aboutAccess, openReading, "%s can read %s with no login", who, pattern).cure(writeOnly, pattern)

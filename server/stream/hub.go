@@ -18,6 +18,7 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/sys/readiness"
+	"github.com/tacet-push/tacet/internal/topic"
 )
 
 // A Grant is the server's say in one stream, for as long as it lasts.
@@ -52,6 +53,10 @@ type Options[G Grant] struct {
 	// Ended is called once for each request for which Serve returned nil. The
 	// reason is empty for a poll that was sent whole.
 	Ended func(G, End)
+
+	// Receives, if set, reports whether an endpoint's pushes still go to a stream.
+	// If not, its answers are no proof that they have arrived.
+	Receives func(G, topic.Name) bool
 }
 
 // A Hub owns the open streams.
@@ -81,10 +86,7 @@ func (h *Hub[G]) Serve(w http.ResponseWriter, r *http.Request, req Request[G]) e
 	if req.Poll {
 		return h.poll(w, r, req)
 	}
-	s := &stream[G]{hub: h, grant: req.Grant, pumping: true}
-	if req.Confirm != nil {
-		s.receipts = &receipts{confirm: req.Confirm}
-	}
+	s := &stream[G]{hub: h, grant: req.Grant, confirm: req.Confirm, pumping: true}
 	subscription, replay, err := h.broker.Subscribe(r.Context(), req.Query, s)
 	if err != nil {
 		return err

@@ -75,14 +75,15 @@ type reply struct {
 func (s *stream[G]) heard(f frame) {
 	s.mu.Lock()
 	s.pingSent = time.Time{}
+	receipts := s.receipts
 	s.mu.Unlock()
 	switch {
 	case f.opcode == opClose:
 		s.answer(&reply{opClose, f.status().payload(), EndClient})
 	case f.opcode == opPing:
 		s.answer(&reply{opcode: opPong, payload: f.payload})
-	case f.opcode == opPong && s.receipts != nil:
-		s.receipts.answered(f.payload)
+	case f.opcode == opPong && receipts != nil:
+		receipts.answered(f.payload)
 	}
 }
 

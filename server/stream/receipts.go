@@ -3,9 +3,39 @@ package stream
 import (
 	"encoding/binary"
 	"sync"
+	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/topic"
 )
+
+// receiptInterval is the least time between two pings that follow pushes. The first goes
+// out with its push, and the next comes while a phone's radio is still awake.
+const receiptInterval = 5 * time.Second
+
+// notePush remembers to ask whether a push has arrived. Only a WebSocket can answer.
+func (s *stream[G]) notePush(m *broker.Message) {
+	s.unproven = s.unproven || s.format == WebSocket && s.subscription.Proves(m)
+}
+
+// askForReceipt adds a ping after all that has been sent.
+func (s *stream[G]) askForReceipt(out *run, now time.Time) {
+	s.mu.Lock()
+	if s.receipts == nil {
+		s.receipts = &receipts{confirm: s.confirmed}
+	}
+	s.mu.Unlock()
+	s.unproven, s.nextReceipt = false, now.Add(receiptInterval)
+	out.addFrame(opPing, s.receipts.ask(s.subscription.Position()))
+}
+
+func (s *stream[G]) confirmed(through broker.Seq) {
+	if s.confirm != nil {
+		s.confirm(through)
+	}
+	receives := s.hub.options.Receives
+	s.subscription.Arrived(through, func(endpoint topic.Name) bool { return receives == nil || receives(s.grant, endpoint) })
+}
 
 // receipts follow a WebSocket's messages with numbered pings. A pong that echoes
 // one shows that the client has read all that came before it.
@@ -34,7 +64,7 @@ func (r *receipts) answered(payload []byte) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if n, kept := binary.BigEndian.Uint64(payload), uint64(len(r.places)); n <= r.pings && r.pings-n < kept {
+	if n, kept := binary.BigEndian.Uint64(payload), uint64(len(r.places)); 0 < n && n <= r.pings && r.pings-n < kept {
 		r.confirm(r.places[n%kept])
 	}
 }

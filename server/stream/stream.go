@@ -21,11 +21,13 @@ type stream[G Grant] struct {
 	hub          *Hub[G]
 	grant        G
 	subscription *broker.Subscription
-	receipts     *receipts // nil unless they were asked for
+	confirm      func(broker.Seq) // nil unless every live message is to be confirmed
 	wire
 
 	nextReady    *stream[G] // the ready queue's
 	keepaliveDue time.Time  // the pump's
+	nextReceipt  time.Time  // the pump's: the earliest time to ask for one
+	unproven     bool       // the pump's: a push has been sent since it last asked
 	decoder      decoder    // the reader's
 
 	mu       sync.Mutex
@@ -33,6 +35,7 @@ type stream[G Grant] struct {
 	watched  readiness.Socket
 	pingSent time.Time // zero unless an answer is awaited
 	reply    *reply
+	receipts *receipts // nil until the first is asked for
 	pumping  bool
 	pending  bool // there is news that the pump has not looked at
 	reading  bool
@@ -63,6 +66,7 @@ func (s *stream[G]) open(replay broker.Replay) End {
 	defer out.release()
 	opened := false
 	end := sendReplay(&out, replay, func(m *broker.Message) {
+		s.notePush(m)
 		if !opened {
 			s.addEvent(&out, broker.EventOpen, s.subscription.MarkBefore(m))
 			opened = true
@@ -73,6 +77,9 @@ func (s *stream[G]) open(replay broker.Replay) End {
 	}
 	if !opened {
 		s.addEvent(&out, broker.EventOpen, s.subscription.Mark())
+	}
+	if s.unproven {
+		s.askForReceipt(&out, time.Now())
 	}
 	err := out.flush()
 	s.putOffKeepalive(time.Now())
@@ -127,13 +134,14 @@ func (s *stream[G]) round() End {
 	defer out.release()
 	for _, m := range messages {
 		if s.grant.Wants(m) {
+			s.notePush(m)
 			if err := out.add(m); err != nil {
 				return endOf(err)
 			}
 		}
 	}
-	if s.receipts != nil && out.used() {
-		out.addFrame(opPing, s.receipts.ask(messages[len(messages)-1].Seq))
+	if s.confirm != nil && out.used() || s.unproven && !now.Before(s.nextReceipt) {
+		s.askForReceipt(&out, now)
 	}
 	if reply != nil {
 		out.addFrame(reply.opcode, reply.payload)
@@ -193,6 +201,9 @@ func (s *stream[G]) rest() (news bool) {
 	wait := time.Until(s.keepaliveDue)
 	if !s.pingSent.IsZero() {
 		wait = min(wait, time.Until(s.pongDue(s.pingSent)))
+	}
+	if s.unproven {
+		wait = min(wait, time.Until(s.nextReceipt))
 	}
 	if expires := s.grant.Expires(); !expires.IsZero() {
 		wait = min(wait, time.Until(expires))

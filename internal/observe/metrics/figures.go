@@ -15,6 +15,7 @@ type Figures struct {
 	MatrixDrops       map[string]int64
 	Wakes             map[string]int64
 	FullRooms         []string // within the last hour
+	WebPushForbidden  bool     // likewise
 }
 
 // A Bucket counts all that took no longer than Seconds.
@@ -47,6 +48,10 @@ func (m *Metrics) Figures() Figures {
 				if ever && time.Since(last.(time.Time)) < time.Hour {
 					f.FullRooms = append(f.FullRooms, labels["full"])
 				}
+			case name == "tacet_web_push_forbidden_total":
+				f.WebPushForbidden = time.Since(time.Unix(m.lastForbidden.Load(), 0)) < time.Hour
+			case name == "tacet_pushes_lost_total":
+				f.Drops["Push not known to have arrived: "+labels["reason"]] = count
 			case name == "tacet_wakes_total":
 				f.Wakes[labels["class"]] += count
 			case name == "tacet_matrix_dropped_total":

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -37,11 +38,15 @@ type Metrics struct {
 	LastPublish            prometheus.Gauge
 	PublishSeconds         prometheus.Histogram
 
+	NotStored atomic.Int64 // pushes that were only for an open stream, and met none
+
 	Registry *prometheus.Registry
 	Handler  http.Handler // serves it to Prometheus
 
 	requests, drops, ends, noRoom *prometheus.CounterVec
-	lastNoRoom                    sync.Map // from a room's name to a time.Time
+	forbidden                     prometheus.Counter
+	lastNoRoom                    sync.Map     // from a room's name to a time.Time
+	lastForbidden                 atomic.Int64 // Unix seconds
 }
 
 // New returns a registry in which everything is zero.
@@ -74,6 +79,8 @@ func New() *Metrics {
 	m.requests = labelled("ntfy_http_requests_total", "Requests answered.", "http_code", "ntfy_code", "http_method")
 	m.drops = labelled("tacet_matrix_dropped_total", "Matrix notifications not published, by reason.", "reason")
 	m.noRoom = labelled("tacet_cache_refused_total", "Messages refused for lack of room, by whose room was full.", "full")
+	m.forbidden = counter("tacet_web_push_forbidden_total", "Web Push messages to endpoints that were refused with 403.")
+	m.Lost("not_stored", m.NotStored.Load)
 	m.ends = labelled("tacet_streams_ended_total", "Streams that have ended, by reason.", "reason")
 	m.Wakes = labelled("tacet_wakes_total", "Wakes and their tries, by platform and by what became of them.", "platform", "class")
 	return m
@@ -83,6 +90,20 @@ func New() *Metrics {
 func (m *Metrics) Gauge(name, help string, read func() int64) {
 	m.Registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help},
 		func() float64 { return float64(read()) }))
+}
+
+// Lost adds one reason why pushes go without having arrived. Its count is read at each scrape.
+func (m *Metrics) Lost(reason string, read func() int64) {
+	m.Registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{
+		Name: "tacet_pushes_lost_total", Help: "Pushes that went without being known to have arrived, by reason.",
+		ConstLabels: prometheus.Labels{"reason": reason},
+	}, func() float64 { return float64(read()) }))
+}
+
+// WebPushForbidden counts a Web Push that the rules refused.
+func (m *Metrics) WebPushForbidden() {
+	m.forbidden.Inc()
+	m.lastForbidden.Store(time.Now().Unix())
 }
 
 // Request counts an answer under its ntfy code, which is 20000 for any success.

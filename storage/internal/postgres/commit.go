@@ -67,6 +67,9 @@ func (s *SharedMessages) Commit(batch *broker.Batch) (err error) {
 	for _, tag := range batch.PushErasures {
 		p.steps = append(p.steps, step{action: "erase pushes", tag: tag})
 	}
+	for _, r := range batch.Removals {
+		p.steps = append(p.steps, step{action: "remove", tag: s.Tag(r.Topic), Entry: rules.Entry{Label: uint64(r.Seq)}})
+	}
 	for _, r := range batch.Readings {
 		r.Err = p.read(r)
 	}
@@ -109,14 +112,16 @@ func (p *plan) send(steps []step) (broker.Seq, error) {
 	var previous *broker.Seq
 	var outcomes []int64
 	var t totals
-	err := queryRow(p.db.writer, `CALL tacet.commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17)`, []any{
+	err := queryRow(p.db.writer, `CALL tacet.commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`, []any{
 		p.db.node, p.number, p.leastPlace(), p.sizeLimit, rules.LabelWindow,
 		column(steps, func(s *step) string { return s.action }),
 		column(steps, func(s *step) []byte { return s.tag[:] }),
 		column(steps, func(s *step) string { return s.id }),
 		column(steps, func(s *step) int64 { return int64(s.Time) }),
 		column(steps, func(s *step) int64 { return int64(s.Expires) }),
+		column(steps, func(s *step) int64 { return int64(s.KeptUntil) }),
 		column(steps, func(s *step) bool { return s.Push }),
+		column(steps, func(s *step) bool { return s.CountOnly }),
 		column(steps, func(s *step) int64 { return int64(s.Label) }),
 		column(steps, func(s *step) int64 { return s.sequence }),
 		column(steps, func(s *step) int64 { return int64(s.Charge(s.tag, p.db.node).Pool) }),
@@ -258,7 +263,7 @@ func (p *plan) read(r *broker.Reading) error {
 		}})
 	}
 	if len(p.steps) > before {
-		p.steps = append(p.steps, step{action: "end reading", then: func(o outcome) {
+		p.steps = append(p.steps, step{action: "end reading", Entry: rules.Entry{Time: rules.Seconds(p.now.Unix())}, then: func(o outcome) {
 			if p.inDoubt != p { // or else its reader has had its answer
 				r.First, r.After = first, broker.Seq(o)
 			}

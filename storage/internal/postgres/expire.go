@@ -19,25 +19,29 @@ func (s *SharedMessages) Expire(ctx context.Context, now time.Time) error {
 				DELETE FROM tacet.%[1]s WHERE %[2]s = ANY (ARRAY(SELECT %[2]s FROM tacet.%[1]s WHERE %[3]s LIMIT $2 FOR UPDATE SKIP LOCKED)) RETURNING 1)
 			SELECT count(*) FROM gone`, table, key, condition)
 	}
+	if err := s.SaveArrivals(); err != nil {
+		return fmt.Errorf("noting which pushes have arrived: %w", err)
+	}
 	oldest := topic.OldestKept(now)
 	type sweep struct {
-		statement string
-		bound     int64
+		statement  string
+		parameters []any
 	}
+	const step = rules.RowsPerStep
 	sweeps := []sweep{
-		{`CALL tacet.expire($1, $2)`, now.Unix()},
-		{counting("aliases", "id", `seq < coalesce((SELECT min(seq) FROM tacet.messages), $1)`), 1 << 62},
-		{counting("receipts", "node", `day < current_date - $1::integer`), 7},
+		{`CALL tacet.expire($1, $2, $3, $4)`, []any{now.Unix(), step, int64(s.longestWait / time.Second), rules.MaxOldPushes}},
+		{counting("aliases", "id", `seq < coalesce((SELECT min(seq) FROM tacet.messages), $1)`), []any{int64(1 << 62), step}},
+		{counting("receipts", "node", `day < current_date - $1::integer`), []any{7, step}},
 	}
 	if oldest != s.oldestKept {
-		sweeps = append(sweeps, sweep{counting("endpoints", "tag", `last_read < $1`), int64(oldest)})
+		sweeps = append(sweeps, sweep{counting("endpoints", "tag", `last_read < $1`), []any{int64(oldest), step}})
 	}
 	for _, sweep := range sweeps {
-		for removed := rules.RowsPerStep; removed == rules.RowsPerStep; {
+		for handled := step; handled >= step; {
 			if err := ctx.Err(); err != nil {
 				return fmt.Errorf("erasing expired messages: %w", err)
 			}
-			if err := queryRow(s.db.pool, sweep.statement, []any{sweep.bound, rules.RowsPerStep}, &removed); err != nil {
+			if err := queryRow(s.db.pool, sweep.statement, sweep.parameters, &handled); err != nil {
 				return fmt.Errorf("erasing expired messages: %w", err)
 			}
 		}

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -19,10 +20,11 @@ import (
 // was worked out beforehand would have to be done again whenever another node
 // came first, and a busy node could starve the rest.
 type SharedMessages struct {
-	db        *Postgres
-	key       seal.Key
-	sizeLimit int64
-	totals    atomic.Pointer[totals]
+	db          *Postgres
+	key         seal.Key
+	sizeLimit   int64
+	longestWait time.Duration
+	totals      atomic.Pointer[totals]
 
 	oldestKept topic.Day // for Expire: endpoints last read before this day are gone
 
@@ -33,7 +35,8 @@ type SharedMessages struct {
 	onReturn func() error
 
 	mu        sync.RWMutex
-	endpoints map[topic.Tag]topic.Day // a copy of the table, since every push asks it
+	endpoints map[topic.Tag]topic.Day  // a copy of the table, since every push asks it
+	unsaved   map[topic.Tag]broker.Seq // up to where endpoints' pushes have arrived
 }
 
 // totals are the row of tacet.head, as this node last saw it.
@@ -44,11 +47,16 @@ type totals struct {
 	Bytes     int64      `json:"bytes"`
 	Held      int64      `json:"held_messages"`
 	NextDue   int64      `json:"next_due"`
+
+	Lost map[broker.Loss]int64 `json:"lost"`
 }
 
 // Messages returns the store of messages. A node has one.
 func (p *Postgres) Messages(sizeLimit int64) (*SharedMessages, error) {
-	s := &SharedMessages{db: p, key: p.key, sizeLimit: sizeLimit, endpoints: make(map[topic.Tag]topic.Day)}
+	s := &SharedMessages{
+		db: p, key: p.key, sizeLimit: sizeLimit, longestWait: math.MaxInt64,
+		endpoints: make(map[topic.Tag]topic.Day), unsaved: make(map[topic.Tag]broker.Seq),
+	}
 	var t totals
 	var tag seal.TagColumn
 	var day topic.Day

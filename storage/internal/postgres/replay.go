@@ -33,16 +33,19 @@ const (
 		ORDER BY page.seq`
 
 	// The CASE has rows that are passed over count as work too.
-	inRange = `CASE WHEN tacet.working() THEN expires > $8 AND time >= r.not_before AND (push OR NOT r.pushes_only) END`
+	// For an endpoint that was never read, a.arrived is null and so no push waits.
+	inRange = `CASE WHEN tacet.working() THEN (expires > $8 OR seq > a.arrived AND least(kept_until, time + $13) > $8)
+		AND time >= r.not_before AND (push OR NOT r.pushes_only) AND (push AND seq > a.arrived OR NOT r.unproven) END`
 
 	selectRanges = `
-		SELECT n - 1, seq, time, expires, push, coalesce(id, ''), sealed FROM (
+		SELECT n - 1, seq, time, CASE WHEN expires > $8 THEN expires ELSE least(kept_until, time + $13) END, push, coalesce(id, ''), sealed FROM (
 			SELECT *, ` + withinBytes + ` FROM (
 				SELECT r.n, m.*
-				FROM unnest($1::bytea[], $2::bigint[], $3::bigint[], $4::boolean[], $5::boolean[])
-					WITH ORDINALITY AS r (tag, after, not_before, pushes_only, latest_only, n),
+				FROM unnest($1::bytea[], $2::bigint[], $3::bigint[], $4::boolean[], $5::boolean[], $11::boolean[], $12::bigint[])
+					WITH ORDINALITY AS r (tag, after, not_before, pushes_only, latest_only, unproven, unsaved, n),
+				LATERAL (SELECT (SELECT greatest(arrived, r.unsaved) FROM tacet.endpoints WHERE tag = r.tag) AS arrived OFFSET 0) AS a,
 				LATERAL (
-					SELECT seq, time, expires, push, id, sealed FROM tacet.messages
+					SELECT seq, time, expires, kept_until, push, id, sealed FROM tacet.messages
 					WHERE tag = r.tag AND seq <= $7 AND ` + inRange + `
 						AND seq > greatest(r.after, $6, CASE WHEN r.latest_only THEN (
 							SELECT seq - 1 FROM tacet.messages
@@ -125,6 +128,9 @@ func (s *SharedMessages) Replay(ranges []broker.Range, through broker.Seq, now t
 			column(ranges, func(r *broker.Range) bool { return r.PushesOnly }),
 			column(ranges, func(r *broker.Range) bool { return r.LatestOnly }),
 			last, through, now.Unix(), rules.PageMessages, rules.PageBytes,
+			column(ranges, func(r *broker.Range) bool { return r.Unproven }),
+			column(ranges, func(r *broker.Range) int64 { return int64(s.unsavedArrival(s.Tag(r.Topic))) }),
+			int64(s.longestWait / time.Second),
 		}, []any{&n, &row.Seq, &row.Time, &row.Expires, &row.Push, &row.id, &row.sealed}, func() error {
 			rows, bytes = rows+1, bytes+len(row.sealed)
 			if row.Seq == last {

@@ -92,9 +92,9 @@ func (a toPostgres) messages(from *sqlite.Database) error {
 		return err
 	}
 	if err := a.copyRows(from, "messages",
-		`SELECT id, push, seq, tag, time, expires, label, sealed, `+cost+` FROM messages`,
-		"messages", "id, push, seq, tag, time, expires, label, sealed, cost",
-		func(row []any) { storeID(row); row[1] = row[1] != int64(0) }); err != nil {
+		`SELECT id, push, count_only, seq, tag, time, expires, kept_until, label, sealed, `+cost+` FROM messages`,
+		"messages", "id, push, count_only, seq, tag, time, expires, kept_until, label, sealed, cost",
+		func(row []any) { storeID(row); row[1], row[2] = row[1] != int64(0), row[2] != int64(0) }); err != nil {
 		return err
 	}
 	if err := a.copyRows(from, "aliases", `SELECT id, seq FROM aliases`, "aliases", "id, seq", storeID); err != nil {
@@ -104,7 +104,7 @@ func (a toPostgres) messages(from *sqlite.Database) error {
 		"scheduled", "id, due, tag, sequence, sealed, cost", storeID); err != nil {
 		return err
 	}
-	if err := a.copyRows(from, "endpoints", `SELECT tag, last_read, 0 FROM endpoints`, "endpoints", "tag, last_read, seq", nil); err != nil {
+	if err := a.copyRows(from, "endpoints", `SELECT tag, last_read, arrived, 0 FROM endpoints`, "endpoints", "tag, last_read, arrived, seq", nil); err != nil {
 		return err
 	}
 	// A SQLite store starts at the clock's floor, and marks may stand for that.

@@ -167,10 +167,10 @@ func (d toSQLite) copyRows(to *sqlite.Database, what, table, columns, statement 
 
 func (d toSQLite) messages(to *sqlite.Database) error {
 	for _, t := range []struct{ what, name, columns, order string }{
-		{"messages", "messages", "seq, tag, time, expires, push, label, id, sealed", "seq"},
+		{"messages", "messages", "seq, tag, time, expires, kept_until, push, count_only, label, id, sealed", "seq"},
 		{"aliases", "aliases", "id, seq", "seq"},
 		{"scheduled messages", "scheduled", "id, due, tag, sequence, sealed", "arrival"},
-		{"endpoints", "endpoints", "tag, last_read", "tag"},
+		{"endpoints", "endpoints", "tag, last_read, arrived", "tag"},
 	} {
 		if err := d.copyRows(to, t.what, t.name, t.columns, `SELECT `+t.columns+` FROM tacet.`+t.name+` ORDER BY `+t.order); err != nil {
 			return err

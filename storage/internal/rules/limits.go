@@ -13,6 +13,7 @@ import (
 // Both databases work in steps of these sizes, and have these bounds.
 const (
 	LabelWindow       = 4096 // how many messages back a retry or a replacement is recognised
+	MaxOldPushes      = 100  // for one endpoint
 	MaxEndpoints      = 4 << 20
 	PageMessages      = 256 // a replay holds one page in memory, and no read stays open between pages
 	PageBytes         = 256 << 10

@@ -9,15 +9,16 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// An Entry is what is known of a stored message without opening it. It takes 32 bytes.
+// An Entry is what is known of a stored message without opening it. It takes 40 bytes.
 type Entry struct {
-	Seq           broker.Seq
-	Label         uint64 // of its Once or Replaces key; 0 for none
-	Time, Expires uint32 // Unix seconds
-	Size          uint32 // sealed
-	Sender        broker.Sender
-	Push          bool
-	Class         Class
+	Seq             broker.Seq
+	Label           uint64 // of its Once or Replaces key; 0 for none
+	Time, Expires   uint32 // Unix seconds
+	KeptUntil       uint32 // for a push that has not arrived; 0 for other messages
+	Size            uint32 // sealed
+	Sender          broker.Sender
+	Push, CountOnly bool
+	Class           Class
 }
 
 // Seconds clamps a Unix time to what an entry holds.
@@ -25,6 +26,12 @@ func Seconds(unix int64) uint32 { return uint32(min(max(unix, 0), math.MaxUint32
 
 // Expired reports whether the message is past its time, which is in Unix seconds.
 func (e Entry) Expired(now int64) bool { return now >= int64(e.Expires) }
+
+// Waits reports whether a push may stay past its expiry, given the place up to which its
+// endpoint's pushes have arrived. For an endpoint that was never read that is broker.Unknown.
+func (e Entry) Waits(arrived broker.Seq, now int64) bool {
+	return e.Seq > arrived && now < int64(e.KeptUntil)
+}
 
 // A Class is a kind of message, as far as room in the store goes. The numbers are stored.
 type Class uint8
@@ -35,6 +42,7 @@ const (
 	classAccount   Class = 2 // the same with one
 	ClassHeld      Class = 3 // a push to an endpoint that was never read
 	classEarly     Class = 4 // one of the first few of those
+	ClassOld       Class = 5 // a push that has expired but still waits; it takes only room that nobody needs
 	ClassKnown     Class = 7 // a push to an endpoint that has been read; it has all the bits
 	classBits            = 3
 )
@@ -86,6 +94,8 @@ func (e Entry) Charge(tag topic.Tag, node int64) Charge {
 	switch {
 	case e.Class == ClassKnown:
 		c.Pool, c.Member = sender, Holder(binary.BigEndian.Uint64(tag[:]))
+	case e.Class == ClassOld:
+		c.Member = 0
 	case e.Class.Held():
 		c.Pool = Holder(ClassHeld)
 	}
@@ -109,6 +119,7 @@ type Usage struct {
 // as stays free, which is half of an empty store. A sender may hold a quarter of what
 // its pool can still take, which is a tenth. An endpoint may hold half, up to the same tenth,
 // so that floods cost it less. A holder with nothing always gets one message.
+// Old pushes count as free room, so the caller drops some if the store is then over its limit.
 //
 // The function tacet.refusal has the same rule for PostgreSQL.
 func (u *Usage) Admit(c Charge) error {
@@ -116,7 +127,7 @@ func (u *Usage) Admit(c Charge) error {
 		has := u.ByHolder[h]
 		return has > 0 && has+c.Cost > share
 	}
-	free := u.Limit - u.Bytes.Load() - c.Cost
+	free := u.Limit - u.Bytes.Load() + u.ByHolder[Holder(ClassOld)] - c.Cost
 	poolRoom := (free - u.ByHolder[c.Pool] - c.Cost) / 2
 	share := min(poolRoom/2, u.Limit/10)
 	if c.held() || c.ordinary() {

@@ -19,6 +19,9 @@ func (k *TopicKey) Entry(p *broker.Publication, now int64, wasRead bool) rules.E
 		Time: rules.Seconds(m.Time), Expires: rules.Seconds(now + int64(p.TTL/time.Second)),
 		Size: uint32(len(m.Encoded()) + Overhead), Sender: p.Sender, Push: m.Push, Class: rules.ClassOf(p, wasRead),
 	}
+	if m.Push && p.TTL > 0 && p.Wait > p.TTL {
+		e.KeptUntil, e.CountOnly = rules.Seconds(now+int64(p.Wait/time.Second)), p.CountOnly
+	}
 	switch {
 	case p.Once != "":
 		e.Label = k.label("once:", p.Once)
@@ -51,6 +54,7 @@ type scheduledRecord struct {
 	Topic    topic.Name      `json:"topic"`
 	Content  json.RawMessage `json:"content"`
 	TTL      int64           `json:"ttl"` // seconds
+	Wait     int64           `json:"wait,omitempty"`
 	Push     bool            `json:"push,omitempty"`
 	Replaces string          `json:"replaces,omitempty"`
 
@@ -79,7 +83,9 @@ func (k *TopicKey) Cancels(p *broker.Publication) int64 {
 func (k Key) SealScheduled(p *broker.Publication, id broker.ID) []byte {
 	m := p.Message
 	m.ID, m.Time, m.Expires = cmp.Or(m.ID, id), p.Due.Unix(), p.Due.Add(p.TTL).Unix()
-	record := must.Get(json.Marshal(scheduledRecord{m.Topic, m.Encoded(), int64(p.TTL / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase}))
+	record := must.Get(json.Marshal(scheduledRecord{
+		m.Topic, m.Encoded(), int64(p.TTL / time.Second), int64(p.Wait / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase,
+	}))
 	return k.Records.Seal(record, scheduledContext(m.ID))
 }
 
@@ -101,6 +107,7 @@ func (k Key) OpenScheduled(id broker.ID, due int64, sealed []byte) (*broker.Publ
 	}
 	m.ID, m.Time, m.Expires, m.Push = id, due, due+record.TTL, record.Push
 	return &broker.Publication{
-		Message: m, TTL: time.Duration(record.TTL) * time.Second, Replaces: record.Replaces, Opaque: record.Opaque, NoFirebase: record.NoFirebase,
+		Message: m, TTL: time.Duration(record.TTL) * time.Second, Wait: time.Duration(record.Wait) * time.Second,
+		Replaces: record.Replaces, Opaque: record.Opaque, NoFirebase: record.NoFirebase,
 	}, nil
 }

@@ -17,7 +17,7 @@ const (
 	// Places are reserved in blocks, so that few commits touch the high-water mark.
 	reserveAhead = 4096
 
-	insertMessage = `INSERT INTO messages (seq, tag, time, expires, push, label, sealed) VALUES (?, ?, ?, ?, ?, ?, ?)`
+	insertMessage = `INSERT INTO messages (seq, tag, time, expires, kept_until, push, count_only, label, sealed) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`
 )
 
 // A change is a batch worked out against the index. Readers see none of it
@@ -31,6 +31,7 @@ type change struct {
 	stagedReads    map[topic.Tag]topic.Day
 	stagedWaiting  map[broker.ID]rules.Entry // the zero entry for one that has gone
 	added, removed []rules.Charge
+	dropped        []droppedPush
 	placed         int64 // messages
 	rescheduled    bool
 }
@@ -60,9 +61,16 @@ func (s *Messages) Commit(batch *broker.Batch) error {
 	for _, tag := range batch.PushErasures {
 		c.erasePushes(tag)
 	}
+	for _, r := range batch.Removals {
+		tag := s.key.Topic(r.Topic).Tag
+		if e, found := c.take(tag, r.Seq); found {
+			c.remove(tag, e)
+		}
+	}
 	for _, r := range batch.Readings {
 		r.Err = c.read(r)
 	}
+	c.makeRoom()
 	err := explain(s.db.path, releaseErr)
 	if err == nil {
 		err = c.write()
@@ -133,7 +141,7 @@ func (c *change) place(p *broker.Publication, room admission) error {
 func (c *change) store(e rules.Entry, tag topic.Tag, sealed []byte) {
 	c.add(tag, e)
 	c.statements = append(c.statements, func(tx *sql.Tx) error {
-		_, err := tx.Stmt(c.insert).Exec(int64(e.Seq), tag[:], int64(e.Time), int64(e.Expires), e.Push, int64(e.Label), sealed)
+		_, err := tx.Stmt(c.insert).Exec(int64(e.Seq), tag[:], int64(e.Time), int64(e.Expires), int64(e.KeptUntil), e.Push, e.CountOnly, int64(e.Label), sealed)
 		return err
 	})
 }
@@ -147,7 +155,7 @@ func (c *change) remove(tag topic.Tag, e rules.Entry) {
 func (c *change) erase(name topic.Name) {
 	tag := c.key.Topic(name).Tag
 	for _, e := range c.entriesOf(tag) {
-		c.remove(tag, e)
+		c.drop(tag, e, broker.LossErased)
 	}
 	c.stagedTopics[tag] = nil
 	c.unschedule(`tag = ?`, tag[:])
@@ -156,7 +164,7 @@ func (c *change) erase(name topic.Name) {
 func (c *change) erasePushes(tag topic.Tag) {
 	pushes, rest := c.entriesOf(tag).split(func(e rules.Entry) bool { return e.Push })
 	for _, e := range pushes {
-		c.remove(tag, e)
+		c.drop(tag, e, broker.LossErased)
 	}
 	c.stagedTopics[tag] = rest
 }
@@ -248,6 +256,9 @@ func (c *change) apply() {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	for _, d := range c.dropped {
+		c.countLoss(d.tag, d.Entry, d.why)
+	}
 	for tag, list := range c.stagedTopics {
 		c.setEntries(tag, list)
 	}
@@ -260,6 +271,8 @@ func (c *change) apply() {
 func (s *Messages) setEntries(tag topic.Tag, list entries) {
 	if len(list) == 0 {
 		delete(s.topics, tag)
+		delete(s.arrived, tag) // later pushes come after it anyway
+		delete(s.unsaved, tag)
 	} else {
 		s.topics[tag] = list
 	}

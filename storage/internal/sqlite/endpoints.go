@@ -30,7 +30,11 @@ func (c *change) read(r *broker.Reading) error {
 			pushes, rest := c.entriesOf(tag).split(func(e rules.Entry) bool { return e.Push })
 			c.stagedTopics[tag] = rest
 			for _, e := range pushes {
-				held = append(held, heldPush{tag, e})
+				if e.Expired(c.now.Unix()) { // it must not get the extra time of a known endpoint
+					c.drop(tag, e, broker.LossNeverRead)
+				} else {
+					held = append(held, heldPush{tag, e})
+				}
 			}
 		}
 		c.noteRead(tag)
@@ -48,7 +52,7 @@ func (c *change) noteRead(tag topic.Tag) {
 		return
 	}
 	c.stagedReads[tag] = today
-	c.exec(`INSERT OR REPLACE INTO endpoints (tag, last_read) VALUES (?, ?)`, tag[:], today)
+	c.exec(`INSERT INTO endpoints (tag, last_read) VALUES (?, ?) ON CONFLICT DO UPDATE SET last_read = excluded.last_read`, tag[:], today)
 }
 
 // moveToHead gives a message a new place. Its ID stays, as an alias for that place.

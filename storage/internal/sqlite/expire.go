@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -15,18 +16,20 @@ import (
 
 // Expiry works in small steps, and lets commits through between them.
 const (
-	entriesPerStep = 8192
-	pauseAfterStep = time.Millisecond
+	entriesPerStep  = 8192
+	arrivalsPerStep = 1024
+	pauseAfterStep  = time.Millisecond
 )
 
 // Expire erases what has expired: messages, the aliases that no longer matter,
 // and the records of endpoints that nobody reads. Replay never returns an
-// expired message, whether or not it has been erased yet.
+// expired message that does not wait, whether or not it has been erased yet.
 func (s *Messages) Expire(ctx context.Context, now time.Time) error {
 	s.sweeping.Lock()
 	defer s.sweeping.Unlock()
 	s.unindexExpired(now.Unix())
 	for _, step := range []func() (done bool, err error){
+		s.saveArrivals,
 		s.deleteMessages,
 		s.deleteAliases,
 		func() (bool, error) { return true, s.forgetEndpoints(topic.OldestKept(now)) },
@@ -51,18 +54,10 @@ func (s *Messages) Expire(ctx context.Context, now time.Time) error {
 
 func (s *Messages) unindexExpired(now int64) {
 	s.writing.Lock()
+	var old []oldPush
 	seen := 0
 	for tag, list := range s.topics {
-		if gone, rest := list.split(func(e rules.Entry) bool { return e.Expired(now) }); len(gone) > 0 {
-			s.unerased.Add(int64(len(gone)))
-			for _, e := range gone {
-				s.usage.Remove(e.Charge(tag, 0))
-				s.expired = append(s.expired, e.Seq)
-			}
-			s.mu.Lock()
-			s.setEntries(tag, rest)
-			s.mu.Unlock()
-		}
+		old = append(old, s.age(tag, list, now)...)
 		seen += len(list)
 		if seen >= entriesPerStep {
 			seen = 0
@@ -71,6 +66,10 @@ func (s *Messages) unindexExpired(now int64) {
 			s.writing.Lock()
 		}
 	}
+	s.writing.Unlock()
+	slices.SortFunc(old, func(a, b oldPush) int { return cmp.Compare(a.seq, b.seq) })
+	s.writing.Lock()
+	s.old = old
 	s.writing.Unlock()
 	slices.Sort(s.expired) // neighbours share pages
 }

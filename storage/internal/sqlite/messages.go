@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -47,7 +48,10 @@ var MessagesFormat = Format{
 		CREATE INDEX scheduled_by_topic ON scheduled (tag, due, id);
 		CREATE INDEX scheduled_by_sequence ON scheduled (tag, sequence);
 		CREATE TABLE counters (high_water INTEGER NOT NULL, published INTEGER NOT NULL) STRICT;
-		INSERT INTO counters VALUES (0, 0);`,
+		INSERT INTO counters VALUES (0, 0);`, `
+		ALTER TABLE messages ADD COLUMN kept_until INTEGER NOT NULL DEFAULT 0;
+		ALTER TABLE messages ADD COLUMN count_only INTEGER NOT NULL DEFAULT 0;
+		ALTER TABLE endpoints ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;`,
 	},
 }
 
@@ -74,11 +78,16 @@ type Messages struct {
 	savedPublished int64
 	usage          rules.Usage
 	waiting        map[broker.ID]rules.Entry // the room that each scheduled message takes
+	old            []oldPush                 // oldest first; some may have gone since the last expiry
 	unswept        bool                      // rows were deleted since the log was last emptied
 
 	mu        sync.RWMutex
 	topics    map[topic.Tag]entries
 	endpoints map[topic.Tag]topic.Day // those that have been read, and when last
+
+	// These need mu even with writing held, since Arrived changes them.
+	arrived, unsaved map[topic.Tag]broker.Seq // up to where an endpoint's pushes have arrived
+	lost             map[broker.Loss]int64
 
 	sweeping   sync.Mutex
 	expired    []broker.Seq // out of the index, but still in the table
@@ -107,6 +116,9 @@ func messagesIn(db *Database, key seal.Key, sizeLimit int64, log *slog.Logger) (
 		unswept:   true, // a crash may have left deleted rows in the log
 		topics:    make(map[topic.Tag]entries),
 		endpoints: make(map[topic.Tag]topic.Day),
+		arrived:   make(map[topic.Tag]broker.Seq),
+		unsaved:   make(map[topic.Tag]broker.Seq),
+		lost:      make(map[broker.Loss]int64),
 	}
 	if err := errors.Join(s.prepare(), s.load()); err != nil {
 		return nil, fmt.Errorf("reading cache-file: %w", explain(db.path, err))
@@ -165,33 +177,43 @@ func (s *Messages) load() error {
 		return err
 	}
 	var tag seal.TagColumn
-	err = EachRow(s.db.Readers, `SELECT tag, last_read FROM endpoints`, func(row *sql.Rows) error {
+	err = EachRow(s.db.Readers, `SELECT tag, last_read, arrived FROM endpoints`, func(row *sql.Rows) error {
 		var day topic.Day
-		err := row.Scan(&tag, &day)
-		s.endpoints[tag.Tag] = day
+		var arrived broker.Seq
+		err := row.Scan(&tag, &day, &arrived)
+		s.endpoints[tag.Tag], s.arrived[tag.Tag] = day, arrived
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	var seq, created, expires, push, label, size int64
-	return EachRow(s.db.Readers, `SELECT seq, tag, time, expires, push, label, length(sealed) FROM messages ORDER BY seq`, func(row *sql.Rows) error {
-		if err := row.Scan(&seq, &tag, &created, &expires, &push, &label, &size); err != nil {
+	var seq, created, expires, keptUntil, push, countOnly, label, size int64
+	const columns = `seq, tag, time, expires, kept_until, push, count_only, label, length(sealed)`
+	now := time.Now().Unix()
+	err = EachRow(s.db.Readers, `SELECT `+columns+` FROM messages ORDER BY seq`, func(row *sql.Rows) error {
+		if err := row.Scan(&seq, &tag, &created, &expires, &keptUntil, &push, &countOnly, &label, &size); err != nil {
 			return err
 		}
 		e := rules.Entry{
-			Seq: broker.Seq(seq), Label: uint64(label), Time: rules.Seconds(created), Expires: rules.Seconds(expires),
-			Size: uint32(size), Push: push != 0, Class: rules.ClassAnonymous,
+			Seq: broker.Seq(seq), Label: uint64(label), Time: rules.Seconds(created), Expires: rules.Seconds(expires), KeptUntil: rules.Seconds(keptUntil),
+			Size: uint32(size), Push: push != 0, CountOnly: countOnly != 0, Class: rules.ClassAnonymous,
 		}
-		if _, read := s.endpoints[tag.Tag]; e.Push && read {
-			e.Class = rules.ClassKnown
-		} else if e.Push {
+		switch _, read := s.endpoints[tag.Tag]; {
+		case !e.Push:
+		case !read:
 			e.Class = rules.ClassHeld
+		case e.Expired(now):
+			e.Class = rules.ClassOld
+			s.old = append(s.old, oldPush{tag.Tag, e.Seq})
+		default:
+			e.Class = rules.ClassKnown
 		}
 		s.topics[tag.Tag] = append(s.topics[tag.Tag], e)
 		s.usage.Add(e.Charge(tag.Tag, 0))
 		return nil
 	})
+	maps.DeleteFunc(s.arrived, func(tag topic.Tag, _ broker.Seq) bool { return s.topics[tag] == nil })
+	return err
 }
 
 // Head implements broker.Store.
@@ -254,4 +276,9 @@ func (s *Messages) savePublished() error {
 }
 
 // Close closes the database. Nothing else may be running.
-func (s *Messages) Close() error { return errors.Join(s.savePublished(), s.db.Close()) }
+func (s *Messages) Close() (err error) {
+	for done := false; !done && err == nil; {
+		done, err = s.saveArrivals()
+	}
+	return errors.Join(err, s.savePublished(), s.db.Close())
+}

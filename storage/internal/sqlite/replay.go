@@ -20,8 +20,9 @@ const selectPage = `
 // A cursor walks the entries that one range selects.
 type cursor struct {
 	broker.Range
-	sealer seal.Sealer
-	rest   entries // begins with a selected entry, or is empty
+	arrived broker.Seq
+	sealer  seal.Sealer
+	rest    entries // begins with a selected entry, or is empty
 }
 
 // A pick is an entry to be read, and the cursor that selected it.
@@ -64,7 +65,7 @@ func (s *Messages) newCursor(r broker.Range, through broker.Seq, now int64) *cur
 	s.mu.RUnlock()
 
 	list = list[:list.upTo(through)]
-	c := &cursor{Range: r, rest: list[list.upTo(r.After):]}
+	c := &cursor{Range: r, arrived: s.arrivedAt(key.Tag), rest: list[list.upTo(r.After):]}
 	if r.LatestOnly {
 		for i, e := range slices.Backward(c.rest) {
 			if c.selects(e, now) {
@@ -82,7 +83,8 @@ func (s *Messages) newCursor(r broker.Range, through broker.Seq, now int64) *cur
 }
 
 func (c *cursor) selects(e rules.Entry, now int64) bool {
-	return !e.Expired(now) && int64(e.Time) >= c.NotBefore && (e.Push || !c.PushesOnly)
+	return (!e.Expired(now) || e.Waits(c.arrived, now)) && int64(e.Time) >= c.NotBefore &&
+		(e.Push || !c.PushesOnly) && (e.Push && e.Seq > c.arrived || !c.Unproven)
 }
 
 // seek moves to the first selected entry after a place.
@@ -103,6 +105,9 @@ func nextPage(cursors []*cursor, now int64) (picks []pick) {
 		}
 		if next.cursor == nil {
 			break
+		}
+		if next.Expired(now) {
+			next.Expires = next.KeptUntil
 		}
 		picks, size = append(picks, next), size+int(next.Size)
 		for _, c := range cursors {

@@ -51,7 +51,7 @@ CREATE FUNCTION tacet.recount() RETURNS void LANGUAGE sql AS $$
 	UPDATE tacet.messages AS m SET (pool, member) = (
 		SELECT CASE WHEN count(*) = 0 THEN 3 ELSE 0 END, CASE WHEN count(*) = 0 THEN 0 ELSE tacet.endpoint_holder(m.tag) END
 		FROM tacet.endpoints WHERE tag = m.tag)
-	WHERE push;
+	WHERE push AND pool <> 5;
 	DELETE FROM tacet.holders;
 	WITH stored AS (SELECT pool, member, cost FROM tacet.messages UNION ALL SELECT pool, member, cost FROM tacet.scheduled),
 		holders AS (
@@ -69,6 +69,21 @@ BEGIN
 	h := tacet.count(h, gone.pools, gone.members, gone.costs);
 END $$;
 
+-- Removes messages that their readers may have wanted, and counts the pushes that had not arrived.
+CREATE FUNCTION tacet.discard(INOUT h tacet.head, places bigint[], why text) LANGUAGE plpgsql AS $$
+DECLARE
+	loss record;
+BEGIN
+	FOR loss IN
+		SELECT CASE WHEN e.tag IS NULL AND why = 'expired' THEN 'never_read' ELSE why END AS reason, count(*) AS pushes
+		FROM tacet.messages AS m LEFT JOIN tacet.endpoints AS e USING (tag)
+		WHERE m.seq = ANY (places) AND CASE WHEN tacet.working() THEN push AND m.seq > coalesce(e.arrived, 0) END GROUP BY 1
+	LOOP
+		h.lost := h.lost || jsonb_build_object(loss.reason, coalesce((h.lost ->> loss.reason)::bigint, 0) + loss.pushes);
+	END LOOP;
+	h := tacet.remove(h, places);
+END $$;
+
 CREATE FUNCTION tacet.unschedule(INOUT h tacet.head, ids text[]) LANGUAGE plpgsql AS $$
 DECLARE
 	gone record;
@@ -84,13 +99,16 @@ CREATE FUNCTION tacet.alias(name text, place bigint) RETURNS void LANGUAGE sql A
 $$;
 
 -- The pushes of endpoints that have just had their first read go to the head, and keep their IDs.
-CREATE FUNCTION tacet.move_to_head(INOUT h tacet.head, tags bytea[]) LANGUAGE plpgsql AS $$
+-- Those that have expired must not get the extra time of a known endpoint.
+CREATE FUNCTION tacet.move_to_head(INOUT h tacet.head, tags bytea[], moment bigint) LANGUAGE plpgsql AS $$
 DECLARE
-	places bigint[] := ARRAY(SELECT seq FROM tacet.messages WHERE tag = ANY (tags) AND push AND tacet.working() ORDER BY seq);
+	places bigint[];
 	place bigint;
 	name text;
 	held record;
 BEGIN
+	h := tacet.discard(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = ANY (tags) AND CASE WHEN tacet.working() THEN push AND expires <= moment END), 'never_read');
+	places := ARRAY(SELECT seq FROM tacet.messages WHERE tag = ANY (tags) AND push AND tacet.working() ORDER BY seq);
 	WITH was AS (SELECT seq, member FROM tacet.messages WHERE seq = ANY (places) AND pool = 3),
 		known AS (
 			UPDATE tacet.messages AS m SET pool = tacet.known_pool(was.member), member = tacet.endpoint_holder(tag)
@@ -127,7 +145,7 @@ $$;
 CREATE PROCEDURE tacet.commit_batch(
 	this_node bigint, this_batch bigint, least_place bigint,
 	size_limit bigint, label_window bigint,
-	actions text[], tags bytea[], ids text[], times bigint[], expiries bigint[], pushes boolean[],
+	actions text[], tags bytea[], ids text[], times bigint[], expiries bigint[], waits bigint[], pushes boolean[], counts boolean[],
 	labels bigint[], sequences bigint[], pools bigint[], members bigint[], costs bigint[], contents bytea[],
 	INOUT previous bigint DEFAULT NULL, INOUT outcomes bigint[] DEFAULT '{}', INOUT totals json DEFAULT NULL
 ) LANGUAGE plpgsql AS $$
@@ -145,6 +163,7 @@ DECLARE
 	holders bigint[];
 	holdings bigint[];
 	taken bigint := 0;
+	old_bytes bigint; -- which count as free room
 	new_pools bigint[];
 	new_members bigint[];
 	new_costs bigint[];
@@ -159,6 +178,7 @@ BEGIN
 	END IF;
 	previous := h.seq;
 	h.seq := greatest(h.seq, least_place);
+	old_bytes := coalesce((SELECT bytes FROM tacet.holders WHERE holder = 5), 0);
 	SELECT array_agg(k), array_agg(coalesce((SELECT bytes FROM tacet.holders WHERE holder = k), 0)) INTO holders, holdings
 	FROM (
 		SELECT DISTINCT k FROM unnest(pools, members) AS c (pool, member),
@@ -166,14 +186,15 @@ BEGIN
 	) AS named;
 
 	FOR s IN
-		SELECT * FROM unnest(actions, tags, ids, times, expiries, pushes, labels, sequences, pools, members, costs, contents)
-		WITH ORDINALITY AS step (action, tag, id, time, expires, push, label, sequence, pool, member, cost, sealed, n)
+		SELECT * FROM unnest(actions, tags, ids, times, expiries, waits, pushes, counts, labels, sequences, pools, members, costs, contents)
+		WITH ORDINALITY AS step (action, tag, id, time, expires, kept_until, push, count_only, label, sequence, pool, member, cost, sealed, n)
 		WHERE n % 16 <> 0 OR tacet.working()
 	LOOP
 		outcomes[s.n] := nothing;
 		p := array_position(holders, s.pool);
 		m := array_position(holders, s.member);
-		refused := tacet.refusal(s.pool, s.cost, size_limit, size_limit - h.bytes - taken - s.cost, coalesce(holdings[p], 0), coalesce(holdings[m], 0),
+		refused := tacet.refusal(s.pool, s.cost, size_limit, size_limit - h.bytes + old_bytes - taken - s.cost, coalesce(holdings[p], 0),
+			 coalesce(holdings[m], 0),
 			coalesce(CASE s.pool WHEN 3 THEN holdings[array_position(holders, tacet.known_pool(s.member))] END, 0));
 		CASE s.action
 		WHEN 'publish', 'publish once', 'release' THEN
@@ -221,8 +242,8 @@ BEGIN
 					s.member := tacet.endpoint_holder(s.tag);
 				END IF;
 			END IF;
-			INSERT INTO tacet.messages (seq, time, expires, label, cost, pool, member, push, tag, id, sealed)
-			VALUES (h.seq, s.time, s.expires, s.label, s.cost, s.pool, s.member, s.push, s.tag, nullif(s.id, ''), s.sealed);
+			INSERT INTO tacet.messages (seq, time, expires, kept_until, label, cost, pool, member, push, count_only, tag, id, sealed)
+			VALUES (h.seq, s.time, s.expires, s.kept_until, s.label, s.cost, s.pool, s.member, s.push, s.count_only, s.tag, nullif(s.id, ''), s.sealed);
 			IF s.id <> '' THEN
 				PERFORM tacet.alias(s.id, h.seq);
 			ELSIF s.sequence <> 0 THEN
@@ -241,11 +262,14 @@ BEGIN
 			h := tacet.unschedule(h, ARRAY[s.id]);
 
 		WHEN 'erase' THEN
-			h := tacet.remove(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND tacet.working()));
+			h := tacet.discard(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND tacet.working()), 'erased');
 			h := tacet.unschedule(h, ARRAY(SELECT id FROM tacet.scheduled WHERE tag = s.tag AND tacet.working()));
 
 		WHEN 'erase pushes' THEN
-			h := tacet.remove(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND push AND tacet.working()));
+			h := tacet.discard(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND push AND tacet.working()), 'erased');
+
+		WHEN 'remove' THEN -- its label is the place
+			h := tacet.remove(h, ARRAY(SELECT seq FROM tacet.messages WHERE tag = s.tag AND seq = s.label));
 
 		WHEN 'read' THEN -- its time is a day; only a first read has an outcome
 			h.seq := h.seq + 1;
@@ -258,7 +282,7 @@ BEGIN
 
 		WHEN 'end reading' THEN
 			outcomes[s.n] := h.seq;
-			h := tacet.move_to_head(h, first_read);
+			h := tacet.move_to_head(h, first_read, s.time);
 			first_read := '{}';
 		END CASE;
 
@@ -275,8 +299,13 @@ BEGIN
 		END IF;
 	END LOOP;
 	h := tacet.count(h, new_pools, new_members, new_costs);
+	WHILE taken > 0 AND h.bytes > size_limit AND tacet.working() LOOP
+		SELECT seq INTO earlier FROM tacet.messages WHERE pool = 5 ORDER BY time, seq LIMIT 1;
+		EXIT WHEN NOT FOUND;
+		h := tacet.discard(h, ARRAY[earlier], 'no_room');
+	END LOOP;
 
-	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due) = ROW(h.*);
+	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due, lost) = ROW(h.*);
 	INSERT INTO tacet.receipts VALUES (this_node, this_batch, outcomes, current_date)
 	ON CONFLICT (node) DO UPDATE SET batch = excluded.batch, outcomes = excluded.outcomes, day = excluded.day;
 	PERFORM pg_notify('tacet_messages', this_node::text);
@@ -291,18 +320,55 @@ BEGIN
 	COMMIT;
 END $$;
 
-CREATE PROCEDURE tacet.expire(moment bigint, most bigint, INOUT removed bigint DEFAULT 0) LANGUAGE plpgsql AS $$
+-- Saves up to where endpoints' pushes have arrived, and removes the old ones among them.
+CREATE PROCEDURE tacet.note_arrivals(tags bytea[], places bigint[]) LANGUAGE plpgsql AS $$
 DECLARE
 	h tacet.head;
-	places bigint[] := ARRAY(SELECT seq FROM tacet.messages WHERE expires <= moment ORDER BY expires LIMIT most);
 BEGIN
-	removed := cardinality(places);
-	IF removed > 0 THEN
-		SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
-		h := tacet.remove(h, places);
-		UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due) = ROW(h.*);
-		COMMIT;
+	SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
+	UPDATE tacet.endpoints AS e SET arrived = a.place FROM unnest(tags, places) AS a (tag, place)
+	WHERE e.tag = a.tag AND EXISTS (SELECT FROM tacet.messages AS m WHERE m.tag = a.tag AND m.seq > e.arrived AND m.seq <= a.place);
+	h := tacet.remove(h, ARRAY(
+		SELECT m.seq FROM unnest(tags, places) AS a (tag, place) JOIN tacet.messages AS m ON m.tag = a.tag AND m.seq <= a.place
+		WHERE pool = 5));
+	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due, lost) = ROW(h.*);
+	COMMIT;
+END $$;
+
+-- Takes one step of expiry. This is Messages.age in Go: a push that still waits becomes an
+-- old one, of which each endpoint keeps only the newest.
+CREATE PROCEDURE tacet.expire(moment bigint, most bigint, longest_wait bigint, most_old bigint, INOUT handled bigint DEFAULT 0) LANGUAGE plpgsql AS $$
+DECLARE
+	h tacet.head;
+	aged record;
+	places bigint[] := ARRAY(SELECT seq FROM tacet.messages WHERE pool <> 5 AND expires <= moment ORDER BY expires LIMIT most)
+		|| ARRAY(SELECT seq FROM tacet.messages WHERE pool = 5 AND kept_until <= moment ORDER BY kept_until LIMIT most)
+		|| ARRAY(SELECT seq FROM tacet.messages WHERE pool = 5 AND time <= moment - longest_wait ORDER BY time LIMIT most);
+BEGIN
+	handled := cardinality(places);
+	IF handled = 0 THEN
+		RETURN;
 	END IF;
+	SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
+	h := tacet.discard(h, ARRAY(
+		SELECT m.seq FROM tacet.messages AS m LEFT JOIN tacet.endpoints AS e USING (tag)
+		WHERE m.seq = ANY (places) AND (m.seq > e.arrived AND least(kept_until, time + longest_wait) > moment) IS NOT TRUE), 'expired');
+
+	WITH was AS (SELECT seq, pool, member FROM tacet.messages WHERE seq = ANY (places)),
+		old AS (
+			UPDATE tacet.messages AS m SET pool = 5, member = 0 FROM was WHERE m.seq = was.seq AND was.pool <> 5
+			RETURNING m.tag, was.pool, was.member, m.cost)
+	SELECT array_agg(DISTINCT tag) AS tags, array_agg(pool) || array_agg(5::bigint) AS pools, array_agg(member) || array_agg(0::bigint) AS members,
+		array_agg(-cost) || array_agg(cost) AS costs INTO aged FROM old;
+	h := tacet.count(h, aged.pools, aged.members, aged.costs);
+	h := tacet.discard(h, ARRAY(
+		SELECT seq FROM unnest(aged.tags) AS t, LATERAL (
+			SELECT seq FROM tacet.messages WHERE tag = t AND pool = 5 AND count_only ORDER BY seq DESC OFFSET 1) AS older), 'superseded');
+	h := tacet.discard(h, ARRAY(
+		SELECT seq FROM unnest(aged.tags) AS t, LATERAL (
+			SELECT seq FROM tacet.messages WHERE tag = t AND pool = 5 ORDER BY seq DESC OFFSET most_old) AS older), 'too_many');
+	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due, lost) = ROW(h.*);
+	COMMIT;
 END $$;
 
 -- If seen is given, nothing is saved if a later revision has changed one of these
