@@ -148,6 +148,7 @@ func (d *draft) checkNeeds() {
 	}{
 		{d.Attachments.On(), "attachment-cache-dir", "base-url", true},
 		{d.Web.AdminListen != "", "admin-listen", "auth-file", true},
+		{d.ACME.Email != "", "acme-email", "auth-file", true},
 		{!d.valueOf("web-push-public-key").isEmpty(), "web-push-public-key", "web-push-private-key", true},
 		{d.NotifiesBrowsers(), "web-push-private-key", "web-push-file", true},
 		{d.NotifiesBrowsers(), "web-push-private-key", "web-push-email-address", true},
@@ -180,7 +181,11 @@ func (d *draft) checkNeeds() {
 }
 
 func (d *draft) checkListeners() {
-	if len(d.Listen.HTTPS) > 0 {
+	switch {
+	case !d.UsesTLS():
+	case d.has("acme-email"):
+		d.checkDNSCommand()
+	case len(d.Listen.HTTPS) > 0, d.Listen.CertFile != "" && d.Listen.KeyFile != "": // checkTunnel reports a key that is not set
 		d.checkCertificate()
 	}
 	// An address that was refused must not be reported again as missing.
@@ -202,7 +207,7 @@ func (d *draft) checkCertificate() {
 
 func (d *draft) readPEM(name, path string) ([]byte, bool) {
 	if path == "" {
-		d.valueOf("listen-https").fail(fmt.Errorf("HTTPS needs %s; set that too", name))
+		d.valueOf("listen-https").fail(fmt.Errorf("HTTPS needs %s; set that too, or acme-email", name))
 		return nil, false
 	}
 	pem, err := smallfile.ReadKey(path)

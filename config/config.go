@@ -27,6 +27,7 @@ type Config struct {
 	BaseURL        origin.Origin
 	BaseURLAliases []origin.Origin
 	Listen         Listen
+	ACME           ACME
 	Proxy          Proxy
 	Private        Private
 	Tunnel         Tunnel

@@ -22,7 +22,7 @@ func (d *draft) sections() []section {
 			{"base-url", "B", "", "The URL under which phones and homeservers reach this server, with no path", one(&d.BaseURL, d.parseBaseURL)},
 			{"base-url-aliases", "", "", "Other URLs under which phones know this server", list(&d.BaseURLAliases, d.parseBaseURL)},
 			{"listen-http", "l", ":80", "Addresses for HTTP; - for none", listeners(&d.Listen.HTTP)},
-			{"listen-https", "L", "", "Addresses for HTTPS; needs cert-file and key-file", listeners(&d.Listen.HTTPS)},
+			{"listen-https", "L", "", "Addresses for HTTPS; needs acme-email, or cert-file and key-file", listeners(&d.Listen.HTTPS)},
 			{"cert-file", "E", "", "The certificate chain for HTTPS, in PEM form", one(&d.Listen.CertFile, parseFilePath)},
 			{"key-file", "K", "", "The private key for HTTPS, in PEM form", one(&d.Listen.KeyFile, parseFilePath)},
 			{"listen-unix", "U", "", "Path of a Unix socket for HTTP", one(&d.Listen.Unix, parseFilePath)},
@@ -33,6 +33,7 @@ func (d *draft) sections() []section {
 			{"keepalive-interval", "k", "45s", "Time between keepalives on a stream; at least 5s, and under 77s for Android's JSON stream", one(&d.KeepaliveInterval, parseInterval)},
 			{"websocket-keepalive-interval", "", "", "The same for WebSockets alone; unset follows keepalive-interval", one(&d.WebSocketKeepaliveInterval, parseInterval)},
 		}},
+		d.acmeSection(),
 		{"Private access", []key{
 			{"private-networks", "", "", "Hosts that may read and administer, as the tunnel's devices may", d.hosts(&d.Private.Networks)},
 			{"public-access", "", "", "What all others may do: pushes, publish or all; unset means publish with a tunnel, private-networks or public-device-access, else all", one(&d.Private.Public, parseReach)},

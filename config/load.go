@@ -69,6 +69,8 @@ func newDraft(cmd *cli.Command) (*draft, error) {
 	d.checkNeeds()
 	d.checkWeb()
 	d.checkPrivate()
+	d.checkACME()
+	d.checkPlainHTTP()
 	d.checkUpstream()
 	d.checkMarmot()
 	return d, nil

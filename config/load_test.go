@@ -137,6 +137,7 @@ func networks(texts ...string) []netip.Prefix {
 func defaults() *Config {
 	return &Config{
 		Listen:                     Listen{HTTP: []string{":80"}},
+		ACME:                       acmeDefaults,
 		Proxy:                      Proxy{Header: "X-Forwarded-For"},
 		KeepaliveInterval:          45 * time.Second,
 		WebSocketKeepaliveInterval: 45 * time.Second,
@@ -301,6 +302,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 
 		Marmot: defaultMarmot,
 	}
+	want.ACME = acmeDefaults // TestACMEKeysReachTheirFields changes them
 	want.Wake = wakeDefaults // TestWakeKeysReachTheirFields changes them
 	declared := &want.Auth.Declared
 	wantProblems(t, declared.AddUser("ann:"+testHash+":user"))

@@ -149,8 +149,8 @@ func (d *draft) checkTunnel() {
 	if t.Address.Is6() && t.MTU != 0 && t.MTU < 1280 {
 		d.valueOf("wireguard-mtu").fail(errors.New("IPv6 needs 1280 or more, and wireguard-address is IPv6"))
 	}
-	if d.BaseURL.Secure() && (d.Listen.CertFile == "" || d.Listen.KeyFile == "") {
-		listen.fail(errors.New("base-url is HTTPS, so the tunnel needs its certificate in cert-file and key-file"))
+	if d.BaseURL.Secure() && !d.has("acme-email") && (d.Listen.CertFile == "" || d.Listen.KeyFile == "") {
+		listen.fail(errors.New("base-url is HTTPS, so the tunnel needs its certificate in cert-file and key-file, or acme-email to get one"))
 	}
 	taken := map[uint16]bool{d.BaseURL.Port(): true}
 	for _, f := range t.Forwards {

@@ -171,6 +171,7 @@ func monitoringQueries(t *testing.T) (queries []string) {
 func TestDeployMonitoringUsesOnlyRealMetrics(t *testing.T) {
 	t.Parallel()
 	in := startAppliance(t, func(in *installation) {
+		in.enableHTTPS()
 		in.setPushApps(in.startCloud().PushApp("chat"))
 		in.run("marmot", "keygen", "chat.key")
 		in.setenv("TACET_ENABLE_METRICS=true", "TACET_MARMOT_KEYS=[{app: chat, key-file: chat.key}]", "TACET_MARMOT_RELAYS=ws://"+freeAddress(t))

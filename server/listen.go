@@ -3,30 +3,35 @@ package server
 import (
 	"fmt"
 	"net"
+	"net/http"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/certificate"
 	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 	"github.com/tacet-push/tacet/server/site"
 )
 
 // Listen adds every listener for the API.
-func (s *Server) Listen(sites *site.Set) error {
+func (s *Server) Listen(sites *site.Set) (err error) {
 	c, others := s.config.Listen, len(sites.Addresses())
+	source, handler := s.secure, http.Handler(s)
+	if source == nil && len(c.HTTPS) > 0 {
+		if source, err = certificate.FromFiles(c.CertFile, c.KeyFile, s.log); err != nil {
+			return fmt.Errorf("listen-https: %w", err)
+		}
+	}
+	if source != nil {
+		handler = source.Challenges(s)
+	}
 	for _, address := range c.HTTP {
-		if err := sites.Listen("listen-http", address, nil, s); err != nil {
+		if err := sites.Listen("listen-http", address, nil, handler); err != nil {
 			return err
 		}
 	}
-	if len(c.HTTPS) > 0 {
-		secure, err := site.Secure(c.CertFile, c.KeyFile, s.log)
-		if err != nil {
-			return fmt.Errorf("listen-https: %w", err)
-		}
-		for _, address := range c.HTTPS {
-			if err := sites.Listen("listen-https", address, secure, s); err != nil {
-				return err
-			}
+	for _, address := range c.HTTPS {
+		if err := sites.Listen("listen-https", address, source.TLSConfig(), handler); err != nil {
+			return err
 		}
 	}
 	if c.Unix != "" {
@@ -34,7 +39,7 @@ func (s *Server) Listen(sites *site.Set) error {
 		if err != nil {
 			return fmt.Errorf("listen-unix: %w", err)
 		}
-		sites.Guard(l, nil, s)
+		sites.Guard(l, nil, handler)
 		s.log.Info("Listening", "listen-unix", c.Unix)
 	}
 	for _, addr := range sites.Addresses()[others:] {

@@ -13,6 +13,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/certificate"
 	"github.com/tacet-push/tacet/internal/limit/ban"
 	"github.com/tacet-push/tacet/internal/limit/turns"
 	"github.com/tacet-push/tacet/internal/observe/logging"
@@ -45,7 +46,8 @@ type Parts struct {
 	Tracer  *trace.Tracer // nil if no other part adds to the traces
 	Log     *slog.Logger
 
-	Browsers *browser.Registry // nil unless they are notified
+	Browsers    *browser.Registry  // nil unless they are notified
+	Certificate certificate.Source // for listen-https; nil for cert-file and key-file
 }
 
 // A Mailer sends mail in the background.
@@ -62,6 +64,7 @@ type Server struct {
 	bridge  *bridge.Bridge
 	metrics *metrics.Metrics
 	log     *slog.Logger
+	secure  certificate.Source
 
 	accounts *account.Handlers
 	budgets  *acl.Budgets
@@ -83,7 +86,7 @@ type Server struct {
 func New(p Parts) *Server {
 	s := &Server{
 		config: p.Config, broker: p.Broker, access: p.Access, metrics: p.Metrics, log: p.Log,
-		uploads: p.Uploads, wakers: p.Wakers, bridge: p.Bridge,
+		uploads: p.Uploads, wakers: p.Wakers, bridge: p.Bridge, secure: p.Certificate,
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probe.NewSet(p.Config, p.Broker),
 		renders:  turns.NewQueue[acl.Payer](maxRenders, maxQueuedRenders),

@@ -6,6 +6,7 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,18 @@ func (o Options) LoadKey() (Key, error) {
 		return NewKey(), nil
 	}
 	return LoadKey(o.KeyFile, o.AuthFile, o.CacheFile, o.WebPushFile)
+}
+
+// Check says why the SQLite files that exist could not be opened, and changes nothing.
+func (o Options) Check() error {
+	if o.DatabaseURL != "" {
+		return nil
+	}
+	return cmp.Or(
+		sqlite.AccountsFormat.Check(o.AuthFile, o.KeyFile),
+		sqlite.MessagesFormat.Check(o.CacheFile, o.KeyFile),
+		sqlite.RecordsFormat("web-push-file").Check(o.WebPushFile, o.KeyFile),
+	)
 }
 
 // A MessageStore is the broker's store, with its upkeep and its figures.
@@ -139,6 +152,9 @@ func (s *Stores) Once(step string, do func() error) error { return s.once(step, 
 
 // Bindings returns the table of wake bindings. It needs accounts, opened by Access.
 func (s *Stores) Bindings() records.Table { return s.table(seal.KindBinding) }
+
+// Certificates returns the table of what ACME has given. It needs accounts, opened by Access.
+func (s *Stores) Certificates() records.Table { return s.table(seal.KindACME) }
 
 // Messages opens the broker's store.
 func (s *Stores) Messages() (MessageStore, error) {

@@ -62,6 +62,10 @@ func TestReleasedMetricsStay(t *testing.T) {
 	enterCopy(t, must.Get(filepath.Abs(filepath.Join(formatsFolder, "1"))))
 	t.Setenv("TACET_SMTP_SENDER_ADDR", "127.0.0.1:25") // nothing is sent
 	t.Setenv("TACET_SMTP_SENDER_FROM", "push@example.org")
+	t.Setenv("TACET_BASE_URL", "https://push.example.org")
+	t.Setenv("TACET_LISTEN_HTTPS", "127.0.0.1:0")
+	t.Setenv("TACET_ACME_EMAIL", "ann@example.org")
+	t.Setenv("TACET_ACME_DIRECTORY", "https://127.0.0.1:1/") // nor is anything ordered
 	descriptions := make(chan *prometheus.Desc, 1000)
 	openAt(t, time.Now(), func(_ *testing.T, d opened) {
 		marmot.New(marmot.Settings{}, d.Metrics, slog.Default())

@@ -90,7 +90,7 @@ func check(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := daemon.CheckKeys(settings); err != nil {
+	if err := daemon.Check(settings); err != nil {
 		return err
 	}
 	for _, warning := range settings.Warnings {

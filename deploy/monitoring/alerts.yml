@@ -48,6 +48,13 @@ groups:
         annotations:
           summary: Every phone has gone. Check the VPN, the proxy and the certificate.
 
+      - alert: TacetCertificateExpires
+        expr: tacet_certificate_expiry_timestamp_seconds{job="tacet"} - time() < 7 * 86400
+        for: 1h
+        labels: {severity: critical}
+        annotations:
+          summary: The server's certificate is missing, or expires within a week.
+
       - alert: TacetCommitsSlowly
         expr: histogram_quantile(0.99, rate(tacet_publish_duration_seconds_bucket{job="tacet"}[10m])) > 1
         for: 15m

@@ -41,6 +41,12 @@ func (r *running) Status() admin.Status {
 		Stored: r.messages.Len(), Held: r.messages.Held(), StoredBytes: r.messages.Size(), SizeLimit: d.settings.CacheSizeLimit,
 		Figures: d.Metrics.Figures(),
 	}
+	if d.certificate != nil {
+		var problem error
+		if s.CertificateExpires, problem = d.certificate.State(); problem != nil {
+			s.CertificateProblem = problem.Error()
+		}
+	}
 	if r.tunnel != nil {
 		s.Heard = r.tunnel.LastHeard()
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/certificate"
 	"github.com/tacet-push/tacet/server/admin"
 
 	"github.com/tacet-push/tacet/acl"
@@ -35,13 +36,15 @@ type Daemon struct {
 	Access *acl.Manager
 	Server *server.Server
 
-	settings *config.Config
-	log      *slog.Logger
-	levels   *logging.Levels
-	sites    site.Set
-	jobs     []job
-	runWakes func()
-	closers  []func() error
+	settings    *config.Config
+	log         *slog.Logger
+	levels      *logging.Levels
+	sites       site.Set
+	jobs        []job
+	whenServing []func() // start what must wait for the listeners
+	closers     []func() error
+
+	certificate certificate.Source // nil unless something speaks TLS
 }
 
 // Open builds and starts the parts that the settings ask for, and Close stops them
@@ -100,6 +103,9 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := d.openCertificate(stores); err != nil {
+		return nil, err
+	}
 
 	// The broker, and the server in front of it.
 	b, tracer := broker.New(messages), new(trace.Tracer)
@@ -107,7 +113,7 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 	parts := server.Parts{
 		Config: settings, Broker: b, Access: d.Access, Mailer: d.openMailSender(),
 		Wakers: senders, Bridge: bindings, Browsers: browsers,
-		Metrics: d.Metrics, Tracer: tracer, Log: d.log,
+		Metrics: d.Metrics, Tracer: tracer, Log: d.log, Certificate: d.certificate,
 	}
 	if attachments != nil {
 		parts.Uploads = attachments

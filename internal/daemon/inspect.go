@@ -63,8 +63,8 @@ func idleMarmot(settings *config.Config) (*marmot.Server, error) {
 	return marmot.New(m, metrics.New(), slog.New(slog.DiscardHandler)), nil
 }
 
-// CheckKeys reads the keys that the settings name, as a start would, and changes nothing.
-func CheckKeys(settings *config.Config) error {
+// checkKeys reads the keys that the settings name, as a start would, and changes nothing.
+func checkKeys(settings *config.Config) error {
 	if _, err := idleSenders(settings); err != nil {
 		return err
 	}

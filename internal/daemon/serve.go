@@ -15,7 +15,9 @@ import (
 // Serve answers requests and does the periodic work until ctx is done. At each
 // hangup it takes the log level anew from the settings that reload returns.
 func (d *Daemon) Serve(ctx context.Context, hangups <-chan os.Signal, reload func() (*config.Config, error)) error {
-	d.runWakes()
+	for _, start := range d.whenServing {
+		start()
+	}
 	d.startJobs(ctx, d.jobs)
 	d.start(func(ctx context.Context) { d.maintain(ctx, hangups, reload) })
 	d.start(paceCollector)

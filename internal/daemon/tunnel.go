@@ -10,7 +10,6 @@ import (
 	"github.com/tacet-push/tacet/acl"
 
 	"github.com/tacet-push/tacet/internal/observe/logging"
-	"github.com/tacet-push/tacet/server/site"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 )
@@ -43,9 +42,7 @@ func (d *Daemon) openTunnel(key storage.Key, access *acl.Manager, handler http.H
 	}
 	var secure *tls.Config
 	if d.settings.BaseURL.Secure() {
-		if secure, err = site.Secure(d.settings.Listen.CertFile, d.settings.Listen.KeyFile, d.log); err != nil {
-			return nil, fmt.Errorf("wireguard-listen: %w", err)
-		}
+		secure = d.certificate.TLSConfig()
 	}
 	d.sites.Guard(inside, secure, handler)
 	for _, f := range settings.Forwards {

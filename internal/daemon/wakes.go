@@ -26,7 +26,7 @@ func (d *Daemon) openWakes() (*upstream.Queue, upstream.Senders, error) {
 		d.log.Info("Only the topics in upstream-topics ping the upstream, and UnifiedPush (up*) only if it is listed", "upstream-base-url", relay.URL.String())
 	}
 	// The queue starts when every part has added its lanes. It stops after them, and sends what they leave in it.
-	d.runWakes = d.prepare(queue.Run)
+	d.whenServing = append(d.whenServing, d.prepare(queue.Run))
 	if senders.Firebase != nil {
 		d.start(senders.Firebase.KeepAlive)
 	}

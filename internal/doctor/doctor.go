@@ -67,6 +67,8 @@ func Examine(ctx context.Context, in Installation, m Machine) []Finding {
 	e := &exam{Installation: in, Machine: m}
 	if in.Settings.HasBroker() {
 		e.checkServer(ctx)
+		e.checkOwnCertificate()
+		e.checkPlainHTTP()
 		e.walk(ctx)
 		e.checkDroppedOrigins()
 		e.checkPrivateAddress()

@@ -63,10 +63,13 @@ func TestFindings(t *testing.T) {
 			changed := *f.Settings
 			changed.BaseURL, _ = origin.Parse("http://" + host + ":81")
 			f.Settings = &changed
-		}, "fault server: it runs with base-url http://push.example.com, but *:81"},
+		}, "fault server: it runs with base-url http://push.example.test, but *:81"},
 
 		{"no base-url", "--base-url=", nil, "fault base-url: base-url is not set"},
-		{"no DNS", "", func(f *fixture) { clear(f.dns) }, "fault base-url: push.example.com does not resolve"},
+		{"plain HTTP", "--base-url=http://example.org", func(f *fixture) { f.dns["example.org"] = f.dns[host] }, "warning base-url: Element refuses"},
+		{"no certificate", secure + " --acme-email=ann@example.org", func(f *fixture) { f.serveTLS(); f.noCertificate = "timeout" },
+			"fault certificate: *timeout => *port 80"},
+		{"no DNS", "", func(f *fixture) { clear(f.dns) }, "fault base-url: push.example.test does not resolve"},
 		{"unreachable", "", func(f *fixture) { f.front.Close() }, "fault base-url: *connection refused"},
 		{"bad gateway", "", func(f *fixture) { f.serve(status(502)) }, "fault base-url: *502 Bad Gateway"},
 		{"expired", secure, func(f *fixture) { f.Now = clockAt(f.serveTLS().Add(time.Hour)) },

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -27,13 +28,14 @@ import (
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/sys/unixsocket"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/storage"
 )
 
 // publicAddress is never contacted: the fixture's machine dials only its own site.
-const host, publicAddress = "push.example.com", "198.20.0.1"
+const host, publicAddress = "push.example.test", "198.20.0.1"
 
 // A fixture is a healthy deny-all server, and a machine on which base-url leads to it.
 type fixture struct {
@@ -42,13 +44,14 @@ type fixture struct {
 	Machine
 	admin.LocalTasks // the doctor asks for none
 
-	t       *testing.T
-	access  *acl.Manager
-	metrics *metrics.Metrics
-	stored  int64 // bytes
-	dns     map[string][]string
-	origin  *httptest.Server
-	front   *httptest.Server // what base-url leads to
+	t             *testing.T
+	access        *acl.Manager
+	metrics       *metrics.Metrics
+	stored        int64  // bytes
+	noCertificate string // why
+	dns           map[string][]string
+	origin        *httptest.Server
+	front         *httptest.Server // what base-url leads to
 }
 
 func newFixture(t *testing.T, flags ...string) *fixture {
@@ -106,7 +109,7 @@ func newFixture(t *testing.T, flags ...string) *fixture {
 }
 
 func (f *fixture) Status() admin.Status {
-	return admin.Status{Version: "v1", StoredBytes: f.stored, SizeLimit: f.Settings.CacheSizeLimit, Figures: f.metrics.Figures()}
+	return admin.Status{Version: "v1", StoredBytes: f.stored, SizeLimit: f.Settings.CacheSizeLimit, Figures: f.metrics.Figures(), CertificateProblem: f.noCertificate}
 }
 
 func (f *fixture) resolve(_ context.Context, _, name string) (addresses []netip.Addr, _ error) {
@@ -130,9 +133,11 @@ func (f *fixture) serve(h http.Handler) *httptest.Server {
 func (f *fixture) serveTLS() time.Time {
 	f.front = httptest.NewUnstartedServer(f.Server)
 	f.front.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)
+	files := must.Get(testcert.Write(f.t.TempDir(), host))
+	f.front.TLS = &tls.Config{Certificates: []tls.Certificate{must.Get(tls.LoadX509KeyPair(files.Cert, files.Key))}}
 	f.front.StartTLS()
 	f.t.Cleanup(f.front.Close)
-	f.Roots = f.front.Client().Transport.(*http.Transport).TLSClientConfig.RootCAs
+	f.Roots = files.Trust.RootCAs
 	return f.front.Certificate().NotAfter
 }
 

@@ -53,6 +53,30 @@ func (e *exam) checkServer(ctx context.Context) {
 	}
 }
 
+// checkOwnCertificate sees what a proxy hides: the certificate that only the tunnel uses.
+func (e *exam) checkOwnCertificate() {
+	if e.server == nil || e.server.CertificateProblem == "" {
+		return
+	}
+	severity, cure := Fault, "mend cert-file and key-file; a restart would fail"
+	if e.Now().Before(e.server.CertificateExpires) {
+		severity = Warning
+	}
+	if acme := &e.Settings.ACME; acme.UsesDNS() {
+		cure = "check the acme-dns settings; a restart tries again at once"
+	} else if acme.Email != "" {
+		cure = "let the authority reach listen-https on port 443, or listen-http on port 80; a restart tries again at once"
+	}
+	e.note(aboutCertificate, severity, "the server cannot get a new one: %s", e.server.CertificateProblem).cure("%s", cure)
+}
+
+func (e *exam) checkPlainHTTP() {
+	if e.Settings.ElementRefusesBaseURL() {
+		e.note(aboutBaseURL, Warning, "Element refuses plain HTTP to %s, and silently sends its pushes through a public gateway", e.Settings.BaseURL.Host()).
+			cure("use https://, or on a private network a name that ends in .lan or .home.arpa")
+	}
+}
+
 func (e *exam) checkDroppedOrigins() {
 	if e.server == nil {
 		return

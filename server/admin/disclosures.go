@@ -48,6 +48,7 @@ func disclosures(c *config.Config) []disclosure {
 		nostr    = "A Nostr relay"
 		browsers = "A browser's vendor, once its user turns notifications on"
 		mail     = "The mail relay"
+		issuer   = "The certificate authority"
 	)
 	var (
 		up       = &c.Upstream
@@ -104,6 +105,7 @@ func disclosures(c *config.Config) []disclosure {
 		{cached, keyed, learns, "Scheduled messages, and those of any topic that they can guess or find there", "cache-file"},
 		{stored && c.Attachments.On(), keyed, learns, "The names of attachments, and the files of those messages", "attachment-cache-dir"},
 		{pushes, keyed, learns, "Browsers' subscriptions, with their topics", "web-push-file"},
+		{c.ACME.Email != "", keyed, learns, "The keys of the server's certificates, and of its account with the authority", "acme-email"},
 		{bridged, keyed, learns, "The capabilities of wake bindings, which wake a phone but do not show its token", "wake-gateways"},
 		{stored, keyed, spared, "The messages of a topic that they cannot name", ""},
 
@@ -145,6 +147,9 @@ func disclosures(c *config.Config) []disclosure {
 
 		{c.Mail.SenderAddr != "", mail, learns, "A mailed message, its recipient and its topic's URL", "smtp-sender-addr"},
 		{c.Mail.SenderAddr != "", mail, spared, "The publisher's address", ""},
+
+		{c.ACME.Email != "", issuer, learns, "The server's names, which it publishes, the server's address, and the operator's contact address", "acme-email"},
+		{c.ACME.Email != "", issuer, spared, "Anything about users, devices or messages", ""},
 	}
 }
 

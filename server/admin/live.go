@@ -53,6 +53,9 @@ type Status struct {
 
 	Figures metrics.Figures
 	Heard   map[string]time.Time // when each device last sent a packet; nil without a tunnel
+
+	CertificateExpires time.Time `json:",omitzero"`  // of the server's own, if it has one
+	CertificateProblem string    `json:",omitempty"` // why it could not be got or replaced
 }
 
 type (

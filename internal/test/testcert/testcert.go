@@ -22,8 +22,8 @@ type Files struct {
 	Trust         *tls.Config // for clients
 }
 
-// Write makes ca.pem, cert.pem and key.pem in a folder.
-func Write(folder string) (Files, error) {
+// Write makes ca.pem, cert.pem and key.pem in a folder. The certificate is for any further names too.
+func Write(folder string, names ...string) (Files, error) {
 	ca, caKey, err := issue(&x509.Certificate{
 		Subject: pkix.Name{CommonName: "tacet test CA"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}, nil, nil)
@@ -33,7 +33,7 @@ func Write(folder string) (Files, error) {
 	leaf, leafKey, err := issue(&x509.Certificate{
 		Subject:     pkix.Name{CommonName: "tacet test server"},
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		DNSNames:    []string{"localhost"},
+		DNSNames:    append([]string{"localhost"}, names...),
 		KeyUsage:    x509.KeyUsageDigitalSignature,
 		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
 	}, ca, caKey)

@@ -77,6 +77,19 @@ func claimFile(path string, f Format, key seal.Key) (*flock.Flock, error) {
 	return lock, file.Close()
 }
 
+// Check is what claimFile would say of a file, which a server may have open. A missing one passes.
+func (f Format) Check(path, keyFile string) error {
+	found, err := Inspect(path)
+	if err != nil || found.Version == 0 && !Exists(keyFile) {
+		return err
+	}
+	key, err := LoadKey(keyFile, path) // makes none, since the key exists or the file is sealed
+	if err != nil || found.Version == 0 {
+		return err
+	}
+	return cmp.Or(f.Accepts(path, found, key), checkWritable(path))
+}
+
 // Connect opens a pool of connections, with no lock and no check of the format.
 func Connect(path string, connections int, options string) *sql.DB {
 	name := ":memory:"
