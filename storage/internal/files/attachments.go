@@ -3,6 +3,7 @@ package files
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ import (
 const (
 	maxFiles = 500000
 	scanners = 8 // files whose headers are read at once
-	// maxFailures in a row end a round of removals, since each may have waited for a timeout.
+	// maxFailures in a row end a round of removals, and so does one stall.
 	maxFailures = 3
 	// strayAge is when a file that this key cannot open, or that a crash left
 	// unfinished, is removed. Until then it may be another server's.
@@ -104,12 +105,18 @@ func (a *Attachments) scan() (strays int64, _ error) {
 		return 0, err
 	}
 	var unreadable atomic.Int64
-	var reading errgroup.Group
+	reading, stalled := errgroup.WithContext(context.Background()) // after one stall, the rest wait for the next scan
 	reading.SetLimit(scanners)
 	for _, name := range names {
 		if _, known := unseen[name]; !known && strings.Contains(name, fileSuffix) {
 			reading.Go(func() error {
-				if err := a.index(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				if stalled.Err() != nil {
+					return nil
+				}
+				switch err := a.index(name); {
+				case errors.Is(err, errStalled):
+					return err
+				case err != nil && !errors.Is(err, fs.ErrNotExist):
 					unreadable.Add(1)
 				}
 				return nil
@@ -243,6 +250,9 @@ func (a *Attachments) Expire(now time.Time) error {
 
 func (a *Attachments) removeAll(match func(storedFile) bool) error {
 	_, err := a.scan()
+	if errors.Is(err, errStalled) {
+		return err
+	}
 	var names []string
 	a.mu.Lock()
 	for name, file := range a.files {
@@ -257,7 +267,7 @@ func (a *Attachments) removeAll(match func(storedFile) bool) error {
 		err = cmp.Or(err, failure)
 		if failure == nil {
 			failures = 0
-		} else if failures++; failures == maxFailures {
+		} else if failures++; failures == maxFailures || errors.Is(failure, errStalled) {
 			break
 		}
 	}

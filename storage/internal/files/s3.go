@@ -22,7 +22,7 @@ import (
 )
 
 const (
-	bucketTimeout  = 15 * time.Second // for an answer, or for the next piece of one
+	bucketTimeout  = 12 * time.Second // with no progress, retries included
 	bucketJobLimit = 10 * time.Minute // for an upload, or a listing
 	maxSinglePut   = 5 << 30
 )
@@ -32,6 +32,8 @@ type bucket struct {
 	client *minio.Client
 	name   string
 	prefix string // empty, or ends in a slash
+
+	patience time.Duration // bucketTimeout, except in tests
 }
 
 // OpenBucket is OpenAttachments for S3. The bucket must exist.
@@ -51,8 +53,7 @@ func newBucket(b upload.Bucket) (bucket, error) {
 	client, err := minio.New(b.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(b.AccessKey, b.SecretKey, ""), Secure: b.Secure, Region: b.Region, BucketLookup: lookup, MaxRetries: 3,
 		Transport: &http.Transport{ // with no proxy from the environment
-			DialContext:         (&net.Dialer{Timeout: bucketTimeout}).DialContext,
-			TLSHandshakeTimeout: bucketTimeout, ResponseHeaderTimeout: bucketTimeout,
+			DialContext: (&net.Dialer{Timeout: bucketTimeout}).DialContext, TLSHandshakeTimeout: bucketTimeout,
 			MaxIdleConnsPerHost: scanners, IdleConnTimeout: time.Minute, DisableCompression: true,
 		},
 	})
@@ -60,19 +61,22 @@ func newBucket(b upload.Bucket) (bucket, error) {
 		return bucket{}, err
 	}
 	client.SetS3EnableDualstack(strings.Contains(b.Host, ".dualstack.")) // or minio would call another of Amazon's hosts
-	return bucket{client, b.Name, strings.TrimPrefix(b.Prefix+"/", "/")}, nil
+	return bucket{client, b.Name, strings.TrimPrefix(b.Prefix+"/", "/"), bucketTimeout}, nil
 }
 
 func (b bucket) list() (names []string, _ error) {
-	ctx, cancel := context.WithTimeout(context.Background(), bucketJobLimit)
+	dog := b.watch()
+	defer dog.end()
+	ctx, cancel := context.WithTimeout(dog.ctx, bucketJobLimit)
 	defer cancel()
 	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix}) {
 		if object.Err != nil {
-			return nil, object.Err
+			return nil, dog.explain(object.Err)
 		}
+		dog.noteProgress()
 		names = append(names, strings.TrimPrefix(object.Key, b.prefix))
 	}
-	return names, ctx.Err()
+	return names, dog.explain(ctx.Err())
 }
 
 // write gathers the sealed file on disk first. To send one of unknown size, each
@@ -90,12 +94,14 @@ func (b bucket) write(name string, content func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), bucketJobLimit)
+	dog := b.watch()
+	defer dog.end()
+	ctx, cancel := context.WithTimeout(dog.ctx, bucketJobLimit)
 	defer cancel()
 	// The parts of an upload that a crash cut short would be in no listing, and never expire.
-	options := minio.PutObjectOptions{DisableMultipart: size <= maxSinglePut}
+	options := minio.PutObjectOptions{DisableMultipart: size <= maxSinglePut, Progress: dog}
 	if _, err := b.client.PutObject(ctx, b.name, b.prefix+name, io.NewSectionReader(spool, 0, size), size, options); err != nil {
-		return rules.Unavailable("attachment-cache-dir", err)
+		return rules.Unavailable("attachment-cache-dir", dog.explain(err))
 	}
 	return nil
 }
@@ -103,6 +109,9 @@ func (b bucket) write(name string, content func(io.Writer) error) error {
 func (b bucket) open(name string) (blob, error) {
 	o := &object{bucket: b, key: b.prefix + name}
 	info, err := o.request(0)
+	if err == nil && info.Size < 0 {
+		info.Size, err = o.measure()
+	}
 	if minio.ToErrorResponse(err).Code == minio.NoSuchKey {
 		return blob{}, fs.ErrNotExist
 	} else if err != nil {
@@ -112,9 +121,9 @@ func (b bucket) open(name string) (blob, error) {
 }
 
 func (b bucket) remove(name string) error {
-	ctx, cancel := context.WithTimeout(context.Background(), bucketTimeout)
-	defer cancel()
-	return b.client.RemoveObject(ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{})
+	dog := b.watch()
+	defer dog.end()
+	return dog.explain(b.client.RemoveObject(dog.ctx, b.name, b.prefix+name, minio.RemoveObjectOptions{}))
 }
 
 // An object is read with one request for as long as it is read in order.
@@ -124,7 +133,7 @@ type object struct {
 
 	body   io.ReadCloser // nil between requests
 	offset int64
-	cancel context.CancelFunc
+	dog    *watchdog // runs only during a call: a slow client is no stall of S3
 }
 
 func (o *object) request(offset int64) (info minio.ObjectInfo, err error) {
@@ -133,38 +142,56 @@ func (o *object) request(offset int64) (info minio.ObjectInfo, err error) {
 	if offset > 0 {
 		options.Set("Range", fmt.Sprintf("bytes=%d-", offset))
 	}
-	ctx, cancel := context.WithCancel(context.Background())
-	body, info, _, err := minio.Core{Client: o.client}.GetObject(ctx, o.name, o.key, options)
+	dog := o.watch()
+	body, info, _, err := minio.Core{Client: o.client}.GetObject(dog.ctx, o.name, o.key, options)
 	if err != nil {
-		cancel()
-		return info, err
+		dog.end()
+		return info, dog.explain(err)
 	}
-	o.body, o.offset, o.cancel = body, offset, cancel
+	dog.timer.Stop()
+	o.body, o.offset, o.dog = body, offset, dog
 	return info, nil
 }
 
-// ReadAt is for an io.SectionReader, which keeps reads within the object.
-func (o *object) ReadAt(p []byte, offset int64) (int, error) {
-	if o.body == nil || o.offset != offset {
-		if _, err := o.request(offset); err != nil {
-			return 0, err
-		}
-	}
-	defer time.AfterFunc(bucketTimeout, o.cancel).Stop()
-	n, err := io.ReadFull(o.body, p)
+// Read goes on with the request that is open.
+func (o *object) Read(p []byte) (int, error) {
+	o.dog.noteProgress()
+	defer o.dog.timer.Stop()
+	n, err := o.body.Read(p)
 	o.offset += int64(n)
-	if err != nil {
-		_ = o.Close()
-		return n, fmt.Errorf("reading from S3: %s", err.Error()) // never an EOF, which would pass for damage
+	return n, o.dog.explain(err)
+}
+
+// measure reads an answer to its end. A proxy before S3 may leave out Content-Length,
+// and a sealed file cannot be opened without its size.
+func (o *object) measure() (int64, error) {
+	defer o.Close()
+	return io.Copy(io.Discard, o)
+}
+
+// ReadAt is for an io.SectionReader, which keeps reads within the object.
+func (o *object) ReadAt(p []byte, offset int64) (n int, err error) {
+	if o.body == nil || o.offset != offset {
+		_, err = o.request(offset)
 	}
-	return n, nil
+	if err == nil {
+		n, err = io.ReadFull(o, p)
+	}
+	if err == nil {
+		return n, nil
+	}
+	_ = o.Close()
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // which would pass for damage
+		err = errors.New("the answer of S3 ends early")
+	}
+	return n, rules.Unavailable("attachment-cache-dir", err)
 }
 
 func (o *object) Close() error {
 	if o.body == nil {
 		return nil
 	}
-	defer o.cancel()
+	defer o.dog.end()
 	body := o.body
 	o.body = nil
 	return body.Close()
