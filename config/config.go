@@ -61,8 +61,9 @@ type Config struct {
 	Wake        Wake
 	Log         Log
 
-	MatrixPayload matrix.Mode
-	EnableMetrics bool
+	MatrixPayload     matrix.Mode
+	MatrixAppPayloads map[string]matrix.Mode // by app_id, in place of MatrixPayload
+	EnableMetrics     bool
 }
 
 // HasBroker reports whether the server takes messages. A gateway alone does not.

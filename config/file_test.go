@@ -154,6 +154,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"upstream-topics: [“a,b”]":                 "3: curly quotes do not keep YAML from ending",
 		"push-apps: [{id: a, title:b}]":            "3: push-apps: put a space after the colon of title",
 		"database-url: postgres://h/db?sslmode=on": "3: database-url: sslmode: the choices are",
+		"matrix-payload: ids, full":                "3: item 2 of matrix-payload: it gives the same apps a second mode",
 		"enable-login: maybe":                      "3: enable-login: neither on nor off",
 	} {
 		t.Run(want, func(t *testing.T) {

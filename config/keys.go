@@ -9,7 +9,6 @@ import (
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/matrix"
 )
 
 // sections declares every key that works, bound to its field of the draft. A
@@ -97,7 +96,7 @@ func (d *draft) sections() []section {
 			{"visitor-email-limit-replenish", "", "1h", "Time to earn one more mail; 0 for no limit", one(&limits.Emails.Replenish, lenient.Duration)},
 		}},
 		{"Matrix and UnifiedPush", []key{
-			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full", one(&d.MatrixPayload, matrix.ParseMode)},
+			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full; after a comma, APP_ID:MODE for one app", d.matrixPayloads()},
 			{"unifiedpush-topics", "", "up*", "Patterns of the topics that are endpoints", list(&d.UnifiedPush.Topics, topic.ParsePattern)},
 			{"unifiedpush-ownership", "", "false", "Give an endpoint's pushes only to the account that first read it", toggle(&d.UnifiedPush.Ownership)},
 			{"unifiedpush-retention", "", "14d", "How long a push waits that its phone is not known to have; 0 ends it at cache-duration", one(&d.UnifiedPush.Retention, lenient.Duration)},

@@ -217,7 +217,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"manager-interval", "30s"}, {"disallowed-topics", "one,two"},
 		{"auth-file", "auth.db"}, {"auth-default-access", "ro"}, {"auth-bootstrap-user", "phone"},
 		{"auth-users", "ann:" + testHash + ":user"}, {"auth-access", "ann:up*:ro"}, {"auth-tokens", "ann:" + testToken},
-		{"matrix-payload", "wake"}, {"unifiedpush-topics", "up*,push_*"}, {"unifiedpush-ownership", "true"}, {"unifiedpush-retention", "2d"},
+		{"matrix-payload", "wake,org.kde.neochat:full"}, {"unifiedpush-topics", "up*,push_*"}, {"unifiedpush-ownership", "true"}, {"unifiedpush-retention", "2d"},
 		{"unifiedpush-push-limit-burst", "1"}, {"unifiedpush-push-limit-replenish", "0"},
 		{"unifiedpush-unread-limit-burst", "2"}, {"unifiedpush-unread-limit-replenish", "2s"},
 		{"unifiedpush-first-read-limit-burst", "3"}, {"unifiedpush-first-read-limit-replenish", "3s"},
@@ -298,7 +298,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			Proxy:    &url.URL{Scheme: "socks5", Host: "[::1]:9050"}, Delay: 19 * time.Second,
 			PerDestination: ratelimit.Rate{Burst: 20, Replenish: 20 * time.Second}, Overall: ratelimit.Rate{Burst: 21, Replenish: 21 * time.Second},
 		},
-		MatrixPayload: matrix.ModeWake, EnableMetrics: true,
+		MatrixPayload: matrix.ModeWake, MatrixAppPayloads: map[string]matrix.Mode{"org.kde.neochat": matrix.ModeFull}, EnableMetrics: true,
 
 		Marmot: defaultMarmot,
 	}

@@ -57,7 +57,7 @@ func (in *installation) notify(app, pushKey, word string) string {
 	return string(in.request(http.MethodPost, "/_matrix/push/v1/notify", strings.ReplaceAll(fmt.Sprintf(`{"notification":{
 		"event_id":"$WORD","room_id":"!WORD:example.org","type":"m.room.message","sender":"@WORD:example.org","room_name":"WORD","prio":"WORD",
 		"content":{"body":"WORD"},"counts":{"unread":%d},"devices":[{"app_id":%q,"pushkey":%q,"pushkey_ts":1700000000,"tweaks":{"sound":"WORD"},
-		"data":{"default_payload":{"aps":{"alert":"WORD"},"WORD":1,"pusher_notification_client_identifier":"account"}}}]}}`, len(word), app, pushKey), "WORD", word)))
+		"data":{"default_payload":{"aps":{"alert":"WORD"},"WORD":1,"cs":"5b6f-0c","pusher_notification_client_identifier":"account"}}}]}}`, len(word), app, pushKey), "WORD", word)))
 }
 
 func TestUpstreamSendsTheSameBytesForAnyMessage(t *testing.T) {
@@ -70,10 +70,10 @@ func TestUpstreamSendsTheSameBytesForAnyMessage(t *testing.T) {
 		ids    = `"room_id":"!WORD:example.org","event_id":"$WORD",`
 	)
 	apps := []struct{ settings, headers, apns, fcm string }{
-		{"window: 1ms", "alert 10", `{"aps":{"alert":` + text + `,"sound":"default","mutable-content":1},` + client + `}`, `"data":{"wake":"1",` + client + `},"android":{"priority":"high"}`},
-		{"window: 0, profile: background", "background 5", `{"aps":{"content-available":1},` + client + `}`, `"data":{"wake":"1",` + client + `},"android":{"priority":"normal"}`},
+		{"window: 1ms", "alert 10", `{"aps":{"alert":` + text + `,"sound":"default","mutable-content":1},` + client + `}`, `"data":{"wake":"1",` + client + `,"cs":"5b6f-0c"},"android":{"priority":"high"}`},
+		{"window: 0, profile: background", "background 5", `{"aps":{"content-available":1},` + client + `}`, `"data":{"wake":"1",` + client + `,"cs":"5b6f-0c"},"android":{"priority":"normal"}`},
 		{"window: 5m, profile: alert, title: '', body: Ping, matrix-ids: yes", "alert 10", `{"aps":{"alert":{"body":"Ping"},"sound":"default"},` + ids + client + `}`,
-			`"data":{"wake":"1",` + ids + client + `},"notification":{"body":"Ping"},"android":{"priority":"high"}`},
+			`"data":{"wake":"1",` + ids + client + `,"cs":"5b6f-0c"},"notification":{"body":"Ping"},"android":{"priority":"high"}`},
 	}
 	var entries []string
 	for i, app := range apps {

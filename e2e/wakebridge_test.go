@@ -131,6 +131,24 @@ func TestWakeIsSparedOnlyByTheDevicesOwnPong(t *testing.T) {
 	}
 }
 
+func TestWakeIsNotTriggeredByAReadReceipt(t *testing.T) {
+	t.Parallel()
+	g := startWakeGateway(t, "window: 0")
+	broker, _ := startWakeBroker(t, fmt.Sprintf("origin: %q, pin: %s, window: 0", g.Origin, g.pin))
+	login, topic := wakeclient.Broker{URL: broker.baseURL, Authorization: pushUser.header().Get("Authorization")}, newEndpointTopic()
+	must.Succeed(t, login.Bind(t.Context(), wakeclient.Binding{Topic: topic, Device: "phone", Gateway: g.Origin, Grant: wakeclient.Grant{Capability: g.register(g.iPhone())}}))
+	phone := broker.connectPhone(pushUser, topic, "none")
+	for _, fields := range []string{`"counts":{"unread":0}`, `"event_id":"$e"`} {
+		broker.post("/_matrix/push/v1/notify", fmt.Sprintf(`{"notification":{%s,"devices":[{"pushkey":%q}]}}`, fields, broker.endpoint(topic)))
+		phone.receive()
+	}
+	awaitRequests(t, g.cloud.APNs.Await, 1)
+	broker.stop() // which sends whatever waits
+	if g.stop(); g.cloud.APNs.Count() != 1 {
+		t.Errorf("APNs got %d requests, want only that of the event", g.cloud.APNs.Count())
+	}
+}
+
 func TestWakeBindingBelongsToItsCredential(t *testing.T) {
 	t.Parallel()
 	g := startWakeGateway(t, "window: 0")

@@ -41,6 +41,7 @@ type Gateway struct {
 	Origins    []origin.Origin
 	Apps       []string // whose devices are woken through their provider
 	Mode       Mode
+	AppModes   map[string]Mode // by app_id, in place of Mode
 	MaxPayload int
 }
 

@@ -90,6 +90,27 @@ func TestPayloads(t *testing.T) {
 	}
 }
 
+func TestOneAppHasItsOwnMode(t *testing.T) {
+	base, _ := origin.Parse("https://push.example.org")
+	g := Gateway{Origins: []origin.Origin{base}, Mode: ModeIDs, AppModes: map[string]Mode{"org.kde.neochat": ModeFull}, MaxPayload: 4096}
+	const neochat = `{"app_id":"org.kde.neochat","pushkey":"https://push.example.org/upB"}`
+	d, err := g.Route([]byte(`{"notification":{"event_id":"$e","type":"m.room.message","devices":[{"app_id":"other","pushkey":"https://push.example.org/upA"},` + neochat + `]}}`))
+	if err != nil || string(d[0].Payload) != `{"notification":{"event_id":"$e"}}` ||
+		string(d[1].Payload) != `{"notification":{"devices":[`+neochat+`],"event_id":"$e","type":"m.room.message"}}` {
+		t.Errorf("got %+v, %v", d, err)
+	}
+}
+
+func TestAClientSecretCannotCarryAMessage(t *testing.T) {
+	g := Gateway{Apps: []string{"app"}}
+	for given, want := range map[string]ClientID{`"5b6f-0c"`: "5b6f-0c", `"two words"`: "", `{"a":"b"}`: "", `"` + strings.Repeat("a", 129) + `"`: ""} {
+		d, err := g.Route([]byte(`{"notification":{"devices":[{"app_id":"app","pushkey":"token","data":{"default_payload":{"cs":` + given + `}}}]}}`))
+		if err != nil || d[0].Wake.Secret != want {
+			t.Errorf("%s gave %+v, %v", given, d, err)
+		}
+	}
+}
+
 func FuzzRoute(f *testing.F) {
 	f.Add(`{"notification":{"event_id":"$e","room_id":"!r:a","content":{"body":"text"},"counts":{"unread":"3"},"devices":[` +
 		`{"pushkey":"https://push.example.org/upA?up=1","data":{"client_name":"c"}},` +

@@ -1,10 +1,12 @@
 package matrix
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // reduced is the allow-list: all that Element, SchildiChat and FluffyChat read.
@@ -37,18 +39,16 @@ func wrap[T any](notification T) []byte {
 // payloads returns the source of each device's payload. One that does not fit
 // is reduced further, since a refusal would lose the notification altogether.
 func (g *Gateway) payloads(body []byte, n *notification) func(device int) []byte {
-	var full func(int) []byte
-	if g.Mode == ModeFull {
-		full = fullPayloads(body, len(n.Devices), g.MaxPayload)
-	}
-	withIDs := (g.Mode != ModeWake || n.EventID == testEventID) && len(n.EventID)+len(n.RoomID) < g.MaxPayload
+	whole := sync.OnceValue(func() func(int) []byte { return fullPayloads(body, len(n.Devices), g.MaxPayload) })
+	idsMayFit := len(n.EventID)+len(n.RoomID) < g.MaxPayload
 	return func(i int) []byte {
-		if full != nil {
-			if payload := full(i); len(payload) <= g.MaxPayload {
+		mode := cmp.Or(g.AppModes[n.Devices[i].AppID], g.Mode)
+		if mode == ModeFull && whole() != nil {
+			if payload := whole()(i); len(payload) <= g.MaxPayload {
 				return payload
 			}
 		}
-		if withIDs {
+		if idsMayFit && (mode != ModeWake || n.EventID == testEventID) {
 			if payload := wrap(n.ids(n.Devices[i])); len(payload) <= g.MaxPayload {
 				return payload
 			}

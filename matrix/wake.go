@@ -31,6 +31,7 @@ type Wake struct {
 	Room       RoomID
 	Event      EventID
 	Client     ClientID
+	Secret     ClientID  // the same for Element X on Android, which calls it cs
 	CountsOnly bool      // there is no event, as after a read receipt
 	Registered time.Time // when the pusher was last set; zero if unknown
 }
@@ -40,6 +41,7 @@ func (n *notification) wake(d device) Wake {
 		App: d.AppID, CountsOnly: n.EventID == "",
 		Room: checked[RoomID](n.RoomID, roomForm, longestID), Event: checked[EventID](n.EventID, eventForm, longestID),
 		Client: checked[ClientID](d.Data.Get("default_payload.pusher_notification_client_identifier").Str, clientForm, longestClientID),
+		Secret: checked[ClientID](d.Data.Get("default_payload.cs").Str, clientForm, longestClientID),
 	}
 	// A time far ahead is in another unit, and would keep a dead token alive for ever.
 	if d.Registered > 0 && d.Registered < time.Now().Add(24*time.Hour).Unix() {

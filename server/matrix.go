@@ -19,6 +19,7 @@ func newGateway(c *config.Config) *matrix.Gateway {
 	g := &matrix.Gateway{
 		Origins:    append([]origin.Origin{c.BaseURL}, c.BaseURLAliases...),
 		Mode:       c.MatrixPayload,
+		AppModes:   c.MatrixAppPayloads,
 		MaxPayload: int(maxPush(c)),
 	}
 	for _, app := range c.Upstream.Apps {

@@ -3,7 +3,7 @@ package upstream
 import "github.com/tacet-push/tacet/broker"
 
 // Announce pings the relay for a committed message, and reports whether it did.
-// A cleared or deleted message is left for the app's next poll, because every
+// A new unread count, or a cleared or deleted message, is left for the app's next poll, because every
 // ping shows a notification. What is meant for another app, such as a push,
 // pings only if upstream-topics lists its topic.
 func (r *Relay) Announce(p *broker.Publication) bool {
@@ -11,7 +11,7 @@ func (r *Relay) Announce(p *broker.Publication) bool {
 	if len(r.settings.Topics) > 0 {
 		wanted = r.settings.Topics.Matches(m.Topic)
 	}
-	if !wanted || m.Event != broker.EventMessage {
+	if !wanted || p.CountOnly || m.Event != broker.EventMessage {
 		return false
 	}
 	r.Ping(m.Topic, m.ID)

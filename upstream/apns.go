@@ -72,7 +72,7 @@ func newAPNs(settings config.APNs, network Network) (*apnsSender, error) {
 	if err != nil || key.Curve != elliptic.P256() {
 		return nil, errors.New("it is not a P-256 key in PKCS #8; give the .p8 file as Apple issued it")
 	}
-	s := &apnsSender{settings: settings, pool: network.NewPool()}
+	s := &apnsSender{settings: settings, pool: network.newProviderPool()}
 	s.credential.issue = func(context.Context) (string, time.Time, Outcome) { return s.sign(key) }
 	return s, nil
 }

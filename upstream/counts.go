@@ -22,12 +22,13 @@ const (
 // Counts are one platform's counters of wakes.
 type Counts struct {
 	byClass  map[Class]prometheus.Counter
+	latency  prometheus.Observer
 	firebase *metrics.Outcome // ntfy's counters, for that platform alone
 }
 
 // Counts returns a platform's counters, which are reported from then on.
 func (q *Queue) Counts(platform Platform) Counts {
-	c := Counts{byClass: make(map[Class]prometheus.Counter)}
+	c := Counts{byClass: make(map[Class]prometheus.Counter), latency: q.metrics.WakeSeconds.WithLabelValues(string(platform))}
 	for _, class := range []Class{Sent, Dead, Suspect, Reauth, Later, Config, Bug, Coalesced, Suppressed, Dropped} {
 		c.byClass[class] = q.metrics.Wakes.WithLabelValues(string(platform), string(class))
 	}

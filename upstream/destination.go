@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"container/heap"
 	"slices"
 	"time"
 
@@ -22,12 +23,19 @@ type destination struct {
 	index int // in its share's heap; -1 while a job is being sent
 }
 
-// due returns when it has a job to send, or else when it can be forgotten.
+// due returns when it has a job to send or to give up, or else when it can be forgotten.
 func (d *destination) due() time.Time {
 	if len(d.jobs) > 0 {
-		return latest(d.jobs[0].due, d.notBefore)
+		return slices.MinFunc([]time.Time{latest(d.jobs[0].due, d.notBefore), d.jobs[0].expiry()}, time.Time.Compare)
 	}
 	return latest(d.quietUntil, d.notBefore, d.paidUntil)
+}
+
+// reorder moves it to its place in the heap, after a change to its jobs.
+func (d *destination) reorder() {
+	if d.index >= 0 {
+		heap.Fix(&d.share.due, d.index)
+	}
 }
 
 // pay charges one try to its quota.

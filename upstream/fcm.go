@@ -89,7 +89,7 @@ func newFCM(settings config.FCM, network Network) (*fcmSender, error) {
 	}
 	s := &fcmSender{
 		link: settings.URL.String() + "/v1/projects/" + url.PathEscape(file.Project) + "/messages:send",
-		pool: network.NewPool(),
+		pool: network.newProviderPool(),
 		account: jwt.Config{
 			Email: file.Email, PrivateKey: []byte(file.Key), PrivateKeyID: file.KeyID, Scopes: []string{fcmScope},
 			TokenURL: cmp.Or(file.TokenURI, "https://oauth2.googleapis.com/token"),

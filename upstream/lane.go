@@ -29,15 +29,25 @@ type Lane struct {
 type job struct {
 	Wake
 	key        digest
-	asked, due time.Time
-	renewed    bool // a credential was already renewed for it
+	firstAsked time.Time
+	asked, due time.Time // asked moves on when a later wake is merged into it
+	renewed    bool      // a credential was already renewed for it
+}
+
+// expiry is when the job is given up, and its token forgotten.
+func (j *job) expiry() time.Time {
+	if j.brief {
+		return latest(j.asked, j.due).Add(briefFor)
+	}
+	return j.asked.Add(usefulFor)
 }
 
 // Add queues a wake, and never waits. Its only error is ErrRetired: a wake that
 // is dropped for any other reason is counted, and is no concern of the caller's.
 func (l *Lane) Add(w Wake) error {
-	j := &job{Wake: w, key: l.digest(w.To), asked: time.Now()}
-	if l.isRetired(j.key, j.Registered) {
+	now := time.Now()
+	j := &job{Wake: w, key: l.digest(w.To), firstAsked: now, asked: now}
+	if l.isRetired(j) {
 		l.counts.Count(Suppressed)
 		return ErrRetired
 	}
@@ -69,16 +79,23 @@ func (l *Lane) isRepeat(j *job) bool {
 	return early || !l.shareOf(j.key).announced.Add(j.once, struct{}{})
 }
 
-// isRetired reports whether a destination has died since it was registered.
-func (l *Lane) isRetired(key digest, registered time.Time) bool {
-	since, dead := l.shareOf(key).retired.Get(key)
-	return dead && !registered.After(since)
+// isRetired reports whether a job's destination has died since it was registered.
+func (l *Lane) isRetired(j *job) bool {
+	since, dead := l.retiredOf(j).Get(j.key)
+	return dead && !j.Registered.After(since)
+}
+
+func (l *Lane) retiredOf(j *job) *recent.Map[digest, time.Time] {
+	if j.brief {
+		return l.shareOf(j.key).retiredBriefly
+	}
+	return l.shareOf(j.key).retired
 }
 
 // isRefused reports whether the provider has lately refused the job's destination.
 func (l *Lane) isRefused(j *job) bool {
 	_, suppressed := l.shareOf(j.key).suppressed.Get(j.key)
-	return suppressed || l.isRetired(j.key, j.Registered)
+	return suppressed || l.isRetired(j)
 }
 
 func (l *Lane) drop(why string) {
@@ -98,12 +115,13 @@ func (l *Lane) try(ctx context.Context, j *job) Outcome {
 	switch o.Class {
 	case Sent:
 		l.accepted.Put(j.key, struct{}{})
+		l.counts.latency.Observe(time.Since(j.firstAsked).Seconds())
 	case Dead:
 		if o.since.IsZero() {
 			o.since = time.Now()
 		}
-		l.shareOf(j.key).retired.Put(j.key, o.since)
-		if j.Retired != nil && l.isRetired(j.key, j.Registered) {
+		l.retiredOf(j).Put(j.key, o.since)
+		if j.Retired != nil && l.isRetired(j) {
 			j.Retired()
 		}
 	case Suspect:

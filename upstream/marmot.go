@@ -23,7 +23,11 @@ func (a *App) wakeForMarmot(d Device, err error) error {
 	return a.wake(d, marmotPayload{})
 }
 
-func (marmotPayload) plan(a *App) Wake { return Wake{Kind: "marmot", Window: a.settings.Window} }
+// plan makes the wake brief. Marmot's specification asks for that, and a trigger does
+// not say when its token was sealed, so a token that works again looks like the dead one.
+func (marmotPayload) plan(a *App) Wake {
+	return Wake{Kind: "marmot", Window: a.settings.Window, brief: true}
+}
 
 // profile defaults to the silent push that MIP-05 calls for.
 func (marmotPayload) profile(a *App) config.Profile {

@@ -12,6 +12,7 @@ type matrixFields struct {
 	Room   matrix.RoomID   `json:"room_id,omitempty"`
 	Event  matrix.EventID  `json:"event_id,omitempty"`
 	Client matrix.ClientID `json:"pusher_notification_client_identifier,omitempty"`
+	Secret matrix.ClientID `json:"cs,omitempty"`
 }
 
 // A matrixPayload is a homeserver's notification, with all taken out that the app's settings do not ask for.
@@ -32,14 +33,17 @@ func (a *App) WakeForMatrix(delivery matrix.Delivery) error {
 		}
 	}
 	if w.CountsOnly { // a generic alert would announce a message that is not there
-		if lane := a.lane(d); lane.isRetired(lane.digest(*d.token), w.Registered) {
+		if lane := a.lane(d); lane.isRetired(&job{key: lane.digest(*d.token), Wake: Wake{Registered: w.Registered}}) {
 			return ErrRetired
 		}
 		return nil
 	}
 	p := matrixPayload{matrixFields: matrixFields{Client: w.Client}, registered: w.Registered}
+	if d.platform == PlatformFCM {
+		p.Secret = w.Secret
+	}
 	if delivery.Once != "" {
-		p.once = a.lane(d).digest(*d.token + "\x00" + string(w.Client) + "\x00" + delivery.Once)
+		p.once = a.lane(d).digest(*d.token + "\x00" + p.account() + "\x00" + delivery.Once)
 	}
 	if a.settings.MatrixIDs {
 		p.Room, p.Event = w.Room, w.Event
@@ -47,8 +51,11 @@ func (a *App) WakeForMatrix(delivery matrix.Delivery) error {
 	return a.wake(d, p)
 }
 
+// account keeps apart the wakes of an app's several logins on one device.
+func (f matrixFields) account() string { return string(f.Client) + " " + string(f.Secret) }
+
 func (p matrixPayload) plan(a *App) Wake {
-	w := Wake{Kind: "matrix " + string(p.Client), Registered: p.registered, once: p.once}
+	w := Wake{Kind: "matrix " + p.account(), Registered: p.registered, once: p.once}
 	if !a.settings.MatrixIDs {
 		w.Window = a.settings.Window
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -57,7 +58,13 @@ type Pool struct {
 }
 
 // NewPool returns a pool that speaks HTTP/2 where it can.
-func (n Network) NewPool() *Pool {
+func (n Network) NewPool() *Pool { return n.newPool(maxLaneInFlight) }
+
+// newProviderPool is for Apple and Google, who always speak HTTP/2. A burst waits for
+// one dial, where net/http would dial for each request and then close all but one.
+func (n Network) newProviderPool() *Pool { return n.newPool(1) }
+
+func (n Network) newPool(connections int) *Pool {
 	p := new(Pool)
 	p.current.Store(&http.Transport{
 		DialContext:            n.Dial,
@@ -66,8 +73,8 @@ func (n Network) NewPool() *Pool {
 		ForceAttemptHTTP2:      true,
 		HTTP2:                  &http.HTTP2Config{SendPingTimeout: time.Minute, PingTimeout: tryTimeout},
 		DisableCompression:     true,
-		MaxConnsPerHost:        maxLaneInFlight,
-		MaxIdleConnsPerHost:    maxLaneInFlight,
+		MaxConnsPerHost:        connections,
+		MaxIdleConnsPerHost:    connections,
 		IdleConnTimeout:        time.Hour,
 		MaxResponseHeaderBytes: maxAnswer,
 	})
@@ -89,6 +96,10 @@ func (p *Pool) exchange(request *http.Request) (http.Response, []byte, error) {
 	request.Header.Set("User-Agent", "") // which leaves it out
 	transport := p.current.Load()
 	defer func() {
+		// HTTP/2 would put the next request on the same silent connection.
+		if errors.Is(request.Context().Err(), context.DeadlineExceeded) {
+			p.current.CompareAndSwap(transport, transport.Clone())
+		}
 		if transport != p.current.Load() {
 			transport.CloseIdleConnections()
 		}

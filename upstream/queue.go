@@ -32,6 +32,7 @@ const (
 	acceptedFor   = 30 * 24 * time.Hour
 	retiredFor    = 30 * 24 * time.Hour
 	suppressedFor = time.Hour
+	briefFor      = 10 * time.Minute // in place of usefulFor and retiredFor, for a brief wake
 )
 
 // ErrRetired means that the provider has declared a destination dead.
@@ -97,7 +98,8 @@ type Wake struct {
 	// Retired, if set, is called when this wake finds its destination dead.
 	Retired func()
 
-	once digest // if set, a later wake with the same is a repeat
+	brief bool   // its token is held for minutes only, and so is the news that it is dead
+	once  digest // if set, a later wake with the same is a repeat
 }
 
 // A digest stands for a destination, under a key that lives as long as the process.

@@ -86,6 +86,7 @@ func (s *scheduler) admit(j *job) {
 	if duplicate := d.duplicate(j); duplicate != nil {
 		duplicate.Wake, duplicate.asked = j.Wake, j.asked
 		s.counts.Count(Coalesced)
+		d.reorder()
 		return
 	}
 	switch {
@@ -106,8 +107,8 @@ func (s *scheduler) admit(j *job) {
 	if !known {
 		s.destinations[j.key] = d
 		heap.Push(&d.share.due, d)
-	} else if d.index >= 0 {
-		heap.Fix(&d.share.due, d.index)
+	} else {
+		d.reorder()
 	}
 }
 
@@ -157,8 +158,8 @@ func (s *scheduler) discardFirst(d *destination, now time.Time) bool {
 	switch j := d.jobs[0]; {
 	case s.isRefused(j):
 		s.counts.Count(Suppressed)
-	case now.Sub(j.asked) > usefulFor:
-		s.drop("they could not be sent within an hour")
+	case !now.Before(j.expiry()):
+		s.drop("they could not be sent in time")
 	default:
 		return false
 	}

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -251,6 +254,57 @@ func TestADeadDeviceIsRetiredUntilItRegistersAgain(t *testing.T) {
 		w.Registered = time.Now()
 		b.add(w, 0)
 		b.expect("dead@0s dead@48h0m0s")
+	})
+}
+
+func TestADeathBeforeTheRegistrationRetiresNothing(t *testing.T) {
+	onBench(t, config.Upstream{}, func(b *bench) {
+		w := b.wake("phone", "try", Outcome{Class: Dead, since: b.start.Add(-time.Hour)})
+		w.Registered, w.Retired = b.start, func() { b.Error("it was retired") }
+		b.add(w, 0)
+		time.Sleep(time.Second)
+		b.add(w, 0)
+		b.expect("try@0s try@1s")
+	})
+}
+
+func TestMarmotsTokensAreHeldForMinutes(t *testing.T) {
+	onBench(t, config.Upstream{}, func(b *bench) {
+		marmot := func(to string, first Outcome) Wake {
+			w := marmotPayload{}.plan(new(App))
+			w.To, w.Send = to, b.wake(to, to, first).Send
+			return w
+		}
+		dead := marmot("dead", Outcome{Class: Dead})
+		b.add(dead, 0)
+		time.Sleep(time.Second)
+		b.add(marmot("waiting", Outcome{Class: Later, wait: 24 * time.Hour}), 0)
+		if b.after(9 * time.Minute); !errors.Is(b.lane.Add(dead), ErrRetired) || b.queue.Len() != 1 {
+			b.Error("they were forgotten at once")
+		}
+		if b.after(time.Minute); b.queue.Len() != 0 {
+			b.Error("a token is still held after ten minutes")
+		}
+		b.add(dead, 0)
+		b.expect("dead@0s waiting@1s dead@10m1s")
+	})
+}
+
+func TestLatencyRunsFromTheAskingToTheAcceptance(t *testing.T) {
+	onBench(t, config.Upstream{}, func(b *bench) {
+		for range 3 { // one at once, and two that become one when the window ends
+			b.add(b.wake("phone", "sent"), 10*time.Second)
+			time.Sleep(time.Second)
+		}
+		b.add(b.wake("other", "refused", Outcome{Class: Config}), 0)
+		b.after(time.Minute)
+		page := httptest.NewRecorder()
+		b.queue.metrics.Handler.ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/", nil))
+		for _, want := range []string{`_count{platform="apns"} 2`, `_sum{platform="apns"} 9.2`} {
+			if !strings.Contains(page.Body.String(), "tacet_wake_latency_seconds"+want) {
+				b.Errorf("there is no %s", want)
+			}
+		}
 	})
 }
 

@@ -66,6 +66,39 @@ func TestAPNsWithOneStream(t *testing.T) {
 	all.Wait()
 }
 
+func TestABurstWaitsForOneDial(t *testing.T) {
+	cloud, apns, fcm := startSenders(t)
+	var all sync.WaitGroup
+	for range 18 {
+		all.Go(func() {
+			apple := apns.send(t.Context(), hex.EncodeToString(cloud.APNs.NewDevice()), silent)
+			google := fcm.send(t.Context(), fcmMessage{Token: cloud.FCM.NewDevice(), Android: fcmAndroid{Priority: "high"}})
+			if apple.Class != Sent || google.Class != Sent {
+				t.Errorf("got %+v and %+v", apple, google)
+			}
+		})
+	}
+	all.Wait()
+	if cloud.APNs.Connections() != 1 || cloud.FCM.Connections() != 1 {
+		t.Errorf("%d connections to APNs, and %d to FCM", cloud.APNs.Connections(), cloud.FCM.Connections())
+	}
+}
+
+func TestATimeoutIsFollowedByANewConnection(t *testing.T) {
+	cloud, apns, _ := startSenders(t)
+	device := cloud.APNs.NewDevice()
+	cloud.APNs.Script(device, standin.Reply{}, standin.Reply{Stall: true})
+	try := func(patience time.Duration) Class {
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		return apns.send(ctx, hex.EncodeToString(device), silent).Class
+	}
+	got := fmt.Sprint([]Class{try(time.Minute), try(500 * time.Millisecond), try(time.Minute), try(time.Minute)})
+	if got != "[sent later sent sent]" || cloud.APNs.Connections() != 2 {
+		t.Errorf("got %s on %d connections", got, cloud.APNs.Connections())
+	}
+}
+
 func TestAWrongClockCostsOneProviderToken(t *testing.T) {
 	cloud, apns, _ := startSenders(t)
 	cloud.APNs.SetClock(func() time.Time { return time.Now().Add(2 * time.Hour) })

@@ -12,11 +12,12 @@ import (
 // make up a device token, so those that the upstream has accepted share no bound
 // with the rest.
 type share struct {
-	quotas     []*rate.Limiter // each try is paid from all of them
-	incoming   chan *job
-	retired    *recent.Map[digest, time.Time] // since when
-	suppressed *recent.Map[digest, struct{}]
-	announced  *recent.Map[digest, struct{}]
+	quotas         []*rate.Limiter // each try is paid from all of them
+	incoming       chan *job
+	retired        *recent.Map[digest, time.Time] // since when
+	retiredBriefly *recent.Map[digest, time.Time] // the same for brief wakes
+	suppressed     *recent.Map[digest, struct{}]
+	announced      *recent.Map[digest, struct{}]
 
 	// The rest belongs to the scheduler's goroutine.
 	due      dueHeap
@@ -27,11 +28,12 @@ type share struct {
 
 func newShare(quotas ...*rate.Limiter) *share {
 	return &share{
-		quotas:     quotas,
-		incoming:   make(chan *job, maxIncoming),
-		retired:    recent.New[digest, time.Time](retiredFor, maxRemembered),
-		suppressed: recent.New[digest, struct{}](suppressedFor, maxRemembered),
-		announced:  recent.New[digest, struct{}](usefulFor, maxAnnounced),
+		quotas:         quotas,
+		incoming:       make(chan *job, maxIncoming),
+		retired:        recent.New[digest, time.Time](retiredFor, maxRemembered),
+		retiredBriefly: recent.New[digest, time.Time](briefFor, maxRemembered),
+		suppressed:     recent.New[digest, struct{}](suppressedFor, maxRemembered),
+		announced:      recent.New[digest, struct{}](usefulFor, maxAnnounced),
 	}
 }
 

@@ -1,6 +1,7 @@
 package admin
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -67,6 +68,7 @@ func disclosures(c *config.Config) []disclosure {
 		woken    = relayed || firebase || apps || bridged
 		pushes   = c.NotifiesBrowsers()
 		direct   = up.Proxy == nil
+		modes    = append(slices.Collect(maps.Values(c.MatrixAppPayloads)), c.MatrixPayload)
 		roomIDs  = slices.ContainsFunc(up.Apps, func(a config.PushApp) bool { return a.MatrixIDs })
 		beside   = func(file string) bool { return file != "" && filepath.Dir(file) == filepath.Dir(c.StorageKeyFile) }
 	)
@@ -112,10 +114,10 @@ func disclosures(c *config.Config) []disclosure {
 		{c.HasAccounts() && !c.UnifiedPush.Ownership, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
 		{c.UnifiedPush.Ownership, accounts, spared, "The pushes of an endpoint that another account read first", "unifiedpush-ownership"},
 
-		{c.MatrixPayload == matrix.ModeFull, phone, learns, "All that a homeserver sends, which can be text, sender and room name", "matrix-payload"},
-		{c.MatrixPayload == matrix.ModeIDs, phone, learns, "Matrix event and room IDs, the unread count and the client's name", "matrix-payload"},
-		{c.MatrixPayload == matrix.ModeWake, phone, learns, "That a Matrix app has something new", "matrix-payload"},
-		{c.MatrixPayload != matrix.ModeFull, phone, spared, "A Matrix message's text, sender and room name", "matrix-payload"},
+		{slices.Contains(modes, matrix.ModeFull), phone, learns, "All that a homeserver sends, which can be text, sender and room name", "matrix-payload"},
+		{slices.Contains(modes, matrix.ModeIDs), phone, learns, "Matrix event and room IDs, the unread count and the client's name", "matrix-payload"},
+		{slices.Contains(modes, matrix.ModeWake), phone, learns, "That a Matrix app has something new", "matrix-payload"},
+		{!slices.Contains(modes, matrix.ModeFull), phone, spared, "A Matrix message's text, sender and room name", "matrix-payload"},
 
 		{relayed, relay, learns, "A hash of the topic's URL, and so a topic that it can guess; a message ID; the time", "upstream-base-url"},
 		{relayed && direct, relay, learns, "This server's address", "upstream-proxy"},

@@ -101,9 +101,10 @@ func New(p Parts) (*Bridge, error) {
 	return b, b.Sweep()
 }
 
-// Announce is Committed for a watcher of the broker.
+// Announce is Committed for a watcher of the broker. A new unread count triggers nothing,
+// since only the gateway can see whether a capability makes its phone ring.
 func (b *Bridge) Announce(p *broker.Publication) bool {
-	return len(b.gateways) > 0 && b.Committed(p.Message)
+	return len(b.gateways) > 0 && !p.CountOnly && b.Committed(p.Message)
 }
 
 // Committed takes a message from the broker's writer, and never waits. It reports

@@ -33,7 +33,8 @@ type Metrics struct {
 	Published, Matrix      Outcome
 	MailSent, MailReceived Outcome
 	Firebase               Outcome
-	Wakes                  *prometheus.CounterVec // by platform and class
+	Wakes                  *prometheus.CounterVec   // by platform and class
+	WakeSeconds            *prometheus.HistogramVec // by platform
 	UnifiedPush            prometheus.Counter
 	LastPublish            prometheus.Gauge
 	PublishSeconds         prometheus.Histogram
@@ -83,6 +84,10 @@ func New() *Metrics {
 	m.Lost("not_stored", m.NotStored.Load)
 	m.ends = labelled("tacet_streams_ended_total", "Streams that have ended, by reason.", "reason")
 	m.Wakes = labelled("tacet_wakes_total", "Wakes and their tries, by platform and by what became of them.", "platform", "class")
+	m.WakeSeconds = with.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "tacet_wake_latency_seconds", Help: "Time from asking for a wake until its upstream accepts it.",
+		Buckets: []float64{0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 30, 60, 300, 900, 3600},
+	}, []string{"platform"})
 	return m
 }
 
