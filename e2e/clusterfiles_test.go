@@ -106,7 +106,7 @@ func TestClusterKeepsAttachmentsInS3(t *testing.T) {
 
 	node.stop()
 	node.expectRefusal("attachment-cache-dir: ", "serve", "--attachment-cache-dir="+strings.Replace(place, "secret", "wrong", 1))
-	node.start("--attachment-expiry-duration=1s", "--manager-interval=5s")
+	node.start("--attachment-total-size-limit=1M", "--attachment-expiry-duration=1s", "--manager-interval=5s")
 	node.request(http.MethodPut, "/news", "brief", "Filename: brief.txt")
 	node.server.await("the expired object to go", func() bool { return len(objects()) == 1 })
 }
