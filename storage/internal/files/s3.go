@@ -96,7 +96,7 @@ func (b bucket) write(name string, content func(io.Writer) error) error {
 	}
 	dog := b.watch()
 	defer dog.end()
-	ctx, cancel := context.WithTimeout(dog.ctx, bucketJobLimit)
+	ctx, cancel := context.WithTimeout(dog.forUpload(), bucketJobLimit)
 	defer cancel()
 	// The parts of an upload that a crash cut short would be in no listing, and never expire.
 	options := minio.PutObjectOptions{DisableMultipart: size <= maxSinglePut, Progress: dog}

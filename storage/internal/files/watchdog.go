@@ -3,6 +3,8 @@ package files
 import (
 	"context"
 	"errors"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,6 +17,8 @@ type watchdog struct {
 	cancel   context.CancelCauseFunc
 	timer    *time.Timer
 	patience time.Duration
+
+	answering atomic.Bool // a refusal can come before an upload is all sent
 }
 
 func (b bucket) watch() *watchdog {
@@ -30,6 +34,23 @@ func (w *watchdog) noteProgress() { w.timer.Reset(w.patience) }
 func (w *watchdog) Read(p []byte) (int, error) {
 	w.noteProgress()
 	return len(p), nil
+}
+
+// forUpload gives S3 longer to begin its answer, since it must first store all that
+// it was sent. SeaweedFS takes 15 seconds for that while it adds volumes.
+func (w *watchdog) forUpload() context.Context {
+	return httptrace.WithClientTrace(w.ctx, &httptrace.ClientTrace{
+		WroteRequest: func(httptrace.WroteRequestInfo) {
+			if !w.answering.Load() {
+				w.timer.Reset(4 * w.patience)
+			}
+		},
+		GetConn: func(string) { w.answering.Store(false) },
+		GotFirstResponseByte: func() {
+			w.answering.Store(true)
+			w.noteProgress()
+		},
+	})
 }
 
 func (w *watchdog) end() {
