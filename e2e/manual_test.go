@@ -11,9 +11,9 @@ import (
 	"github.com/tacet-push/tacet/internal/must"
 )
 
-const manualURL = "http://127.0.0.1:2586"
+const manualAddress, manualMailAddress = "127.0.0.1:2586", "127.0.0.1:2525"
 
-var manualPages = []string{"publish.md", "subscribe.md", "templates.md", "accounts.md"}
+var manualPages = []string{"publish.md", "subscribe.md", "templates.md", "accounts.md", "recipes.md"}
 
 var (
 	consoleBlock  = regexp.MustCompile("(?ms)^```console\n(.*?)^```$")
@@ -40,15 +40,20 @@ func manualExamples(page string) (examples []manualExample) {
 // A pupil types the examples of a page, in order, against one server.
 type pupil struct {
 	*installation
-	sh     string
-	actual map[string]string // for each ID or token that the page has printed
+	sh, mailAddress string
+	actual          map[string]string // for each ID or token that the page has printed
 }
 
 // newPupil starts a server with the settings that the page gives before its first example.
 func newPupil(t *testing.T, page string) *pupil {
 	t.Helper()
 	systemProgram(t, "curl")
-	p := &pupil{newInstallation(t), systemProgram(t, "sh"), map[string]string{}}
+	p := &pupil{newInstallation(t), systemProgram(t, "sh"), freeAddress(t), map[string]string{}}
+	for _, name := range []string{"amtool", "apprise"} {
+		if strings.Contains(page, "\n$ "+name+" ") {
+			p.setenv("PATH=" + filepath.Dir(peerProgram(t, name)) + ":" + os.Getenv("PATH"))
+		}
+	}
 	introduction, _, _ := strings.Cut(page, "```console")
 	if settings := settingsBlock.FindStringSubmatch(introduction); settings != nil {
 		p.setenv("NTFY_CONFIG_FILE=" + p.write("server.yml", []byte(p.localise(settings[1]))))
@@ -61,9 +66,9 @@ func newPupil(t *testing.T, page string) *pupil {
 	return p
 }
 
-// localise puts this server's address, IDs and tokens in place of the page's.
+// localise puts this server's addresses, IDs and tokens in place of the page's.
 func (p *pupil) localise(text string) string {
-	pairs := []string{manualURL, p.baseURL}
+	pairs := []string{manualAddress, strings.TrimPrefix(p.baseURL, "http://"), manualMailAddress, p.mailAddress}
 	for printed, actual := range p.actual {
 		pairs = append(pairs, printed, actual)
 	}
@@ -107,7 +112,7 @@ func TestManualExamples(t *testing.T) {
 			t.Parallel()
 			content, err := os.ReadFile(filepath.Join(moduleRoot, "docs", name))
 			must.Succeed(t, err)
-			page := string(content)
+			page := strings.ReplaceAll(string(content), "\n   ", "\n") // the examples in numbered steps
 			examples := manualExamples(page)
 			if prompts := strings.Count(page, "\n$ "); prompts == 0 || len(examples) != prompts {
 				t.Fatalf("found %d examples for %d prompts", len(examples), prompts)
