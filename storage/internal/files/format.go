@@ -69,7 +69,7 @@ func readFile(k seal.Key, f *io.SectionReader, name string) (record fileRecord, 
 	if err != nil {
 		return record, nil, err
 	}
-	if plain, err := k.Records.Open(sealed, []byte(name)); err != nil || json.Unmarshal(plain, &record) != nil {
+	if plain, err := k.AnyRecords.Open(sealed, []byte(name)); err != nil || json.Unmarshal(plain, &record) != nil {
 		return record, nil, seal.ErrDamaged
 	}
 	start := int64(filePrefix) + length

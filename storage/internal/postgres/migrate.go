@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -44,17 +43,7 @@ const accountRecords = "users, tiers and owners"
 // exclusively runs a transaction while no node runs, or can start.
 func (m Migration) exclusively(ctx context.Context, do func(_ pgx.Tx, used bool) error) error {
 	return pgx.BeginFunc(ctx, m.Database.pool, func(tx pgx.Tx) error {
-		var free bool
-		err := tx.QueryRow(ctx, `SELECT pg_try_advisory_xact_lock($1), pg_advisory_xact_lock($2)`, lockRunning, lockSetUp).Scan(&free, nil)
-		if err != nil {
-			return err
-		} else if !free {
-			return errors.New("a node is running on database-url: stop them all first")
-		}
-		// The locks keep a command from changing anything meanwhile.
-		_, err = tx.Exec(ctx, `
-			SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = on;
-			SELECT FROM tacet.head FOR UPDATE; SELECT FROM tacet.revision FOR UPDATE`)
+		err := keepNodesOut(ctx, tx)
 		var used bool
 		if err != nil {
 			return err

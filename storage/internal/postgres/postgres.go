@@ -4,6 +4,7 @@
 package postgres
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	_ "embed" // for the schema
@@ -144,7 +145,15 @@ func (p *Postgres) setUp(ctx context.Context, tx pgx.Tx, keyFile string) error {
 		return fmt.Errorf("the database has format %d, and this tacet reads up to %d: run a newer tacet", found.version, len(postgresMigrations))
 	case found.version > 0 && !p.key.Matches(found.keyCheck):
 		return fmt.Errorf("the database was sealed with a different key than the one in %s: all nodes need the same storage-key-file", keyFile)
-	case found.version == len(postgresMigrations):
+	case found.version > 0 && !bytes.Equal(found.keyCheck, p.key.Check): // a rotation was interrupted, or an older dump restored
+		if err := keepNodesOut(ctx, tx); err != nil {
+			return fmt.Errorf("the key in %s is newer than the database's, and %w", keyFile, err)
+		}
+		if err := reseal(ctx, tx, p.key); err != nil {
+			return err
+		}
+	}
+	if found.version == len(postgresMigrations) {
 		return nil
 	}
 	for _, migration := range slices.Concat([]string{dropProcedures}, postgresMigrations[found.version:], []string{postgresProcedures, `SELECT tacet.recount()`}) {

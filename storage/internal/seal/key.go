@@ -3,29 +3,25 @@
 package seal
 
 import (
-	"bytes"
 	"crypto/hkdf"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/binary"
-	"encoding/hex"
-	"errors"
-	"fmt"
-	"io/fs"
+	"slices"
 
 	"golang.org/x/crypto/blake2b"
 
 	"github.com/tacet-push/tacet/internal/must"
-	"github.com/tacet-push/tacet/internal/sys/secretfile"
-	"github.com/tacet-push/tacet/internal/sys/smallfile"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 const keySize = 32
 
-// A Key is everything that is derived from the master key.
+// A Key is everything that is derived from the master keys in a key file. There is one
+// master key until it is rotated. After that the newest seals all that is new, and the
+// first still gives tags, labels and IDs, which stored rows and clients' cursors hold.
 type Key struct {
 	// Behind a pointer, so that printing a Key shows an address and no bytes.
 	*subkeys
@@ -33,14 +29,21 @@ type Key struct {
 
 type subkeys struct {
 	Check   []byte // stored in each database, to recognise the wrong key
-	topics  [keySize]byte
 	IDs     *idCipher
-	tunnel  [keySize]byte
 	Records Sealer // for what is needed with no topic name in hand
+
+	// AnyRecords also opens what earlier keys have sealed. Someone who has one of
+	// those could forge a record, so this is only for what a rotation cannot reach.
+	AnyRecords Sealer
+
+	file   keyFile
+	checks [][]byte // like topics, one for each master key
+	topics [][keySize]byte
+	tunnel [keySize]byte
 }
 
 // NewKey returns a key that lives only as long as the process.
-func NewKey() Key { return deriveKey(randomKey()) }
+func NewKey() Key { return keyFile{masters: [][]byte{randomKey()}}.derive() }
 
 func randomKey() []byte {
 	master := make([]byte, keySize)
@@ -48,21 +51,23 @@ func randomKey() []byte {
 	return master
 }
 
-func deriveKey(master []byte) Key {
-	derive := func(purpose string) []byte {
+func (f keyFile) derive() Key {
+	derive := func(master []byte, purpose string) []byte {
 		return must.Get(hkdf.Expand(sha256.New, master, "tacet "+purpose, keySize))
 	}
-	return Key{&subkeys{
-		Check:   derive("check"),
-		topics:  [keySize]byte(derive("topics")),
-		IDs:     newIDCipher(derive("ids")),
-		tunnel:  [keySize]byte(derive("wireguard")),
-		Records: newSealer(derive("records")),
-	}}
+	k := &subkeys{file: f, IDs: newIDCipher(derive(f.masters[0], "ids")), tunnel: [keySize]byte(derive(f.masters[f.tunnel], "wireguard"))}
+	for _, master := range f.masters {
+		k.Check, k.Records = derive(master, "check"), newSealer(derive(master, "records"))
+		k.AnyRecords = k.Records.orElse(k.AnyRecords)
+		k.checks, k.topics = append(k.checks, k.Check), append(k.topics, [keySize]byte(derive(master, "topics")))
+	}
+	return Key{k}
 }
 
-// Matches reports whether a database with this check value was sealed with the key.
-func (k Key) Matches(check []byte) bool { return subtle.ConstantTimeCompare(check, k.Check) == 1 }
+// Matches reports whether a database with this check value was sealed with one of the master keys.
+func (k Key) Matches(check []byte) bool {
+	return slices.ContainsFunc(k.checks, func(own []byte) bool { return subtle.ConstantTimeCompare(check, own) == 1 })
+}
 
 // Tunnel returns the server's WireGuard key, so that there is no second file to keep.
 func (k Key) Tunnel() wgkey.Private { return wgkey.PrivateFrom(k.tunnel) }
@@ -70,17 +75,28 @@ func (k Key) Tunnel() wgkey.Private { return wgkey.PrivateFrom(k.tunnel) }
 // A TopicKey can be had only from the master key and a topic's name together.
 type TopicKey struct {
 	Tag    topic.Tag
-	secret [keySize]byte
+	secret [keySize]byte // from the first master key
+
+	name  topic.Name
+	later [][keySize]byte // the other master keys' parts, oldest first
 }
 
 // Topic derives a topic's tag and secret.
 func (k Key) Topic(name topic.Name) TopicKey {
-	sum := keyedHash(&k.topics, string(name))
-	return TopicKey{Tag: topic.Tag(sum[:]), secret: [keySize]byte(sum[keySize:])}
+	sum := keyedHash(&k.topics[0], string(name))
+	return TopicKey{Tag: topic.Tag(sum[:]), secret: [keySize]byte(sum[keySize:]), name: name, later: k.topics[1:]}
 }
 
-// Sealer is for the topic's messages.
-func (k *TopicKey) Sealer() Sealer { return newSealer(k.secret[:]) }
+// Sealer is for the topic's messages. It opens those of earlier master keys too: they
+// cannot be sealed anew, since their topics' names are not stored.
+func (k *TopicKey) Sealer() Sealer {
+	s := newSealer(k.secret[:])
+	for i := range k.later {
+		sum := keyedHash(&k.later[i], string(k.name))
+		s = newSealer(sum[keySize:]).orElse(s)
+	}
+	return s
+}
 
 // label stands for a message's Once or Replaces key, and is never 0. Labels of
 // different topics cannot be compared, so they do not show who shares a room.
@@ -93,26 +109,4 @@ func (k *TopicKey) label(purpose, text string) uint64 {
 // unlike its keyed mode, takes one compression and no allocation.
 func keyedHash(key *[keySize]byte, text string) [blake2b.Size]byte {
 	return blake2b.Sum512(append(append(make([]byte, 0, blake2b.BlockSize), key[:]...), text...))
-}
-
-// ReadKey reads a key file.
-func ReadKey(path string) (Key, error) {
-	text, err := smallfile.ReadKey(path)
-	if err != nil {
-		return Key{}, fmt.Errorf("the key file %s: %w", path, err)
-	}
-	master, err := hex.AppendDecode(nil, bytes.TrimSpace(text))
-	if err != nil || len(master) != keySize {
-		return Key{}, fmt.Errorf("the key file %s must hold exactly %d hexadecimal digits", path, 2*keySize)
-	}
-	return deriveKey(master), nil
-}
-
-// MakeKey writes a key file, unless another process has just done so, and reads it.
-func MakeKey(path string) (Key, error) {
-	err := secretfile.Create(path, fmt.Appendf(nil, "%x\n", randomKey()))
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return Key{}, fmt.Errorf("making the key file: %w", err)
-	}
-	return ReadKey(path)
 }

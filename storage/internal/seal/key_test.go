@@ -27,7 +27,7 @@ func TestIDsRoundTrip(t *testing.T) {
 
 // Stored data and phones' cursors depend on these staying as they are.
 func TestDerivationsAreStable(t *testing.T) {
-	key := deriveKey(bytes.Repeat([]byte{7}, keySize))
+	key := keyFile{masters: [][]byte{bytes.Repeat([]byte{7}, keySize)}}.derive()
 	topicKey := key.Topic("upAbcdefghijkl")
 	got := fmt.Sprintf("%x %x %x %x %s", key.Check[:4], topicKey.Tag, topicKey.secret[:4], topicKey.label("once:", "x"), key.IDs.Message(1))
 	if want := "297ce537 8cbde5a2113faf4e8627bed977513154 df07a4ac d1308757f1a73533 VF7aSRWCdB1A"; got != want {

@@ -62,7 +62,8 @@ type scheduledRecord struct {
 	NoFirebase bool `json:"no_firebase,omitempty"`
 }
 
-func scheduledContext(id broker.ID) []byte { return []byte("scheduled " + id) }
+// ScheduledContext ties a sealed message to its row.
+func ScheduledContext(id broker.ID) []byte { return []byte("scheduled " + id) }
 
 // SequenceLabel stands for the sequence through which a scheduled message can be cancelled.
 func (k *TopicKey) SequenceLabel(m *broker.Message) int64 {
@@ -86,7 +87,7 @@ func (k Key) SealScheduled(p *broker.Publication, id broker.ID) []byte {
 	record := must.Get(json.Marshal(scheduledRecord{
 		m.Topic, m.Encoded(), int64(p.TTL / time.Second), int64(p.Wait / time.Second), m.Push, p.Replaces, p.Opaque, p.NoFirebase,
 	}))
-	return k.Records.Seal(record, scheduledContext(m.ID))
+	return k.Records.Seal(record, ScheduledContext(m.ID))
 }
 
 // ScheduledEntry describes the room that a sealed, scheduled message takes.
@@ -98,7 +99,7 @@ func ScheduledEntry(p *broker.Publication, sealed []byte) rules.Entry {
 func (k Key) OpenScheduled(id broker.ID, due int64, sealed []byte) (*broker.Publication, error) {
 	var record scheduledRecord
 	damaged := &broker.Publication{Message: &broker.Message{ID: id, Time: due}}
-	if plain, err := k.Records.Open(sealed, scheduledContext(id)); err != nil || json.Unmarshal(plain, &record) != nil {
+	if plain, err := k.Records.Open(sealed, ScheduledContext(id)); err != nil || json.Unmarshal(plain, &record) != nil {
 		return damaged, ErrDamaged
 	}
 	m, err := broker.DecodeMessage(record.Topic, record.Content)

@@ -31,20 +31,20 @@ func (k Key) Record(kind Kind, name string) records.Key {
 	return records.Key(k.Topic(topic.Name(string(kind) + " " + name)).Tag) // the space keeps it apart from any topic's tag
 }
 
-// recordContext ties a sealed record to its row, so that rows cannot be swapped.
-func recordContext(kind Kind, key records.Key) []byte { return append([]byte(kind+" "), key[:]...) }
+// RecordContext ties a sealed record to its row, so that rows cannot be swapped.
+func RecordContext(kind Kind, key records.Key) []byte { return append([]byte(kind+" "), key[:]...) }
 
 // SealRecord returns nil for a removal.
 func (k Key) SealRecord(kind Kind, c records.Change) []byte {
 	if c.Value == nil {
 		return nil
 	}
-	return k.Records.Seal(c.Value, recordContext(kind, c.Key))
+	return k.Records.Seal(c.Value, RecordContext(kind, c.Key))
 }
 
 // OpenRecord never returns nil for a value, which would mean a removal.
 func (k Key) OpenRecord(kind Kind, key records.Key, sealed []byte, log *slog.Logger) []byte {
-	value, err := k.Records.Open(sealed, recordContext(kind, key))
+	value, err := k.Records.Open(sealed, RecordContext(kind, key))
 	if err != nil {
 		ReportUnreadable(log, kind)
 		return []byte(records.Unreadable)

@@ -12,7 +12,10 @@ import (
 
 // A Sealer encrypts with XChaCha20-Poly1305, whose nonces are safe to draw at
 // random and which is quick on processors without AES instructions.
-type Sealer struct{ aead cipher.AEAD }
+type Sealer struct {
+	aead    cipher.AEAD
+	earlier *Sealer // tried for what this one cannot open
+}
 
 // Overhead is how many bytes sealing adds.
 const Overhead = chacha20poly1305.NonceSizeX + chacha20poly1305.Overhead
@@ -20,7 +23,14 @@ const Overhead = chacha20poly1305.NonceSizeX + chacha20poly1305.Overhead
 // ErrDamaged means that stored bytes do not open, or are not what they should be.
 var ErrDamaged = errors.New("a sealed record is damaged")
 
-func newSealer(key []byte) Sealer { return Sealer{must.Get(chacha20poly1305.NewX(key))} }
+func newSealer(key []byte) Sealer { return Sealer{aead: must.Get(chacha20poly1305.NewX(key))} }
+
+func (s Sealer) orElse(earlier Sealer) Sealer {
+	if earlier.aead != nil {
+		s.earlier = &earlier
+	}
+	return s
+}
 
 // Seal encrypts plain, so that it opens only with the same context.
 func (s Sealer) Seal(plain, context []byte) []byte {
@@ -36,8 +46,11 @@ func (s Sealer) Open(sealed, context []byte) ([]byte, error) {
 	}
 	n := s.aead.NonceSize()
 	plain, err := s.aead.Open(nil, sealed[:n], sealed[n:], context)
-	if err != nil {
-		return nil, ErrDamaged
+	switch {
+	case err == nil:
+		return plain, nil
+	case s.earlier != nil:
+		return s.earlier.Open(sealed, context)
 	}
-	return plain, nil
+	return nil, ErrDamaged
 }

@@ -53,6 +53,9 @@ func OpenDatabase(path string, f Format, key seal.Key) (_ *Database, err error) 
 	if err := d.Transact(func(tx *sql.Tx) error { return f.migrate(tx, key) }); err != nil {
 		return nil, fmt.Errorf("opening %s: %w", f.Setting, err)
 	}
+	if err := d.Reseal(key); err != nil {
+		return nil, fmt.Errorf("sealing %s with the newest key: %w", f.Setting, err)
+	}
 	return d, nil
 }
 
