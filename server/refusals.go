@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"math"
 	"net/http"
@@ -48,6 +49,15 @@ func (s *Server) refuse(r *api.Request, err error) int {
 	object, _ := plainjson.Marshal(body)
 	_ = r.Reply(e.Status(), object)
 	return e.Code
+}
+
+// skipBody reads a small body that is on its way. net/http does so only on a connection that
+// stays open; another would be reset, and its client might never see why it was refused.
+func skipBody(r *api.Request) {
+	const small = 256 << 10
+	if r.Close && r.ContentLength <= small && r.Header.Get("Expect") == "" {
+		_, _ = io.CopyN(io.Discard, r.Body, r.ContentLength)
+	}
 }
 
 // warnOfRefusal warns of the refusals that the operator, and not the client, can cure.
