@@ -23,7 +23,10 @@ func (m *Manager) Login(c Credentials, from Network) (Caller, error) {
 	snapshot := m.Snapshot()
 	caller, err := m.login(snapshot, c, from)
 	if errors.Is(err, ErrLogin) && m.awaitNewsOf(c, snapshot) {
-		return m.login(m.Snapshot(), c, from)
+		caller, err = m.login(m.Snapshot(), c, from)
+	}
+	if user := snapshot.User(c.User); m.journal != nil && user != nil && user.Role == RoleAdmin && (err == nil || errors.Is(err, ErrLogin)) {
+		m.journal.NoteLogin(Actor{Name: user.Name, Door: m.actor.Door}, err == nil)
 	}
 	return caller, err
 }

@@ -27,7 +27,14 @@ type Store interface {
 
 // A Manager holds the current snapshot, and makes every change to it.
 type Manager struct {
-	store     Store // nil without access control
+	*state
+	actor Actor // to whom the audit trail puts its changes down
+}
+
+// state is shared by a manager and all that As makes of it.
+type state struct {
+	store     Store   // nil without access control
+	journal   Journal // nil without an audit trail
 	snapshot  atomic.Pointer[Snapshot]
 	passwords *passwords
 
@@ -43,7 +50,7 @@ type Manager struct {
 
 // Unrestricted returns a manager that ignores credentials and allows everything.
 func Unrestricted() *Manager {
-	m := &Manager{}
+	m := &Manager{state: &state{}}
 	m.snapshot.Store(newSnapshot(ReadWrite, make(map[string]*User), nil))
 	return m
 }
@@ -54,7 +61,7 @@ func NewManager(store Store, fallback Permission) (*Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{store: store, passwords: newPasswords()}
+	m := &Manager{state: &state{store: store, passwords: newPasswords()}}
 	m.snapshot.Store(snapshot)
 	if m.owners, err = store.Owners(); err != nil {
 		return nil, err
@@ -146,7 +153,7 @@ func (e *edit) drop(name string) {
 
 // change commits an edit of users.
 func (m *Manager) change(do func(*edit) error) error {
-	return m.commit(do, func(e *edit) error { return m.store.SaveUsers(slices.Collect(maps.Values(e.changed)), e.removed) })
+	return m.commit(do, m.saveUsers)
 }
 
 // commit makes an edit durable, and then puts it in force. It may call do more than once.

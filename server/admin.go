@@ -55,12 +55,13 @@ func (s *Server) admitAdmin(handle api.Handler) http.Handler {
 		case !s.access.Snapshot().IsAdmin(r.Visitor.Caller):
 			return errNotAdmin
 		}
+		r.Request = r.WithContext(admin.WithActor(r.Context(), r.Actor()))
 		return handle(r)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, hr *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		// A forwarding header is not believed here: it would lift the limit on wrong passwords.
-		r := &api.Request{Request: hr, Writer: w, Address: peerAddress(hr)}
+		r := &api.Request{Request: hr, Writer: w, Address: peerAddress(hr), Console: true}
 		if err := serve(r); err != nil {
 			s.refuse(r, err)
 		}

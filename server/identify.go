@@ -51,7 +51,7 @@ func (s *Server) identify(r *api.Request) error {
 	var caller acl.Caller
 	if credentials, given := r.Credentials(); given {
 		var err error
-		if caller, err = s.access.Login(credentials, s.budgets.Network(r.Address)); err != nil {
+		if caller, err = s.access.As(r.Actor()).Login(credentials, s.budgets.Network(r.Address)); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/mail"
 	"github.com/tacet-push/tacet/server/internal/api"
@@ -35,7 +36,7 @@ func (s *Server) AdmitMail(ctx context.Context, e mail.Envelope) (mail.Publish, 
 func (s *Server) admitEnvelope(e mail.Envelope) (_ admission, err error) {
 	var caller acl.Caller
 	if e.Credentials != nil {
-		if caller, err = s.access.Login(*e.Credentials, s.budgets.Network(e.Client)); err != nil {
+		if caller, err = s.access.As(acl.Actor{Door: audit.Mail}).Login(*e.Credentials, s.budgets.Network(e.Client)); err != nil {
 			return admission{}, err
 		}
 	}

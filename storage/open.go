@@ -16,8 +16,10 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/sys/smallfile"
+	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/upload"
 	"github.com/tacet-push/tacet/storage/internal/postgres"
 	"github.com/tacet-push/tacet/storage/internal/seal"
@@ -32,7 +34,8 @@ type Options struct {
 	AuthFile, CacheFile, WebPushFile string
 	KeyFile                          string // if empty, the key lasts as long as the process
 	CacheSizeLimit                   int64
-	LongestWait                      time.Duration // of a push that has not arrived
+	Endpoints                        topic.Patterns // which the audit trail never names
+	LongestWait                      time.Duration  // of a push that has not arrived
 
 	// The wake gateway's revocations have a key of their own, so that its folder is all that it needs.
 	RevocationsFile, RevocationsKeyFile string
@@ -82,6 +85,7 @@ type Stores struct {
 	key     Key                // the zero Key until it is loaded
 	shared  *postgres.Postgres // nil with SQLite
 	access  *acl.Manager
+	trail   *audit.Trail
 	once    func(step string, do func() error) error
 	table   func(seal.Kind) records.Table // beside the accounts
 	closers []func() error
@@ -123,6 +127,7 @@ func (s *Stores) Access(byDefault acl.Permission) (*acl.Manager, error) {
 		if s.access, err = acl.NewManager(accounts, byDefault); err != nil {
 			return nil, err
 		}
+		s.keepTrail(accounts)
 		s.shared.FollowAccounts(s.access.Refresh)
 		s.once, s.table = accounts.Once, s.shared.Table
 		return s.access, nil
@@ -143,8 +148,17 @@ func (s *Stores) Access(byDefault acl.Permission) (*acl.Manager, error) {
 	if s.access, err = acl.NewManager(accounts, byDefault); err != nil {
 		return nil, fmt.Errorf("reading auth-file: %w", err)
 	}
+	s.keepTrail(accounts)
 	return s.access, nil
 }
+
+func (s *Stores) keepTrail(accounts audit.Store) {
+	s.trail = audit.New(accounts, s.options.Endpoints)
+	s.access.KeepJournal(s.trail)
+}
+
+// Trail returns the audit trail, or nil if Access has opened no accounts.
+func (s *Stores) Trail() *audit.Trail { return s.trail }
 
 // Once runs a set-up step, unless it has ever succeeded with these accounts.
 // After a crash it may run again. It needs accounts, opened by Access.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/sys/smallfile"
 	"github.com/tacet-push/tacet/storage/internal/postgres"
 	"github.com/tacet-push/tacet/storage/internal/seal"
@@ -14,7 +15,28 @@ import (
 
 // RotateKey adds a new master key to the key file, and seals the accounts and other
 // records with it. With tunnel, the WireGuard key changes too. No server may be running.
-func (o Options) RotateKey(ctx context.Context, tunnel bool, log *slog.Logger) (err error) {
+func (o Options) RotateKey(ctx context.Context, by acl.Actor, tunnel bool, log *slog.Logger) error {
+	if err := o.rotateKey(ctx, tunnel, log); err != nil || o.DatabaseURL == "" && !smallfile.Exists(o.AuthFile) {
+		return err
+	}
+	what := "key: rotated"
+	if tunnel {
+		what += ", with the tunnel's"
+	}
+	stores, err := Open(ctx, o, log)
+	if err != nil {
+		return err
+	}
+	if _, err = stores.Access(acl.Deny); err == nil {
+		err = stores.trail.Note(by, what)
+	}
+	if err = errors.Join(err, stores.Close()); err != nil {
+		return fmt.Errorf("the key is rotated, but the audit trail lacks that: %w", err)
+	}
+	return nil
+}
+
+func (o Options) rotateKey(ctx context.Context, tunnel bool, log *slog.Logger) (err error) {
 	if !smallfile.Exists(o.KeyFile) {
 		return errors.New("there is no key file to rotate: give the server's settings with --config")
 	}

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/daemon"
+	"github.com/tacet-push/tacet/internal/observe/audit"
 
 	"github.com/urfave/cli/v3"
 
@@ -39,7 +41,7 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 		if err != nil {
 			return err
 		}
-		if err = access.Declare(&settings.Auth.Declared); err == nil {
+		if err = access.As(acl.Actor{Door: audit.Settings}).Declare(&settings.Auth.Declared); err == nil {
 			out, err = op.Call(ctx, admin.Local(access), in)
 		}
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/daemon"
+	"github.com/tacet-push/tacet/server/admin"
 )
 
 func keyCommand() *cli.Command {
@@ -27,7 +28,7 @@ func rotateKey(ctx context.Context, cmd *cli.Command, _ []string) error {
 		return err
 	}
 	options, tunnel := daemon.StorageOptions(settings), cmd.Bool("tunnel")
-	if err := options.RotateKey(ctx, tunnel, slog.New(slog.DiscardHandler)); err != nil {
+	if err := options.RotateKey(ctx, admin.ThisCommand(), tunnel, slog.New(slog.DiscardHandler)); err != nil {
 		return err
 	}
 	say(cmd, "%s has a new key: back it up, since the old file opens nothing that is stored from now on", settings.StorageKeyFile)

@@ -141,6 +141,9 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 		return nil, err
 	}
 	d.jobs = upkeep(d.Server, d.Access, messages, attachments, bindings, browsers)
+	if trail := stores.Trail(); trail != nil {
+		d.jobs = append(d.jobs, job{name: "audit trail", do: func(_ context.Context, now time.Time) error { return trail.Prune(now) }})
+	}
 	return d, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/storage"
 )
 
@@ -17,7 +18,7 @@ func StorageOptions(settings *config.Config) storage.Options {
 	o := storage.Options{
 		DatabaseURL: settings.Cluster.DatabaseURL, KeyFile: settings.StorageKeyFile,
 		AuthFile: settings.Auth.File, CacheFile: settings.CacheFile, WebPushFile: settings.WebPush.File, CacheSizeLimit: settings.CacheSizeLimit,
-		LongestWait:   settings.UnifiedPush.Retention,
+		Endpoints: settings.UnifiedPush.Topics, LongestWait: settings.UnifiedPush.Retention,
 		AttachmentDir: settings.Attachments.Dir, AttachmentBucket: settings.Attachments.Bucket, AttachmentSizeLimit: settings.Attachments.TotalSize,
 	}
 	if settings.Wake.Dir != "" {
@@ -58,10 +59,11 @@ func openAccess(ctx context.Context, settings *config.Config, stores *storage.St
 	if err != nil || !settings.HasAccounts() {
 		return access, err
 	}
-	if err := access.Reconcile(&settings.Auth.Declared); err != nil {
+	declared := access.As(acl.Actor{Door: audit.Settings})
+	if err := declared.Reconcile(&settings.Auth.Declared); err != nil {
 		return nil, err
 	}
-	if err := bootstrap(settings, stores, access); err != nil {
+	if err := bootstrap(settings, stores, declared); err != nil {
 		return nil, fmt.Errorf("auth-bootstrap-user: %w", err)
 	}
 	return access, nil

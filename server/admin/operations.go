@@ -33,7 +33,7 @@ var (
 	SetTier     = change("set-tier", func(m *acl.Manager, a Account) error { return m.SetTier(a.Name, a.Tier) })
 
 	operations = []operation{
-		ListUsers, AddUser, SetHash, SetRole, RemoveUser, ReleaseEndpoints, SetRule, ResetRules, Explain, AddToken, RemoveToken,
+		ListAudit, ListUsers, AddUser, SetHash, SetRole, RemoveUser, ReleaseEndpoints, SetRule, ResetRules, Explain, AddToken, RemoveToken,
 		ListTiers, AddTier, ReplaceTier, RemoveTier, SetTier, AddDevice, ListDevices, RemoveDevice, ReleaseDevice,
 	}
 )

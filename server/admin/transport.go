@@ -20,6 +20,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/sys/unixsocket"
 )
@@ -69,7 +70,7 @@ type operation interface {
 }
 
 func (op Op[In, Out]) register(mux *http.ServeMux, m *acl.Manager, _ Running) {
-	handle(mux, op.name, func(_ context.Context, in In) (Out, error) { return op.run(m, in) })
+	handle(mux, op.name, func(ctx context.Context, in In) (Out, error) { return op.run(m.As(ActorOf(ctx)), in) })
 }
 
 func (op LiveOp[In, Out]) register(mux *http.ServeMux, _ *acl.Manager, s Running) {
@@ -87,7 +88,11 @@ func handle[In, Out any](mux *http.ServeMux, name string, run func(context.Conte
 			http.Error(w, "the argument is not valid JSON: "+err.Error(), http.StatusBadRequest)
 			return
 		}
-		out, err := run(r.Context(), in)
+		ctx := r.Context()
+		if ActorOf(ctx) == (acl.Actor{}) {
+			ctx = WithActor(ctx, acl.Actor{Name: r.Header.Get(userHeader), Door: audit.Command})
+		}
+		out, err := run(ctx, in)
 		if err != nil {
 			http.Error(w, err.Error(), statusOf(err))
 			return
@@ -112,7 +117,7 @@ type Client struct {
 }
 
 // Local returns a client that works on a manager directly.
-func Local(m *acl.Manager) Client { return Client{local: m} }
+func Local(m *acl.Manager) Client { return Client{local: m.As(ThisCommand())} }
 
 // Remote returns a client of the server that listens on a Unix socket.
 func Remote(socket string) Client {
@@ -147,6 +152,7 @@ func post[In, Out any](ctx context.Context, c Client, name string, in In) (out O
 	if err != nil {
 		return out, err
 	}
+	request.Header.Set(userHeader, ThisCommand().Name)
 	response, err := c.remote.Do(request)
 	if err != nil {
 		return out, fmt.Errorf("asking the running server: %w", errors.Unwrap(err))

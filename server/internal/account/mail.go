@@ -60,7 +60,7 @@ func (h *Handlers) addAddress(r addressRequest) error {
 	if !h.codes.Redeem(r.Claim, r.code, time.Now()) {
 		return errMailCode
 	}
-	return h.Access.ChangeEmails(r.User, func(addresses []string) ([]string, error) {
+	return h.by(r.Request).ChangeEmails(r.User, func(addresses []string) ([]string, error) {
 		if slices.Contains(addresses, r.Claim.Address) {
 			return nil, errMailExists
 		}
@@ -69,7 +69,7 @@ func (h *Handlers) addAddress(r addressRequest) error {
 }
 
 func (h *Handlers) removeAddress(r addressRequest) error {
-	return h.Access.ChangeEmails(r.User, func(addresses []string) ([]string, error) {
+	return h.by(r.Request).ChangeEmails(r.User, func(addresses []string) ([]string, error) {
 		return slices.DeleteFunc(addresses, func(address string) bool { return address == r.Claim.Address }), nil
 	})
 }

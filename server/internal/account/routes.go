@@ -141,6 +141,9 @@ func (h *Handlers) forAdmin(handle api.Handler) api.Handler {
 	})
 }
 
+// by returns the manager through which a request makes its changes.
+func (h *Handlers) by(r *api.Request) *acl.Manager { return h.Access.As(r.Actor()) }
+
 func (h *Handlers) isAdmin(r *api.Request) bool { return h.Access.Snapshot().IsAdmin(r.Visitor.Caller) }
 
 // synced tells the user's other apps about a change that succeeded.

@@ -97,7 +97,7 @@ func (h *Handlers) reserve(r *api.Request, body reservationRequest) error {
 	if api.Disallowed(h.Config, name) {
 		return api.ErrTopicDisallowed
 	}
-	return r.Conclude(h.Access.Reserve(r.Visitor.Name(), acl.Reservation{Topic: name, Everyone: everyone}))
+	return r.Conclude(h.by(r).Reserve(r.Visitor.Name(), acl.Reservation{Topic: name, Everyone: everyone}))
 }
 
 // unreserve erases first, while the reservation still keeps others out.
@@ -108,5 +108,5 @@ func (h *Handlers) unreserve(r *api.Request) error {
 			return err
 		}
 	}
-	return r.Conclude(h.Access.Unreserve(r.Visitor.Name(), name))
+	return r.Conclude(h.by(r).Unreserve(r.Visitor.Name(), name))
 }

@@ -47,7 +47,7 @@ func (h *Handlers) createAccount(r *api.Request) error {
 	if err != nil {
 		return err
 	}
-	return h.Access.AddUser(body.Username, acl.RoleUser, hash)
+	return h.by(r).AddUser(body.Username, acl.RoleUser, hash)
 }
 
 func (h *Handlers) newPassword(r *api.Request, password string) (acl.PasswordHash, error) {
@@ -59,7 +59,7 @@ func (h *Handlers) confirm(r *api.Request, password string) error {
 	if password == "" {
 		return api.ErrBadRequest
 	}
-	_, err := h.Access.Login(acl.Credentials{User: r.Visitor.Name(), Password: password}, h.Budgets.Network(r.Address))
+	_, err := h.by(r).Login(acl.Credentials{User: r.Visitor.Name(), Password: password}, h.Budgets.Network(r.Address))
 	if errors.Is(err, acl.ErrLogin) {
 		return errConfirmation
 	}
@@ -82,7 +82,7 @@ func (h *Handlers) changePassword(r *api.Request, body passwordChange) error {
 	if err != nil {
 		return err
 	}
-	return r.Conclude(h.Access.SetPassword(r.Visitor.Name(), hash))
+	return r.Conclude(h.by(r).SetPassword(r.Visitor.Name(), hash))
 }
 
 type confirmation struct {
@@ -96,5 +96,5 @@ func (h *Handlers) closeAccount(r *api.Request, body confirmation) error {
 	if !h.Access.Snapshot().Recognises(r.Visitor.Caller) {
 		return api.ErrUnauthorized
 	}
-	return r.Conclude(h.Access.RemoveUser(r.Visitor.Name()))
+	return r.Conclude(h.by(r).RemoveUser(r.Visitor.Name()))
 }

@@ -74,7 +74,7 @@ func (h *Handlers) issueToken(r *api.Request, user string, body tokenRequest) er
 	if err := cmp.Or(expiryErr, scopeErr); err != nil {
 		return err
 	}
-	token, err := h.Access.AddToken(user, body.Label, expires, scope)
+	token, err := h.by(r).AddToken(user, body.Label, expires, scope)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (h *Handlers) issueToken(r *api.Request, user string, body tokenRequest) er
 }
 
 func (h *Handlers) logIn(r *api.Request) error {
-	token, err := h.Access.AddToken(r.Visitor.Name(), "", time.Now().Add(tokenLifetime), nil)
+	token, err := h.by(r).AddToken(r.Visitor.Name(), "", time.Now().Add(tokenLifetime), nil)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (h *Handlers) changeOwnToken(r *api.Request) error {
 	if body.Expires == nil && body.Label != nil {
 		expires = nil // a new label alone extends nothing
 	}
-	changed, err := h.Access.ChangeToken(r.Visitor.Name(), token, body.Label, expires)
+	changed, err := h.by(r).ChangeToken(r.Visitor.Name(), token, body.Label, expires)
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (h *Handlers) removeOwnToken(r *api.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Conclude(h.Access.RemoveToken(r.Visitor.Name(), token))
+	return r.Conclude(h.by(r).RemoveToken(r.Visitor.Name(), token))
 }
 
 // LogInToConsole gives the caller a token for one working day.

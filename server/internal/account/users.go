@@ -85,9 +85,9 @@ func (h *Handlers) saveUser(r *api.Request, body userRequest, exists bool) error
 		switch {
 		case err != nil:
 		case exists:
-			err = h.Access.SetPassword(body.Username, hash)
+			err = h.by(r).SetPassword(body.Username, hash)
 		default:
-			err = h.Access.AddUser(body.Username, acl.RoleUser, hash)
+			err = h.by(r).AddUser(body.Username, acl.RoleUser, hash)
 		}
 		if err != nil {
 			return err
@@ -96,7 +96,7 @@ func (h *Handlers) saveUser(r *api.Request, body userRequest, exists bool) error
 	if body.Tier == "" {
 		return r.ReplySuccess()
 	}
-	return r.Conclude(h.Access.SetTier(body.Username, body.Tier))
+	return r.Conclude(h.by(r).SetTier(body.Username, body.Tier))
 }
 
 func (h *Handlers) requestedHash(r *api.Request, body userRequest) (acl.PasswordHash, error) {
@@ -114,7 +114,7 @@ func (h *Handlers) removeUser(r *api.Request, body userRequest) error {
 	if user := h.Access.Snapshot().User(body.Username); user != nil && user.Role != acl.RoleUser {
 		return api.ErrUnauthorized.Because(errNotRegular)
 	}
-	return r.Conclude(h.Access.RemoveUser(body.Username))
+	return r.Conclude(h.by(r).RemoveUser(body.Username))
 }
 
 type ruleRequest struct {
@@ -124,25 +124,25 @@ type ruleRequest struct {
 }
 
 // withRule insists on a user, since to the manager an empty name means all of them.
-func (h *Handlers) withRule(change func(ruleRequest) error) api.Handler {
+func (h *Handlers) withRule(change func(*api.Request, ruleRequest) error) api.Handler {
 	return withBody(h, func(r *api.Request, body ruleRequest) error {
 		if h.Access.Snapshot().User(body.Username) == nil {
 			return acl.ErrNoUser
 		}
-		return r.Conclude(change(body))
+		return r.Conclude(change(r, body))
 	})
 }
 
-func (h *Handlers) setRule(body ruleRequest) error {
+func (h *Handlers) setRule(r *api.Request, body ruleRequest) error {
 	permission, err := acl.ParsePermission(body.Permission)
 	if err != nil {
 		return errPermission.Because(err)
 	}
-	return h.Access.SetRule(body.Username, body.Topic, permission)
+	return h.by(r).SetRule(body.Username, body.Topic, permission)
 }
 
-func (h *Handlers) resetRules(body ruleRequest) error {
-	return h.Access.ResetRules(body.Username, body.Topic)
+func (h *Handlers) resetRules(r *api.Request, body ruleRequest) error {
+	return h.by(r).ResetRules(body.Username, body.Topic)
 }
 
 func (h *Handlers) listUserTokens(r *api.Request) error {
@@ -168,7 +168,7 @@ type tokenRemoval struct {
 }
 
 func (h *Handlers) removeUserToken(r *api.Request, body tokenRemoval) error {
-	return r.Conclude(h.Access.RemoveToken(body.Username, body.Token))
+	return r.Conclude(h.by(r).RemoveToken(body.Username, body.Token))
 }
 
 // A TierView is a tier as the API shows and takes it.

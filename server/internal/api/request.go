@@ -19,6 +19,7 @@ import (
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/plainjson"
 )
@@ -35,6 +36,7 @@ type Request struct {
 	Reach     config.Reach
 	Visitor   acl.Visitor // zero on a public route
 	query     url.Values  // parsed on first use
+	Console   bool        // it came through the console
 }
 
 // A requestBody reports a failed read as the client's fault.
@@ -155,4 +157,12 @@ func (r *Request) Conclude(err error) error {
 		return err
 	}
 	return r.ReplySuccess()
+}
+
+// Actor returns what the audit trail says of the request's sender.
+func (r *Request) Actor() acl.Actor {
+	if r.Console {
+		return acl.Actor{Name: r.Visitor.Name(), Door: audit.Console}
+	}
+	return acl.Actor{Name: r.Visitor.Name(), Door: audit.API}
 }

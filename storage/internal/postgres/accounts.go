@@ -154,12 +154,38 @@ func (s *SharedAccounts) Tag(name topic.Name) topic.Tag { return s.db.key.Topic(
 // SaveUsers implements acl.Store. A change may rest on any other user, as a
 // device's address does, so all of them must be as they were.
 func (s *SharedAccounts) SaveUsers(changed []*acl.User, removed []string) error {
+	return s.SaveUsersWith(changed, removed)
+}
+
+// SaveAudit implements audit.Store. It may be called at any time.
+func (s *SharedAccounts) SaveAudit(changes ...records.Change) error {
+	return s.db.Table(seal.KindAudit).Save(changes...)
+}
+
+// Audit implements audit.Store. It may be called at any time.
+func (s *SharedAccounts) Audit() (all []records.Change, _ error) {
+	var key seal.TagColumn
+	var sealed []byte
+	err := query(s.db.pool, `SELECT key, sealed FROM tacet.records WHERE kind = $1 AND sealed IS NOT NULL`, []any{seal.KindAudit}, []any{&key, &sealed}, func() error {
+		c := records.Change{Key: records.Key(key.Tag)}
+		c.Value = s.db.key.OpenRecord(seal.KindAudit, c.Key, sealed, nil)
+		all = append(all, c)
+		return nil
+	})
+	return all, err
+}
+
+// SaveUsersWith implements audit.Store.
+func (s *SharedAccounts) SaveUsersWith(changed []*acl.User, removed []string, entries ...records.Change) error {
 	rows := make([]recordRow, len(changed))
 	for i, user := range changed {
 		var err error
 		if rows[i], err = userRow(s.db.key, user); err != nil {
 			return err
 		}
+	}
+	for _, c := range entries {
+		rows = append(rows, recordRow{Change: c, kind: seal.KindAudit})
 	}
 	return s.save(seal.KindUser, append(rows, s.removals(seal.KindUser, removed)...), seal.KindUser, seal.KindTier)
 }
@@ -198,7 +224,7 @@ func (s *SharedAccounts) save(kind seal.Kind, rows []recordRow, rivals ...seal.K
 		return acl.ErrStale
 	}
 	for _, row := range rows {
-		if row.Value != nil { // its removal must be news, even if it is gone before the next refresh
+		if row.Value != nil && row.kind == "" { // its removal must be news, even if it is gone before the next refresh
 			s.follower.known[row.Key] = kind
 		}
 	}
@@ -217,5 +243,5 @@ func tierRow(k seal.Key, tier *acl.Tier) recordRow {
 
 func ownerRow(k seal.Key, tag topic.Tag, owner acl.Ownership) recordRow {
 	user, value := k.Record(seal.KindUser, owner.User), must.Get(json.Marshal(named[topic.Day]{Name: owner.User, Record: owner.LastRead}))
-	return recordRow{records.Change{Key: records.Key(tag), Value: value}, user[:]}
+	return recordRow{Change: records.Change{Key: records.Key(tag), Value: value}, parent: user[:]}
 }

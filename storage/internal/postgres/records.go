@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -96,15 +97,16 @@ func (m *follower) change(kind seal.Kind, c records.Change) {
 type recordRow struct {
 	records.Change
 	parent []byte
+	kind   seal.Kind // if it is not that of the other rows
 }
 
 // saveRecords is tacet.save_records. With seen unset, it always saves.
 func (p *Postgres) saveRecords(key seal.Key, kind seal.Kind, rows []recordRow, seen *int64, rivals ...seal.Kind) (saved bool, _ error) {
 	err := queryRow(p.pool, `CALL tacet.save_records($1, $2, $3, $4, $5, $6)`, []any{
-		kind,
+		column(rows, func(r *recordRow) string { return string(cmp.Or(r.kind, kind)) }),
 		column(rows, func(r *recordRow) []byte { return r.Key[:] }),
 		column(rows, func(r *recordRow) []byte { return r.parent }),
-		column(rows, func(r *recordRow) []byte { return key.SealRecord(kind, r.Change) }),
+		column(rows, func(r *recordRow) []byte { return key.SealRecord(cmp.Or(r.kind, kind), r.Change) }),
 		seen, kindNames(rivals),
 	}, &saved)
 	if err != nil {

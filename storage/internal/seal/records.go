@@ -18,6 +18,7 @@ const (
 	KindBrowser    Kind = "browser"
 	KindBinding    Kind = "binding"
 	KindRevocation Kind = "revocation"
+	KindAudit      Kind = "audit"
 	KindACME       Kind = "acme"
 
 	// On PostgreSQL, accounts are records like any others.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/storage/internal/seal"
 )
@@ -78,7 +79,15 @@ func userContext(name string) []byte { return []byte("user " + name) }
 
 // SaveUsers implements acl.Store.
 func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
+	return s.SaveUsersWith(changed, removed)
+}
+
+// SaveUsersWith implements audit.Store.
+func (s *Accounts) SaveUsersWith(changed []*acl.User, removed []string, entries ...records.Change) error {
 	return s.change(true, func(tx *sql.Tx) error {
+		if err := writeRecords(tx, s.key, seal.KindAudit, entries); err != nil {
+			return err
+		}
 		for _, user := range changed {
 			plain, err := seal.MarshalUser(user, seal.UserRecordOf(user))
 			if err != nil {
@@ -97,6 +106,17 @@ func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
 		}
 		return nil
 	})
+}
+
+// SaveAudit implements audit.Store.
+func (s *Accounts) SaveAudit(changes ...records.Change) error {
+	return s.Table(seal.KindAudit).Save(changes...)
+}
+
+// Audit implements audit.Store.
+func (s *Accounts) Audit() (all []records.Change, _ error) {
+	err := s.Table(seal.KindAudit).Follow(func(c records.Change) { all = append(all, c) })
+	return all, err
 }
 
 // Tiers implements acl.Store.

@@ -95,19 +95,7 @@ func (t *table) Save(changes ...records.Change) error {
 }
 
 func (t *table) save(changes []records.Change) error {
-	err := t.db.Transact(func(tx *sql.Tx) (err error) {
-		for _, c := range changes {
-			if c.Value == nil {
-				_, err = tx.Exec(`DELETE FROM records WHERE kind = ? AND key = ?`, t.kind, c.Key[:])
-			} else {
-				_, err = tx.Exec(`INSERT OR REPLACE INTO records VALUES (?, ?, ?)`, t.kind, c.Key[:], t.key.SealRecord(t.kind, c))
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	err := t.db.Transact(func(tx *sql.Tx) error { return writeRecords(tx, t.key, t.kind, changes) })
 	if err != nil {
 		return fmt.Errorf("storing the %s: %w", t.kind, err)
 	}
@@ -118,6 +106,20 @@ func (t *table) save(changes []records.Change) error {
 	}
 	if slices.ContainsFunc(changes, func(c records.Change) bool { return c.Value == nil }) {
 		_ = t.db.TruncateLog() // the change stands; the next one, or closing, empties the log
+	}
+	return nil
+}
+
+func writeRecords(tx *sql.Tx, key seal.Key, kind seal.Kind, changes []records.Change) (err error) {
+	for _, c := range changes {
+		if c.Value == nil {
+			_, err = tx.Exec(`DELETE FROM records WHERE kind = ? AND key = ?`, kind, c.Key[:])
+		} else {
+			_, err = tx.Exec(`INSERT OR REPLACE INTO records VALUES (?, ?, ?)`, kind, c.Key[:], key.SealRecord(kind, c))
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import { gate, loginFields } from '../shared/gate.js';
 import { icon } from '../shared/icons.js';
 import { access } from './access.js';
 import { login, logIn, logOut } from './api.js';
+import { audit } from './audit.js';
 import { devices } from './devices.js';
 import { diagnosis } from './diagnosis.js';
 import { overview } from './overview.js';
@@ -19,6 +20,7 @@ const places = [
   { hash: '#devices', title: 'Devices', mark: 'phone', view: devices },
   { hash: '#access', title: 'Users and rules', mark: 'user', view: access },
   { hash: '#diagnosis', title: 'Diagnosis', mark: 'check', view: diagnosis },
+  { hash: '#audit', title: 'Audit trail', mark: 'file', view: audit },
   { hash: '#privacy', title: 'Who learns what', mark: 'eye', view: privacy },
 ];
 

@@ -374,7 +374,7 @@ END $$;
 -- If seen is given, nothing is saved if a later revision has changed one of these
 -- records, one of their parents, or any record of the rival kinds.
 CREATE PROCEDURE tacet.save_records(
-	this_kind text, keys bytea[], parents bytea[], contents bytea[], seen bigint, rivals text[], INOUT saved boolean DEFAULT false
+	kinds text[], keys bytea[], parents bytea[], contents bytea[], seen bigint, rivals text[], INOUT saved boolean DEFAULT false
 ) LANGUAGE plpgsql AS $$
 DECLARE
 	v tacet.revision;
@@ -386,12 +386,12 @@ BEGIN
 		AND NOT EXISTS (SELECT FROM tacet.records WHERE kind = ANY (rivals) AND revision > seen);
 	IF saved THEN
 		UPDATE tacet.revision SET latest = v.latest + 1;
-		FOR r IN SELECT * FROM unnest(keys, parents, contents) AS change (key, parent, sealed) WHERE tacet.working() LOOP
+		FOR r IN SELECT * FROM unnest(kinds, keys, parents, contents) AS change (kind, key, parent, sealed) WHERE tacet.working() LOOP
 			IF r.sealed IS NULL THEN
 				UPDATE tacet.records SET parent = NULL, revision = v.latest + 1, sealed = NULL, removed = current_date
-				WHERE (key = r.key AND kind = this_kind OR parent = r.key) AND tacet.working();
+				WHERE (key = r.key AND kind = r.kind OR parent = r.key) AND tacet.working();
 			ELSE
-				INSERT INTO tacet.records VALUES (this_kind, r.key, r.parent, v.latest + 1, r.sealed)
+				INSERT INTO tacet.records VALUES (r.kind, r.key, r.parent, v.latest + 1, r.sealed)
 				ON CONFLICT (key, kind) DO UPDATE SET parent = r.parent, revision = v.latest + 1, sealed = r.sealed, removed = NULL;
 			END IF;
 		END LOOP;
