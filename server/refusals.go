@@ -46,6 +46,7 @@ func (s *Server) refuse(r *api.Request, err error) int {
 	if e.Temporary() && strings.HasSuffix(r.URL.Path, "/sse") && r.Flag(api.ParamUnifiedPush, false) {
 		body.Error, body.Reason = "", e.Text
 	}
+	skipBody(r)
 	object, _ := plainjson.Marshal(body)
 	_ = r.Reply(e.Status(), object)
 	return e.Code
