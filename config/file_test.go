@@ -100,6 +100,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestANoBreakSpaceStaysInAPasswordButNotInALogOverride(t *testing.T) {
+	load := func(space string) *Config {
+		file := strings.ReplaceAll("smtp-sender-pass: 'a~b'\nlog-level-overrides: 'tag=smtp~->~debug'", "~", space)
+		return mustLoad(t, invocation{file: file}.command(t))
+	}
+	want := load(" ")
+	want.Mail.Password = "a\u00a0b"
+	wantConfig(t, load("\u00a0"), want)
+}
+
 func TestFilesThatSayNothing(t *testing.T) {
 	want := defaults()
 	want.File = "server.yml"

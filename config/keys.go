@@ -149,7 +149,7 @@ func (d *draft) sections() []section {
 			{"log-level", "", "info", "The least severe lines to log: trace, debug, info, warn or error", one(&d.Log.Level, logging.ParseLevel)},
 			{"debug", "d", "false", "Log at debug level, whatever log-level says", whenOn(func(value) { d.Log.Level = slog.LevelDebug })},
 			{"trace", "", "false", "Log at trace level, whatever log-level and debug say", whenOn(func(value) { d.Log.Level = logging.LevelTrace })},
-			{"log-level-overrides", "", "", "Levels for certain lines, each as field=value -> level or field -> level", list(&d.Log.Overrides, logging.ParseOverride)},
+			{"log-level-overrides", "", "", "Levels for certain lines, each as field=value -> level or field -> level", list(&d.Log.Overrides, parseLogOverride)},
 			{"log-format", "", "text", "The form of a log line: text or json", one(&d.Log.Format.JSON, parseIsJSON)},
 			{"no-log-dates", "", "false", "Leave the time out of log lines", toggle(&d.Log.Format.NoDates)},
 			{"log-file", "", "", "The file to log to; unset means standard error", one(&d.Log.File, parseFilePath)},

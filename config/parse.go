@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
@@ -158,6 +159,11 @@ func parseMailAddress(text string) (string, error) {
 }
 
 func parseUserName(text string) (string, error) { return text, acl.CheckUserName(text) }
+
+// parseLogOverride takes a no-break space around the arrow for a space, and not for a part of the value.
+func parseLogOverride(text string) (logging.Override, error) {
+	return logging.ParseOverride(lenient.Plain(text))
+}
 
 func parseIsJSON(text string) (bool, error) {
 	if format := strings.ToLower(text); format == "text" || format == "json" {

@@ -127,9 +127,11 @@ func textOfParts(header message.Header, body io.Reader, depth int) (string, erro
 		part, err := nextPart(parts, source)
 		if errors.Is(err, io.EOF) && texts != nil {
 			break
-		} else if source.N == 0 {
+		}
+		if source.N == 0 {
 			return "", errLongHeader
-		} else if err != nil {
+		}
+		if err != nil {
 			return "", errUnreadable
 		}
 		partHeader := message.Header{Header: part.Header}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/tacet-push/tacet/internal/plainjson"
 )
 
 // reduced is the allow-list: all that Element, SchildiChat and FluffyChat read.
@@ -32,7 +34,7 @@ type envelope[T any] struct {
 }
 
 func wrap[T any](notification T) []byte {
-	payload, _ := json.Marshal(envelope[T]{notification}) // it was JSON a moment ago
+	payload, _ := plainjson.Marshal(envelope[T]{notification}) // it was JSON a moment ago
 	return payload
 }
 

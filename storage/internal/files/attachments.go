@@ -110,8 +110,8 @@ func (a *Attachments) scan() (strays int64, _ error) {
 	for _, name := range names {
 		if _, known := unseen[name]; !known && strings.Contains(name, fileSuffix) {
 			reading.Go(func() error {
-				if stalled.Err() != nil {
-					return nil
+				if err := context.Cause(stalled); err != nil {
+					return err
 				}
 				switch err := a.index(name); {
 				case errors.Is(err, errStalled):
