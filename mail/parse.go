@@ -79,7 +79,7 @@ func splitMail(raw []byte) (_ message.Header, body []byte, _ error) {
 			end = read
 		}
 	}
-	if end > maxHeader {
+	if read > maxHeader {
 		return message.Header{}, nil, errLongHeader
 	}
 	header, err := textproto.ReadHeader(bufio.NewReader(io.MultiReader(bytes.NewReader(raw[:end]), strings.NewReader("\r\n\r\n"))))
