@@ -12,16 +12,40 @@ import (
 )
 
 // A Device is the part of a user that is one phone. The user has no password,
-// and a token in place of one.
+// and a token in place of one. Its SyncTopic, which no rule can take away, serves as
+// the phone's own topic.
 type Device struct {
 	Key     wgkey.Public `json:"key,omitzero"`
 	Address netip.Addr   `json:"address,omitzero"` // inside the tunnel; zero if it is no peer
 
 	// A removed device is kept while it owns endpoints, so that they can be told dead.
 	Removed bool `json:"removed,omitempty"`
+
+	Invitation Invitation `json:"invitation,omitzero"`
 }
 
-var errNoDevice = errors.New("no such device")
+// An Invitation is what is kept of the link that sets a device up.
+type Invitation struct {
+	Hash     TokenHash `json:"hash"` // of the link's secret
+	Expires  time.Time `json:"expires"`
+	Accepted bool      `json:"accepted,omitempty"`
+	Receipt  string    `json:"receipt,omitempty"` // is in the welcome message, and comes back once that has arrived
+	Progress Progress  `json:"progress,omitzero"`
+}
+
+// Progress is how far an invited phone has come.
+type Progress struct {
+	Connected  bool `json:"connected"`
+	Arrived    bool `json:"arrived"`    // the welcome message has
+	Registered bool `json:"registered"` // an app has an endpoint
+}
+
+// Why a device was refused.
+var (
+	ErrKeyTaken  = errors.New("has that key already")
+	ErrNoAddress = errors.New("wireguard-network has no address left")
+	errNoDevice  = errors.New("no such device")
+)
 
 // A DeviceOrder describes a new device.
 type DeviceOrder struct {
@@ -62,12 +86,30 @@ func (m *Manager) AddDevice(o DeviceOrder) (Device, Token, error) {
 	return *user.Device, token, err
 }
 
+// ChangeDevice edits a copy of a device's user, and puts it in force. If the order
+// has a network, the device gets the order's key and a free address in the same step.
+func (m *Manager) ChangeDevice(o DeviceOrder, change func(*User) error) error {
+	return m.change(func(e *edit) error {
+		user, err := e.user(o.Name)
+		if err != nil || user.Device == nil || user.removed() {
+			return errNoDevice
+		}
+		user.Device = new(*user.Device)
+		if err := change(user); err != nil || !o.Network.IsValid() {
+			return err
+		}
+		user.Device.Address, err = e.freeAddress(o)
+		user.Device.Key = o.Key
+		return err
+	})
+}
+
 func (e *edit) freeAddress(o DeviceOrder) (netip.Addr, error) {
 	taken := map[netip.Addr]bool{o.Server: true}
 	for name, user := range e.users {
 		if d := user.Device; d != nil && d.Address.IsValid() {
 			if d.Key == o.Key {
-				return netip.Addr{}, fmt.Errorf("device %s has that key already", name)
+				return netip.Addr{}, fmt.Errorf("device %s %w", name, ErrKeyTaken)
 			}
 			taken[d.Address] = true
 		}
@@ -78,7 +120,7 @@ func (e *edit) freeAddress(o DeviceOrder) (netip.Addr, error) {
 			return addr, nil
 		}
 	}
-	return netip.Addr{}, errors.New("wireguard-network has no address left")
+	return netip.Addr{}, ErrNoAddress
 }
 
 // RemoveDevice takes away a device's credential and its place in the tunnel, and

@@ -27,6 +27,9 @@ type Private struct {
 	Devices  bool // may read from outside, with their own tokens
 }
 
+// DevicesReadOutside reports whether a phone needs no tunnel and no VPN.
+func (p *Private) DevicesReadOutside() bool { return p.Devices || p.Public == ReachAll }
+
 // Tunnel is the WireGuard endpoint, which runs if Listen is set.
 type Tunnel struct {
 	Listen, Endpoint string

@@ -31,6 +31,7 @@ type event struct {
 	Topic    string `json:"topic"`
 	Message  string `json:"message"`
 	Encoding string `json:"encoding"`
+	Icon     string `json:"icon"`
 }
 
 // payload returns the bytes that a distributor would hand to its app.
@@ -64,19 +65,24 @@ func (in *installation) connectPhoneVia(dial dialFunc, user account, topics, sin
 	in.t.Helper()
 	dialer := websocket.Dialer{NetDialContext: dial, TLSClientConfig: in.certificate.Trust, HandshakeTimeout: patience}
 	url := "ws" + strings.TrimPrefix(in.baseURL, "http") + "/" + topics + "/ws?since=" + since
+	return dialPhone(in.t, dialer, url, user)
+}
+
+func dialPhone(t *testing.T, dialer websocket.Dialer, url string, user account) *phone {
+	t.Helper()
 	socket, response, err := dialer.Dial(url, user.header())
 	if response == nil {
-		in.t.Fatalf("subscribe: %v", err)
+		t.Fatalf("subscribe: %v", err)
 	}
 	defer response.Body.Close()
 	if err != nil {
-		in.t.Fatalf("subscribe: %v: %s", err, response.Status)
+		t.Fatalf("subscribe: %v: %s", err, response.Status)
 	}
 
-	p := &phone{t: in.t, socket: socket}
-	in.t.Cleanup(p.disconnect)
+	p := &phone{t: t, socket: socket}
+	t.Cleanup(p.disconnect)
 	if first, err := p.read(); err != nil || first.Kind != "open" {
-		in.t.Fatalf("the stream began with %+v and error %v, want an open event", first, err)
+		t.Fatalf("the stream began with %+v and error %v, want an open event", first, err)
 	}
 	return p
 }

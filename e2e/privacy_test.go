@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -129,6 +130,7 @@ var probes = []probe{
 	{400, "POST /", asAdminToken, `{"topic":"{topic}","actions":[{"headers":{"{title}":1}}]}`},
 	{400, "DELETE /v1/account/token?token={wrongToken}", asAdminToken, ""},
 	{404, "GET /file/{file}.txt", "", ""},
+	{404, "POST /v1/invite/accept", "", `{"device":"{client}","secret":"{wrongPassword}"}`},
 	{413, "PUT /{topic}?filename={file}", asAdminToken, strings.Repeat("{body}", 400)},
 	{400, "POST /{endpoint}", "TTL: {body}", "{body}"},
 	{400, "POST /{endpoint}", "TTL: 1\nTopic: {replaces}!", "{body}"},
@@ -235,6 +237,26 @@ func (s privacyScene) sendRaw(text string, secure *tls.Config) string {
 	return string(answer)
 }
 
+// followInvitation takes a phone through every route of an invitation, and returns the secrets that it met.
+func (s privacyScene) followInvitation() []string {
+	s.t.Helper()
+	link := s.invite("--topics", markers["topic"], "invited")
+	var login struct{ Token, Topic string }
+	reply, err := s.client.do(http.MethodPost, s.baseURL+"/v1/invite/accept", http.Header{}, strings.NewReader(claimOf(link)))
+	must.Succeed(s.t, err)
+	must.Succeed(s.t, json.Unmarshal(reply.body, &login))
+	icon := s.connectPhone(account{"invited", login.Token}, login.Topic+","+markers["forbidden"], "none").receive().Icon
+	for _, p := range []probe{
+		{200, "GET /v1/invite/", "", ""},
+		{200, "GET " + strings.TrimPrefix(icon, s.baseURL), "", ""},
+		{200, "POST /v1/invite/status", "", claimOf(link)},
+		{409, "POST /v1/invite/accept", "", claimOf(link)},
+	} {
+		s.send(p, true)
+	}
+	return []string{link[strings.LastIndex(link, "/")+1:], login.Token, login.Topic, icon[strings.LastIndex(icon, "=")+1:]}
+}
+
 func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	t.Parallel()
 	s := newPrivacyScene(t)
@@ -249,7 +271,7 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	s.run("access", user.name, markers["pattern"]+"2", "deny")
 	revoked.expectEnd()
 
-	secrets := []string{newToken}
+	secrets := append(s.followInvitation(), newToken)
 	for _, marker := range markers {
 		secrets = append(secrets, marker)
 	}

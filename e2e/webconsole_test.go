@@ -30,6 +30,15 @@ func testConsole(t *testing.T, browser chromium) {
 	b.submit("User name", webAdmin.name, "Password", webAdmin.password)
 
 	b.click("Devices")
+	b.click("Invite")
+	b.submit("Name", "bob-phone", "Shared topics", "family, alerts")
+	link := b.read(`box('Link').textContent`)
+	b.expect(`document.querySelector('.qr path').getAttribute('d').replaceAll('h1v1h-1z', '')`, darkCells(t, link))
+	in.expectAnswer(http.MethodPost, "/v1/invite/status", http.Header{}, claimOf(link), http.StatusOK, `"accepted":false`)
+	b.click("Done")
+	b.click("Withdraw bob-phone")
+	b.click("Withdraw")
+	b.see("No devices yet")
 	b.click("Add device")
 	b.submit("Name", "pixel")
 	pixel := account{"pixel", b.read(`box('Password').textContent`)}

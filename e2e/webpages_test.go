@@ -14,6 +14,7 @@ func TestWebPages(t *testing.T) {
 	browser := startChromium(t)
 	for name, test := range map[string]func(*testing.T, chromium){
 		"inbox": testInbox, "markup": testInboxMarkup, "account": testInboxAccountAndPush, "console": testConsole,
+		"invitations": testInvitations,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

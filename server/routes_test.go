@@ -79,9 +79,10 @@ func TestDoubledSlashesRedirectWithinTheServer(t *testing.T) {
 func TestReleasedRoutesStay(t *testing.T) {
 	t.Parallel()
 	var lines []string
-	for _, route := range newFixture(t).server.routes {
-		if strings.HasPrefix(route.Path, "/static/") || strings.Contains(route.Path, admin.ProbeTopic) || route.Path == "/v1/emoji" {
-			continue // for the inbox and the doctor of the same version
+	for _, route := range newAppliance(t).server.routes {
+		if strings.HasPrefix(route.Path, "/static/") || strings.Contains(route.Path, admin.ProbeTopic) || route.Path == "/v1/emoji" ||
+			strings.HasPrefix(route.Path, "/v1/invite/") && route.Path != "/v1/invite/" {
+			continue // for the pages and the doctor of the same version
 		}
 		for _, method := range route.Methods {
 			lines = append(lines, route.Path+" "+method)

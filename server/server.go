@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +25,7 @@ import (
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/internal/account"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/invite"
 	"github.com/tacet-push/tacet/server/internal/mailout"
 	"github.com/tacet-push/tacet/server/internal/probe"
 	"github.com/tacet-push/tacet/server/internal/wakeup"
@@ -48,6 +50,9 @@ type Parts struct {
 
 	Browsers    *browser.Registry  // nil unless they are notified
 	Certificate certificate.Source // for listen-https; nil for cert-file and key-file
+
+	// PhoneProfile returns the WireGuard file of an invited phone, with the private key left empty.
+	PhoneProfile func(address netip.Addr) string
 }
 
 // A Mailer sends mail in the background.
@@ -66,17 +71,18 @@ type Server struct {
 	log     *slog.Logger
 	secure  certificate.Source
 
-	accounts *account.Handlers
-	budgets  *acl.Budgets
-	streams  *stream.Hub[*reader]
-	gateway  *matrix.Gateway
-	routes   api.Table
-	bans     *ban.Feed
-	warnings logging.Warnings
-	history  history
-	probes   *probe.Set
-	renders  *turns.Queue[acl.Payer]
-	tracer   *trace.Tracer
+	accounts    *account.Handlers
+	invitations *invite.Handlers
+	budgets     *acl.Budgets
+	streams     *stream.Hub[*reader]
+	gateway     *matrix.Gateway
+	routes      api.Table
+	bans        *ban.Feed
+	warnings    logging.Warnings
+	history     history
+	probes      *probe.Set
+	renders     *turns.Queue[acl.Payer]
+	tracer      *trace.Tracer
 
 	phase   atomic.Int32
 	renewed topic.Day // when Upkeep last did its daily work
@@ -107,6 +113,7 @@ func New(p Parts) *Server {
 		Config: s.config, Access: s.access, Budgets: s.budgets, Broker: s.broker,
 		Uploads: s.uploads, Outbox: s.outbox, EraseTopics: s.eraseTopics,
 	}
+	s.invitations = &invite.Handlers{Config: s.config, Access: s.access, Profile: p.PhoneProfile, Publish: s.publishAs}
 	s.routes = s.table(&wakeup.Handlers{Config: s.config, Access: s.access, Budgets: s.budgets, Bridge: p.Bridge, Browsers: p.Browsers})
 	s.access.Watch(s.streams.Review)
 	s.access.EraseWith(s.eraseRemains)

@@ -29,6 +29,8 @@ type reader struct {
 	seat   acl.Seat
 	meter  func(bytes int) // nil unless it is a poll that pays for bandwidth
 
+	withheld []topic.Name // the rest of list, which a device asked for and may not read
+
 	// foreign are the endpoints that had another owner when the read began. Their older
 	// pushes stay withheld if that owner is removed, since a slow replay may have loaded them.
 	foreign []topic.Name
@@ -40,8 +42,9 @@ type reader struct {
 func (rd *reader) Topics() string     { return rd.list }
 func (rd *reader) Expires() time.Time { return rd.caller.Expires() }
 
+// Holds also fails once a withheld topic is permitted, so that the phone connects again and gets it.
 func (rd *reader) Holds() bool {
-	return rd.server.access.Snapshot().Allows(rd.caller, acl.Read, rd.topics...)
+	return rd.server.access.Snapshot().Allows(rd.caller, acl.Read, rd.topics...) && !slices.ContainsFunc(rd.withheld, rd.mayRead)
 }
 
 // Wants checks the endpoint's owner for each push, since an endpoint can get one while an
@@ -112,7 +115,7 @@ func (s *Server) admitRead(r *api.Request) (*reader, error) {
 	// A copy, so that an open stream does not keep the request line and its credentials.
 	rd := &reader{server: s, caller: r.Visitor.Caller, list: strings.Clone(r.TopicList)}
 	var err, badFilter error
-	if rd.topics, err = splitTopics(s.config, rd.list); err != nil {
+	if rd.topics, err = splitTopics(s.config, rd.withhold()); err != nil {
 		return nil, err
 	}
 	rd.filter, badFilter = filterOf(r)
@@ -134,8 +137,11 @@ func (s *Server) admitRead(r *api.Request) (*reader, error) {
 
 // checkAccess tells an app whether it could subscribe. It is not a read.
 func (s *Server) checkAccess(r *api.Request) error {
-	if _, err := s.admitRead(r); err != nil {
+	switch rd, err := s.admitRead(r); {
+	case err != nil:
 		return err
+	case len(rd.withheld) > 0:
+		return api.ErrForbidden
 	}
 	return r.ReplySuccess()
 }
@@ -185,7 +191,13 @@ func (s *Server) subscribe(format stream.Format) api.Handler {
 		req.Query.Partial = rd.filter != nil
 		rd.noteForeign(req.Query.Endpoints)
 		rd.traceAll("a read began, by")
-		return s.streams.Serve(r.Writer, r.Request, req)
+		if req.Poll {
+			rd.noteProgress(r, true)
+		}
+		if err = s.streams.Serve(r.Writer, r.Request, req); err == nil && !req.Poll {
+			rd.noteProgress(r, false)
+		}
+		return err
 	}
 }
 

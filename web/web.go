@@ -1,4 +1,4 @@
-// Package web holds the two pages, the inbox and the console, and serves their
+// Package web holds the pages (the inbox, the console and the invitation) and serves their
 // files. They are plain HTML, CSS and ES modules, and need no build. The package
 // serves tacet itself, and is not meant for new outside use.
 package web
@@ -21,7 +21,7 @@ import (
 //go:embed static
 var static embed.FS
 
-// Neither page can reach another host, or turn text into markup or script.
+// No page can reach another host, or turn text into markup or script.
 const (
 	commonPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; "
@@ -59,7 +59,7 @@ var files = sync.OnceValue(func() map[string]file {
 	names, _ := fs.Glob(static, "static/*/*") // the pattern is well formed
 	for _, name := range names {
 		policy := inboxPolicy
-		if strings.HasPrefix(name, "static/console/") {
+		if !ofInbox("/" + name) {
 			policy = consolePolicy
 		}
 		all["/"+name] = newFile(name, read(name), policy)
@@ -68,6 +68,10 @@ var files = sync.OnceValue(func() map[string]file {
 	all["/static/inbox/remote.html"] = remoteFrame()
 	return all
 })
+
+func ofInbox(path string) bool {
+	return !strings.HasPrefix(path, "/static/console/") && !strings.HasPrefix(path, "/static/invite/")
+}
 
 func read(name string) []byte {
 	content, _ := static.ReadFile(name) // every name is of an embedded file
@@ -79,7 +83,7 @@ func read(name string) []byte {
 func serviceWorker(all map[string]file) file {
 	kept := make(map[string]string)
 	for name, f := range all {
-		if !strings.HasPrefix(name, "/static/console/") {
+		if ofInbox(name) {
 			kept[name] = f.etag
 		}
 	}

@@ -26,7 +26,7 @@ import (
 func deviceCommand() *cli.Command {
 	return &cli.Command{
 		Name: "device", Usage: "Manage phones", Flags: config.AccessFlags(),
-		Commands: []*cli.Command{
+		Commands: append(invitationCommands(), []*cli.Command{
 			{
 				Name: "add", Aliases: []string{"a"}, Usage: "Give a phone its login and its place in the tunnel", ArgsUsage: "NAME",
 				Flags: []cli.Flag{
@@ -39,7 +39,7 @@ func deviceCommand() *cli.Command {
 			{Name: "list", Aliases: []string{"l"}, Usage: "List the devices", Action: taking(0, 0, listDevices)},
 			{Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Cut a device off at once", ArgsUsage: "NAME", Action: taking(1, 1, removeDevice)},
 			{Name: "release", Usage: "Free a device's endpoints for the phone that replaces it", ArgsUsage: "NAME", Action: taking(1, 1, releaseDevice)},
-		},
+		}...),
 	}
 }
 
@@ -66,6 +66,7 @@ func addDevice(ctx context.Context, cmd *cli.Command, settings *config.Config) e
 	}
 	say(cmd, "device %s added. Log in with its push app, as this is shown only once:", order.Name)
 	say(cmd, "  server    %s\n  user      %s\n  password  %s", settings.BaseURL, order.Name, string(device.Password))
+	say(cmd, "The ntfy app asks for a login when a topic is added, and takes it only for one that the device may read:\n  topic     %s", string(device.Topic))
 	return nil
 }
 
@@ -100,7 +101,7 @@ func showProfile(cmd *cli.Command, settings *config.Config, platform profile.Pla
 	case privateKey == "", platform == profile.Laptop: // which has no scanner
 		say(cmd, "%s", file)
 	default:
-		return showQRCode(cmd, file)
+		return showQRCode(cmd, "Scan this with the WireGuard app:", file)
 	}
 	return nil
 }
@@ -121,12 +122,12 @@ func adviseOnProfile(ctx context.Context, cmd *cli.Command, settings *config.Con
 }
 
 // showQRCode sets its own colours, since a scanner wants dark on light in any terminal.
-func showQRCode(cmd *cli.Command, text string) error {
+func showQRCode(cmd *cli.Command, caption, text string) error {
 	code, err := qrcode.New(text, qrcode.Low)
 	if err != nil {
 		return err
 	}
-	say(cmd, "Scan this with the WireGuard app:")
+	say(cmd, "%s", caption)
 	for line := range strings.Lines(code.ToSmallString(false)) {
 		say(cmd, "\x1b[97;40m%s\x1b[0m", strings.TrimSuffix(line, "\n"))
 	}

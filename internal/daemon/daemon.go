@@ -112,7 +112,7 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 	connectWakes(b, tracer, senders, bindings, browsers)
 	parts := server.Parts{
 		Config: settings, Broker: b, Access: d.Access, Mailer: d.openMailSender(),
-		Wakers: senders, Bridge: bindings, Browsers: browsers,
+		Wakers: senders, Bridge: bindings, Browsers: browsers, PhoneProfile: d.phoneProfile,
 		Metrics: d.Metrics, Tracer: tracer, Log: d.log, Certificate: d.certificate,
 	}
 	if attachments != nil {

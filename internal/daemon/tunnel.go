@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/netip"
 
 	"github.com/tacet-push/tacet/acl"
 
 	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/profile"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/tunnel"
 )
@@ -69,4 +71,9 @@ func Peers(access *acl.Manager) (peers []tunnel.Peer) {
 		}
 	}
 	return peers
+}
+
+// phoneProfile leaves the private key to the invitation's page, which makes it.
+func (d *Daemon) phoneProfile(address netip.Addr) string {
+	return profile.For(profile.Android, d.settings, d.Key.Tunnel().Public(), address).File("")
 }
