@@ -320,7 +320,10 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 	for name, in := range map[string]invocation{"file": file, "flags": flags, "TACET": tacetEnv, "NTFY": ntfyEnv} {
 		t.Run(name, func(t *testing.T) {
 			got := mustLoad(t, in.command(t))
-			got.File = ""
+			if len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0], "wireguard-forward makes every device look like a local client") {
+				t.Errorf("the warnings are %q", got.Warnings)
+			}
+			got.File, got.Warnings = "", nil
 			wantConfig(t, got, want)
 		})
 	}

@@ -155,6 +155,9 @@ func (d *draft) checkTunnel() {
 	if d.BaseURL.Secure() && !d.has("acme-email") && (d.Listen.CertFile == "" || d.Listen.KeyFile == "") {
 		listen.fail(errors.New("base-url is HTTPS, so the tunnel needs its certificate in cert-file and key-file, or acme-email to get one"))
 	}
+	if len(t.Forwards) > 0 {
+		d.valueOf("wireguard-forward").warn("makes every device look like a local client to the host behind it, which must not trust a request for that")
+	}
 	taken := map[uint16]bool{d.BaseURL.Port(): true}
 	for _, f := range t.Forwards {
 		if taken[f.Port] && f.Port != 0 {

@@ -152,3 +152,28 @@ func followAcrossRestarts(t *testing.T, term terminal, server *installation) {
 	term.publish("feed", "four")
 	subscriber.expectPrinted("one", "two", "three", "four")
 }
+
+func TestASenderPublishesOnTheServerItself(t *testing.T) {
+	t.Parallel()
+	in := newClosedAppliance(t)
+	in.setenv("TACET_PUBLIC_DEVICE_ACCESS=true")
+	in.start()
+	said := outputOf(t, in.tacet("sender", "add", "cron", "--topics", "backups, disk-*"))
+	token := strings.Fields(said[strings.Index(said, "tk_"):])[0]
+	if !strings.Contains(said, "curl -H 'Authorization: Bearer "+token+"' -d 'Hello' '"+in.baseURL+"/backups'") || !strings.Contains(said, "public-access") {
+		t.Errorf("it printed\n%s", said)
+	}
+	in.run("publish", "--token", token, "disk-a", "full")
+	for line, want := range map[string]string{
+		"publish --token " + token + " news hello":                    "40301",
+		"publish backups hello":                                       "40301",
+		"subscribe --poll --token " + token + " disk-a":               "40301",
+		"publish --token " + token + " " + in.baseURL + "/backups hi": "public-access",
+		"sender add cron --topics news":                               "already exists",
+		"sender add other":                                            "--topics",
+	} {
+		if said, err := in.tacet(strings.Fields(line)...).CombinedOutput(); err == nil || !strings.Contains(string(said), want) {
+			t.Errorf("%s: %v: %s", line, err, said)
+		}
+	}
+}

@@ -2,8 +2,10 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"net/netip"
+	"strings"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
@@ -59,6 +61,21 @@ func (s *Server) identify(r *api.Request) error {
 	return nil
 }
 
+// onSocket marks the context of a request that came over the socket for commands.
+type onSocket struct{}
+
+// WithOperations returns what the socket for commands serves: the admin operations, and the API
+// as to a client that is inside. So "tacet publish" works on a server that outsiders cannot publish to.
+func (s *Server) WithOperations(operations http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/v1/admin/") {
+			operations.ServeHTTP(w, r)
+			return
+		}
+		s.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), onSocket{}, true)))
+	})
+}
+
 // A tunnelAddr is the local address of a connection that came through the tunnel.
 type tunnelAddr interface{ Peer() string }
 
@@ -67,6 +84,10 @@ type tunnelAddr interface{ Peer() string }
 func (s *Server) locate(r *api.Request) {
 	if addr, ok := r.Context().Value(http.LocalAddrContextKey).(tunnelAddr); ok {
 		r.Address, r.Device, r.Reach = peerAddress(r.Request), addr.Peer(), config.ReachAll
+		return
+	}
+	if r.Context().Value(onSocket{}) != nil {
+		r.Address, r.Reach = peerAddress(r.Request), config.ReachAll
 		return
 	}
 	proxy, private := s.config.Proxy, &s.config.Private

@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"time"
 )
 
 const maxConnectionsPerPeer = 256
@@ -99,6 +100,10 @@ type localAddr struct {
 	net.Addr
 	peer string
 }
+
+// MaxSilence is the longest that a stream may be quiet. A dozing phone sends only
+// answers, and a mobile network keeps its mapping open only for packets that it sends.
+func (localAddr) MaxSilence() time.Duration { return natKeepalive * time.Second }
 
 // Peer returns the peer's name.
 func (a localAddr) Peer() string { return a.peer }

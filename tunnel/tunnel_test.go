@@ -168,3 +168,14 @@ func TestDeadlinesFailAsOnAnyConnection(t *testing.T) {
 		t.Errorf("got %v and %v", readErr, writeErr)
 	}
 }
+
+func TestConnectionsAskForKeepalives(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, "192.0.2.1", "10.213.0.0")
+	must.Get(s.dial(s.ann, 80))
+	conn := must.Get(s.listener.Accept())
+	defer conn.Close()
+	if path, ok := conn.LocalAddr().(interface{ MaxSilence() time.Duration }); !ok || path.MaxSilence() != 25*time.Second {
+		t.Errorf("the local address %T does not ask streams for a keepalive every 25 seconds", conn.LocalAddr())
+	}
+}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -49,6 +50,8 @@ func localHost(cmd *cli.Command) (client.Host, error) {
 	settings, err := config.Load(cmd.Root()) // which does not take the client's --config for its own
 	switch {
 	case err != nil, settings.File == "" && variable("LISTEN_HTTP") == "":
+	case settings.Private.Public != config.ReachAll && daemon.Answers(context.Background(), settings): // loopback would count as outside
+		return client.UnixHost(daemon.AdminSocket(settings)), nil
 	case len(settings.Listen.HTTP) > 0:
 		return client.ParseHost("http://" + dialable(settings.Listen.HTTP[0]))
 	case settings.Listen.Unix != "":

@@ -28,7 +28,7 @@ func newRoot() *cli.Command {
 		Flags:   config.LogFlags(),
 		Commands: []*cli.Command{
 			serveCommand(), checkCommand(), importCommand(), migrateCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
-			deviceCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(), keyCommand(), auditCommand(),
+			deviceCommand(), senderCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(), keyCommand(), auditCommand(),
 			webPushCommand(), wakeCommand(), marmotCommand(), publishCommand(), subscribeCommand(),
 		},
 

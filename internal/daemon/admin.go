@@ -127,6 +127,6 @@ func (d *Daemon) openAdminSocket(access *acl.Manager, live *running) error {
 	if !d.settings.HasAccounts() {
 		access = nil
 	}
-	d.sites.Add(socket, admin.Handler(access, live))
+	d.sites.Add(socket, live.WithOperations(admin.Handler(access, live)))
 	return nil
 }

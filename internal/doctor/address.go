@@ -2,9 +2,7 @@ package doctor
 
 import (
 	"context"
-	"net"
 	"net/netip"
-	"slices"
 	"strings"
 )
 
@@ -56,27 +54,4 @@ func (e *exam) checkPrivateAddress() {
 	if len(e.addresses) > 0 {
 		e.passUnlessNoted(aboutHomeserver, "base-url has a public address, which Synapse and Tuwunel will call")
 	}
-}
-
-func (e *exam) checkTunnel(ctx context.Context) {
-	t := &e.Settings.Tunnel
-	if t.Listen == "" || len(e.addresses) == 0 {
-		return
-	}
-	if i := slices.IndexFunc(e.addresses, func(addr netip.Addr) bool { return addr != t.Address }); !slices.Contains(e.addresses, t.Address) {
-		e.note(aboutTunnel, Fault, "base-url resolves to %s, not to wireguard-address %s, so phones go round the tunnel", e.addresses[i], t.Address).
-			cure("make the two agree; a new wireguard-address needs new device files")
-	} else if i >= 0 {
-		e.note(aboutTunnel, Warning, "base-url also resolves to %s, by which a phone would go round the tunnel", e.addresses[i]).
-			cure("leave %s as the name's only DNS record", t.Address)
-	}
-	host, _, _ := net.SplitHostPort(t.Endpoint)
-	switch endpoints, err := e.resolve(ctx, host); {
-	case err != nil:
-		e.note(aboutTunnel, Fault, "wireguard-endpoint does not resolve: %v", err).cure("add a DNS record for %s, or correct the setting", host)
-	case slices.Contains(endpoints, t.Address):
-		e.note(aboutTunnel, Fault, "wireguard-endpoint leads to %s, which is in the devices' AllowedIPs, so under wg-quick the tunnel is routed into itself", t.Address).
-			cure("give wireguard-endpoint another address of this machine, such as its IPv6 one, or move base-url and wireguard-address to a private one")
-	}
-	e.passUnlessNoted(aboutTunnel, "base-url leads into the tunnel, and wireguard-endpoint lies outside it")
 }

@@ -126,7 +126,12 @@ func TestFindings(t *testing.T) {
 
 		{"private address", "", func(f *fixture) { f.dns[host] = []string{publicAddress, "::ffff:100.64.1.2", "fd00::1"} },
 			"warning homeserver: *100.64.1.2/32 to ip_range_whitelist*100.64.0.0/10 in ip_range_denylist\nwarning homeserver: *fd00::1/128*fc00::/7"},
-		{"endpoint loops", tunnel, func(f *fixture) { f.dns["vpn.example.com"] = f.dns[host] }, "fault wireguard: *AllowedIPs"},
+		{"one address", tunnel, func(f *fixture) { f.dns["vpn.example.com"] = f.dns[host] }, ""},
+		{"a tunnel for laptops", tunnel + " --public-device-access", func(f *fixture) {
+			f.dns[host], f.dns["vpn.example.com"] = []string{publicAddress, elsewhere}, []string{elsewhere}
+		}, ""},
+		{"forwarded ports", tunnel + " --wireguard-forward=8448:127.0.0.1:8448", func(f *fixture) { f.dns["vpn.example.com"] = f.dns[host] },
+			"warning wireguard: *as a local client"},
 		{"round the tunnel", tunnel, func(f *fixture) { f.dns[host] = []string{elsewhere} },
 			"fault wireguard: base-url resolves to 198.20.0.2, not to\nfault wireguard: wireguard-endpoint does not resolve"},
 		{"two ways", tunnel, func(f *fixture) {

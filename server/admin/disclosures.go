@@ -49,6 +49,7 @@ func disclosures(c *config.Config) []disclosure {
 		nostr    = "A Nostr relay"
 		browsers = "A browser's vendor, once its user turns notifications on"
 		mail     = "The mail relay"
+		linked   = "Whoever sees an invitation's link"
 		issuer   = "The certificate authority"
 	)
 	var (
@@ -110,6 +111,9 @@ func disclosures(c *config.Config) []disclosure {
 		{c.ACME.Email != "", keyed, learns, "The keys of the server's certificates, and of its account with the authority", "acme-email"},
 		{bridged, keyed, learns, "The capabilities of wake bindings, which wake a phone but do not show its token", "wake-gateways"},
 		{stored, keyed, spared, "The messages of a topic that they cannot name", ""},
+
+		{c.HasAccounts(), linked, learns, "The device's name, and whether its phone has connected. Until the link is used, they can use it", ""},
+		{c.HasAccounts(), linked, spared, "The device's token and tunnel key, once its owner has used the link", ""},
 
 		{c.HasAccounts() && !c.UnifiedPush.Ownership, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
 		{c.UnifiedPush.Ownership, accounts, spared, "The pushes of an endpoint that another account read first", "unifiedpush-ownership"},

@@ -35,7 +35,7 @@ var (
 	operations = []operation{
 		ListAudit, ListUsers, AddUser, SetHash, SetRole, RemoveUser, ReleaseEndpoints, SetRule, ResetRules, Explain, AddToken, RemoveToken,
 		ListTiers, AddTier, ReplaceTier, RemoveTier, SetTier, AddDevice, ListDevices, RemoveDevice, ReleaseDevice,
-		Invite, ListInvitations, WithdrawInvitation,
+		Invite, ListInvitations, WithdrawInvitation, AddSender,
 	}
 )
 

@@ -59,6 +59,9 @@ type Options[G Grant] struct {
 	Receives func(G, topic.Name) bool
 }
 
+// A forgetfulPath is the local address of a connection that needs keepalives sooner, as one in the tunnel does.
+type forgetfulPath interface{ MaxSilence() time.Duration }
+
 // A Hub owns the open streams.
 type Hub[G Grant] struct {
 	broker  *broker.Broker
@@ -87,6 +90,9 @@ func (h *Hub[G]) Serve(w http.ResponseWriter, r *http.Request, req Request[G]) e
 		return h.poll(w, r, req)
 	}
 	s := &stream[G]{hub: h, grant: req.Grant, confirm: req.Confirm, pumping: true}
+	if path, ok := r.Context().Value(http.LocalAddrContextKey).(forgetfulPath); ok {
+		s.maxSilence = path.MaxSilence()
+	}
 	subscription, replay, err := h.broker.Subscribe(r.Context(), req.Query, s)
 	if err != nil {
 		return err

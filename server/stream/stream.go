@@ -22,6 +22,7 @@ type stream[G Grant] struct {
 	grant        G
 	subscription *broker.Subscription
 	confirm      func(broker.Seq) // nil unless every live message is to be confirmed
+	maxSilence   time.Duration    // 0 unless its path has a limit
 	wire
 
 	nextReady    *stream[G] // the ready queue's
@@ -179,10 +180,14 @@ func (s *stream[G]) putOffKeepalive(now time.Time) {
 }
 
 func (s *stream[G]) interval() time.Duration {
+	interval := s.hub.options.Keepalive
 	if s.format == WebSocket {
-		return s.hub.options.WebSocketKeepalive
+		interval = s.hub.options.WebSocketKeepalive
 	}
-	return s.hub.options.Keepalive
+	if s.maxSilence > 0 {
+		return min(interval, s.maxSilence)
+	}
+	return interval
 }
 
 func (s *stream[G]) pongDue(pingSent time.Time) time.Time {

@@ -72,6 +72,9 @@ func newFixture(t *testing.T) *fixture {
 
 func (f *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	req := Request[*grant]{Query: broker.Query{Topics: []topic.Name{"a"}}, Grant: &f.grant, Poll: r.FormValue("poll") != ""}
+	if r.FormValue("tunnel") != "" {
+		r = r.WithContext(context.WithValue(r.Context(), http.LocalAddrContextKey, tunnelPath{}))
+	}
 	if r.URL.Path == "/ws" {
 		req.Format = WebSocket
 	}
@@ -210,6 +213,22 @@ func TestKeepalivesFillOnlySilence(t *testing.T) {
 		resumed.expect("open")
 		if got := resumed.expect("message").Message; got != "after the mark" {
 			t.Errorf("resumed with %q", got)
+		}
+	})
+}
+
+type tunnelPath struct{}
+
+func (tunnelPath) MaxSilence() time.Duration { return 25 * time.Second }
+
+func TestKeepalivesComeSoonerInTheTunnel(t *testing.T) {
+	inVirtualTime(t, func(t *testing.T, f *fixture) {
+		c := f.get("/json?tunnel=1", "HTTP/1.1")
+		c.expect("open")
+		c.expect("keepalive")
+		last := time.Now()
+		if c.expect("keepalive"); time.Since(last) != 25*time.Second {
+			t.Errorf("a keepalive after %s", time.Since(last))
 		}
 	})
 }

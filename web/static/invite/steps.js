@@ -34,7 +34,11 @@ const android = login => [
   step('Install ntfy',
     p('Get the app *ntfy* from F-Droid or Google Play. It receives notifications for your other apps.'),
     list('Open it, and allow notifications.', 'On the banner about the battery, tap *Fix now* and allow it.'),
-    caution('Do not open your chat app yet. Its turn comes below.')),
+    caution('Do not open your chat app yet. Its turn comes below.'),
+    more('I use Sunup, not ntfy',
+      login.profile && p('Install Sunup, and then do the WireGuard step first.'),
+      p('Paste this into Sunup as its server’s address, and keep it to yourself. Then choose Sunup in your chat app. The ticks below are only for ntfy.'),
+      copyable('Sunup', autopush(login)))),
   ownVPN(login),
   login.profile && tunnel(login),
   login.again && step('Remove the old login',
@@ -58,11 +62,7 @@ const android = login => [
     tick('registered'),
     more('It does not tick', p('If the chat app’s line in ntfy shows *ntfy.sh*, remove that line. Wait a minute, and open the chat app again.'))),
   step('Delete the downloads',
-    p('Open your *Files* app, and delete what you downloaded here.'),
-    more('I use Sunup, not ntfy',
-      p('Paste this into Sunup as its server’s address. Keep it to yourself. Sunup shows no welcome message.'),
-      login.profile && p('If you install Sunup after WireGuard, switch the tunnel off and on.'),
-      copyable('Sunup', autopush(login)))),
+    p('Open your *Files* app, and delete what you downloaded here.')),
 ];
 
 const iPhone = login => [
