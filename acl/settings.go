@@ -33,6 +33,7 @@ type Subscription struct {
 	BaseURL     string     `json:"base_url"`
 	Topic       topic.Name `json:"topic"`
 	DisplayName *string    `json:"display_name"`
+	Read        string     `json:"read,omitempty"` // the inbox's read marks, which only it interprets
 }
 
 // ChangeSettings lets change modify a copy of a user's settings. What their
@@ -64,7 +65,7 @@ func (s *Settings) size() int {
 		n += length(s.Notification.Sound)
 	}
 	for _, sub := range s.Subscriptions {
-		n += len(sub.BaseURL) + len(sub.Topic) + length(sub.DisplayName)
+		n += len(sub.BaseURL) + len(sub.Topic) + length(sub.DisplayName) + len(sub.Read)
 	}
 	return n
 }

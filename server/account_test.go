@@ -183,6 +183,25 @@ func TestSettingsAreKeptAndAnnounced(t *testing.T) {
 	last.expect(40990)
 }
 
+func TestSubscriptionsAreMergedWithTheirReadMarks(t *testing.T) {
+	t.Parallel()
+	alice := newAppliance(t).as("alice")
+	alice.expectCodes(
+		`200 PATCH /v1/account/settings {"subscriptions":[{"topic":"a","display_name":"A","read":"1"},{"topic":"b","read":"2"}]}`,
+		`200 PATCH /v1/account/settings {"subscriptions":[{"topic":"a","read":"3"},{"topic":"b"}]}`,
+		`200 PATCH /v1/account/subscription {"topic":"b","display_name":"B"}`,
+	)
+	subscriptions, _ := json.Marshal(alice.account().Subscriptions)
+	equal(t, "subscriptions", string(subscriptions),
+		`[{"base_url":"","topic":"a","display_name":"A","read":"3"},{"base_url":"","topic":"b","display_name":"B","read":"2"}]`)
+
+	var last reply
+	for i := range 9 {
+		last = alice.call(fmt.Sprintf(`PATCH /v1/account/settings {"subscriptions":[{"topic":"%d","read":"%s"}]}`, i, strings.Repeat("x", 30000)))
+	}
+	last.expect(40990)
+}
+
 func TestReservations(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t, "auth-default-access=read-write", "enable-reservations=true")

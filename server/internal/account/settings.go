@@ -17,8 +17,9 @@ var (
 )
 
 type settingsChange struct {
-	Language     *string           `json:"language"`
-	Notification *acl.Notification `json:"notification"`
+	Language      *string            `json:"language"`
+	Notification  *acl.Notification  `json:"notification"`
+	Subscriptions []acl.Subscription `json:"subscriptions"`
 }
 
 // changeSettings leaves alone what the body leaves out.
@@ -33,8 +34,22 @@ func (h *Handlers) changeSettings(r *api.Request, body settingsChange) error {
 				DeleteAfter: cmp.Or(given.DeleteAfter, old.DeleteAfter),
 			}
 		}
+		for _, sub := range body.Subscriptions {
+			mergeSubscription(settings, sub)
+		}
 		return nil
 	}))
+}
+
+// mergeSubscription adds a subscription, or changes those of its fields that are given.
+func mergeSubscription(settings *acl.Settings, sub acl.Subscription) {
+	i := settings.Index(sub)
+	if i < 0 {
+		settings.Subscriptions = append(settings.Subscriptions, sub)
+		return
+	}
+	old := &settings.Subscriptions[i]
+	old.DisplayName, old.Read = cmp.Or(sub.DisplayName, old.DisplayName), cmp.Or(sub.Read, old.Read)
 }
 
 func addSubscription(settings *acl.Settings, sub acl.Subscription) error {
@@ -50,7 +65,7 @@ func renameSubscription(settings *acl.Settings, sub acl.Subscription) error {
 	if i < 0 {
 		return api.ErrNotFound
 	}
-	settings.Subscriptions[i] = sub
+	settings.Subscriptions[i].DisplayName = sub.DisplayName
 	return nil
 }
 

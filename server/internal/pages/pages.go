@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/emoji"
@@ -104,7 +105,9 @@ func (p pages) webConfig() webConfig {
 	return c
 }
 
+// showConfig answers with ntfy's fields. The one more thing that the inbox needs is a header.
 func (p pages) showConfig(r *api.Request) error {
+	r.Writer.Header().Set("X-Message-Size-Limit", strconv.FormatInt(p.config.MessageSizeLimit, 10))
 	r.Writer.Header().Set("Cache-Control", "no-cache")
 	return api.ReplyJSON(r, p.webConfig())
 }
