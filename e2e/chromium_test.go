@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/css"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -45,6 +46,15 @@ func startChromium(t *testing.T) chromium {
 	return chromium{browser}
 }
 
+// apart returns a browser that shares no storage with this one, but its process.
+func (c chromium) apart(t *testing.T) chromium {
+	t.Helper()
+	ctx, cancel := chromedp.NewContext(c.ctx, chromedp.WithNewBrowserContext(), chromedp.WithNewWindow(true))
+	t.Cleanup(cancel)
+	must.Succeed(t, chromedp.Do(ctx))
+	return chromium{ctx}
+}
+
 // tabHelpers find things as a person does: by their words, and in the topmost dialog.
 const tabHelpers = `{
 	const within = () => [...document.querySelectorAll('dialog[open]')].at(-1) ?? document;
@@ -52,13 +62,15 @@ const tabHelpers = `{
 	window.control = name => named('button, a', name, e => e.ariaLabel ?? (e.querySelector('span') ?? e).textContent);
 	window.box = name => named('.field, .copyable', name, e => e.firstChild.textContent)?.querySelector('input, textarea, select, code')
 		?? named('input', name, e => e.ariaLabel ?? e.parentNode.textContent);
+	addEventListener('click', ({x, y}) => window.lastPress = {x, y, time: performance.now()}, true);
 	window.texts = selector => [...document.querySelectorAll(selector)].map(e => e.textContent).join('|');
 }`
 
 // A tab is one window. An uncaught exception or a breach of the page's policy fails its test.
 type tab struct {
-	t   *testing.T
-	ctx context.Context
+	t     *testing.T
+	ctx   context.Context
+	touch bool // it is pressed by a finger
 }
 
 func newTab(t *testing.T, browser chromium) tab {
@@ -74,11 +86,21 @@ func newTab(t *testing.T, browser chromium) tab {
 		}
 	}()
 	t.Cleanup(func() { cancel(); <-done })
-	b := tab{t, ctx}
+	b := tab{t: t, ctx: ctx}
 	b.do(chromedp.EmulateViewport(1100, 800))
 	devTools(b, network.Disable, cdp.Empty{}) // nothing reads the events of these two, which are many
 	devTools(b, css.Disable, cdp.Empty{})
 	b.prepare(tabHelpers)
+	return b
+}
+
+// newPhoneTab is as narrow as a phone, and has a touch screen.
+func newPhoneTab(t *testing.T, browser chromium) tab {
+	t.Helper()
+	b := newTab(t, browser)
+	b.touch = true
+	devTools(b, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{Width: 390, Height: 800, DeviceScaleFactor: 1, Mobile: true})
+	devTools(b, emulation.SetTouchEmulationEnabled, emulation.SetTouchEmulationEnabledParams{Enabled: true})
 	return b
 }
 
@@ -156,16 +178,35 @@ func (b tab) see(text string) {
 	b.expect(fmt.Sprintf(`document.body.innerText.includes(%q)`, text), "true")
 }
 
-// press clicks with the mouse, once nothing covers the element.
-func (b tab) press(element string) {
+// locate returns the middle of an element, once nothing covers it and a tap there would not be the second of a double tap.
+func (b tab) locate(element string) (x, y float64) {
 	b.t.Helper()
 	var at [2]float64
 	must.Succeed(b.t, json.Unmarshal([]byte(b.read(`(e => {
 		e.scrollIntoView({block: 'center'});
-		const {x, y, width, height} = e.getBoundingClientRect(), at = [x + width / 2, y + height / 2];
+		const {x, y, width, height} = e.getBoundingClientRect(), at = [x + width / 2, y + height / 2], last = window.lastPress;
+		if (navigator.maxTouchPoints && last && performance.now() - last.time < 450 && Math.hypot(at[0] - last.x, at[1] - last.y) < 40) return '';
 		return e.contains(document.elementFromPoint(...at)) ? JSON.stringify(at) : '';
 	})(`+element+`)`)), &at))
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	return at[0], at[1]
+}
+
+func (b tab) press(element string) { b.t.Helper(); b.pressAt(b.locate(element)) }
+
+func (b tab) pressAt(x, y float64) {
+	b.t.Helper()
+	if b.touch {
+		b.tapAt(x, y, time.Now())
+	} else {
+		b.do(chromedp.MouseClickXY(x, y))
+	}
+}
+
+func (b tab) tapAt(x, y float64, when time.Time) {
+	b.t.Helper()
+	at := input.TimeSinceEpoch(float64(when.UnixMicro()) / 1e6)
+	devTools(b, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: x, Y: y}}, Timestamp: at})
+	devTools(b, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}, Timestamp: at})
 }
 
 func (b tab) click(name string) { b.t.Helper(); b.press(fmt.Sprintf("control(%q)", name)) }
@@ -179,6 +220,12 @@ func (b tab) fill(pairs ...string) {
 	}
 }
 
+// choose picks an option of a list by its text.
+func (b tab) choose(label, option string) {
+	b.t.Helper()
+	b.read(fmt.Sprintf(`(e => (e.value = [...e.options].find(o => o.text === %q).value, e.dispatchEvent(new Event('change', {bubbles: true}))))(box(%q))`, option, label))
+}
+
 // submit fills a form and presses Enter in its last field.
 func (b tab) submit(pairs ...string) {
 	b.t.Helper()
@@ -187,3 +234,25 @@ func (b tab) submit(pairs ...string) {
 }
 
 func (b tab) expectNoDialog() { b.t.Helper(); b.expect(`texts('dialog')`, "") }
+
+// virtualTime lets skip move a page's clock forward, and run the timers that are then due.
+const virtualTime = `{
+	const [now, set, clear, repeat] = [Date.now, setTimeout, clearTimeout, setInterval], timers = new Map(), repeated = [];
+	let skipped = 0;
+	Date.now = () => now() + skipped;
+	window.clearTimeout = id => (timers.delete(id), clear(id));
+	window.setTimeout = (act, wait = 0) => {
+		const run = () => (clearTimeout(id), act()), id = set(run, wait);
+		return timers.set(id, {run, due: Date.now() + wait}), id;
+	};
+	window.setInterval = (act, wait) => (repeated.push(act), repeat(act, wait));
+	window.skip = milliseconds => {
+		skipped += milliseconds;
+		for (const [id, {run, due}] of [...timers]) if (due <= Date.now() && timers.has(id)) run();
+		repeated.forEach(act => act());
+		return true;
+	};
+}`
+
+// skip needs a tab that was prepared with virtualTime.
+func (b tab) skip(d time.Duration) { b.t.Helper(); b.read(fmt.Sprintf("skip(%d)", d.Milliseconds())) }

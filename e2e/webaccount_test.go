@@ -79,13 +79,25 @@ func testInboxAccountAndPush(t *testing.T, browser chromium) {
 	b.expect(shown, "")
 	worker.deliver(`{"message":{"id":"b","time":1,"topic":"news","message":"there","click":"https://example.org/a"}}`)
 	worker.clickNotification("open https://example.org/a")
+
+	// A muted topic is not pushed, so the next push is of the other one.
+	b.click("news")
+	b.read(`(fetch => window.fetch = (path, options) => fetch(path, options).finally(() => window.registered ||= path === '/v1/webpush'))(fetch)`)
+	b.option("Mute")
+	b.expect(`window.registered`, "true")
+	in.post("/news", "muted", ann)
+	in.post("/news2", "heard", ann)
+	if pushed := service.receive(app); !strings.Contains(pushed, "heard") {
+		t.Errorf("the next push is %s", pushed)
+	}
 	b.openSettings()
 
 	in.post("/news", "kept in the browser", ann)
-	b.expect(`localStorage['tacet.inbox'].includes('kept in the browser')`, "true")
+	b.expect(storedTexts+`.then(texts => texts.includes('kept in the browser'))`, "true")
 	b.click("Log out")
 	b.read(`control('Log in')`)
 	in.expectBrowsers(0)
+	b.expect(storedTexts, "")
 	b.expect(`/news|tk_/.test(JSON.stringify(localStorage)) + ' ' + sessionStorage.subscribed`, "false undefined")
 	if account := in.request(http.MethodGet, "/v1/account", "", ann); strings.Contains(string(account), "tk_") {
 		t.Errorf("a token has outlived the logout: %s", account)
@@ -95,7 +107,7 @@ func testInboxAccountAndPush(t *testing.T, browser chromium) {
 // openSettings waits for the two parts that come late, and would move a button from under the mouse.
 func (b tab) openSettings() {
 	b.t.Helper()
-	b.click("Settings")
+	b.goTo("Settings")
 	b.see("Background notifications")
 	b.expect(`texts('.rows .badge')`, "this browser")
 }

@@ -13,4 +13,6 @@ func TestWebInboxInFirefox(t *testing.T) {
 	f.expect(texts, "stored")
 	in.post("/alerts", "live")
 	f.expect(texts, "live|stored")
+	f.expect(`document.querySelector('.filter button').click()`, "")
+	f.expect(storedTexts+`.then(texts => texts.sort())`, "live,stored")
 }

@@ -73,8 +73,11 @@ func testInboxMarkup(t *testing.T, browser chromium) {
 	b.expect(`document.querySelector('iframe:not([hidden])').offsetHeight`, "320")
 	expectRequest(1, "GET /chart.png")
 	b.click("Open the door")
-	b.see("Sent to 127.0.0.1")
+	b.see("got the request, but hides its answer")
 	expectRequest(2, "POST /door")
+	b.click("Enlarge chart")
+	b.expect(`document.querySelector('dialog iframe').offsetHeight > 600`, "true")
+	b.click("Close")
 
 	b.read(`delete Navigator.prototype.clipboard`) // as without HTTPS
 	b.press(`[...document.querySelectorAll('.line button:enabled')].find(e => e.textContent.startsWith('<img'))`)

@@ -15,6 +15,8 @@ func TestWebPages(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, chromium){
 		"inbox": testInbox, "markup": testInboxMarkup, "account": testInboxAccountAndPush, "console": testConsole,
 		"invitations": testInvitations,
+		"keeping": testInboxKeeping, "following": testInboxFollowsTheAccount, "touch": testInboxByTouch,
+		"publishing": testInboxPublishing, "trouble": testInboxInTrouble, "logins": testInboxLogins,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -57,7 +57,7 @@ func (b tab) serviceWorker(origin string) webWorker {
 	ctx, cancel := chromedp.NewContext(b.ctx, chromedp.WithTargetID(targets[i].TargetID), chromedp.WithDetachOnCancel())
 	b.t.Cleanup(cancel)
 	must.Succeed(b.t, chromedp.Do(ctx))
-	return webWorker{tab{b.t, ctx}, b, origin, b.findRegistration(origin)}
+	return webWorker{tab{t: b.t, ctx: ctx}, b, origin, b.findRegistration(origin)}
 }
 
 // findRegistration works once for a tab, which is told of the existing ones only when it first asks.

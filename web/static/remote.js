@@ -11,8 +11,9 @@ async function show({ image: src, name: alt }) {
 }
 
 // A simple request needs no consent from its host, but then its answer is hidden.
-async function call({ url, method = 'POST', headers, body }) {
-  const simple = !headers && ['GET', 'HEAD', 'POST'].includes(method);
+// The inbox's own server always consents, and so is readable.
+async function call({ url, method = 'POST', headers, body, readable }) {
+  const simple = !readable && !headers && ['GET', 'HEAD', 'POST'].includes(method);
   const { status } = await fetch(url, { method, headers, body, mode: simple ? 'no-cors' : 'cors', credentials: 'omit', cache: 'no-store' });
   return { status };
 }

@@ -2,7 +2,10 @@
 // server puts `files` in front: their paths, each with its version.
 
 const page = '/static/inbox/index.html';
+const patience = 5000;
 const root = new URLSearchParams(location.search).get('root');
+
+let gaveUp = 0; // when the server last failed to answer in time
 
 const isInbox = ({ origin, pathname }) => origin === location.origin && (pathname === root || /^\/[-\w]*$/.test(pathname));
 
@@ -17,10 +20,14 @@ addEventListener('install', event => event.waitUntil(keepFiles()));
 addEventListener('activate', event => event.waitUntil(clients.claim()));
 
 // The server comes first, so that a page never mixes two versions. A proxy answers for one that is down.
+// Once it has kept the page waiting, the page's other files do not wait again.
 async function fetchOrKept(request, path) {
-  const response = await fetch(request).catch(() => Response.error());
-  const failed = response.type === 'error' || response.status >= 502;
-  return failed && await caches.match(path) || response;
+  const answer = fetch(request).catch(() => Response.error());
+  const hung = request.mode !== 'navigate' && Date.now() - gaveUp < patience;
+  const response = hung ? null : await Promise.race([answer, new Promise(resolve => setTimeout(resolve, patience))]);
+  if (!hung) gaveUp = response ? 0 : Date.now();
+  const failed = !response || response.type === 'error' || response.status >= 502;
+  return failed && await caches.match(path) || answer;
 }
 
 addEventListener('fetch', event => {

@@ -6,11 +6,14 @@ import { el, fill, say } from '../shared/dom.js';
 import { moment, size } from '../shared/format.js';
 import { focusTitle, toast } from '../shared/frame.js';
 import { icon } from '../shared/icons.js';
+import { read } from './account.js';
 import { outLink, parseLink, parseWebLink, remoteImage, remoteRequest } from './elsewhere.js';
 import { emojiOf } from './emoji.js';
+import { enlargeable } from './enlarge.js';
 import { markdown, plain } from './markdown.js';
+import { removeWithUndo } from './removal.js';
 import { link } from './router.js';
-import { discard, markRead, state } from './state.js';
+import { nameOf } from './state.js';
 
 export const priorities = [['5', 'Urgent'], ['4', 'High'], ['3', 'Normal'], ['2', 'Low'], ['1', 'Lowest']];
 
@@ -29,12 +32,13 @@ function attachmentOf({ attachment: a }) {
   const label = detail => [icon('file'), el('span', {}, a.name), el('small', {}, detail)];
   if (!a.expires) return [null, outLink('a.button', url, label(url.host)), isImage(a) && remoteImage(url, 'image')];
   if (a.expires * 1000 < Date.now()) return [null, el('button', { disabled: true }, label('expired'))];
-  const preview = isImage(a) && el('img.preview', { src: url.pathname, alt: a.name, loading: 'lazy', onerror: () => preview.remove() });
+  const image = more => el('img.preview', { src: url.pathname, alt: a.name, ...more });
+  const preview = isImage(a) && enlargeable(image({ loading: 'lazy', onerror: () => preview.remove() }), a.name, image);
   return [preview, el('a.button', { href: url.pathname, download: a.name }, label(size(a.size ?? 0)))];
 }
 
 function actionOf(m, action) {
-  const done = () => action.clear && markRead(state.messages.filter(other => other.id === m.id));
+  const done = () => action.clear && read([m]);
   const label = el('span', {}, action.label);
   const url = (action.action === 'view' ? parseLink : parseWebLink)(action.url);
   if (action.action === 'copy') return button(label, () => copy(action.value).then(done));
@@ -47,7 +51,8 @@ function actionOf(m, action) {
   return button(label, async () => {
     const status = await remoteRequest(url, action);
     if (status >= 400) throw new Error(`${url.host} answered ${status}`);
-    toast(`Sent to ${url.host}`);
+    if (!status) return toast(`${url.host} got the request, but hides its answer, so it may have failed`);
+    toast(`Done: ${url.host} answered ${status}`);
     done();
   }, { title: `${action.method ?? 'POST'} ${url}` });
 }
@@ -57,6 +62,7 @@ export function newCard(m, showTopic) {
   const { priority = 3, tags = [] } = m;
   const date = new Date(m.time * 1000);
   const time = el('time', { datetime: date.toISOString(), title: date.toLocaleString() });
+  const source = showTopic && link('a', `/${m.topic}`);
   const emojis = el('span.emoji');
   const plainTags = el('div.line');
   const text = el('div.text', { dir: 'auto' }, textOf(m));
@@ -68,7 +74,7 @@ export function newCard(m, showTopic) {
 
   const node = el(`article.card${priority === 5 ? '.urgent' : priority < 3 ? '.low' : ''}`, {},
     el('header', {},
-      el('span.dot', { role: 'img', 'aria-label': 'Unread' }), showTopic && link('a', `/${m.topic}`, m.topic), time,
+      el('span.dot', { role: 'img', 'aria-label': 'Unread' }), source, time,
       priority !== 3 && el(`span.badge${tone}`, {}, new Map(priorities).get(`${priority}`), el('span.unseen', {}, ' priority'))),
     title, text, preview, plainTags,
     el('div.line', {},
@@ -79,11 +85,12 @@ export function newCard(m, showTopic) {
       const neighbour = node.nextElementSibling ?? node.previousElementSibling;
       if (neighbour) neighbour.lastElementChild.focus();
       else focusTitle();
-      discard(other => other.id === m.id);
+      removeWithUndo([m]);
     }));
 
   function update(unread) {
     node.classList.toggle('unread', unread);
+    if (source) say(source, nameOf(m.topic));
     say(time, moment(date));
     say(emojis, tags.map(emojiOf).join(''));
     const words = tags.filter(tag => emojiOf(tag) === '');

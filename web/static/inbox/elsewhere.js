@@ -3,6 +3,7 @@
 import { button } from '../shared/buttons.js';
 import { el } from '../shared/dom.js';
 import { icon } from '../shared/icons.js';
+import { enlargeable } from './enlarge.js';
 
 const patience = 30_000;
 
@@ -27,7 +28,7 @@ function inFrame(frame, order) {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data));
     frame.addEventListener('load', () => frame.contentWindow.postMessage(order, '*', [port2]), { once: true });
-    setTimeout(() => reject(new Error('The other host did not answer')), patience);
+    setTimeout(() => reject(new Error(`The other host did not answer${order.image ? '' : ', but may still do what was asked'}`)), patience);
   });
 }
 
@@ -37,14 +38,19 @@ export function remoteImage(url, name) {
   return button([icon('image'), el('span', {}, `Load ${name}`), el('small', {}, url.host)], async control => {
     const frame = newFrame(name);
     const loaded = inFrame(frame, { image: url.href, name });
-    control.after(frame);
+    const holder = enlargeable(frame, name, () => {
+      const large = Object.assign(newFrame(name), { hidden: false });
+      inFrame(large, { image: url.href, name }).catch(error => large.replaceWith(error.message));
+      return large;
+    });
+    control.after(holder);
     try {
       const { width, height } = await loaded;
       Object.assign(frame.style, { width: `${Math.min(width, 320 * width / height)}px`, aspectRatio: width / height });
       frame.hidden = false;
       control.remove();
     } catch (error) {
-      frame.remove();
+      holder.remove();
       throw error;
     }
   }, { title: `${url.host} will see your address` });
@@ -53,7 +59,7 @@ export function remoteImage(url, name) {
 // remoteRequest returns the status, or 0 where the browser may not see it.
 export async function remoteRequest(url, { method, headers, body }) {
   const frame = newFrame('Request');
-  const answered = inFrame(frame, { url: url.href, method, headers, body });
+  const answered = inFrame(frame, { url: url.href, method, headers, body, readable: url.origin === location.origin });
   document.body.append(frame);
   return (await answered.finally(() => frame.remove())).status;
 }

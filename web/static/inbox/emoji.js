@@ -1,12 +1,13 @@
 // Asks the server which tags are emojis, and remembers.
 
 import { ask } from '../shared/http.js';
+import { keep, patience, recall } from './session.js';
 import { changed, state } from './state.js';
 
 const maxAtOnce = 200;
 const maxRemembered = 2000;
 
-const known = new Map(state.emojis);
+const known = new Map(recall('emojis'));
 const asked = new Set();
 let asking = false;
 
@@ -24,9 +25,9 @@ async function lookUp() {
   const tags = [...asked];
   asked.clear();
   try {
-    const found = new Map(Object.entries(await ask('GET', '/v1/emoji', { headers: { 'X-Tags': tags.join() } })));
+    const found = new Map(Object.entries(await ask('GET', '/v1/emoji', { headers: { 'X-Tags': tags.join() }, patience })));
     for (const tag of tags) known.set(tag, found.get(tag) ?? '');
-    state.emojis = [...known].slice(-maxRemembered);
+    keep('emojis', [...known].slice(-maxRemembered));
     changed();
   } catch {
     // The next change asks again.

@@ -1,16 +1,22 @@
 // The inbox: shows the view that the path names, and keeps it up to date.
 
 import { el, say } from '../shared/dom.js';
-import { arrive, brand, frame, mount, show } from '../shared/frame.js';
+import { arrive, brand, mount, show } from '../shared/frame.js';
+import { followAccount } from './account.js';
+import { drawBanner } from './banner.js';
 import { config, loadConfig } from './config.js';
 import { feedView } from './feed.js';
-import { leave, loginView, signUpView } from './login.js';
+import { loginEnded, loginView, signUpView } from './login.js';
+import { unreadIn } from './messages.js';
 import { drawNavigation } from './navigation.js';
+import { resumeDraft } from './publish.js';
 import { followTopics, withdraw } from './push.js';
+import { startSaving } from './saving.js';
 import { login, renewLogin } from './session.js';
 import { settingsView } from './settings.js';
-import { state, unreadIn, watch } from './state.js';
-import { isResting, startStream } from './stream.js';
+import { chimeFor } from './sound.js';
+import { nameOf, state, watch } from './state.js';
+import { startStream } from './stream.js';
 import { shareWithOtherTabs } from './tabs.js';
 import { isTopic, visit } from './topics.js';
 import { startWorker } from './worker.js';
@@ -39,16 +45,23 @@ function open() {
 function draw() {
   view.update?.();
   drawNavigation();
-  say(frame.banner, state.connection === 'offline' ? 'Offline. What you miss arrives when the server is back in reach.' : '');
+  drawBanner();
   document.body.dataset.connection = state.connection;
-  const unread = isResting() ? 0 : unreadIn(); // the tab with the stream has the true count
+  const unread = unreadIn();
   document.title = unread ? `(${unread}) tacet` : 'tacet'; // a topic here would go into the history's titles
 }
 
-await loadConfig().catch(() => {}); // offline, the last one serves
+function announce(m) {
+  if (state.muted.includes(m.topic)) return;
+  say(arrivals, `New in ${nameOf(m.topic)}: ${(m.title ?? m.message ?? '').slice(0, 200)}`);
+  chimeFor(m);
+}
+
+await Promise.all([startSaving(), loadConfig().catch(() => {})]); // offline, the last config serves
 mount('Topics', brand());
 document.body.append(arrivals);
 startWorker();
+watch(followAccount);
 watch(draw);
 watch(followTopics);
 open();
@@ -66,11 +79,8 @@ addEventListener('keydown', event => {
 });
 
 if (!mustLogIn()) {
-  startStream({
-    arrived: m => say(arrivals, `New in ${m.topic}: ${(m.title ?? m.message ?? '').slice(0, 200)}`),
-    withdrawn: withdraw,
-    loggedOut: () => leave('/login'),
-  });
+  startStream({ arrived: announce, withdrawn: withdraw, loggedOut: loginEnded });
+  resumeDraft();
   shareWithOtherTabs();
   renewLogin().catch(() => {}); // the next visit tries again
 }

@@ -3,8 +3,9 @@
 import { toast } from '../shared/frame.js';
 import { ask } from '../shared/http.js';
 import { config } from './config.js';
-import { api } from './session.js';
-import { sequenceOf, state } from './state.js';
+import { sequenceOf } from './messages.js';
+import { api, patience } from './session.js';
+import { state } from './state.js';
 import { registration } from './worker.js';
 
 export const maxTopics = 50;
@@ -14,7 +15,7 @@ let registered = ''; // the topics that the server has for this browser
 const serverKey = () => Uint8Array.from(atob(config.web_push_public_key.replace(/-/g, '+').replace(/_/g, '/')), c => c.charCodeAt(0));
 
 // One topic that may not be read would fail the whole list.
-const topics = () => state.topics.filter(topic => state.caughtUp.includes(topic)).slice(0, maxTopics);
+const topics = () => state.topics.filter(topic => state.caughtUp.includes(topic) && !state.muted.includes(topic)).slice(0, maxTopics);
 
 const anySubscription = async () => (await registration)?.pushManager?.getSubscription();
 
@@ -59,12 +60,12 @@ export async function turnOff() {
   if (!found) return;
   const { endpoint, keys } = found.toJSON();
   await found.unsubscribe();
-  await ask('DELETE', '/v1/webpush', { json: { endpoint, auth: keys.auth } }).catch(() => {}); // the push service will tell it
+  await ask('DELETE', '/v1/webpush', { json: { endpoint, auth: keys.auth }, patience }).catch(() => {}); // the push service will tell it
 }
 
 // followTopics also renews the subscription, once for each visit.
 export async function followTopics() {
-  if (state.connection === 'offline') registered = null;
+  if (state.trouble) registered = null;
   if (state.connection !== 'live' || registered === topics().join()) return;
   registered = topics().join();
   const found = await subscription();

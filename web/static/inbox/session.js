@@ -1,6 +1,9 @@
 // Who is logged in, and what this browser keeps for them.
 
-import { ask, basic, isDenial, Refusal, send, wrongLogin } from '../shared/http.js';
+import { basic, isDenial, Refusal, send, wrongLogin } from '../shared/http.js';
+import { loginLabel } from './label.js';
+
+export const patience = 15_000;
 
 const dayInSeconds = 86400;
 const loginKey = 'tacet.login';
@@ -18,7 +21,7 @@ function read(key) {
 
 export const login = read(loginKey);
 
-const stillLoggedIn = () => read(loginKey)?.token === login?.token;
+export const stillLoggedIn = () => read(loginKey)?.token === login?.token;
 
 export const recall = name => read(`tacet.${name}`);
 
@@ -32,22 +35,25 @@ export function keep(name, value) {
   }
 }
 
-export const request = (method, path, options) => send(method, path, { ...options, authorization: login && `Bearer ${login.token}` });
+export const authorization = login && `Bearer ${login.token}`;
 
-export const api = async (method, path, json, headers) => (await request(method, path, { json, headers })).json();
+export const request = (method, path, options) => send(method, path, { authorization, patience, ...options });
 
-export async function logIn(user, password) {
-  const { token, expires } = await ask('POST', '/v1/account/token', {
-    authorization: basic(user, password), json: { label: 'inbox', expires: nextExpiry() },
-  }).catch(error => {
+export const api = async (method, path, json, options) => (await request(method, path, { json, ...options })).json();
+
+export async function logIn(user, password, signal) {
+  const json = { label: loginLabel(), expires: nextExpiry() };
+  const { token, expires } = await api('POST', '/v1/account/token', json, { authorization: basic(user, password), signal }).catch(error => {
     if (error.status === 404) throw new Refusal('This server has no accounts');
     if (isDenial(error)) throw new Refusal('This login is for a device or a script, and cannot open the inbox');
     wrongLogin(error);
   });
-  const { username } = await ask('GET', '/v1/account', { authorization: `Bearer ${token}` });
-  forget();
-  localStorage.setItem(loginKey, JSON.stringify({ user: username, token, expires }));
+  const { username } = await api('GET', '/v1/account', undefined, { authorization: `Bearer ${token}`, signal });
+  return { user: username, token, expires, label: json.label };
 }
+
+// becomeUser is the last that a page without a login may keep.
+export const becomeUser = made => localStorage.setItem(loginKey, JSON.stringify(made));
 
 export async function renewLogin() {
   const expires = nextExpiry();
@@ -58,7 +64,7 @@ export async function renewLogin() {
 
 export function forget() {
   for (const key of Object.keys(localStorage)) {
-    if (key.startsWith('tacet.')) localStorage.removeItem(key);
+    if (key.startsWith('tacet.') && key !== 'tacet.config') localStorage.removeItem(key);
   }
 }
 

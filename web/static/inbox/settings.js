@@ -1,4 +1,4 @@
-// The view of notifications, tokens and the password.
+// The view of the sound, notifications, reservations, tokens and the password.
 
 import { button } from '../shared/buttons.js';
 import { prompt } from '../shared/dialogs.js';
@@ -7,11 +7,13 @@ import { field, password } from '../shared/forms.js';
 import { focusTitle, toast } from '../shared/frame.js';
 import { declared, fact, section } from '../shared/panels.js';
 import { askForToken, tokenRow } from '../shared/tokens.js';
+import { loadAccount } from './account.js';
 import { logOut, newPasswordFields, newPasswordOf } from './login.js';
 import { isOn, maxTopics, obstacle, turnOff, turnOn } from './push.js';
+import { reservationRows } from './reservations.js';
 import { api, login } from './session.js';
+import { soundPanel } from './sound.js';
 import { state } from './state.js';
-import { loadAccount } from './topics.js';
 
 const facts = (learnt, texts) => el('ul.facts', {}, texts.map(text => fact(learnt, text)));
 
@@ -39,17 +41,17 @@ function notificationsPanel() {
     const on = await isOn();
     const some = state.topics.length > maxTopics ? `the first ${maxTopics} of your topics` : 'your topics';
     fill(panel, section('Background notifications', on
-      ? { about: `On. This browser is notified of ${some} while the inbox is closed.`, action: button('Turn off', () => turnOff().then(draw).then(focusTitle)) }
+      ? { about: `On. This browser is notified of ${some}, unless muted, while the inbox is closed.`, action: button('Turn off', () => turnOff().then(draw).then(focusTitle)) }
       : { about: `Off. ${obstacle() ?? 'Messages arrive only while the inbox is open.'}`, action: !obstacle() && button('Turn on…', () => askForConsent(draw)) }));
   }
   draw();
   return panel;
 }
 
-const listedToken = ({ token, label, expires, topics, permission, provisioned }) => tokenRow({
-  hint: token, label, expires: expires && new Date(expires * 1000), scope: topics && { topics, permission },
+const listedToken = ({ token, label, last_access: used, expires, topics, permission, provisioned }) => tokenRow({
+  hint: token, label, used: used && new Date(used * 1000), expires: expires && new Date(expires * 1000), scope: topics && { topics, permission },
   badge: provisioned ? declared() : login.token.startsWith(token) && el('span.badge', {}, 'this browser'),
-}, () => api('DELETE', '/v1/account/token', undefined, { 'X-Token': token }).then(loadAccount));
+}, () => api('DELETE', '/v1/account/token', undefined, { headers: { 'X-Token': token } }).then(() => loadAccount()));
 
 const newToken = () => askForToken('New token', async (label, expires, scope) => {
   const { token } = await api('POST', '/v1/account/token', { label, expires: expires ? Math.floor(expires / 1000) : 0, ...scope });
@@ -66,17 +68,26 @@ const changePassword = () => prompt('Change password', { action: 'Change' }, [
 
 export function settingsView() {
   const tokens = el('ul.rows');
+  const reserved = el('ul.rows');
+  const reservations = section('Reserved topics', { about: 'Reserve another from its options.' }, reserved);
+  const sound = soundPanel();
   let drawn;
   return {
     title: 'Settings',
-    node: el('div.stack', {}, notificationsPanel(), login && [
+    node: el('div.stack', {}, sound.node, notificationsPanel(), login && [
+      reservations,
       section('Tokens', { about: 'Let a script or an app in without your password.', action: button('New token', newToken) }, tokens),
       section('Password', { about: 'For the inbox, and for the apps.', action: button('Change…', changePassword) }),
       section(`Logged in as ${login.user}`, { about: 'Logging out removes all messages from this browser.', action: button('Log out', logOut) }),
     ]),
     update() {
-      if (drawn !== state.account) fill(tokens, state.account?.tokens?.map(listedToken));
-      drawn = state.account;
+      sound.update();
+      const picture = JSON.stringify([state.account?.tokens, state.account?.reservations]);
+      if (picture === drawn) return;
+      drawn = picture;
+      fill(tokens, state.account?.tokens?.map(listedToken));
+      fill(reserved, reservationRows());
+      reservations.hidden = !reserved.firstChild;
     },
   };
 }

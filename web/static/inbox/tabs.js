@@ -1,7 +1,7 @@
 // A browser allows few connections to one host. So a hidden tab holds a stream
 // only if no tab is visible, and it is the one that was used last.
 
-import { flush } from './state.js';
+import { save } from './saving.js';
 import { isResting, rest, wake } from './stream.js';
 
 export function shareWithOtherTabs() {
@@ -26,7 +26,7 @@ export function shareWithOtherTabs() {
   document.addEventListener('visibilitychange', () => {
     if (gone) return;
     lastUsed = Date.now();
-    flush();
+    save();
     claim();
   });
 
@@ -36,10 +36,7 @@ export function shareWithOtherTabs() {
     gone = true;
     rest();
   });
-  addEventListener('pageshow', ({ persisted }) => {
-    gone = false;
-    if (persisted) claim();
-  });
+  addEventListener('pageshow', ({ persisted }) => persisted && location.reload()); // it has not heard what the others did
 
   claim();
 }

@@ -5,6 +5,7 @@ import { toast } from './frame.js';
 import { icon } from './icons.js';
 
 // once runs one call of act at a time. The control is not disabled, which would lose the focus.
+// An error may have a remedy, which is a button to show beside its message.
 export const once = (act, fail) => async event => {
   event.preventDefault();
   const control = event.currentTarget;
@@ -13,7 +14,7 @@ export const once = (act, fail) => async event => {
   try {
     await act(control);
   } catch (error) {
-    fail(error.message);
+    fail(error.message, error.remedy);
   } finally {
     control.removeAttribute('aria-busy');
   }

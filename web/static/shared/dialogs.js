@@ -12,28 +12,55 @@ function refocus({ ariaLabel }) {
   else focusTitle();
 }
 
-// dialog shows what content makes, and gives it the means to close.
-function dialog(title, content) {
+// dialog shows what content makes, and gives it the means to close, and to leave as
+// the user would. When the user wants to leave, onLeave decides whether to close.
+export function dialog(title, content, onLeave = close => close()) {
   const opener = document.activeElement;
+  let closing = false;
   const node = el('dialog', {
     'aria-label': title,
+    onkeydown(event) {
+      if (event.key !== 'Escape' || event.isComposing) return;
+      event.preventDefault();
+      leave();
+    },
     onclose() {
-      node.remove();
-      if (document.activeElement === document.body) refocus(opener);
+      if (closing) {
+        node.remove();
+        if (document.activeElement === document.body) refocus(opener);
+      } else {
+        node.showModal(); // a phone's back gesture closes it without asking
+        leave();
+      }
     },
   });
-  const close = () => node.close();
-  fill(node, el('h2', {}, title), content(close), iconButton('close', 'Close', close));
+  function close() {
+    closing = true;
+    node.close();
+  }
+  const leave = () => onLeave(close);
+  fill(node, el('h2', {}, title), content(close, leave), iconButton('close', 'Close', leave));
   document.body.append(node);
   node.showModal();
 }
 
-// prompt is a dialog with a form, which closes once submit has succeeded.
-export const prompt = (title, options, children, submit) => dialog(title, close =>
-  form({ ...options, beside: button('Cancel', close) }, children, async values => {
-    await submit(values);
+// prompt is a dialog with a form, which closes once submit has succeeded. Beside the
+// values, submit gets a signal of the user's leaving.
+export function prompt(title, options, children, submit) {
+  const left = new AbortController();
+  dialog(title, (close, leave) => form({ ...options, beside: button('Cancel', leave) }, children, async values => {
+    try {
+      await submit(values, left.signal);
+      close();
+    } catch (error) {
+      if (!left.signal.aborted) throw error;
+      if (error !== left.signal.reason) toast(error.message); // the form is gone
+    }
+  }), close => {
+    left.abort();
     close();
-  }));
+  });
+}
 
 export const confirm = (title, text, action, act) => prompt(title, { action, kind: 'danger' }, el('p', {}, text), act);
 

@@ -1,7 +1,7 @@
 // Forms and their fields.
 
 import { once } from './buttons.js';
-import { el, say } from './dom.js';
+import { el, fill, say } from './dom.js';
 
 export const field = (label, control, hint) => el('label.field', {}, el('span', {}, label), control, hint && el('small', {}, hint));
 
@@ -31,8 +31,8 @@ export function form({ action, kind = 'primary', layout = 'stack', beside }, chi
     say(problem, '');
     const tidy = (name, value) => (node.elements[name].type === 'text' ? value.trim() : value);
     return submit(Object.fromEntries([...new FormData(node)].map(([name, value]) => [name, tidy(name, value)])), node);
-  }, text => {
-    say(problem, text);
+  }, (text, remedy) => {
+    fill(problem, text, remedy);
     problem.scrollIntoView({ block: 'nearest' }); // a form can be taller than a phone
   });
   return el(`form.${layout}`, { onsubmit }, children, el('div.buttons', {}, beside, el(`button.${kind}`, {}, action)), problem);

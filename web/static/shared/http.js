@@ -13,16 +13,31 @@ export const base64 = text => btoa(Array.from(new TextEncoder().encode(text), by
 
 export const basic = (user, password) => `Basic ${base64(`${user}:${password}`)}`;
 
-// send returns a successful response, and throws a Refusal for any other.
-export async function send(method, path, { json, body, headers, authorization, signal } = {}) {
+export const unreachable = () => new Refusal('The server cannot be reached');
+
+export const unanswered = method => new Refusal(`The server did not answer${method === 'GET' ? '' : ', but may still do what was asked'}`);
+
+// send returns a successful response, and throws a Refusal for any other. Its patience
+// covers the body too, unless that is a stream, which its reader has to watch.
+export async function send(method, path, { json, body, headers, authorization, signal, stream, keepalive, patience = 90_000 } = {}) {
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), patience);
   const response = await fetch(path, {
-    method, signal, cache: 'no-store',
+    method, keepalive, cache: 'no-store', signal: AbortSignal.any([late.signal, signal].filter(Boolean)),
     body: json === undefined ? body : JSON.stringify(json),
     headers: { ...headers, ...(authorization && { Authorization: authorization }) },
-  }).catch(() => { throw new Refusal('The server cannot be reached'); });
-  if (response.ok) return response;
+  }).catch(() => {
+    signal?.throwIfAborted();
+    throw late.signal.aborted ? unanswered(method) : unreachable();
+  });
+  if (!response.ok) throw await refusalOf(response);
+  if (stream) clearTimeout(timer);
+  return response;
+}
+
+export async function refusalOf(response) {
   const { error, code } = await reasonOf(response);
-  throw new Refusal(error || `The server answered ${response.status}`, response.status, { code, wait: 1000 * response.headers.get('Retry-After') });
+  return new Refusal(error || `The server answered ${response.status}`, response.status, { code, wait: 1000 * response.headers.get('Retry-After') });
 }
 
 async function reasonOf(response) {

@@ -3,7 +3,7 @@
 import { button } from './buttons.js';
 import { confirm, copyable, prompt, reveal } from './dialogs.js';
 import { el } from './dom.js';
-import { day } from './format.js';
+import { day, moment } from './format.js';
 import { field, input, select, splitList } from './forms.js';
 import { row } from './panels.js';
 
@@ -26,9 +26,10 @@ export function askForToken(title, make) {
 }
 
 // tokenRow offers to revoke a token, unless it is given a badge that says why not.
-export function tokenRow({ hint, label, expires, scope, badge }, revoke) {
+export function tokenRow({ hint, label, used, expires, scope, badge }, revoke) {
   const ask = () => confirm(`Revoke ${label || 'this token'}?`, 'Whatever uses it is cut off at once.', 'Revoke', revoke);
-  const terms = [scope && `${scope.permission} on ${scope.topics.join(', ')}`, expires ? `until ${day(expires)}` : 'never expires'];
+  const terms = [scope && `${scope.permission} on ${scope.topics.join(', ')}`, used && `last used ${moment(used)}`,
+    expires ? `until ${day(expires)}` : 'never expires'];
   return row(label || 'No label', [el('code', {}, `${hint}…`), terms.map(term => term && ` · ${term}`)],
     badge || button('Revoke', ask, { kind: 'quiet', 'aria-label': `Revoke: token ${label || hint}` }));
 }
