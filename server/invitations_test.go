@@ -12,15 +12,15 @@ import (
 	"github.com/tacet-push/tacet/server/internal/invite"
 )
 
-// invite returns the body with which the link's page would ask.
-func (f *fixture) invite(name string, shared ...string) string {
+// inviteAnn returns the body with which the link's page would ask.
+func (f *fixture) inviteAnn() string {
 	f.t.Helper()
-	link, err := invite.Create(f.access, must.Get(invite.NewOrder(f.server.config, name, shared)))
+	link, err := invite.Create(f.access, must.Get(invite.NewOrder(f.server.config, "ann", nil)))
 	must.Succeed(f.t, err)
 	if left := time.Until(link.Expires).Round(time.Minute); left != 72*time.Hour {
 		f.t.Errorf("the link lasts %s", left)
 	}
-	return fmt.Sprintf(`{"device":%q,"secret":%q}`, name, link.URL[strings.LastIndex(link.URL, "/")+1:])
+	return fmt.Sprintf(`{"device":"ann","secret":%q}`, link.URL[strings.LastIndex(link.URL, "/")+1:])
 }
 
 // accept returns the device's client and its own topic.
@@ -34,7 +34,7 @@ func (f *fixture) accept(claim string) (client, string) {
 func TestAnInvitationIsSpentOnce(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t)
-	claim := f.invite("ann")
+	claim := f.inviteAnn()
 	f.post("/v1/invite/status", claim).expect(200)
 	for _, wrong := range []string{`{}`, `{"device":"ann"}`, `{"device":"root"}`, strings.Replace(claim, "ann", "nobody", 1)} {
 		f.post("/v1/invite/accept", wrong).expect(40490)
@@ -50,12 +50,12 @@ func TestAnInvitationIsSpentOnce(t *testing.T) {
 func TestAnInvitationEnds(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t)
-	ann, own := f.accept(f.invite("ann"))
-	replaced, withdrawn := f.invite("ann"), f.invite("ann")
+	ann, own := f.accept(f.inviteAnn())
+	replaced, withdrawn := f.inviteAnn(), f.inviteAnn()
 	f.post("/v1/invite/accept", replaced).expect(40490)
 	must.Succeed(t, invite.Withdraw(f.access, "ann"))
 	f.post("/v1/invite/accept", withdrawn).expect(40490)
-	expired := f.invite("ann")
+	expired := f.inviteAnn()
 	must.Succeed(t, f.access.ChangeDevice(acl.DeviceOrder{Name: "ann"}, func(u *acl.User) error {
 		u.Device.Invitation.Expires = time.Now()
 		return nil
@@ -63,7 +63,7 @@ func TestAnInvitationEnds(t *testing.T) {
 	f.post("/v1/invite/accept", expired).expect(40490)
 	ann.get("/" + own + "/auth").expect(200)
 
-	successor, _ := f.accept(f.invite("ann"))
+	successor, _ := f.accept(f.inviteAnn())
 	ann.get("/" + own + "/auth").expect(40101)
 	successor.get("/" + own + "/auth").expect(200)
 	successor.post("/"+own, "its token only reads").expect(40301)
@@ -72,7 +72,7 @@ func TestAnInvitationEnds(t *testing.T) {
 func TestOnlyTheWelcomesOwnIconIsAReceipt(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t)
-	claim := f.invite("ann")
+	claim := f.inviteAnn()
 	ann, own := f.accept(claim)
 	must.Succeed(t, f.access.SetRule("ann", "*", acl.Deny)) // which cannot take its own topic away
 	var welcome struct{ Icon string }
@@ -89,7 +89,7 @@ func TestOnlyTheWelcomesOwnIconIsAReceipt(t *testing.T) {
 func TestADeviceIsServedWithoutItsForbiddenTopics(t *testing.T) {
 	t.Parallel()
 	f := newAppliance(t)
-	ann, _ := f.accept(f.invite("ann"))
+	ann, _ := f.accept(f.inviteAnn())
 	f.as("root").publish("secrets", "not for ann")
 	phone := ann.subscribe("/secrets,docs,upA/json?since=all")
 	f.as("root").publish("secrets", "nor this")
