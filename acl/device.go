@@ -159,6 +159,9 @@ func (m *Manager) Gone(endpoint topic.Name) bool {
 	return snapshot.users[owner.User].removed()
 }
 
+// IsDevice reports whether there is such a user, and it is a device.
+func (u *User) IsDevice() bool { return u != nil && u.Device != nil }
+
 func (u *User) removed() bool { return u != nil && u.Device != nil && u.Device.Removed }
 
 // On returns the caller as it acts on a device that the tunnel vouches for. The

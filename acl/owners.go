@@ -43,13 +43,32 @@ func (m *Manager) ownerOf(endpoint topic.Name) (owner Ownership, owned bool) {
 	return owner, owned
 }
 
-// CountOwned returns how many endpoints each user or device owns.
-func (m *Manager) CountOwned() map[string]int {
+// Tag returns what stands for an endpoint where its name may not be kept.
+func (m *Manager) Tag(endpoint topic.Name) topic.Tag { return m.store.Tag(endpoint) }
+
+// Owner returns the name of an endpoint's owner, or "".
+func (m *Manager) Owner(endpoint topic.Tag) string {
 	m.ownersMu.RLock()
 	defer m.ownersMu.RUnlock()
+	return m.owners[endpoint].User
+}
+
+// Owned returns the endpoints of each user or device that owns any.
+func (m *Manager) Owned() map[string][]topic.Tag {
+	m.ownersMu.RLock()
+	defer m.ownersMu.RUnlock()
+	owned := make(map[string][]topic.Tag)
+	for tag, owner := range m.owners {
+		owned[owner.User] = append(owned[owner.User], tag)
+	}
+	return owned
+}
+
+// CountOwned returns how many endpoints each user or device owns.
+func (m *Manager) CountOwned() map[string]int {
 	counts := make(map[string]int)
-	for _, owner := range m.owners {
-		counts[owner.User]++
+	for name, tags := range m.Owned() {
+		counts[name] = len(tags)
 	}
 	return counts
 }

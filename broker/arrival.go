@@ -25,6 +25,12 @@ const (
 // Losses lists every Loss.
 var Losses = []Loss{LossExpired, LossNeverRead, LossTooMany, LossSuperseded, LossNoRoom, LossErased}
 
+// A Backlog says how an endpoint's pushes stand. Its times are of those that are still stored.
+type Backlog struct {
+	Waiting, Lost                        int64 // not known to have arrived: those that are stored, and those that have gone
+	OldestWaiting, Newest, NewestArrived time.Time
+}
+
 // Remove erases single messages of a topic that their reader has acknowledged, or
 // that their sender has withdrawn. It ignores an ID that is not one of the topic's.
 func (b *Broker) Remove(ctx context.Context, name topic.Name, ids ...ID) error {

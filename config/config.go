@@ -56,6 +56,7 @@ type Config struct {
 	Web         Web
 	WebPush     WebPush
 	UnifiedPush UnifiedPush
+	AlarmTopic  topic.Name
 	Upstream    Upstream
 	Marmot      Marmot
 	Wake        Wake

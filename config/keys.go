@@ -99,6 +99,7 @@ func (d *draft) sections() []section {
 			{"matrix-payload", "", "ids", "How much of a Matrix notification reaches the phone: ids, wake or full; after a comma, APP_ID:MODE for one app", d.matrixPayloads()},
 			{"unifiedpush-topics", "", "up*", "Patterns of the topics that are endpoints", list(&d.UnifiedPush.Topics, topic.ParsePattern)},
 			{"unifiedpush-ownership", "", "false", "Give an endpoint's pushes only to the account that first read it", toggle(&d.UnifiedPush.Ownership)},
+			{"alarm-topic", "", "", "A topic on which the server tells when a fault begins and ends; unset turns its own checks off", one(&d.AlarmTopic, topic.Parse)},
 			{"unifiedpush-retention", "", "14d", "How long a push waits that its phone is not known to have; 0 ends it at cache-duration", one(&d.UnifiedPush.Retention, lenient.Duration)},
 		}},
 		{"Waking phones", []key{

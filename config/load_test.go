@@ -217,7 +217,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 		{"manager-interval", "30s"}, {"disallowed-topics", "one,two"},
 		{"auth-file", "auth.db"}, {"auth-default-access", "ro"}, {"auth-bootstrap-user", "phone"},
 		{"auth-users", "ann:" + testHash + ":user"}, {"auth-access", "ann:up*:ro"}, {"auth-tokens", "ann:" + testToken},
-		{"matrix-payload", "wake,org.kde.neochat:full"}, {"unifiedpush-topics", "up*,push_*"}, {"unifiedpush-ownership", "true"}, {"unifiedpush-retention", "2d"},
+		{"matrix-payload", "wake,org.kde.neochat:full"}, {"unifiedpush-topics", "up*,push_*"}, {"unifiedpush-ownership", "true"}, {"unifiedpush-retention", "2d"}, {"alarm-topic", "alarms"},
 		{"unifiedpush-push-limit-burst", "1"}, {"unifiedpush-push-limit-replenish", "0"},
 		{"unifiedpush-unread-limit-burst", "2"}, {"unifiedpush-unread-limit-replenish", "2s"},
 		{"unifiedpush-first-read-limit-burst", "3"}, {"unifiedpush-first-read-limit-replenish", "3s"},
@@ -285,6 +285,7 @@ func TestEveryKeyReachesItsField(t *testing.T) {
 			Grouping: ipaddr.Grouping{IPv4: 24, IPv6: 48}, Exempt: networks("192.0.2.1/32"),
 		},
 		UnifiedPush: UnifiedPush{Topics: topic.Patterns{"up*", "push_*"}, Ownership: true, Retention: 48 * time.Hour},
+		AlarmTopic:  "alarms",
 		Log: Log{
 			Level: slog.LevelWarn, Overrides: []logging.Override{{Field: "tag", Value: "matrix", Level: slog.LevelDebug}},
 			Format: logging.Format{JSON: true, NoDates: true}, File: "tacet.log",

@@ -13,6 +13,7 @@ import (
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/health"
 )
 
 func newGateway(c *config.Config) *matrix.Gateway {
@@ -101,6 +102,7 @@ func (s *Server) deliver(r *api.Request, d matrix.Delivery) (matrix.Drop, error)
 			slog.String("origin", fmt.Sprintf("%.100s", cmp.Or(d.Origin.String(), "(not a URL)"))),
 			slog.String("base-url", s.config.BaseURL.String()))
 		s.tracer.Note(d.Meant, trace.Refused, "a Matrix notification was dropped: its push key is under "+d.Origin.String()+", not base-url")
+		s.health.PushRefused(d.Meant, health.OldURL, fmt.Sprintf("%.100s", d.Origin.String()))
 		return matrix.DropForeignOrigin, nil
 	default:
 	}

@@ -21,6 +21,7 @@ func (s *Server) publish(ctx context.Context, to target, compose composer) (*bro
 	admitted, err := s.admitWrite(to)
 	if err != nil {
 		s.metrics.Published.Count(err)
+		notePush(s.health, to, err)
 		return nil, err
 	}
 	return s.publishAdmitted(ctx, admitted, compose)
@@ -30,6 +31,7 @@ func (s *Server) publish(ctx context.Context, to target, compose composer) (*bro
 func (s *Server) publishAdmitted(ctx context.Context, to admission, compose composer) (p *broker.Publication, err error) {
 	defer func() {
 		s.metrics.Published.Count(err)
+		notePush(s.health, to.target, err)
 		if err != nil || p.Repeat {
 			to.charge.Refund()
 		}

@@ -19,7 +19,7 @@ func (s *Server) table(wakeups *wakeup.Handlers) api.Table {
 	routes := []api.Route{
 		{Methods: api.Post, Path: "/_matrix/push/v1/notify", Handle: s.matrixNotify, Reach: config.ReachPushes},
 		{Methods: api.GetOrHead, Path: "/_matrix/push/v1/notify", Handle: matrixDiscovery, Public: true, Reach: config.ReachPushes},
-		{Methods: api.GetOrHead, Path: "/v1/health", Handle: health, Public: true, Reach: config.ReachPushes},
+		{Methods: api.GetOrHead, Path: "/v1/health", Handle: showHealth, Public: true, Reach: config.ReachPushes},
 		{Methods: api.GetOrHead, Path: "/v1/ready", Handle: s.ready, Public: true, Reach: config.ReachPushes},
 		{Methods: api.Get, Path: "/metrics", Handle: s.serveMetrics, Public: true},
 		{Methods: api.Get, Path: "/v1/stats", Handle: s.history.serve},
@@ -90,7 +90,7 @@ func redirectToClean(r *api.Request) error {
 
 func notFound(*api.Request) error { return api.ErrNotFound }
 
-func health(r *api.Request) error { return r.ReplyText(`{"healthy":true}`) }
+func showHealth(r *api.Request) error { return r.ReplyText(`{"healthy":true}`) }
 
 func (s *Server) serveMetrics(r *api.Request) error {
 	if !s.config.EnableMetrics || s.config.Listen.Metrics != "" {

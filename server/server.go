@@ -17,6 +17,7 @@ import (
 	"github.com/tacet-push/tacet/internal/certificate"
 	"github.com/tacet-push/tacet/internal/limit/ban"
 	"github.com/tacet-push/tacet/internal/limit/turns"
+	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/internal/observe/logging"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/observe/trace"
@@ -25,6 +26,7 @@ import (
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/internal/account"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/health"
 	"github.com/tacet-push/tacet/server/internal/invite"
 	"github.com/tacet-push/tacet/server/internal/mailout"
 	"github.com/tacet-push/tacet/server/internal/probe"
@@ -83,6 +85,7 @@ type Server struct {
 	probes      *probe.Set
 	renders     *turns.Queue[acl.Payer]
 	tracer      *trace.Tracer
+	health      *health.Book // nil without accounts
 
 	phase   atomic.Int32
 	renewed topic.Day // when Upkeep last did its daily work
@@ -105,6 +108,8 @@ func New(p Parts) *Server {
 		WebSocketKeepalive: s.config.WebSocketKeepaliveInterval,
 		Ended:              (*reader).ended,
 		Receives:           (*reader).receives,
+		Asks:               (*reader).isTest,
+		Answered:           (*reader).answered,
 	})
 	s.gateway = newGateway(s.config)
 	s.history.add(sample{time.Now(), s.broker.Published()})
@@ -113,7 +118,7 @@ func New(p Parts) *Server {
 		Config: s.config, Access: s.access, Budgets: s.budgets, Broker: s.broker,
 		Uploads: s.uploads, Outbox: s.outbox, EraseTopics: s.eraseTopics,
 	}
-	s.invitations = &invite.Handlers{Config: s.config, Access: s.access, Profile: p.PhoneProfile, Publish: s.publishAs}
+	s.invitations = &invite.Handlers{Config: s.config, Access: s.access.As(acl.Actor{Door: audit.Invitation}), Profile: p.PhoneProfile, Publish: s.publishAs}
 	s.routes = s.table(&wakeup.Handlers{Config: s.config, Access: s.access, Budgets: s.budgets, Bridge: p.Bridge, Browsers: p.Browsers})
 	s.access.Watch(s.streams.Review)
 	s.access.EraseWith(s.eraseRemains)
@@ -137,6 +142,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, hr *http.Request) {
 		code = s.refuse(r, err)
 		s.traceRefusal(r, route, err)
 		s.countTowardsBan(r.Address, err)
+		if route.Devices && r.TopicList != "" {
+			readRefused(s.health, r, err)
+		}
 	}
 	method := knownMethod(r.Method)
 	s.metrics.Request(method, code)

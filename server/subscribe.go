@@ -36,6 +36,7 @@ type reader struct {
 	foreign []topic.Name
 	began   broker.Seq
 
+	health   readerHealth
 	presence *bridge.Presence // nil unless it names its wake-device
 }
 
@@ -174,6 +175,7 @@ func (s *Server) subscribe(format stream.Format) api.Handler {
 		defer func() {
 			if err != nil {
 				s.budgets.Unsubscribe(rd.seat)
+				rd.noteEnd()
 				rd.presence.Leave()
 			}
 		}()
@@ -191,6 +193,7 @@ func (s *Server) subscribe(format stream.Format) api.Handler {
 		req.Query.Partial = rd.filter != nil
 		rd.noteForeign(req.Query.Endpoints)
 		rd.traceAll("a read began, by")
+		rd.noteBeginning(format, req.Poll)
 		if req.Poll {
 			rd.noteProgress(r, true)
 		}
@@ -278,6 +281,7 @@ func pollMeter(budgets *acl.Budgets, v acl.Visitor) (func(bytes int), error) {
 
 func (rd *reader) ended(why stream.End) {
 	rd.server.budgets.Unsubscribe(rd.seat)
+	rd.noteEnd()
 	rd.presence.Leave()
 	if why != "" {
 		rd.traceAll("a stream ended (" + string(why) + "), of")

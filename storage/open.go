@@ -74,6 +74,7 @@ type MessageStore interface {
 	Held() int64
 	Endpoints() int64
 	Lost() map[broker.Loss]int64
+	Backlogs([]topic.Tag) (map[topic.Tag]broker.Backlog, error)
 }
 
 // Stores is an installation's data. Each part is opened when it is asked for, so a
@@ -166,6 +167,9 @@ func (s *Stores) Once(step string, do func() error) error { return s.once(step, 
 
 // Bindings returns the table of wake bindings. It needs accounts, opened by Access.
 func (s *Stores) Bindings() records.Table { return s.table(seal.KindBinding) }
+
+// Health returns the table of when devices were last seen. It needs accounts, opened by Access.
+func (s *Stores) Health() records.Table { return s.table(seal.KindHealth) }
 
 // Certificates returns the table of what ACME has given. It needs accounts, opened by Access.
 func (s *Stores) Certificates() records.Table { return s.table(seal.KindACME) }

@@ -22,7 +22,7 @@ PERMISSION is read-write, read-only, write-only or deny-all.
    tacet access everyone 'up*' write-only  let homeservers push
    tacet access phone 'up*' read-only      let a user read pushes
    tacet access --reset [NAME [PATTERN]]   remove rules`,
-		Flags: append(config.AccessFlags(),
+		Flags: append(append(config.AccessFlags(), jsonFlag()...),
 			&cli.BoolFlag{Name: "reset", Aliases: []string{"r"}, Usage: "Remove one rule, a user's rules, or all", Local: true}),
 		Action: taking(0, 3, access),
 		Commands: []*cli.Command{
@@ -87,6 +87,9 @@ func showAccess(ctx context.Context, cmd *cli.Command, args []string) error {
 	directory, err := findUsers(ctx, cmd, args)
 	if err != nil {
 		return err
+	}
+	if cmd.Bool("json") {
+		return printJSONList(cmd, directory.Users)
 	}
 	for _, user := range directory.Users {
 		tier := "none"

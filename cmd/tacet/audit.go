@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"text/tabwriter"
 	"time"
@@ -17,7 +16,7 @@ import (
 func auditCommand() *cli.Command {
 	return &cli.Command{
 		Name: "audit", Usage: "List who changed which user, device, token, rule or key, and admins' logins",
-		Flags:  append(config.AccessFlags(), &cli.BoolFlag{Name: "json", Usage: "Print JSON"}),
+		Flags:  append(config.AccessFlags(), jsonFlag()...),
 		Action: taking(0, 0, showAudit),
 	}
 }
@@ -28,7 +27,7 @@ func showAudit(ctx context.Context, cmd *cli.Command, _ []string) error {
 		return err
 	}
 	if cmd.Bool("json") {
-		return json.NewEncoder(cmd.Root().Writer).Encode(entries)
+		return printJSONList(cmd, entries)
 	}
 	table := tabwriter.NewWriter(cmd.Root().Writer, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "WHEN\tWHO\tDOOR\tWHAT")

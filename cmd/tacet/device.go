@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/netip"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -26,7 +27,7 @@ import (
 func deviceCommand() *cli.Command {
 	return &cli.Command{
 		Name: "device", Usage: "Manage phones", Flags: config.AccessFlags(),
-		Commands: append(invitationCommands(), []*cli.Command{
+		Commands: slices.Concat(invitationCommands(), healthCommands(), []*cli.Command{
 			{
 				Name: "add", Aliases: []string{"a"}, Usage: "Give a phone its login and its place in the tunnel", ArgsUsage: "NAME",
 				Flags: []cli.Flag{
@@ -36,10 +37,10 @@ func deviceCommand() *cli.Command {
 				},
 				Action: taking(1, 1, withSettings(addDevice)),
 			},
-			{Name: "list", Aliases: []string{"l"}, Usage: "List the devices", Action: taking(0, 0, listDevices)},
+			{Name: "list", Aliases: []string{"l"}, Usage: "List the devices, and the accounts that phones share", Flags: jsonFlag(), Action: taking(0, 0, listDevices)},
 			{Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Cut a device off at once", ArgsUsage: "NAME", Action: taking(1, 1, removeDevice)},
 			{Name: "release", Usage: "Free a device's endpoints for the phone that replaces it", ArgsUsage: "NAME", Action: taking(1, 1, releaseDevice)},
-		}...),
+		}),
 	}
 }
 
@@ -143,8 +144,27 @@ func listDevices(ctx context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil && !errors.Is(err, admin.ErrNotRunning) {
 		return err
 	}
+	var reports []admin.Health
+	running := err == nil // only a server has verdicts
+	if running {
+		if reports, err = ask(ctx, cmd, admin.DeviceHealth, ""); err != nil {
+			return err
+		}
+	}
+	verdicts := make(map[string]string)
+	for _, r := range reports {
+		verdicts[r.Name] = r.Verdict.Verdict
+	}
+	if cmd.Bool("json") {
+		if !running {
+			for _, d := range devices {
+				reports = append(reports, admin.Health{Name: d.Name, Endpoints: d.Endpoints})
+			}
+		}
+		return printJSONList(cmd, reports)
+	}
 	table := tabwriter.NewWriter(cmd.Root().Writer, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "NAME\tADDRESS\tENDPOINTS\tSTATE")
+	fmt.Fprintln(table, "NAME\tADDRESS\tENDPOINTS\tSTATE"+when(running, "\tVERDICT"))
 	for _, d := range devices {
 		address, state := "-", "-"
 		if d.Address.IsValid() {
@@ -158,7 +178,12 @@ func listDevices(ctx context.Context, cmd *cli.Command, _ []string) error {
 		case isPeer:
 			state = "not heard since the start"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", d.Name, address, d.Endpoints, state)
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s%s\n", d.Name, address, d.Endpoints, state, when(running, "\t"+verdicts[d.Name]))
+	}
+	for _, r := range reports {
+		if r.Shared {
+			fmt.Fprintf(table, "%s\t-\t%d\tshared account\t%s\n", r.Name, r.Endpoints, r.Verdict.Verdict)
+		}
 	}
 	return table.Flush()
 }

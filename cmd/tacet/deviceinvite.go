@@ -20,7 +20,7 @@ func invitationCommands() []*cli.Command {
 			Flags:  []cli.Flag{&cli.StringSliceFlag{Name: "topics", Usage: "Shared topics that the phones may read, and will subscribe to"}},
 			Action: taking(1, maxInvitedAtOnce, withSettings(inviteDevices)),
 		},
-		{Name: "invitations", Usage: "List the invitations that have not been used", Action: taking(0, 0, listInvitations)},
+		{Name: "invitations", Usage: "List the invitations that have not been used", Flags: jsonFlag(), Action: taking(0, 0, listInvitations)},
 		{Name: "withdraw", Usage: "Make an unused invitation's link worthless", ArgsUsage: "NAME", Action: taking(1, 1, withdrawInvitation)},
 	}
 }
@@ -59,6 +59,9 @@ func listInvitations(ctx context.Context, cmd *cli.Command, _ []string) error {
 	invitations, err := call(ctx, cmd, admin.ListInvitations, admin.None{})
 	if err != nil {
 		return err
+	}
+	if cmd.Bool("json") {
+		return printJSONList(cmd, invitations)
 	}
 	table := tabwriter.NewWriter(cmd.Root().Writer, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tSTATE")

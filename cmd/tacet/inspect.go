@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -24,13 +25,16 @@ import (
 const connectedWithin = 6 * time.Minute
 
 func statusCommand() *cli.Command {
-	return &cli.Command{Name: "status", Usage: "Show a running server's totals", Flags: config.AccessFlags(), Action: taking(0, 0, showStatus)}
+	return &cli.Command{Name: "status", Usage: "Show a running server's totals", Flags: append(config.AccessFlags(), jsonFlag()...), Action: taking(0, 0, showStatus)}
 }
 
 func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
 	s, err := ask(ctx, cmd, admin.GetStatus, admin.None{})
 	if err != nil {
 		return err
+	}
+	if cmd.Bool("json") {
+		return printJSON(cmd, s)
 	}
 	table := tabwriter.NewWriter(cmd.Root().Writer, 0, 0, 2, ' ', 0)
 	row := func(label, format string, args ...any) {
@@ -64,7 +68,8 @@ func traceCommand() *cli.Command {
 	return &cli.Command{
 		Name: "trace", Usage: "Show live what happens to one endpoint's pushes", ArgsUsage: "ENDPOINT",
 		Description: "ENDPOINT is the topic's name, or the whole URL as an app shows it. Nothing is written to the server's log.",
-		Flags:       config.AccessFlags(), Action: taking(1, 1, followTrace),
+		Flags:       append(config.AccessFlags(), &cli.StringFlag{Name: "device", Usage: "Follow all the endpoints of the device with this `NAME`"}),
+		Action:      taking(0, 1, followTrace),
 	}
 }
 
@@ -76,14 +81,27 @@ func topicIn(text string) string {
 	return text
 }
 
+func startTrace(ctx context.Context, cmd *cli.Command, args []string) (admin.Trace, error) {
+	switch device := cmd.String("device"); {
+	case (device == "") == (len(args) == 0):
+		return admin.Trace{}, errors.New("usage: tacet trace ENDPOINT, or tacet trace --device NAME")
+	case device != "":
+		return ask(ctx, cmd, admin.StartDeviceTrace, device)
+	}
+	if _, err := ask(ctx, cmd, admin.DeviceHealth, args[0]); err == nil && args[0] != "" {
+		fmt.Fprintf(cmd.Root().ErrWriter, "%[1]s is taken as a topic; for the phone of that name, use: tacet trace --device %[1]s\n", args[0])
+	}
+	name, err := topic.Parse(topicIn(args[0]))
+	if err != nil {
+		return admin.Trace{}, err
+	}
+	return ask(ctx, cmd, admin.StartTrace, name)
+}
+
 func followTrace(ctx context.Context, cmd *cli.Command, args []string) error {
 	ctx, stop := daemon.UntilStopped(ctx)
 	defer stop()
-	name, err := topic.Parse(topicIn(args[0]))
-	if err != nil {
-		return err
-	}
-	started, err := ask(ctx, cmd, admin.StartTrace, name)
+	started, err := startTrace(ctx, cmd, args)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func tierCommand() *cli.Command {
 				Flags: tierFlags(false), Action: taking(1, 1, changeTier),
 			},
 			{Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Remove a tier that nobody has", ArgsUsage: "CODE", Action: taking(1, 1, removeTier)},
-			{Name: "list", Aliases: []string{"l"}, Usage: "List tiers", Action: taking(0, 0, listTiers)},
+			{Name: "list", Aliases: []string{"l"}, Usage: "List tiers", Flags: jsonFlag(), Action: taking(0, 0, listTiers)},
 		},
 	}
 }
@@ -138,6 +138,9 @@ func removeTier(ctx context.Context, cmd *cli.Command, args []string) error {
 
 func listTiers(ctx context.Context, cmd *cli.Command, _ []string) error {
 	tiers, err := call(ctx, cmd, admin.ListTiers, admin.None{})
+	if err == nil && cmd.Bool("json") {
+		return printJSONList(cmd, tiers)
+	}
 	for _, tier := range tiers {
 		showTier(cmd, tier)
 	}

@@ -32,7 +32,7 @@ func tokenCommand() *cli.Command {
 				Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Remove a token, given whole or as it is listed",
 				ArgsUsage: "NAME TOKEN", Action: taking(2, 2, removeToken),
 			},
-			{Name: "list", Aliases: []string{"l"}, Usage: "List the beginnings of tokens", ArgsUsage: "[NAME]", Action: taking(0, 1, listTokens)},
+			{Name: "list", Aliases: []string{"l"}, Usage: "List the beginnings of tokens", Flags: jsonFlag(), ArgsUsage: "[NAME]", Action: taking(0, 1, listTokens)},
 			{Name: "generate", Usage: "Print a token for auth-tokens, without storing it", Action: taking(0, 0, generateToken)},
 		},
 	}
@@ -100,6 +100,19 @@ func listTokens(ctx context.Context, cmd *cli.Command, args []string) error {
 	directory, err := findUsers(ctx, cmd, args)
 	if err != nil {
 		return err
+	}
+	if cmd.Bool("json") {
+		type listed struct {
+			User string
+			admin.Token
+		}
+		var tokens []listed
+		for _, user := range directory.Users {
+			for _, t := range user.Tokens {
+				tokens = append(tokens, listed{user.Name, t})
+			}
+		}
+		return printJSONList(cmd, tokens)
 	}
 	found := false
 	for _, user := range directory.Users {

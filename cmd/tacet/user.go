@@ -34,7 +34,7 @@ func userCommand() *cli.Command {
 				Action: taking(1, 1, addUser),
 			},
 			{Name: "remove", Aliases: []string{"del", "rm"}, Usage: "Remove a user", ArgsUsage: "NAME", Action: taking(1, 1, removeUser)},
-			{Name: "list", Aliases: []string{"l"}, Usage: "List users and their rules", Action: taking(0, 0, showAccess)},
+			{Name: "list", Aliases: []string{"l"}, Usage: "List users and their rules", Flags: jsonFlag(), Action: taking(0, 0, showAccess)},
 			{
 				Name: "change-pass", Aliases: []string{"chp"}, Usage: "Change a user's password", ArgsUsage: "NAME",
 				Description: passwordHelp, Action: taking(1, 1, changePassword),

@@ -31,6 +31,13 @@ type running struct {
 	started  time.Time
 	messages storage.MessageStore
 	tunnel   *tunnel.Tunnel // nil without wireguard-listen
+	actor    acl.Actor
+}
+
+func (r *running) As(actor acl.Actor) admin.LocalTasks {
+	as := *r
+	as.actor = actor
+	return &as
 }
 
 func (r *running) Status() admin.Status {
@@ -56,7 +63,7 @@ func (r *running) Status() admin.Status {
 // Enrol is "tacet device add" for a page, which has no means to make a key.
 func (r *running) Enrol(name string) (admin.Enrolment, error) {
 	d, key := r.daemon, wgkey.NewPrivate()
-	device, password, err := d.Access.AddDevice(DeviceOrder(d.settings, name, key.Public()))
+	device, password, err := d.Access.As(r.actor).AddDevice(DeviceOrder(d.settings, name, key.Public()))
 	if err != nil {
 		return admin.Enrolment{}, err
 	}

@@ -119,6 +119,13 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 		parts.Uploads = attachments
 	}
 	d.Server = server.New(parts)
+	if settings.HasAccounts() {
+		saveHealth, err := d.Server.KeepHealth(stores.Health(), messages.Backlogs)
+		if err != nil {
+			return nil, err
+		}
+		d.start(saveHealth)
+	}
 	d.start(b.Run)
 	d.onClose(func() error { d.Server.Close(); return nil })
 
@@ -141,6 +148,7 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 		return nil, err
 	}
 	d.jobs = upkeep(d.Server, d.Access, messages, attachments, bindings, browsers)
+	d.jobs = append(d.jobs, d.alarmJobs(b, live)...)
 	if trail := stores.Trail(); trail != nil {
 		d.jobs = append(d.jobs, job{name: "audit trail", do: func(_ context.Context, now time.Time) error { return trail.Prune(now) }})
 	}

@@ -81,7 +81,8 @@ func (e *exam) checkDroppedOrigins() {
 	if e.server == nil {
 		return
 	}
-	if n := e.server.Figures.MatrixDrops[string(matrix.DropForeignOrigin)]; n > 0 {
+	if e.server.Figures.ForeignOrigin {
+		n := e.server.Figures.MatrixDrops[string(matrix.DropForeignOrigin)]
 		e.note(aboutOrigin, Fault, "Matrix pushes dropped since the start because their push key is not under base-url: %d", n).
 			cure("the server's log names their origin; make it base-url or add it to base-url-aliases, and restart")
 	}

@@ -49,7 +49,7 @@ func (e *exam) checkGateways(ctx context.Context) {
 const aboutMarmot Check = "marmot"
 
 func (e *exam) checkMarmot(ctx context.Context) {
-	if len(e.Settings.Marmot.Keys) == 0 {
+	if e.Marmot == nil || len(e.Settings.Marmot.Keys) == 0 {
 		return
 	}
 	server, err := e.Marmot()

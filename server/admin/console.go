@@ -26,7 +26,9 @@ type LocalTasks interface {
 
 var consoleOperations = []operation{
 	live("device-streams", func(_ context.Context, s Running, _ None) (map[string]int, error) { return s.DeviceStreams(), nil }),
-	live("enrol-device", func(_ context.Context, s Running, name string) (Enrolment, error) { return s.Enrol(name) }),
+	live("enrol-device", func(ctx context.Context, s Running, name string) (Enrolment, error) {
+		return s.As(ActorOf(ctx)).Enrol(name)
+	}),
 	consoleInvite{},
 	live("examine", func(ctx context.Context, s Running, _ None) ([]Finding, error) { return s.Examine(ctx), nil }),
 	live("test-push", func(ctx context.Context, s Running, p TestPush) (broker.ID, error) { return s.TestPush(ctx, p) }),

@@ -77,12 +77,12 @@ type drawnLink struct {
 }
 
 func (consoleInvite) register(mux *http.ServeMux, m *acl.Manager, s Running) {
-	handle(mux, "invite-device", func(_ context.Context, in consoleInvite) (drawn drawnLink, err error) {
+	handle(mux, "invite-device", func(ctx context.Context, in consoleInvite) (drawn drawnLink, err error) {
 		order, err := invite.NewOrder(s.Config(), in.Name, in.Topics)
 		if err != nil {
 			return drawn, err
 		}
-		if drawn.Link, err = invite.Create(m, order); err != nil {
+		if drawn.Link, err = invite.Create(m.As(ActorOf(ctx)), order); err != nil {
 			return drawn, err
 		}
 		if code, err := qrcode.New(drawn.URL, qrcode.Low); err == nil { // else the page offers the link alone

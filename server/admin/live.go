@@ -23,6 +23,10 @@ type Running interface {
 	DoctorQueries
 	ConsoleQueries
 	LocalTasks
+	HealthQueries
+
+	// As returns the tasks, with their changes put down to an actor.
+	As(acl.Actor) LocalTasks
 }
 
 // The live operations.

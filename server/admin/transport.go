@@ -57,7 +57,7 @@ func Handler(m *acl.Manager, s Running) http.Handler {
 	mux := http.NewServeMux()
 	all := liveOperations
 	if m != nil {
-		all = slices.Concat(all, operations, consoleOperations)
+		all = slices.Concat(all, operations, consoleOperations, healthOperations)
 	}
 	for _, op := range all {
 		op.register(mux, m, s)

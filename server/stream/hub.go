@@ -57,6 +57,11 @@ type Options[G Grant] struct {
 	// Receives, if set, reports whether an endpoint's pushes still go to a stream.
 	// If not, its answers are no proof that they have arrived.
 	Receives func(G, topic.Name) bool
+
+	// Asks, if set, reports whether a WebSocket is to confirm a message that is no push.
+	// Answered is told up to which place one has confirmed anything, and must not wait.
+	Asks     func(G, *broker.Message) bool
+	Answered func(G, broker.Seq)
 }
 
 // A forgetfulPath is the local address of a connection that needs keepalives sooner, as one in the tunnel does.

@@ -15,7 +15,10 @@ const receiptInterval = 5 * time.Second
 
 // notePush remembers to ask whether a push has arrived. Only a WebSocket can answer.
 func (s *stream[G]) notePush(m *broker.Message) {
-	s.unproven = s.unproven || s.format == WebSocket && s.subscription.Proves(m)
+	asks := s.hub.options.Asks
+	if s.format == WebSocket && (s.subscription.Proves(m) || asks != nil && asks(s.grant, m)) {
+		s.unproven = true
+	}
 }
 
 // askForReceipt adds a ping after all that has been sent.
@@ -32,6 +35,9 @@ func (s *stream[G]) askForReceipt(out *run, now time.Time) {
 func (s *stream[G]) confirmed(through broker.Seq) {
 	if s.confirm != nil {
 		s.confirm(through)
+	}
+	if answered := s.hub.options.Answered; answered != nil {
+		answered(s.grant, through)
 	}
 	receives := s.hub.options.Receives
 	s.subscription.Arrived(through, func(endpoint topic.Name) bool { return receives == nil || receives(s.grant, endpoint) })

@@ -65,6 +65,11 @@ func (t *Trail) differences(old, now *acl.User) (clauses []string) {
 	note(tierOf(old) != tierOf(now), "tier is now "+tierOf(now))
 	note(!slices.Equal(old.Emails, now.Emails), "mail addresses changed")
 	note(old.Device != nil && now.Device != nil && old.Device.Key != now.Device.Key, "WireGuard key changed")
+	if now.Device != nil && old.Device != nil && old.Device.Invitation.Hash != now.Device.Invitation.Hash {
+		invited := now.Device.Invitation.Hash != acl.TokenHash{}
+		note(invited, "invited")
+		note(!invited, "invitation ended")
+	}
 
 	return slices.Concat(clauses,
 		compare(old.Rules, now.Rules, func(r acl.Rule) topic.Pattern { return r.Pattern }, func(r acl.Rule) (string, string) {

@@ -16,6 +16,7 @@ type Figures struct {
 	Wakes             map[string]int64
 	FullRooms         []string // within the last hour
 	WebPushForbidden  bool     // likewise
+	ForeignOrigin     bool     // likewise: a Matrix push key was under another origin
 }
 
 // A Bucket counts all that took no longer than Seconds.
@@ -24,9 +25,16 @@ type Bucket struct {
 	Count   uint64
 }
 
+// lately lets a fault that is over clear by itself.
+func (m *Metrics) lately(fault string) bool {
+	last, ever := m.happened.Load(fault)
+	return ever && time.Since(last.(time.Time)) < time.Hour
+}
+
 // Figures reads the registry.
 func (m *Metrics) Figures() Figures {
 	f := Figures{Drops: make(map[string]int64), MatrixDrops: make(map[string]int64), Wakes: make(map[string]int64)}
+	f.WebPushForbidden, f.ForeignOrigin = m.lately("web push forbidden"), m.lately("matrix foreign_origin")
 	families, _ := m.Registry.Gather() // what could be gathered is enough
 	for _, family := range families {
 		for _, series := range family.GetMetric() {
@@ -44,12 +52,9 @@ func (m *Metrics) Figures() Figures {
 			case name == "ntfy_unifiedpush_published_success":
 				f.Pushes = count
 			case name == "tacet_cache_refused_total":
-				last, ever := m.lastNoRoom.Load(labels["full"])
-				if ever && time.Since(last.(time.Time)) < time.Hour {
+				if m.lately("full " + labels["full"]) {
 					f.FullRooms = append(f.FullRooms, labels["full"])
 				}
-			case name == "tacet_web_push_forbidden_total":
-				f.WebPushForbidden = time.Since(time.Unix(m.lastForbidden.Load(), 0)) < time.Hour
 			case name == "tacet_pushes_lost_total":
 				f.Drops["Push not known to have arrived: "+labels["reason"]] = count
 			case name == "tacet_wakes_total":

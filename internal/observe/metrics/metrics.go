@@ -46,8 +46,7 @@ type Metrics struct {
 
 	requests, drops, ends, noRoom *prometheus.CounterVec
 	forbidden                     prometheus.Counter
-	lastNoRoom                    sync.Map     // from a room's name to a time.Time
-	lastForbidden                 atomic.Int64 // Unix seconds
+	happened                      sync.Map // from a fault's name to the last time.Time
 }
 
 // New returns a registry in which everything is zero.
@@ -108,7 +107,7 @@ func (m *Metrics) Lost(reason string, read func() int64) {
 // WebPushForbidden counts a Web Push that the rules refused.
 func (m *Metrics) WebPushForbidden() {
 	m.forbidden.Inc()
-	m.lastForbidden.Store(time.Now().Unix())
+	m.happened.Store("web push forbidden", time.Now())
 }
 
 // Request counts an answer under its ntfy code, which is 20000 for any success.
@@ -118,7 +117,10 @@ func (m *Metrics) Request(method string, code int) {
 }
 
 // Dropped counts a Matrix notification that was not published.
-func (m *Metrics) Dropped(why string) { m.drops.WithLabelValues(why).Inc() }
+func (m *Metrics) Dropped(why string) {
+	m.drops.WithLabelValues(why).Inc()
+	m.happened.Store("matrix "+why, time.Now())
+}
 
 // Ended counts the end of a stream.
 func (m *Metrics) Ended(why string) { m.ends.WithLabelValues(why).Inc() }
@@ -126,7 +128,7 @@ func (m *Metrics) Ended(why string) { m.ends.WithLabelValues(why).Inc() }
 // NoRoom counts a message that was refused because a part of the store was full.
 func (m *Metrics) NoRoom(room string) {
 	m.noRoom.WithLabelValues(room).Inc()
-	m.lastNoRoom.Store(room, time.Now())
+	m.happened.Store("full "+room, time.Now())
 }
 
 // CounterBy adds a counter with one label, and returns what counts one for a value of that label.

@@ -56,7 +56,7 @@ type Tracer struct {
 }
 
 type watcher struct {
-	topic   topic.Name
+	wants   func(topic.Name) bool
 	events  chan Event
 	seen    time.Time
 	skipped int
@@ -74,7 +74,7 @@ func (t *Tracer) Note(name topic.Name, step Step, detail string) {
 	defer t.mu.Unlock()
 	t.forgetAbandoned()
 	for _, w := range t.watchers {
-		if w.topic != name {
+		if !w.wants(name) {
 			continue
 		}
 		select {
@@ -92,6 +92,11 @@ func (t *Tracer) forgetAbandoned() {
 
 // Watch returns the handle for Next.
 func (t *Tracer) Watch(name topic.Name) (string, error) {
+	return t.WatchAll(func(other topic.Name) bool { return other == name })
+}
+
+// WatchAll is Watch for every topic that a function wants. It must not call the tracer.
+func (t *Tracer) WatchAll(wants func(topic.Name) bool) (string, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.forgetAbandoned()
@@ -102,7 +107,7 @@ func (t *Tracer) Watch(name topic.Name) (string, error) {
 		t.watchers = make(map[string]*watcher)
 	}
 	handle := rand.Text()
-	t.watchers[handle] = &watcher{topic: name, events: make(chan Event, maxQueued), seen: time.Now()}
+	t.watchers[handle] = &watcher{wants: wants, events: make(chan Event, maxQueued), seen: time.Now()}
 	t.active.Store(true)
 	return handle, nil
 }

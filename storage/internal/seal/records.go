@@ -18,6 +18,7 @@ const (
 	KindBrowser    Kind = "browser"
 	KindBinding    Kind = "binding"
 	KindRevocation Kind = "revocation"
+	KindHealth     Kind = "health"
 	KindAudit      Kind = "audit"
 	KindACME       Kind = "acme"
 

@@ -109,6 +109,7 @@ func (s *Messages) forgetEndpoints(oldest topic.Day) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.endpoints, func(_ topic.Tag, lastRead topic.Day) bool { return lastRead < oldest })
+	maps.DeleteFunc(s.lostBy, func(tag topic.Tag, _ int64) bool { _, read := s.endpoints[tag]; return !read })
 	return nil
 }
 

@@ -88,6 +88,7 @@ type Messages struct {
 	// These need mu even with writing held, since Arrived changes them.
 	arrived, unsaved map[topic.Tag]broker.Seq // up to where an endpoint's pushes have arrived
 	lost             map[broker.Loss]int64
+	lostBy           map[topic.Tag]int64 // of endpoints that have been read
 
 	sweeping   sync.Mutex
 	expired    []broker.Seq // out of the index, but still in the table
@@ -119,6 +120,7 @@ func messagesIn(db *Database, key seal.Key, sizeLimit int64, log *slog.Logger) (
 		arrived:   make(map[topic.Tag]broker.Seq),
 		unsaved:   make(map[topic.Tag]broker.Seq),
 		lost:      make(map[broker.Loss]int64),
+		lostBy:    make(map[topic.Tag]int64),
 	}
 	if err := errors.Join(s.prepare(), s.load()); err != nil {
 		return nil, fmt.Errorf("reading cache-file: %w", explain(db.path, err))

@@ -81,8 +81,12 @@ func (s *Messages) Lost() map[broker.Loss]int64 {
 
 // countLoss counts a message that has gone, if it is a push that had not arrived. It needs s.mu.
 func (s *Messages) countLoss(tag topic.Tag, e rules.Entry, why broker.Loss) {
-	if e.Push && e.Seq > s.arrived[tag] {
-		s.lost[why]++
+	if !e.Push || e.Seq <= s.arrived[tag] {
+		return
+	}
+	s.lost[why]++
+	if _, read := s.endpoints[tag]; read && why != broker.LossErased {
+		s.lostBy[tag]++
 	}
 }
 

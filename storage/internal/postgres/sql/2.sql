@@ -11,5 +11,5 @@ CREATE INDEX ON tacet.messages (expires) WHERE pool <> 5;
 CREATE INDEX ON tacet.messages (kept_until) WHERE pool = 5;
 CREATE INDEX ON tacet.messages (time, seq) WHERE pool = 5;
 CREATE INDEX ON tacet.messages (tag, seq) WHERE pool = 5;
-ALTER TABLE tacet.endpoints ADD COLUMN arrived bigint NOT NULL DEFAULT 0;
+ALTER TABLE tacet.endpoints ADD COLUMN arrived bigint NOT NULL DEFAULT 0, ADD COLUMN lost bigint NOT NULL DEFAULT 0;
 ALTER TABLE tacet.head ADD COLUMN lost jsonb NOT NULL DEFAULT '{}';

@@ -81,6 +81,10 @@ BEGIN
 	LOOP
 		h.lost := h.lost || jsonb_build_object(loss.reason, coalesce((h.lost ->> loss.reason)::bigint, 0) + loss.pushes);
 	END LOOP;
+	IF FOUND AND why <> 'erased' THEN
+		UPDATE tacet.endpoints AS e SET lost = lost + (SELECT count(*) FROM tacet.messages WHERE tag = e.tag AND seq = ANY (places) AND push AND seq > e.arrived)
+		WHERE tag = ANY (ARRAY(SELECT tag FROM tacet.messages WHERE seq = ANY (places) AND push));
+	END IF;
 	h := tacet.remove(h, places);
 END $$;
 
