@@ -3,6 +3,7 @@ package acl
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
@@ -19,7 +20,7 @@ const (
 
 // Budgets keeps count of what visitors spend. Each refusal is a *LimitError.
 type Budgets struct {
-	limits Limits
+	limits atomic.Pointer[Limits]
 
 	messages, mailed, bandwidth  *daily
 	readToday                    *daily
@@ -37,14 +38,7 @@ type Budgets struct {
 
 // NewBudgets returns budgets of which nothing is spent.
 func NewBudgets(limits Limits) *Budgets {
-	if limits.NewTopics.Burst == 0 {
-		limits.NewTopics = ratelimit.Rate{}
-	}
-	if limits.DailyMessages == 0 {
-		limits.DailyMessages = max(1, perDay(limits.Requests))
-	}
-	return &Budgets{
-		limits:         limits,
+	b := &Budgets{
 		requests:       newBuckets(LimitRequests, limits.Requests),
 		newTopics:      newBuckets(LimitNewTopics, limits.NewTopics),
 		endpointPushes: newBuckets(LimitEndpointPushes, limits.EndpointPushes),
@@ -62,6 +56,25 @@ func NewBudgets(limits Limits) *Budgets {
 		open:           make(map[ratelimit.Key]int),
 		topics:         usedTopics{byKey: make(map[ratelimit.Key]topicUse)},
 	}
+	b.SetLimits(limits)
+	return b
+}
+
+// SetLimits keeps what has been spent, except at a rate that changes.
+func (b *Budgets) SetLimits(limits Limits) {
+	if limits.NewTopics.Burst == 0 {
+		limits.NewTopics = ratelimit.Rate{}
+	}
+	if limits.DailyMessages == 0 {
+		limits.DailyMessages = max(1, perDay(limits.Requests))
+	}
+	b.limits.Store(&limits)
+	for table, r := range map[buckets]ratelimit.Rate{
+		b.requests: limits.Requests, b.newTopics: limits.NewTopics, b.emails: limits.Emails, b.firstReads: limits.FirstReads,
+		b.endpointPushes: limits.EndpointPushes, b.unreadPushes: limits.UnreadPushes, b.earlyPushes: limits.UnreadPushes,
+	} {
+		table.SetRate(r)
+	}
 }
 
 // Request pays for one ordinary request.
@@ -70,7 +83,7 @@ func (b *Budgets) Request(v Visitor) error {
 		return nil
 	}
 	if tier := v.tier(); tier != nil {
-		r := tier.requestRate(b.limits.Requests)
+		r := tier.requestRate(b.limits.Load().Requests)
 		k := ratelimit.KeyOf([2]ratelimit.Key{v.key, ratelimit.KeyOf(r)}) // a new rate starts a new bucket
 		return b.requests.refusal(b.requests.TakeAt(r, k, 1))
 	}
@@ -124,7 +137,7 @@ func (b *Budgets) ReadEndpoints(v Visitor, first int) error {
 		return err
 	}
 	err := b.firstReads.take(v.account(), first)
-	if rate := b.limits.FirstReads; err == nil && first > 0 && rate.Replenish != 0 {
+	if rate := b.limits.Load().FirstReads; err == nil && first > 0 && rate.Replenish != 0 {
 		err = b.readToday.spend(v.account(), int64(first), int64(max(rate.Burst, firstReadsPerDay)))
 	}
 	if err != nil {
@@ -139,12 +152,12 @@ type Seat ratelimit.Key
 // Subscribe takes a seat, which must be given back with Unsubscribe. Phones
 // share a budget with their account; everyone else has a visitor's.
 func (b *Budgets) Subscribe(v Visitor, phone bool) (Seat, error) {
-	k, limit := v.key, b.limits.Subscriptions
+	k, limit := v.key, b.limits.Load().Subscriptions
 	if phone {
 		if v.exempt {
 			return 0, nil
 		}
-		k, limit = v.account(), b.limits.EndpointSubscriptions
+		k, limit = v.account(), b.limits.Load().EndpointSubscriptions
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

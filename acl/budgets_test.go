@@ -235,3 +235,17 @@ func TestTableOfVisitorsIsBounded(t *testing.T) {
 		equal(t, visitors, 1)
 	})
 }
+
+func TestNewLimitsKeepWhatIsSpentAtOtherRates(t *testing.T) {
+	var limits acl.Limits
+	b := newBudgets(func(l *acl.Limits) { limits = *l })
+	v := b.Visitor(nobody, netip.MustParseAddr("192.0.2.1"))
+	request, push := func() error { return b.Request(v) }, func() error { return b.Push(v, endpoint(1), true) }
+	affords(request)
+	affords(push)
+	limits.Requests.Burst = 5
+	b.SetLimits(limits)
+	if requests, pushes := affords(request), affords(push); requests != 5 || pushes != 0 {
+		t.Errorf("the visitor affords %d requests and %d pushes, want 5 and 0", requests, pushes)
+	}
+}

@@ -25,14 +25,14 @@ type AttachmentQuota struct {
 func (b *Budgets) Quota(u *User) Quota {
 	if u != nil && u.Tier != nil {
 		quota := u.Tier.Quota
-		if b.limits.MessageExpiry == 0 {
+		if b.limits.Load().MessageExpiry == 0 {
 			quota.MessageExpiry = 0 // a server that keeps no messages keeps none for anyone
 		}
 		return quota
 	}
 	return Quota{
-		Messages: b.limits.DailyMessages, Emails: perDay(b.limits.Emails),
-		MessageExpiry: b.limits.MessageExpiry, Attachments: b.limits.Attachments,
+		Messages: b.limits.Load().DailyMessages, Emails: perDay(b.limits.Load().Emails),
+		MessageExpiry: b.limits.Load().MessageExpiry, Attachments: b.limits.Load().Attachments,
 	}
 }
 

@@ -54,7 +54,7 @@ func (b *Budgets) Topic(v Visitor, name topic.Name) error {
 	if v.LoggedIn() {
 		used = t.ofAccounts
 	}
-	if used >= b.limits.Topics {
+	if used >= b.limits.Load().Topics {
 		return &LimitError{Limit: LimitTopics, RetryAfter: unknownWait, Blameless: true}
 	}
 	if !v.exempt {

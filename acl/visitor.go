@@ -20,7 +20,7 @@ func (n Network) of(name string) ratelimit.Key {
 
 // Network groups an address as the limits say.
 func (b *Budgets) Network(addr netip.Addr) Network {
-	return Network(ratelimit.KeyOf(b.limits.Grouping.Network(addr)))
+	return Network(ratelimit.KeyOf(b.limits.Load().Grouping.Network(addr)))
 }
 
 // A Visitor is who pays for a request: one user, or nobody, at one network.
@@ -45,7 +45,7 @@ func (b *Budgets) Visitor(c Caller, addr netip.Addr) Visitor {
 	return Visitor{
 		Caller: c,
 		key:    at.of(name),
-		exempt: b.limits.Exempt.Contains(addr),
+		exempt: b.limits.Load().Exempt.Contains(addr),
 	}
 }
 

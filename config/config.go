@@ -65,6 +65,8 @@ type Config struct {
 	MatrixPayload     matrix.Mode
 	MatrixAppPayloads map[string]matrix.Mode // by app_id, in place of MatrixPayload
 	EnableMetrics     bool
+
+	texts map[string]string // each key's value as it was written, for Reload
 }
 
 // HasBroker reports whether the server takes messages. A gateway alone does not.

@@ -118,6 +118,6 @@ func (d *draft) finish() (*Config, error) {
 		return nil, err
 	}
 	config := d.Config
-	config.Warnings = d.warnings
+	config.Warnings, config.texts = d.warnings, d.chosenTexts()
 	return &config, nil
 }

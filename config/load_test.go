@@ -102,6 +102,9 @@ func mustLoad(t *testing.T, cmd *cli.Command) *Config {
 func wantConfig(t *testing.T, got, want *Config) {
 	t.Helper()
 	for field := range reflect.TypeFor[Config]().Fields() {
+		if !field.IsExported() {
+			continue
+		}
 		of := func(c *Config) reflect.Value { return reflect.ValueOf(*c).FieldByIndex(field.Index) }
 		if !reflect.DeepEqual(of(got).Interface(), of(want).Interface()) {
 			t.Errorf("%s:\n got %+v\nwant %+v", field.Name, of(got), of(want))

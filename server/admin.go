@@ -83,8 +83,8 @@ func (s *Server) WithConsole(console http.Handler) http.Handler {
 	})
 }
 
-// Config returns the settings that the server was started with.
-func (s *Server) Config() *config.Config { return s.config }
+// Config returns the settings that the server runs with.
+func (s *Server) Config() *config.Config { return s.current.Load() }
 
 // DeviceStreams counts the open streams of each device that has any.
 func (s *Server) DeviceStreams() map[string]int {

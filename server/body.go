@@ -31,7 +31,7 @@ func (pr *publishRequest) readBody() error {
 	case pr.templated():
 		return pr.applyTemplate()
 	}
-	limit := int(pr.server.config.MessageSizeLimit)
+	limit := int(pr.server.Config().MessageSizeLimit)
 	if pr.attach == "" && (pr.filename != "" || pr.body.Length >= int64(limit)) {
 		if err := pr.checkUploadLength(); err != nil {
 			return err

@@ -8,7 +8,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/certificate"
-	"github.com/tacet-push/tacet/internal/sys/unixsocket"
+	"github.com/tacet-push/tacet/internal/sys/listen"
 	"github.com/tacet-push/tacet/server/site"
 )
 
@@ -35,7 +35,7 @@ func (s *Server) Listen(sites *site.Set) (err error) {
 		}
 	}
 	if c.Unix != "" {
-		l, err := unixsocket.Listen(c.Unix, c.UnixMode)
+		l, err := listen.Unix(c.Unix, c.UnixMode)
 		if err != nil {
 			return fmt.Errorf("listen-unix: %w", err)
 		}

@@ -58,7 +58,7 @@ func (s *Server) publishMail(ctx context.Context, to target, title, text string)
 		if err := s.mayWrite(to); err != nil {
 			return nil, err
 		}
-		ttl, limit := s.budgets.Quota(to.visitor.User()).MessageExpiry, int(s.config.MessageSizeLimit)
+		ttl, limit := s.budgets.Quota(to.visitor.User()).MessageExpiry, int(s.Config().MessageSizeLimit)
 		content := broker.Content{Event: broker.EventMessage, Title: title, Text: cmp.Or(text, emptyText)}
 		if len(text) > limit {
 			content.Text = shorten(text, limit)

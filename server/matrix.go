@@ -48,14 +48,14 @@ func matrixUnrecognised(r *api.Request) error {
 // with an error if a retry could help one, or if the rules refused them all.
 func (s *Server) matrixNotify(r *api.Request) (err error) {
 	defer func() { s.metrics.Matrix.Count(err) }()
-	if s.config.BaseURL.IsZero() && len(s.gateway.Apps) == 0 {
+	if s.config.BaseURL.IsZero() && len(s.gateway.Load().Apps) == 0 {
 		return errNoBaseURL
 	}
 	body, err := r.ReadBody(matrix.MaxBody, errMatrixTooLarge)
 	if err != nil {
 		return err
 	}
-	deliveries, err := s.gateway.Route(body)
+	deliveries, err := s.gateway.Load().Route(body)
 	if err != nil {
 		return errMatrixBody.Because(err)
 	}

@@ -83,7 +83,7 @@ func countNoRoom(m *metrics.Metrics, err error) error {
 func (s *Server) publishPlain(r *api.Request) error { return s.newPublishRequest(r).publish() }
 
 func (s *Server) publishJSON(r *api.Request) error {
-	body, err := api.ReadJSON[publishJSONBody](r, 2*s.config.MessageSizeLimit)
+	body, err := api.ReadJSON[publishJSONBody](r, 2*s.Config().MessageSizeLimit)
 	if err != nil {
 		return err
 	}

@@ -115,8 +115,8 @@ func (pr *publishRequest) checkDelay() (err error) {
 		return errDelay.Because(err)
 	case pr.due.Unix() < now.Add(minDelay).Unix():
 		return errDelayShort
-	case pr.due.Unix() > now.Add(pr.server.config.MessageDelayLimit).Unix():
-		return errDelayLong.Because(fmt.Errorf("the most is %s", pr.server.config.MessageDelayLimit))
+	case pr.due.Unix() > now.Add(pr.server.Config().MessageDelayLimit).Unix():
+		return errDelayLong.Because(fmt.Errorf("the most is %s", pr.server.Config().MessageDelayLimit))
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (pr *publishRequest) composePush() (*broker.Publication, error) {
 	if err := pr.checkParams(); err != nil {
 		return nil, err
 	}
-	if int64(len(pr.content.Text)) > maxPush(pr.server.config) { // from the message parameter
+	if int64(len(pr.content.Text)) > maxPush(pr.server.Config()) { // from the message parameter
 		return nil, errPushTooLarge
 	}
 	fields := pr.content
@@ -52,7 +52,7 @@ func (pr *publishRequest) readOpaque() error {
 	if pr.ttl == 0 && !pr.due.IsZero() {
 		return errDelayUncached
 	}
-	body, err := pr.body.ReadWhole(maxPush(pr.server.config), errPushTooLarge)
+	body, err := pr.body.ReadWhole(maxPush(pr.server.Config()), errPushTooLarge)
 	if len(body) > 0 {
 		opaque := broker.Opaque(body)
 		pr.content.Text, pr.content.Encoding = opaque.Text, opaque.Encoding

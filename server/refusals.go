@@ -91,7 +91,7 @@ func blameless(err error) bool {
 
 // countTowardsBan leaves out exempt hosts, and what is not the client's fault.
 func (s *Server) countTowardsBan(addr netip.Addr, refusal error) {
-	limits := &s.config.Limits
+	limits := &s.Config().Limits
 	if !addr.IsValid() || addr.IsUnspecified() || blameless(refusal) || limits.Exempt.Contains(addr) {
 		return
 	}

@@ -62,7 +62,8 @@ type Mailer = mailout.Mailer
 
 // A Server answers requests.
 type Server struct {
-	config  *config.Config
+	config  *config.Config // as at the start; Config has what a reload can change
+	current atomic.Pointer[config.Config]
 	broker  *broker.Broker
 	access  *acl.Manager
 	uploads upload.Store
@@ -77,7 +78,7 @@ type Server struct {
 	invitations *invite.Handlers
 	budgets     *acl.Budgets
 	streams     *stream.Hub[*reader]
-	gateway     *matrix.Gateway
+	gateway     atomic.Pointer[matrix.Gateway]
 	routes      api.Table
 	bans        *ban.Feed
 	warnings    logging.Warnings
@@ -111,7 +112,7 @@ func New(p Parts) *Server {
 		Asks:               (*reader).isTest,
 		Answered:           (*reader).answered,
 	})
-	s.gateway = newGateway(s.config)
+	s.Reload(s.config)
 	s.history.add(sample{time.Now(), s.broker.Published()})
 	s.outbox = &mailout.Outbox{Mailer: p.Mailer, Config: s.config, Budgets: s.budgets}
 	s.accounts = &account.Handlers{
@@ -124,6 +125,13 @@ func New(p Parts) *Server {
 	s.access.EraseWith(s.eraseRemains)
 	s.addGauges()
 	return s
+}
+
+// Reload takes new limits and aliases. Streams stay open.
+func (s *Server) Reload(c *config.Config) {
+	s.current.Store(c)
+	s.gateway.Store(newGateway(c))
+	s.budgets.SetLimits(c.Limits)
 }
 
 // Close drops the open streams.

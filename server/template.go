@@ -36,7 +36,7 @@ var templateCodes = map[error]int{
 // applyTemplate makes the message, title, priority and sequence ID from a JSON body.
 func (pr *publishRequest) applyTemplate() error {
 	s := pr.server
-	data, err := pr.body.ReadWhole(max(maxTemplateData, s.config.MessageSizeLimit)-1, api.ErrJSONTooLarge)
+	data, err := pr.body.ReadWhole(max(maxTemplateData, s.Config().MessageSizeLimit)-1, api.ErrJSONTooLarge)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (pr *publishRequest) applyTemplate() error {
 			return templateError(err, part.name)
 		}
 	}
-	if int64(max(len(pr.content.Text), len(pr.content.Title))) > s.config.MessageSizeLimit {
+	if int64(max(len(pr.content.Text), len(pr.content.Title))) > s.Config().MessageSizeLimit {
 		return errTemplateOutput
 	}
 	if !api.IsTrue(pr.template) { // or else the parameter was the template

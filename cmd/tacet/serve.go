@@ -37,7 +37,10 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) error {
 	if settings.HasBroker() {
 		printQuickStart(cmd, settings, d.Access)
 	}
-	err = d.Serve(ctx, hangups, func() (*config.Config, error) { return config.Load(cmd) })
+	err = d.Serve(ctx, hangups, daemon.Loader{
+		ForServing: func() (*config.Config, error) { return config.LoadForServing(cmd) },
+		Offline:    func() (*config.Config, error) { return config.Load(cmd) },
+	})
 	return errors.Join(err, d.Close())
 }
 

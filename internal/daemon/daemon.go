@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/certificate"
@@ -36,7 +37,10 @@ type Daemon struct {
 	Access *acl.Manager
 	Server *server.Server
 
-	settings    *config.Config
+	settings    *config.Config                // as at the start
+	current     atomic.Pointer[config.Config] // with what reloads have changed
+	loader      Loader
+	logFile     *LogFile
 	log         *slog.Logger
 	levels      *logging.Levels
 	sites       site.Set
@@ -56,6 +60,7 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 			err = errors.Join(err, d.Close())
 		}
 	}()
+	d.current.Store(settings)
 	if err := d.openLog(); err != nil {
 		return nil, err
 	}

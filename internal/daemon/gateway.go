@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 
+	"github.com/tacet-push/tacet/internal/sys/listen"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/upstream"
 
@@ -69,7 +69,7 @@ func (d *Daemon) openWakeGateway(stores *storage.Stores, senders upstream.Sender
 		return nil, err
 	}
 	d.start(gateway.Run)
-	l, err := net.Listen("tcp", settings.Listen)
+	l, err := listen.TCP(settings.Listen)
 	if err != nil {
 		return nil, fmt.Errorf("wake-listen: %w", err)
 	}

@@ -3,8 +3,8 @@ package daemon
 import (
 	"context"
 	"fmt"
-	"net"
 
+	"github.com/tacet-push/tacet/internal/sys/listen"
 	"github.com/tacet-push/tacet/mail"
 	"github.com/tacet-push/tacet/server"
 )
@@ -29,7 +29,7 @@ func (d *Daemon) openMailReceiver(srv *server.Server) error {
 	if settings.Listen == "" {
 		return nil
 	}
-	listener, err := net.Listen("tcp", settings.Listen)
+	listener, err := listen.TCP(settings.Listen)
 	if err != nil {
 		return fmt.Errorf("smtp-server-listen: %w", err)
 	}

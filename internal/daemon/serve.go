@@ -9,17 +9,21 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/sys/listen"
 )
 
 // Serve answers requests and does the periodic work until ctx is done. At each
-// hangup it takes the log level anew from the settings that reload returns.
-func (d *Daemon) Serve(ctx context.Context, hangups <-chan os.Signal, reload func() (*config.Config, error)) error {
+// hangup it reloads the settings.
+func (d *Daemon) Serve(ctx context.Context, hangups <-chan os.Signal, loader Loader) error {
+	d.loader = loader
+	for _, address := range listen.Unused() {
+		d.log.Warn("systemd passed a socket that no setting names, so its clients get no answer; correct tacet.socket", "socket", address)
+	}
 	for _, start := range d.whenServing {
 		start()
 	}
 	d.startJobs(ctx, d.jobs)
-	d.start(func(ctx context.Context) { d.maintain(ctx, hangups, reload) })
+	d.start(func(ctx context.Context) { d.maintain(ctx, hangups) })
 	d.start(paceCollector)
 
 	d.notify("READY=1")

@@ -3,10 +3,12 @@ package daemon
 import (
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"strings"
 
 	"github.com/tacet-push/tacet/acl"
 
@@ -20,6 +22,13 @@ import (
 // tunnel's peers in step with the devices. It returns nil without wireguard-listen.
 func (d *Daemon) openTunnel(key storage.Key, access *acl.Manager, handler http.Handler) (*tunnel.Tunnel, error) {
 	settings := &d.settings.Tunnel
+	handOver := storage.HandOver{Path: strings.TrimSuffix(AdminSocket(d.settings), ".sock") + ".handover", Key: key}
+	var sessions []byte
+	if d.settings.StorageKeyFile != "" { // the file is erased even if the tunnel has been turned off
+		var err error
+		sessions, err = handOver.Take(tunnel.SessionLife)
+		d.warnOfHandOver(err)
+	}
 	if settings.Listen == "" {
 		return nil, nil
 	}
@@ -29,7 +38,11 @@ func (d *Daemon) openTunnel(key storage.Key, access *acl.Manager, handler http.H
 	if err != nil {
 		return nil, fmt.Errorf("wireguard-listen: %w", err)
 	}
-	d.onClose(t.Close)
+	d.onClose(func() error {
+		sessions, err := t.HandOver()
+		d.warnOfHandOver(errors.Join(err, handOver.Leave(sessions)))
+		return t.Close()
+	})
 	syncPeers := func() {
 		if err := t.SetPeers(Peers(access)); err != nil {
 			d.log.Error("The tunnel's peers could not be changed", "error", err)
@@ -59,8 +72,15 @@ func (d *Daemon) openTunnel(key storage.Key, access *acl.Manager, handler http.H
 			})
 		})
 	}
+	d.warnOfHandOver(t.TakeOver(sessions))
 	d.log.Info("Listening", "wireguard-listen", settings.Listen, "wireguard-address", settings.Address.String())
 	return t, nil
+}
+
+func (d *Daemon) warnOfHandOver(err error) {
+	if err != nil {
+		d.log.Warn("The tunnel's hand-over failed, so its phones need about 15 seconds to return", "error", err)
+	}
 }
 
 // Peers lists the devices that have an address inside the tunnel.

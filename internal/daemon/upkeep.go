@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
-	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/server"
 	"github.com/tacet-push/tacet/storage"
 	"github.com/tacet-push/tacet/wake/bridge"
@@ -79,15 +78,15 @@ func (d *Daemon) startJobs(ctx context.Context, jobs []job) {
 	}
 }
 
-// maintain watches the clock, and reloads the log level when asked.
-func (d *Daemon) maintain(ctx context.Context, hangups <-chan os.Signal, reload func() (*config.Config, error)) {
+// maintain watches the clock, and reloads the settings when asked.
+func (d *Daemon) maintain(ctx context.Context, hangups <-chan os.Signal) {
 	ticks := time.Tick(d.settings.ManagerInterval)
 	for last := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-hangups:
-			d.reloadLogLevel(reload)
+			d.reload()
 		case now := <-ticks:
 			warnOfClockJump(d.log, now.Round(0).Sub(last.Round(0)), now.Sub(last))
 			last = now

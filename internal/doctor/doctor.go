@@ -67,6 +67,7 @@ func Examine(ctx context.Context, in Installation, m Machine) []Finding {
 	e := &exam{Installation: in, Machine: m}
 	if in.Settings.HasBroker() {
 		e.checkServer(ctx)
+		e.checkSettings()
 		e.checkOwnCertificate()
 		e.checkPlainHTTP()
 		e.walk(ctx)

@@ -26,6 +26,7 @@ type Check string
 
 const (
 	aboutServer      Check = "server"
+	aboutSettings    Check = "settings"
 	aboutBaseURL     Check = "base-url"
 	aboutCertificate Check = "certificate"
 	aboutDiscovery   Check = "discovery"

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -50,6 +51,23 @@ func (e *exam) checkServer(ctx context.Context) {
 	if ours := e.Settings.BaseURL.String(); s.BaseURL != ours {
 		e.note(aboutServer, Fault, "it runs with base-url %s, but these settings have %s", cmp.Or(s.BaseURL, "unset"), cmp.Or(ours, "none")).
 			cure("restart the server, or give the doctor the same flags and variables")
+	}
+}
+
+func (e *exam) checkSettings() {
+	if e.server == nil {
+		return
+	}
+	if problem := e.server.SettingsProblem; problem != "" {
+		first, _, _ := strings.Cut(problem, "\n")
+		e.note(aboutSettings, Fault, "the server could not read its settings again: %s", first).cure("mend the file, and run tacet check; a restart would fail")
+	}
+	const differ = "the file and the running server differ in %s"
+	if keys := e.server.Unapplied.Live; len(keys) > 0 {
+		e.note(aboutSettings, Warning, differ, strings.Join(keys, ", ")).cure("reload the server: systemctl reload tacet, or SIGHUP")
+	}
+	if keys := e.server.Unapplied.Restart; len(keys) > 0 {
+		e.note(aboutSettings, Warning, differ, strings.Join(keys, ", ")).cure("restart the server")
 	}
 }
 

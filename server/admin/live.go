@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -94,6 +95,9 @@ type Exposure struct {
 	PrivateReading bool // only the tunnel and private-networks may read
 	Default        acl.Permission
 	Rules          []EndpointAccess
+
+	Unapplied       config.Changes // between the settings file and the server
+	SettingsProblem string         // why that file could not be applied
 }
 
 // An EndpointAccess says who may use a new endpoint under one of unifiedpush-topics.

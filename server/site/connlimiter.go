@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/observe/logging"
@@ -46,6 +47,7 @@ func newConnLimiter(l net.Listener, capacity int, log *slog.Logger) *connLimiter
 type pendingConn struct {
 	net.Conn
 	limiter *connLimiter
+	writing atomic.Bool
 
 	since      time.Time
 	head, body int // their weights
@@ -153,6 +155,12 @@ func (c *pendingConn) Read(p []byte) (int, error) {
 	return n, err
 }
 
+func (c *pendingConn) Write(p []byte) (int, error) {
+	c.writing.Store(true)
+	defer c.writing.Store(false)
+	return c.Conn.Write(p)
+}
+
 // A pendingBody exempts its connection once the request is whole.
 type pendingBody struct {
 	io.ReadCloser
@@ -180,11 +188,15 @@ func (c *pendingConn) CloseWrite() error {
 
 type connKey struct{}
 
-func pendingOf(conn net.Conn) (*pendingConn, bool) {
+func beneathTLS(conn net.Conn) net.Conn {
 	if secure, ok := conn.(*tls.Conn); ok {
-		conn = secure.NetConn()
+		return secure.NetConn()
 	}
-	c, ok := conn.(*pendingConn)
+	return conn
+}
+
+func pendingOf(conn net.Conn) (*pendingConn, bool) {
+	c, ok := beneathTLS(conn).(*pendingConn)
 	return c, ok
 }
 

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log"
 	"log/slog"
@@ -20,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/sys/listen"
 )
 
 const (
@@ -27,7 +27,6 @@ const (
 	requestTimeout = 90 * time.Second // longer than any wait behind a handler
 	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 64 << 10
-	stopTimeout    = 5 * time.Second
 )
 
 // A Set is listeners, each with what answers on it. It must be closed.
@@ -56,8 +55,7 @@ func (s *Set) Guard(l net.Listener, secure *tls.Config, handler http.Handler) {
 
 // Listen opens and guards the TCP address that a setting names.
 func (s *Set) Listen(setting, address string, secure *tls.Config, handler http.Handler) error {
-	// Streams have their own keepalive; TCP's would wake phones' radios on top.
-	l, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", address)
+	l, err := listen.TCP(address)
 	if err != nil {
 		return fmt.Errorf("%s: %w", setting, err)
 	}
@@ -81,11 +79,11 @@ func (s *Set) Close() {
 	}
 }
 
-// Serve answers on the sites until ctx is done or one fails. It then gives the
-// requests under way a few seconds to finish. It leaves streams open.
+// Serve answers on the sites until ctx is done or one fails. It then gives the requests
+// under way a few seconds to finish, and answers new ones meanwhile. It leaves streams open.
 func (s *Set) Serve(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { <-ctx.Done(); return nil }) // there may be no site
+	conns := &openConns{states: make(map[net.Conn]connState)}
 	for _, site := range s.sites {
 		server := &http.Server{
 			Handler:           outliveClient(site.handler),
@@ -97,22 +95,19 @@ func (s *Set) Serve(ctx context.Context) error {
 			ErrorLog:          log.New(&httpErrors{logging.Warnings{Log: s.Log}}, "", 0),
 		}
 		trackConns(server)
+		conns.watch(server)
 		group.Go(func() error {
-			if err := server.Serve(site.listener); !errors.Is(err, http.ErrServerClosed) {
+			if err := server.Serve(site.listener); !conns.stopping.Load() {
 				return err
 			}
 			return nil
 		})
-		group.Go(func() error {
-			<-ctx.Done()
-			grace, cancel := context.WithTimeout(context.Background(), stopTimeout)
-			defer cancel()
-			if server.Shutdown(grace) != nil {
-				return server.Close()
-			}
-			return nil
-		})
 	}
+	<-ctx.Done()
+	conns.stop(func() {
+		s.Close()
+		_ = group.Wait() // so that no connection is still being accepted
+	})
 	return group.Wait()
 }
 

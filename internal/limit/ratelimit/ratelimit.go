@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -36,7 +37,7 @@ func KeyOf[T comparable](spender T) Key { return Key(maphash.Comparable(seed, sp
 
 // A Table has a bucket for each key. A key that is absent has a full one.
 type Table struct {
-	rate  Rate
+	rate  atomic.Pointer[Rate]
 	limit int
 
 	mu    sync.Mutex
@@ -45,14 +46,19 @@ type Table struct {
 
 // NewTable returns a table in which nothing is spent.
 func NewTable(r Rate) *Table {
-	return &Table{rate: r, limit: MaxKeys, byKey: make(map[Key]*rate.Limiter)}
+	t := &Table{limit: MaxKeys, byKey: make(map[Key]*rate.Limiter)}
+	t.SetRate(r)
+	return t
 }
+
+// SetRate changes the rate. A bucket of another rate is replaced by a full one when it is next taken from.
+func (t *Table) SetRate(r Rate) { t.rate.Store(&r) }
 
 // Allow spends one token, if there is one.
 func (t *Table) Allow(k Key) bool { return t.Take(k, 1) == 0 }
 
 // Take spends n tokens, or none and returns the wait for them.
-func (t *Table) Take(k Key, n int) (wait time.Duration) { return t.TakeAt(t.rate, k, n) }
+func (t *Table) Take(k Key, n int) (wait time.Duration) { return t.TakeAt(*t.rate.Load(), k, n) }
 
 // TakeAt is Take for a key that always has another rate than the table's.
 func (t *Table) TakeAt(r Rate, k Key, n int) (wait time.Duration) {
@@ -63,7 +69,7 @@ func (t *Table) TakeAt(r Rate, k Key, n int) (wait time.Duration) {
 	defer t.mu.Unlock()
 	now := time.Now()
 	bucket := t.byKey[k]
-	if bucket == nil {
+	if bucket == nil || bucket.Burst() != r.Burst || bucket.Limit() != rate.Every(r.Replenish) {
 		t.makeRoom(now)
 		bucket = r.New()
 		t.byKey[k] = bucket
@@ -79,8 +85,8 @@ func (t *Table) Refund(k Key) { t.Take(k, -1) }
 
 // Wait is Take of one token without spending it.
 func (t *Table) Wait(k Key) time.Duration {
-	if missing := 1 - t.tokens(k); missing > 0 && t.rate.Replenish != 0 {
-		return t.rate.timeFor(missing)
+	if missing := 1 - t.tokens(k); missing > 0 && t.rate.Load().Replenish != 0 {
+		return t.rate.Load().timeFor(missing)
 	}
 	return 0
 }
@@ -91,7 +97,7 @@ func (r Rate) timeFor(tokens float64) time.Duration {
 }
 
 // Full reports whether a key has all its tokens.
-func (t *Table) Full(k Key) bool { return t.tokens(k) >= float64(t.rate.Burst) }
+func (t *Table) Full(k Key) bool { return t.tokens(k) >= float64(t.rate.Load().Burst) }
 
 func (t *Table) tokens(k Key) float64 {
 	t.mu.Lock()
@@ -99,7 +105,7 @@ func (t *Table) tokens(k Key) float64 {
 	if bucket := t.byKey[k]; bucket != nil {
 		return bucket.Tokens()
 	}
-	return float64(t.rate.Burst)
+	return float64(t.rate.Load().Burst)
 }
 
 // makeRoom forgets the full ones among a few buckets, so that a table which is never

@@ -3,6 +3,7 @@ package wgsocket
 import (
 	"net"
 	"net/netip"
+	"strings"
 
 	"golang.org/x/net/ipv4"
 	"golang.org/x/net/ipv6"
@@ -41,4 +42,20 @@ func (e *endpoint) source() []byte {
 		return (&ipv4.ControlMessage{Src: e.local}).Marshal()
 	}
 	return (&ipv6.ControlMessage{Src: e.local}).Marshal()
+}
+
+// DstToString includes the local address, so that ParseEndpoint can restore both.
+func (e *endpoint) DstToString() string {
+	if e.local == nil {
+		return e.AddrPort.String()
+	}
+	return e.AddrPort.String() + "@" + e.local.String()
+}
+
+func (*socket) ParseEndpoint(text string) (conn.Endpoint, error) {
+	peer, local, _ := strings.Cut(text, "@")
+	address, err := netip.ParseAddrPort(peer)
+	e := newEndpoint(address, nil)
+	e.local = net.ParseIP(local)
+	return e, err
 }

@@ -4,10 +4,11 @@ package wgsocket
 
 import (
 	"net"
-	"net/netip"
 	"sync/atomic"
 
 	"golang.zx2c4.com/wireguard/conn"
+
+	"github.com/tacet-push/tacet/internal/sys/listen"
 )
 
 // receiveBuffer holds the handshakes of many phones that return at once.
@@ -22,7 +23,7 @@ type socket struct {
 func New(address string) conn.Bind { return &socket{address: address} }
 
 func (s *socket) Open(uint16) ([]conn.ReceiveFunc, uint16, error) {
-	opened, err := net.ListenPacket("udp", s.address)
+	opened, err := listen.UDP(s.address)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -65,11 +66,6 @@ func (s *socket) Close() error {
 		return udp.Close()
 	}
 	return nil
-}
-
-func (*socket) ParseEndpoint(text string) (conn.Endpoint, error) {
-	address, err := netip.ParseAddrPort(text)
-	return newEndpoint(address, nil), err
 }
 
 func (*socket) SetMark(uint32) error { return nil }
