@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"regexp"
+	"os"
 	"slices"
 	"strings"
 
@@ -15,6 +16,9 @@ import (
 
 // defaultFiles are tried in turn when no file is named.
 var defaultFiles = []string{"/etc/tacet/server.yml", "/etc/ntfy/server.yml"}
+
+// volumeFile comes last. It is where "tacet init" writes in a container, which keeps no other folder.
+var volumeFile = "/var/lib/tacet/server.yml"
 
 // readFile finds the settings file, if there is one, and returns its values.
 func (d *draft) readFile(cmd *cli.Command, keys []key) ([]value, error) {
@@ -45,6 +49,9 @@ func locateFile(cmd *cli.Command) (path, source string) {
 		if smallfile.Exists(path) {
 			return path, "default settings file"
 		}
+	}
+	if _, err := os.Stat(volumeFile); err == nil { // its folder is closed to other users
+		return volumeFile, "default settings file"
 	}
 	return "", ""
 }

@@ -25,6 +25,7 @@ func TestWhichFileIsRead(t *testing.T) {
 			t.Errorf("read %q, want %q", got, want)
 		}
 	}
+	wantFile("volume.yml")
 	wantFile("ntfy.yml")
 	wantFile("server.yml")
 	t.Setenv("NTFY_CONFIG_FILE", "a.yml")

@@ -47,9 +47,9 @@ func isolate(t *testing.T) {
 			t.Setenv(name, "")
 		}
 	}
-	saved := defaultFiles
-	defaultFiles = []string{"server.yml", "ntfy.yml"}
-	t.Cleanup(func() { defaultFiles = saved })
+	saved, savedVolume := defaultFiles, volumeFile
+	defaultFiles, volumeFile = []string{"server.yml", "ntfy.yml"}, "volume.yml"
+	t.Cleanup(func() { defaultFiles, volumeFile = saved, savedVolume })
 }
 
 func writeFile(t *testing.T, path, content string) {

@@ -18,7 +18,7 @@ COPY --from=build --chown=65532:65532 /state /var/lib/tacet
 USER 65532:65532
 WORKDIR /var/lib/tacet
 VOLUME /var/lib/tacet
-EXPOSE 80
+EXPOSE 80 443 51820/udp
 HEALTHCHECK --interval=30s --timeout=10s --start-period=30s CMD ["/usr/bin/tacet", "health"]
 ENTRYPOINT ["/usr/bin/tacet"]
 CMD ["serve"]

@@ -23,7 +23,7 @@ import (
 type chromium struct{ ctx context.Context }
 
 // startChromium starts a headless browser that can reach nothing but 127.0.0.1.
-func startChromium(t *testing.T) chromium {
+func startChromium(t *testing.T, more ...chromedp.ExecAllocatorOption) chromium {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(peerProgram(t, "chromium")),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
@@ -38,7 +38,7 @@ func startChromium(t *testing.T) chromium {
 		"Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"))
 	// In any other locale it cannot open a file whose name is not ASCII.
 	options = append(options, chromedp.Env("LC_ALL=C.UTF-8"))
-	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	allocator, release := chromedp.NewExecAllocator(context.Background(), append(options, more...)...)
 	t.Cleanup(release)
 	browser, _ := chromedp.NewContext(allocator)
 	t.Cleanup(func() { _ = chromedp.Cancel(browser) }) // release kills what is left

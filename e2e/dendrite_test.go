@@ -22,12 +22,13 @@ type dendrite struct {
 	*sandbox
 	program string
 	url     string
+	client  client // that reaches it
 }
 
 // newDendrite makes keys and a configuration, or skips the test.
 func newDendrite(t *testing.T) *dendrite {
 	t.Helper()
-	d := &dendrite{sandbox: newSandbox(t), program: peerProgram(t, "dendrite")}
+	d := &dendrite{sandbox: newSandbox(t), program: peerProgram(t, "dendrite"), client: newClient(nil)}
 	outputOf(t, d.command(peerProgram(t, "generate-keys"), "--private-key", "matrix_key.pem"))
 	config := outputOf(t, d.command(peerProgram(t, "generate-config"), "-ci", "-dir", "."))
 	for _, edit := range dendriteEdits {
@@ -48,6 +49,5 @@ func (d *dendrite) start(gateway testcert.Files) {
 	d.setenv("SSL_CERT_FILE=" + gateway.CA)
 	server := launch(d.t, d.command(d.program,
 		"-config", "dendrite.yaml", "-http-bind-address", address, "-really-enable-open-registration"))
-	probe := newClient(nil)
-	server.await("Dendrite to answer", func() bool { return probe.answers(d.url + "/_matrix/client/versions") })
+	server.await("Dendrite to answer", func() bool { return d.client.answers(d.url + "/_matrix/client/versions") })
 }

@@ -109,13 +109,18 @@ func TestDeployComposeStackFitsTogether(t *testing.T) {
 	t.Parallel()
 	compose, in := peerProgram(t, "docker-compose"), newInstallation(t)
 	args := []string{"--file", deployPath(t, "compose/compose.yml"), "--env-file", deployPath(t, "compose/example.env"), "config", "--format=json"}
-	if p := launch(t, in.command(compose, args...)); p.wait() == 0 || !strings.Contains(p.output(), "REGISTRATION_TOKEN") {
-		t.Error("the stack does not insist on a registration token")
+	for missing, given := range map[string]string{"REGISTRATION_TOKEN": "ACME_EMAIL=ann@example.org", "ACME_EMAIL": "REGISTRATION_TOKEN=secret"} {
+		cmd := in.command(compose, args...)
+		cmd.Env = append(cmd.Env, given)
+		if p := launch(t, cmd); p.wait() == 0 || !strings.Contains(p.output(), missing) {
+			t.Errorf("the stack does not insist on %s", missing)
+		}
 	}
-	in.setenv("REGISTRATION_TOKEN=secret")
+	in.setenv("REGISTRATION_TOKEN=secret", "ACME_EMAIL=ann@example.org")
 	var stack struct {
 		Services map[string]struct {
 			Environment map[string]string
+			Hosts       []string `json:"extra_hosts"`
 			Networks    map[string]struct {
 				Address netip.Addr `json:"ipv4_address"`
 			}
@@ -136,6 +141,12 @@ func TestDeployComposeStackFitsTogether(t *testing.T) {
 		t.Errorf("tacet trusts %s, want Traefik at %s", got, traefik)
 	}
 
+	if hosts := stack.Services["tuwunel"].Hosts; !slices.Equal(hosts, []string{"push.example.org=" + traefik.String()}) {
+		t.Errorf("Tuwunel's hosts file has %q, want the push host at %s", hosts, traefik)
+	}
+	if settings["TACET_PUBLIC_DEVICE_ACCESS"] != "true" {
+		t.Error("invited phones cannot read")
+	}
 	var denied []netip.Prefix
 	for _, match := range regexp.MustCompile(`"(172\.[\d./]+)"`).FindAllSubmatch(shipped(t, "compose/tuwunel.toml"), -1) {
 		denied = append(denied, netip.MustParsePrefix(string(match[1])))

@@ -14,6 +14,7 @@ import (
 // A matrixUser is logged in to a homeserver through the client-server API.
 type matrixUser struct {
 	t         *testing.T
+	client    client
 	api       string
 	id, token string
 }
@@ -46,7 +47,7 @@ func callMatrix[Answer, Request any](user *matrixUser, method, path string, requ
 	if user.token != "" {
 		header.Set("Authorization", "Bearer "+user.token)
 	}
-	reply, err := newClient(nil).do(method, user.api+path, header, bytes.NewReader(body))
+	reply, err := user.client.do(method, user.api+path, header, bytes.NewReader(body))
 	must.Succeed(t, err)
 	if reply.status != http.StatusOK {
 		t.Fatalf("%s %s: status %d: %s", method, path, reply.status, reply.body)
@@ -70,7 +71,7 @@ func (d *dendrite) register(name string) *matrixUser {
 		UserID      string `json:"user_id"`
 		AccessToken string `json:"access_token"`
 	}
-	user := &matrixUser{t: d.t, api: d.url + "/_matrix/client/v3"}
+	user := &matrixUser{t: d.t, client: d.client, api: d.url + "/_matrix/client/v3"}
 	login := callMatrix[answer](user, http.MethodPost, "/register", request{name, rand.Text(), auth{"m.login.dummy"}})
 	user.id, user.token = login.UserID, login.AccessToken
 	return user

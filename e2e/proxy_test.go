@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -22,13 +23,13 @@ const vpnNetwork, vpnHost, strangerHost = "127.0.8.0/24", "127.0.8.2", "127.0.9.
 // addresses and leaving out TLS.
 type proxyStarter func(s *sandbox, front, back string) *process
 
-func TestProxyTraefik(t *testing.T) { testProxy(t, startTraefik, "Forbidden") }
-func TestProxyNginx(t *testing.T)   { testProxy(t, startNginx, `{"code":40390`) }
-func TestProxyCaddy(t *testing.T)   { testProxy(t, startCaddy, `{"code":40390`) }
+func TestProxyTraefik(t *testing.T) { testProxy(t, startTraefik) }
+func TestProxyNginx(t *testing.T)   { testProxy(t, startNginx) }
+func TestProxyCaddy(t *testing.T)   { testProxy(t, startCaddy) }
 
-// testProxy is given the beginning of a refusal, which shows who made it.
-func testProxy(t *testing.T, start proxyStarter, refusal string) {
+func testProxy(t *testing.T, start proxyStarter) {
 	t.Parallel()
+	const refusal = `{"code":40390`
 	front := freeAddress(t)
 	in := startAppliance(t, func(in *installation) {
 		in.setenv("TACET_BASE_URL=http://"+front, "TACET_BEHIND_PROXY=true", "TACET_PROXY_TRUSTED_HOSTS=127.0.0.1",
@@ -79,7 +80,7 @@ func testProxy(t *testing.T, start proxyStarter, refusal string) {
 		}
 		for _, path := range []string{"/json?poll=1", "/json?poll=1&up=1", "/ws", "/auth"} {
 			ask("GET", in.baseURL+"/"+topic+path, header, "", 403, refusal)
-			ask("GET", direct+"/"+topic+path, header, "", 403, `{"code":40390`)
+			ask("GET", direct+"/"+topic+path, header, "", 403, refusal)
 		}
 		ask("POST", in.baseURL+"/alerts", header, "not a push", 403, refusal)
 	}
@@ -135,18 +136,15 @@ func subscribeFromVPN(in *installation, topic string) map[string]func() event {
 func startTraefik(s *sandbox, front, back string) *process {
 	program := peerProgram(s.t, "traefik")
 	routes := s.write("routes.yml", shipped(s.t, "compose/routes.yml", "tacet:2586", back, "tuwunel:6167", freeAddress(s.t)))
-	var static map[string]any
-	must.Succeed(s.t, yaml.Unmarshal(shipped(s.t, "compose/traefik.yml", "/etc/traefik/routes.yml", routes), &static))
-	delete(static, "certificatesResolvers")
-	// At a stop it would wait ten seconds for the phone to hang up.
-	must.Succeed(s.t, yaml.Unmarshal([]byte(`entryPoints: {https: {address: "`+front+`", transport: {lifeCycle: {graceTimeOut: 100ms}}}}`), &static))
-	content, err := yaml.Marshal(static)
-	must.Succeed(s.t, err)
-	if strings.Contains(string(content), "acme") {
-		s.t.Fatal("Traefik would ask for a certificate")
+	var stack struct {
+		Services map[string]struct{ Command []string }
 	}
-	s.setenv("PUSH_HOST=127.0.0.1", "MATRIX_HOST=matrix.example.org", "VPN_NETWORKS=127.0.7.0/24, "+vpnNetwork)
-	return launch(s.t, s.command(program, "--configFile", s.write("traefik.yml", content)))
+	must.Succeed(s.t, yaml.Unmarshal(shipped(s.t, "compose/compose.yml", "/etc/traefik/routes.yml", routes, "address=:443", "address="+front), &stack))
+	// Without these it asks for no certificate.
+	flags := slices.DeleteFunc(stack.Services["traefik"].Command, func(flag string) bool { return strings.Contains(flag, "acme") })
+	s.setenv("PUSH_HOST=127.0.0.1", "MATRIX_HOST=matrix.example.org")
+	// At a stop it would wait ten seconds for the phone to hang up.
+	return launch(s.t, s.command(program, append(flags, "--entryPoints.https.transport.lifeCycle.graceTimeOut=100ms")...))
 }
 
 func startNginx(s *sandbox, front, back string) *process {

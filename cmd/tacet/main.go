@@ -27,7 +27,7 @@ func newRoot() *cli.Command {
 		Version: build.Version(),
 		Flags:   config.LogFlags(),
 		Commands: []*cli.Command{
-			serveCommand(), checkCommand(), importCommand(), migrateCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
+			initCommand(), serveCommand(), checkCommand(), importCommand(), migrateCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
 			deviceCommand(), senderCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(), keyCommand(), auditCommand(),
 			webPushCommand(), wakeCommand(), marmotCommand(), publishCommand(), subscribeCommand(),
 		},

@@ -23,14 +23,15 @@ services:
       TACET_LISTEN_HTTP: ":2586"
       TACET_CACHE_FILE: cache.db
       TACET_AUTH_FILE: auth.db
+      TACET_CACHE_DURATION: 3d
       TACET_AUTH_DEFAULT_ACCESS: deny-all
       TACET_AUTH_ACCESS: "*:up*:write-only"
-      TACET_AUTH_BOOTSTRAP_USER: phone
       TACET_UNIFIEDPUSH_OWNERSHIP: "true"
-      # tacet checks again what routes.yml does, so that one mistake opens nothing.
+      TACET_WEBSOCKET_KEEPALIVE_INTERVAL: 3m
       TACET_BEHIND_PROXY: "true"
       TACET_PROXY_TRUSTED_HOSTS: &traefik 172.31.255.254
-      TACET_PRIVATE_NETWORKS: ${VPN_NETWORKS:?}
+      TACET_PUBLIC_DEVICE_ACCESS: ${PUBLIC_DEVICE_ACCESS:-false}
+      TACET_PRIVATE_NETWORKS: ${VPN_NETWORKS:-}
       TACET_PUBLIC_ACCESS: pushes
 
   tuwunel:
@@ -41,6 +42,9 @@ services:
     volumes:
       - tuwunel:/var/lib/tuwunel
       - ./tuwunel.toml:/etc/tuwunel.toml:ro
+    # Pushes go to Traefik and never leave this network. Docker's DNS would give the
+    # outside address while Traefik is down, and Tuwunel would keep it for three hours.
+    extra_hosts: ["${PUSH_HOST:?}:172.31.255.254"]
     environment:
       TUWUNEL_CONFIG: /etc/tuwunel.toml
       TUWUNEL_SERVER_NAME: ${MATRIX_HOST:?}
@@ -54,19 +58,29 @@ services:
     cap_add: [NET_BIND_SERVICE]
     read_only: true
     ports: ["443:443"]
-    # Routes come from a file, so it needs no Docker socket.
+    # These are flags because Traefik's own settings file can take nothing from .env.
+    command:
+      - --global.checkNewVersion=false
+      - --global.sendAnonymousUsage=false
+      # There is no access log, and the level stays above DEBUG: URLs hold endpoints.
+      - --log.level=WARN
+      - --entryPoints.https.address=:443
+      - --entryPoints.https.http.tls.certResolver=acme
+      - --certificatesResolvers.acme.acme.email=${ACME_EMAIL:?}
+      - --certificatesResolvers.acme.acme.storage=/certificates/acme.json
+      - --certificatesResolvers.acme.acme.tlsChallenge=true
+      # Routes come from a file, so it needs no Docker socket.
+      - --providers.file.filename=/etc/traefik/routes.yml
     volumes:
       - certificates:/certificates
-      - ./traefik.yml:/etc/traefik/traefik.yml:ro
       - ./routes.yml:/etc/traefik/routes.yml:ro
     environment:
       PUSH_HOST: ${PUSH_HOST:?}
       MATRIX_HOST: ${MATRIX_HOST:?}
-      VPN_NETWORKS: ${VPN_NETWORKS:?}
     networks:
       default:
         ipv4_address: *traefik
-        # Tuwunel's pushes never leave this network.
+        # For tacet doctor.
         aliases: ["${PUSH_HOST:?}"]
 
 networks:
