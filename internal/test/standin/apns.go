@@ -8,12 +8,15 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"encoding/hex"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const devicePath = "/3/device/"
@@ -29,17 +32,10 @@ type APNs struct {
 	scripts scripts
 }
 
-func startAPNs(folder string, certificate tls.Certificate, maxStreams int) (*APNs, error) {
-	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	if err != nil {
-		return nil, err
-	}
-	keyPEM, err := privateKeyPEM(key)
-	if err != nil {
-		return nil, err
-	}
+func startAPNs(folder string, certificate tls.Certificate, maxStreams int) (_ *APNs, err error) {
+	key := must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	a := &APNs{KeyFile: filepath.Join(folder, "apns.p8"), KeyID: "STANDINKEY", TeamID: "STANDINORG", Topic: "org.example.standin", key: key}
-	if err := os.WriteFile(a.KeyFile, keyPEM, 0o600); err != nil {
+	if err := os.WriteFile(a.KeyFile, privateKeyPEM(key), 0o600); err != nil {
 		return nil, err
 	}
 	if a.server, err = listen(); err != nil {
@@ -70,7 +66,7 @@ func (a *APNs) Script(token []byte, replies ...Reply) {
 func (a *APNs) handle(w http.ResponseWriter, r *http.Request) {
 	payload := readBody(r)
 	token := strings.ToLower(strings.TrimPrefix(r.URL.Path, devicePath))
-	reply := a.scripts.unless(a.check(r, token, payload), token)
+	reply := a.scripts.next(token, a.check(r, token, payload))
 	a.record(token, r.Header, payload, reply)
 
 	var body object
@@ -80,7 +76,7 @@ func (a *APNs) handle(w http.ResponseWriter, r *http.Request) {
 	if reply.status() == http.StatusGone {
 		body["timestamp"] = a.now().UnixMilli()
 	}
-	w.Header().Set("apns-id", cmp.Or(r.Header.Get("apns-id"), newUUID()))
+	w.Header().Set("apns-id", cmp.Or(r.Header.Get("apns-id"), strings.ToUpper(uuid.NewString())))
 	reply.write(w, r, body)
 }
 
@@ -103,10 +99,4 @@ func (a *APNs) check(r *http.Request, token string, payload []byte) *Reply {
 		return refuse(http.StatusBadRequest, "BadDeviceToken")
 	}
 	return nil
-}
-
-func newUUID() string {
-	var b [16]byte
-	rand.Read(b[:])
-	return fmt.Sprintf("%X-%X-%X-%X-%X", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }

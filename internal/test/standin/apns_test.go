@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/tacet-push/tacet/internal/must"
 )
 
@@ -47,7 +49,7 @@ func TestAPNsChecks(t *testing.T) {
 	for want, changes := range map[string][]func(*call){
 		"200": {
 			sized(4096), background("5", `"content-available":1`), header("Apns-Expiration", "0"),
-			header("Apns-Id", newUUID()), header("Apns-Collapse-Id", strings.Repeat("x", 64)),
+			header("Apns-Id", strings.ToUpper(uuid.NewString())), header("Apns-Collapse-Id", strings.Repeat("x", 64)),
 		},
 		"MethodNotAllowed":     {func(c *call) { c.method = http.MethodPut }},
 		"BadPath":              {path("/2/device/00")},

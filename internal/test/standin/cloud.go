@@ -9,8 +9,10 @@ import (
 	"encoding/pem"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/testcert"
 )
 
@@ -45,10 +47,8 @@ func Start(dir string, options ...Option) (*Cloud, error) {
 		return nil, err
 	}
 	maxStreams := 1000
-	for _, option := range options {
-		if option == OneStream {
-			maxStreams = 1
-		}
+	if slices.Contains(options, OneStream) {
+		maxStreams = 1
 	}
 	apns, err := startAPNs(folder, certificate, maxStreams)
 	if err != nil {
@@ -81,7 +81,6 @@ func (c *Cloud) PushApp(id string, extra ...string) string {
 	return "{" + strings.Join(fields, ", ") + "}"
 }
 
-func privateKeyPEM(key any) ([]byte, error) {
-	der, err := x509.MarshalPKCS8PrivateKey(key)
-	return pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), err
+func privateKeyPEM(key any) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must.Get(x509.MarshalPKCS8PrivateKey(key))})
 }

@@ -1,9 +1,9 @@
 package standin
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/rsa"
 	"crypto/tls"
 	"net/http"
 	"path/filepath"
@@ -22,7 +22,6 @@ type FCM struct {
 	devices sync.Map // a set of tokens
 	scripts scripts
 
-	key             *rsa.PrivateKey
 	keyID           string
 	accessTokens    sync.Map // the expiry of each
 	exchanges       atomic.Int64
@@ -30,15 +29,11 @@ type FCM struct {
 }
 
 func startFCM(folder string, certificate tls.Certificate) (*FCM, error) {
-	key, err := serviceAccountKey()
-	if err != nil {
-		return nil, err
-	}
 	s, err := listen()
 	if err != nil {
 		return nil, err
 	}
-	f := &FCM{URL: s.url, KeyFile: filepath.Join(folder, "fcm.json"), Project: "standin-project", server: s, key: key, keyID: rand.Text()}
+	f := &FCM{URL: s.url, KeyFile: filepath.Join(folder, "fcm.json"), Project: "standin-project", server: s, keyID: rand.Text()}
 	if err := f.writeServiceAccount(); err != nil {
 		s.close()
 		return nil, err
@@ -67,7 +62,7 @@ func (f *FCM) handle(w http.ResponseWriter, r *http.Request) {
 	}
 	body := readBody(r)
 	message, fault := parseMessage(body)
-	reply := f.scripts.unless(f.check(r, message, fault), message.target)
+	reply := f.scripts.next(message.target, f.check(r, message, fault))
 	f.record(message.target, r.Header, body, reply)
 	if reply.succeeds() {
 		reply.write(w, r, object{"name": "projects/" + f.Project + "/messages/" + rand.Text()})
@@ -115,11 +110,7 @@ func fcmError(reply Reply) object {
 	if reply.Reason != "" {
 		details = append(details, object{"@type": "type.googleapis.com/google.firebase.fcm.v1.FcmError", "errorCode": reply.Reason})
 	}
-	status, known := rpcStatuses[reply.Status]
-	if !known {
-		status = "UNKNOWN"
-	}
-	failure := object{"code": reply.Status, "message": http.StatusText(reply.Status), "status": status}
+	failure := object{"code": reply.Status, "message": http.StatusText(reply.Status), "status": cmp.Or(rpcStatuses[reply.Status], "UNKNOWN")}
 	if details != nil {
 		failure["details"] = details
 	}

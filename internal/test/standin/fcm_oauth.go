@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/must"
 )
 
 const (
@@ -26,7 +28,7 @@ const (
 )
 
 // An RSA key is slow to make, so a process has one. Accounts differ by key id.
-var serviceAccountKey = sync.OnceValues(func() (*rsa.PrivateKey, error) { return rsa.GenerateKey(rand.Reader, 2048) })
+var serviceAccountKey = sync.OnceValue(func() *rsa.PrivateKey { return must.Get(rsa.GenerateKey(rand.Reader, 2048)) })
 
 // ScriptExchange queues replies for the next OAuth requests that pass all checks.
 func (f *FCM) ScriptExchange(replies ...Reply) { f.exchangeScripts.add("", replies) }
@@ -38,22 +40,15 @@ func (f *FCM) Exchanges() int { return int(f.exchanges.Load()) }
 func (f *FCM) RevokeAccessTokens() { f.accessTokens.Clear() }
 
 func (f *FCM) writeServiceAccount() error {
-	keyPEM, err := privateKeyPEM(f.key)
-	if err != nil {
-		return err
-	}
-	account, err := json.Marshal(object{
+	account := must.Get(json.Marshal(object{
 		"type": "service_account", "project_id": f.Project, "client_email": clientEmail,
-		"private_key": string(keyPEM), "private_key_id": f.keyID, "token_uri": f.URL + exchangePath,
-	})
-	if err != nil {
-		return err
-	}
+		"private_key": string(privateKeyPEM(serviceAccountKey())), "private_key_id": f.keyID, "token_uri": f.URL + exchangePath,
+	}))
 	return os.WriteFile(f.KeyFile, account, 0o600)
 }
 
 func (f *FCM) exchange(w http.ResponseWriter, r *http.Request) {
-	reply := f.exchangeScripts.unless(f.checkExchange(r), "")
+	reply := f.exchangeScripts.next("", f.checkExchange(r))
 	f.exchanges.Add(1)
 	if !reply.succeeds() {
 		reply.write(w, r, object{"error": reply.Reason, "error_description": http.StatusText(reply.Status)})
@@ -83,7 +78,7 @@ func (f *FCM) checkExchange(r *http.Request) *Reply {
 func (f *FCM) verifies(assertion jwt) bool {
 	return assertion.header.Algorithm == "RS256" && assertion.header.KeyID == f.keyID &&
 		assertion.claims.Issuer == clientEmail && assertion.claims.Audience == f.URL+exchangePath &&
-		rsa.VerifyPKCS1v15(&f.key.PublicKey, crypto.SHA256, assertion.digest[:], assertion.signature) == nil
+		rsa.VerifyPKCS1v15(&serviceAccountKey().PublicKey, crypto.SHA256, assertion.digest[:], assertion.signature) == nil
 }
 
 func (f *FCM) timely(assertion jwt) bool {

@@ -16,7 +16,7 @@ func (f fixture) grant(changes object) call {
 	now := time.Now().Unix()
 	claims := object{"iss": clientEmail, "aud": f.FCM.URL + exchangePath, "scope": messagingScope, "iat": now, "exp": now + 3600}
 	assertion := signJWT(object{"alg": "RS256", "kid": f.FCM.keyID}, claims, changes, func(digest []byte) []byte {
-		return must.Get(rsa.SignPKCS1v15(nil, f.FCM.key, crypto.SHA256, digest))
+		return must.Get(rsa.SignPKCS1v15(nil, serviceAccountKey(), crypto.SHA256, digest))
 	})
 	return call{
 		http.MethodPost, f.FCM.URL + exchangePath, "grant_type=" + jwtBearerGrant + "&assertion=" + assertion,

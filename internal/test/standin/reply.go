@@ -78,7 +78,11 @@ func (s *scripts) add(target string, replies []Reply) {
 	s.pending[target] = append(s.pending[target], replies...)
 }
 
-func (s *scripts) next(target string) Reply {
+// next takes a target's next reply. A refusal comes first, and leaves the script as it was.
+func (s *scripts) next(target string, refusal *Reply) Reply {
+	if refusal != nil {
+		return *refusal
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	replies := s.pending[target]
@@ -87,12 +91,4 @@ func (s *scripts) next(target string) Reply {
 	}
 	s.pending[target] = replies[1:]
 	return replies[0]
-}
-
-// unless gives the refusal if there is one, which leaves the script as it was.
-func (s *scripts) unless(refusal *Reply, target string) Reply {
-	if refusal != nil {
-		return *refusal
-	}
-	return s.next(target)
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/test/programs"
 )
 
@@ -40,13 +41,9 @@ func Database(t *testing.T) string {
 			shared.server, shared.err = New(postgres, "", l.Addr().String(), Quick...)
 		}
 	})
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
+	must.Succeed(t, shared.err)
 	url, err := shared.server.NewDatabase()
-	if err != nil {
-		t.Fatal(err)
-	}
+	must.Succeed(t, err)
 	return url
 }
 
