@@ -32,9 +32,10 @@ func (m *Manager) Login(c Credentials, from Network) (Caller, error) {
 }
 
 func (m *Manager) login(snapshot *Snapshot, c Credentials, from Network) (Caller, error) {
-	if user := snapshot.User(c.User); user != nil && user.Device != nil {
+	user := snapshot.User(c.User)
+	if user != nil && user.Device != nil {
 		// The apps have no field for a token, so a device's goes in as its password.
-		if token := Token(c.Password); user.tokenIndex(token.hash()) >= 0 {
+		if token := Token(c.Password); snapshot.tokens[token.hash()].user == user {
 			c = Credentials{Token: token}
 		}
 	}
@@ -47,7 +48,6 @@ func (m *Manager) login(snapshot *Snapshot, c Credentials, from Network) (Caller
 		return caller, nil
 	}
 	try := attempt{name: c.User, account: c.User, password: c.Password, from: from}
-	user := snapshot.User(c.User)
 	if user != nil {
 		try.hash, try.account = user.Hash, user.account()
 	}

@@ -1,6 +1,7 @@
 package acl
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/rand"
@@ -137,12 +138,8 @@ func (p *passwords) compare(a attempt, id fingerprint) error {
 		return err
 	}
 	defer release()
-	hash := a.hash
-	if hash == "" {
-		hash = decoyHash
-	}
 	start := time.Now()
-	right := hash.matches(a.password)
+	right := cmp.Or(a.hash, decoyHash).matches(a.password)
 	p.lastCheck.Store(int64(time.Since(start)))
 
 	p.mu.Lock()

@@ -108,19 +108,14 @@ func (m *Manager) RemoveTier(code string) error {
 // SetTier gives a user a tier, or NoTier. It must allow the reservations that
 // the user has.
 func (m *Manager) SetTier(name, code string) error {
-	return m.change(func(e *edit) error {
-		user, err := e.user(name)
-		switch tier := e.tiers[code]; {
-		case err != nil:
-			return err
+	return m.changeUser(name, func(u *User) error {
+		u.Tier = m.Snapshot().Tier(code)
+		switch {
 		case name == Everyone:
 			return ErrEveryone
-		case tier == nil && code != NoTier:
+		case u.Tier == nil && code != NoTier:
 			return ErrNoTier
-		default:
-			user.Tier = tier
-		}
-		if len(user.Reservations) > user.reservationLimit() {
+		case len(u.Reservations) > u.reservationLimit():
 			return ErrTierTooSmall
 		}
 		return nil

@@ -170,7 +170,3 @@ func (u *User) setRules(rules ...Rule) {
 	}
 	u.Rules = slices.SortedFunc(maps.Values(byPattern), byPrecedence)
 }
-
-func (u *User) tokenIndex(hash TokenHash) int {
-	return slices.IndexFunc(u.Tokens, func(t TokenRecord) bool { return t.Hash == hash })
-}
