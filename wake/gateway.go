@@ -88,11 +88,10 @@ func New(p Parts) (*Gateway, error) {
 // Run retires the capabilities of dead tokens, and erases revocations that have
 // expired, until ctx is done.
 func (g *Gateway) Run(ctx context.Context) {
-	ticker := time.NewTicker(sweepInterval)
-	defer ticker.Stop()
+	sweeps := time.Tick(sweepInterval)
 	for g.stored(g.revocations.sweep()); ; {
 		select {
-		case <-ticker.C:
+		case <-sweeps:
 			g.stored(g.revocations.sweep())
 		case first := <-g.revocations.dead:
 			g.stored(g.revocations.storeRetired(first))

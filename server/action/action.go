@@ -128,22 +128,14 @@ func set(a *broker.Action, position int, key, value string) error {
 			return errors.New("it needs a key and =; put a value that has a comma or a semicolon in quotes")
 		}
 	}
-	switch strings.ToLower(key) {
-	case "action":
-		a.Action = value
-	case "label":
-		a.Label = value
-	case "url":
-		a.URL = value
-	case "value":
-		a.Value = value
-	case "method":
-		a.Method = value
-	case "body":
-		a.Body = value
-	case "intent":
-		a.Intent = value
-	case "clear":
+	texts := map[string]*string{
+		"action": &a.Action, "label": &a.Label, "url": &a.URL, "value": &a.Value,
+		"method": &a.Method, "body": &a.Body, "intent": &a.Intent,
+	}
+	switch key = strings.ToLower(key); {
+	case texts[key] != nil:
+		*texts[key] = value
+	case key == "clear":
 		var known bool
 		if a.Clear, known = booleans[strings.ToLower(value)]; !known {
 			return errors.New("clear is true or false")

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/tacet-push/tacet/broker"
@@ -46,11 +47,8 @@ func noticeOf(base origin.Origin, m *broker.Message) notice {
 }
 
 func shorten(text string, runes int) string {
-	for i := range text {
-		runes--
-		if runes < 0 {
-			return text[:i] + "…"
-		}
+	if short := fmt.Sprintf("%.*s", runes, text); short != text {
+		return short + "…"
 	}
 	return text
 }

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 )
@@ -54,27 +53,21 @@ func (s *Signature) UnmarshalText(text []byte) error {
 // escaper has all the escapes of NIP-01, which are fewer than encoding/json's.
 var escaper = strings.NewReplacer("\n", `\n`, `"`, `\"`, `\`, `\\`, "\r", `\r`, "\t", `\t`, "\b", `\b`, "\f", `\f`)
 
+func quote(text string) string { return `"` + escaper.Replace(text) + `"` }
+
+// array writes a JSON array with no spaces.
+func array[T any](items []T, encode func(T) string) string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = encode(item)
+	}
+	return "[" + strings.Join(texts, ",") + "]"
+}
+
 // Hash returns what the event's ID must be.
 func (e Event) Hash() ID {
-	hash := sha256.New()
-	write := func(text string) { _, _ = io.WriteString(hash, text) }
-	separate := func(i int) {
-		if i > 0 {
-			write(",")
-		}
-	}
-	fmt.Fprintf(hash, `[0,"%s",%d,%d,[`, e.PubKey, e.CreatedAt, e.Kind)
-	for i, tag := range e.Tags {
-		separate(i)
-		write("[")
-		for j, element := range tag {
-			separate(j)
-			write(`"` + escaper.Replace(element) + `"`)
-		}
-		write("]")
-	}
-	write(`],"` + escaper.Replace(e.Content) + `"]`)
-	return ID(hash.Sum(nil))
+	tags := array(e.Tags, func(tag []string) string { return array(tag, quote) })
+	return sha256.Sum256(fmt.Appendf(nil, `[0,"%s",%d,%d,%s,%s]`, e.PubKey, e.CreatedAt, e.Kind, tags, quote(e.Content)))
 }
 
 // Valid reports whether the ID and the signature are right.
