@@ -28,7 +28,22 @@ func marmotCommand() *cli.Command {
 		Commands: []*cli.Command{
 			{Name: "keygen", Usage: "Write a new secret key to a file, and print its public key", ArgsUsage: "FILE", Action: taking(1, 1, makeMarmotKey)},
 			{Name: "info", Usage: "Print what an app must know of this server", Flags: config.Flags(), Action: taking(0, 0, withSettings(showMarmot))},
-			marmotSealCommand(), marmotTriggerCommand(),
+			{
+				Name: "seal", Usage: "Seal devices' push tokens to a server", ArgsUsage: "[TOKEN...]",
+				Description: "With no argument, it reads the tokens from standard input. One for APNs is in hexadecimal.",
+				Flags:       marmotServerFlags(&cli.StringFlag{Name: "platform", Usage: "apns or fcm"}),
+				Action:      taking(0, math.MaxInt, sealMarmotTokens),
+			},
+			{
+				Name: "trigger", Usage: "Wake the devices behind sealed tokens", ArgsUsage: "[SEALED...]",
+				Description: "With no argument, it reads the tokens from standard input. With no relay, it prints the gift wraps and sends nothing.",
+				Flags: marmotServerFlags(
+					&cli.StringSliceFlag{Name: "relay", Usage: "A relay to publish on"},
+					&cli.StringFlag{Name: "proxy", Usage: "A socks5:// address through which to reach the relays"},
+					&cli.StringSliceFlag{Name: "decoy", Usage: "A sealed token from another group, for mip05-280 only"},
+				),
+				Action: taking(0, math.MaxInt, triggerMarmot),
+			},
 		},
 	}
 }
@@ -66,28 +81,6 @@ func marmotServerFlags(more ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "server", Usage: "The server's public key, in hexadecimal or as an npub"},
 		&cli.StringFlag{Name: "dialect", Value: string(marmot.PushV1), Usage: "marmot-push-v1, mip05-1084 or mip05-280"},
 	}, more...)
-}
-
-func marmotSealCommand() *cli.Command {
-	return &cli.Command{
-		Name: "seal", Usage: "Seal devices' push tokens to a server", ArgsUsage: "[TOKEN...]",
-		Description: "With no argument, it reads the tokens from standard input. One for APNs is in hexadecimal.",
-		Flags:       marmotServerFlags(&cli.StringFlag{Name: "platform", Usage: "apns or fcm"}),
-		Action:      taking(0, math.MaxInt, sealMarmotTokens),
-	}
-}
-
-func marmotTriggerCommand() *cli.Command {
-	return &cli.Command{
-		Name: "trigger", Usage: "Wake the devices behind sealed tokens", ArgsUsage: "[SEALED...]",
-		Description: "With no argument, it reads the tokens from standard input. With no relay, it prints the gift wraps and sends nothing.",
-		Flags: marmotServerFlags(
-			&cli.StringSliceFlag{Name: "relay", Usage: "A relay to publish on"},
-			&cli.StringFlag{Name: "proxy", Usage: "A socks5:// address through which to reach the relays"},
-			&cli.StringSliceFlag{Name: "decoy", Usage: "A sealed token from another group, for mip05-280 only"},
-		),
-		Action: taking(0, math.MaxInt, triggerMarmot),
-	}
 }
 
 func sealMarmotTokens(_ context.Context, cmd *cli.Command, args []string) error {
@@ -128,7 +121,15 @@ func sealMarmotToken(server marmot.Server, platform marmot.Platform, text string
 }
 
 func triggerMarmot(ctx context.Context, cmd *cli.Command, args []string) error {
-	relays, network, err := marmotRoute(cmd)
+	var relays []string
+	for _, text := range cmd.StringSlice("relay") {
+		relay, err := nostr.ParseRelay(text)
+		if err != nil {
+			return fmt.Errorf("--relay: %w", err)
+		}
+		relays = append(relays, relay)
+	}
+	network, err := flagNetwork(cmd)
 	if err != nil {
 		return err
 	}
@@ -157,18 +158,6 @@ func triggerMarmot(ctx context.Context, cmd *cli.Command, args []string) error {
 		}
 	}
 	return err
-}
-
-func marmotRoute(cmd *cli.Command) (relays []string, network upstream.Network, err error) {
-	for _, text := range cmd.StringSlice("relay") {
-		relay, err := nostr.ParseRelay(text)
-		if err != nil {
-			return nil, network, fmt.Errorf("--relay: %w", err)
-		}
-		relays = append(relays, relay)
-	}
-	network, err = flagNetwork(cmd)
-	return relays, network, err
 }
 
 // marmotInput returns the server that the flags name, and the arguments or else the words of standard input.

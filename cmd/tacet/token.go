@@ -39,15 +39,15 @@ func tokenCommand() *cli.Command {
 }
 
 func addToken(ctx context.Context, cmd *cli.Command, args []string) (err error) {
-	order := admin.TokenOrder{User: acl.ResolveName(args[0]), Label: cmd.String("label")}
-	if order.Expires, err = parseExpiry(cmd.String("expires"), time.Now()); err != nil {
+	request := admin.TokenRequest{User: acl.ResolveName(args[0]), Label: cmd.String("label")}
+	if request.Expires, err = parseExpiry(cmd.String("expires"), time.Now()); err != nil {
 		return err
 	}
-	if order.Scope, err = tokenScope(cmd); err != nil {
+	if request.Scope, err = tokenScope(cmd); err != nil {
 		return err
 	}
-	token, err := call(ctx, cmd, admin.AddToken, order)
-	return report(cmd, about(args[0], err), "token %s created for user %s, %s%s", string(token), args[0], expiry(order.Expires, time.UnixDate), limitation(order.Scope))
+	token, err := call(ctx, cmd, admin.AddToken, request)
+	return report(cmd, about(args[0], err), "token %s created for user %s, %s%s", string(token), args[0], expiry(request.Expires, time.UnixDate), limitation(request.Scope))
 }
 
 // tokenScope refuses an empty flag: an unset shell variable must not lift a limit.
@@ -92,7 +92,7 @@ func expiry(at time.Time, layout string) string {
 }
 
 func removeToken(ctx context.Context, cmd *cli.Command, args []string) error {
-	err := change(ctx, cmd, args[0], admin.RemoveToken, admin.TokenOrder{User: args[0], Token: acl.Token(args[1])})
+	err := change(ctx, cmd, args[0], admin.RemoveToken, admin.TokenRequest{User: args[0], Token: acl.Token(args[1])})
 	return report(cmd, err, "token %s for user %s removed", args[1], args[0])
 }
 
