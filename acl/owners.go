@@ -115,8 +115,8 @@ func (m *Manager) newOwners(claims []Claim) map[topic.Tag]Ownership {
 	return changed
 }
 
-// Release frees a user's endpoints for their next readers, and counts them. That is
-// the last of a removed device, whose pushes go to nobody.
+// Release frees a user's endpoints for their next readers, and counts them. A removed
+// device was kept only for its endpoints, so it is deleted, with the pushes that wait for it.
 func (m *Manager) Release(name string) (int, error) {
 	switch user, owned := m.Snapshot().User(name), m.CountOwned()[name]; {
 	case user == nil && owned == 0:
@@ -152,7 +152,7 @@ func (m *Manager) release(match func(Ownership) bool) (released int, _ error) {
 	return released, nil
 }
 
-// The rest need m.changing.
+// The caller of each function below must hold m.changing.
 
 func (m *Manager) owned(match func(Ownership) bool) (tags []topic.Tag) {
 	for tag, owner := range m.owners {

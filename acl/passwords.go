@@ -94,7 +94,7 @@ func (p *passwords) check(a attempt) error {
 	return err
 }
 
-// recall answers without bcrypt where it can. A stale password is no new guess.
+// recall answers without bcrypt where it can. Repeating a wrong password costs no guess.
 // The right one is refused once its account's budget at that network is spent,
 // or guesses could be told apart at full speed.
 func (p *passwords) recall(a attempt, id fingerprint) (known bool, err error) {

@@ -64,8 +64,8 @@ type Snapshot struct {
 	tokens   map[TokenHash]Caller
 	reserved map[topic.Name]holding
 
-	hasRemoved    bool // devices
-	hasUnreadable bool // users
+	hasRemoved    bool // some device is removed, but still owns endpoints
+	hasUnreadable bool // some user's record is damaged
 
 	standIns []string             // the names of the users that have Remains
 	unerased map[topic.Tag]string // their endpoints

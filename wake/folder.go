@@ -108,7 +108,8 @@ func (f Folder) ObliviousKey() (ohttp.Key, error) {
 	})
 }
 
-// load leaves a credential's mode to systemd, which grants access by an ACL.
+// load reads a key file, and refuses one that other users can open. A systemd
+// credential is exempt, since systemd grants access to it by an ACL.
 func load[T any](f Folder, name string, parse func([]byte) (T, error)) (value T, err error) {
 	path := f.locate(name)
 	switch info, err := os.Stat(path); {

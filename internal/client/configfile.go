@@ -11,7 +11,7 @@ import (
 	"github.com/tacet-push/tacet/internal/parse/yamlfile"
 )
 
-// mostProblems is where it is clearly some other program's file.
+// mostProblems bounds the mistakes reported: a file with more is some other program's.
 const mostProblems = 20
 
 // filterAliases gives the name of each filter that the servers know by another too.

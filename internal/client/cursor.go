@@ -44,7 +44,7 @@ func (c *cursor) advance(e *Event) bool {
 	return e.Time >= c.floor && c.remember(e.ID)
 }
 
-// open pins a since that would mean something else at the next connection.
+// open fixes a relative since, such as "latest" or "1h", so that a reconnection resumes from the same place.
 func (c *cursor) open(e *Event) {
 	c.opened, c.openedAt = e.Time, time.Now()
 	c.floor = min(c.start, e.Time) // the server's clock may have been put back

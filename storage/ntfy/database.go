@@ -61,7 +61,7 @@ func Open(path string, kind Kind, scratch string) (*Database, error) {
 	return d, nil
 }
 
-// check accepts any newer schema that does not say otherwise, since ntfy only adds to them.
+// check accepts a newer schema unless its min_version forbids it, since ntfy only adds to them.
 func (d *Database) check(kind Kind) error {
 	for r, err := range d.query(`SELECT name FROM sqlite_schema WHERE type = 'table'`) {
 		if err != nil {

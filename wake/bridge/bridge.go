@@ -83,7 +83,7 @@ func New(p Parts) (*Bridge, error) {
 		gateways: make(map[string]gateway), warnings: logging.Warnings{Log: p.Log.With("tag", "wake")},
 		mirror: newMirror(), presences: presences{latest: make(map[records.Key]*Presence)},
 	}
-	if len(p.Options.Gateways) > 0 { // otherwise it only erases
+	if len(p.Options.Gateways) > 0 { // without gateways, the bridge only erases old bindings
 		b.notices, b.waiting = make(chan notice, maxNotices), make(chan wait, maxWaiting)
 	}
 	for _, g := range p.Options.Gateways {
@@ -101,7 +101,7 @@ func New(p Parts) (*Bridge, error) {
 	return b, b.Sweep()
 }
 
-// Announce is Committed for a watcher of the broker. A new unread count triggers nothing,
+// Announce passes a publication on to Committed. A new unread count triggers nothing,
 // since only the gateway can see whether a capability makes its phone ring.
 func (b *Bridge) Announce(p *broker.Publication) bool {
 	return len(b.gateways) > 0 && !p.CountOnly && b.Committed(p.Message)
@@ -182,7 +182,7 @@ func (b *Bridge) trigger(bound *binding) {
 		b.warnings.Warn("A device is NOT being woken: its gateway is no longer in wake-gateways", slog.String("origin", bound.Gateway))
 		return
 	}
-	_ = g.lane.Add(upstream.Wake{To: string(bound.digest[:]), Window: g.Window, Send: func(ctx context.Context) upstream.Outcome { // a gateway retires nobody
+	_ = g.lane.Add(upstream.Wake{To: string(bound.digest[:]), Window: g.Window, Send: func(ctx context.Context) upstream.Outcome { // Add fails only for a dead token, which a gateway never reports
 		if !b.mirror.holds(bound.digest) {
 			return upstream.Outcome{Class: upstream.Suppressed}
 		}

@@ -42,7 +42,7 @@ func (p *Presence) Confirm(seq broker.Seq) { p.confirmed.Store(max(p.confirmed.L
 
 func (p *Presence) hasGot(seq broker.Seq) bool { return p.confirmed.Load() >= uint64(seq) }
 
-// Leave does nothing for nil.
+// Leave notes that the WebSocket has closed. It does nothing for nil.
 func (p *Presence) Leave() {
 	if p == nil {
 		return

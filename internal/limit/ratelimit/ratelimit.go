@@ -91,7 +91,7 @@ func (t *Table) Wait(k Key) time.Duration {
 	return 0
 }
 
-// timeFor is never 0, which would pass for no wait.
+// timeFor returns how long it takes to earn tokens. It is never 0, which means no wait.
 func (r Rate) timeFor(tokens float64) time.Duration {
 	return max(1, time.Duration(tokens*float64(r.Replenish)))
 }

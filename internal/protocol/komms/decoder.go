@@ -39,7 +39,7 @@ func (d *decoder) uint16() int { return int(binary.BigEndian.Uint16(d.take(2))) 
 
 func (d *decoder) time() time.Time { return time.Unix(int64(binary.BigEndian.Uint64(d.nonZero(8))), 0) }
 
-// slot returns the part of a slot that is in use.
+// slot reads a field of a fixed size, and returns the bytes before its zero padding.
 func (d *decoder) slot(used, size int) []byte {
 	field := d.take(size)
 	d.expect(used <= size && isZero(field[used:]))
@@ -51,7 +51,7 @@ func (d *decoder) kind(t *Target) {
 	t.Platform, t.Environment, t.Profile = Platform(kind[0]), Environment(kind[1]), Profile(kind[2])
 }
 
-// route comes after kind.
+// route reads the token and the app. It checks the whole target, so call kind first.
 func (d *decoder) route(t *Target) {
 	t.Token = d.slot(d.uint16(), tokenSlot)
 	t.App = string(d.slot(int(d.take(1)[0]), appSlot))

@@ -79,7 +79,7 @@ func Addresses(e Event, key PublicKey) bool {
 	return slices.ContainsFunc(e.Tags, func(tag []string) bool { return len(tag) >= 2 && tag[0] == "p" && tag[1] == want })
 }
 
-// by completes an event but for its signature.
+// by returns the event with its author and ID, but no signature.
 func (e Event) by(author PublicKey) Event {
 	e.PubKey = author
 	if e.Tags == nil {

@@ -108,13 +108,13 @@ func (w *weight) add(v reflect.Value, depth int) {
 	fit(w.bytes, 1)
 }
 
-// pass is weigh as a stage of a pipeline.
+// pass pays for a value in a pipeline, and hands it on unchanged.
 func (m *meter) pass(value any) any {
 	m.weigh(value)
 	return value
 }
 
-// toll is step as an action that prints nothing.
+// toll pays for steps from inside a template, where it prints nothing.
 func (m *meter) toll(steps int64) string {
 	m.step(steps)
 	return ""

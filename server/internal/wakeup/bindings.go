@@ -79,7 +79,8 @@ func (h *Handlers) withBinding(handle func(bridge.Device, bindingRequest) error)
 	}
 }
 
-// bind accepts another's endpoint, as a subscription does. Its pushes then wake nobody.
+// bind does not refuse an endpoint that another user owns, just as a subscription does
+// not. Ownership is checked at each push, so such a binding never wakes its device.
 func (h *Handlers) bind(d bridge.Device, body bindingRequest) error {
 	switch {
 	case api.Disallowed(h.Config, body.Topic):
