@@ -15,9 +15,9 @@ import (
 // layers lists the top-level folders, lowest first. Folders on one line are independent.
 var layers = []string{
 	"acl broker matrix tunnel web",
-	"webpush mail",
+	"webpush",
 	"config storage",
-	"upstream",
+	"upstream mail",
 	"wake marmot",
 	"server",
 	"internal/doctor",

@@ -31,6 +31,14 @@ type Envelope struct {
 // the message is committed.
 type Publish func(ctx context.Context, title, text string) error
 
+// An Arrival is a mail that has been read, and asks to be published.
+type Arrival struct {
+	Client      netip.Addr
+	Credentials *acl.Credentials
+	Topic       topic.Name
+	Title, Text string
+}
+
 // A Refusal is why a mail is not taken, in words that its sender may see.
 type Refusal struct {
 	Reason    string
@@ -52,6 +60,10 @@ type Receiver struct {
 	Admit    func(context.Context, Envelope) (Publish, error)
 	Received metrics.Outcome
 	Log      *slog.Logger
+
+	// Without Admit, every mail is read, cut to TextLimit bytes and given to Publish.
+	Publish   func(context.Context, Arrival) error
+	TextLimit int
 
 	parsing sync.Mutex // one mail at a time, since parsing can take many times its size
 }
@@ -79,6 +91,15 @@ func (r *Receiver) Serve(ctx context.Context, l net.Listener) error {
 		return nil
 	}
 	return err
+}
+
+func (r *Receiver) admit(ctx context.Context, e Envelope) (Publish, error) {
+	if r.Admit != nil {
+		return r.Admit(ctx, e)
+	}
+	return func(ctx context.Context, title, text string) error {
+		return r.Publish(ctx, Arrival{e.Client, e.Credentials, e.Topic, title, cut(text, r.TextLimit)})
+	}, nil
 }
 
 // libraryErrors takes go-smtp's own log lines, which quote clients, and passes
@@ -116,7 +137,7 @@ func (s *session) Rcpt(address string, _ *smtp.RcptOptions) error {
 	if token != "" {
 		envelope.Credentials = &acl.Credentials{Token: acl.Token(token)}
 	}
-	if s.publish, err = s.Admit(s.conn.ctx, envelope); err != nil {
+	if s.publish, err = s.admit(s.conn.ctx, envelope); err != nil {
 		return s.finish(err)
 	}
 	return nil

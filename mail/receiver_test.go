@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"net/smtp"
 	"net/textproto"
 	"strings"
 	"testing"
@@ -36,6 +37,21 @@ func startReceiver(t *testing.T, publish func(arrival) error) (address string, s
 			return func(_ context.Context, title, text string) error { return publish(arrival{e, title, text}) }, nil
 		},
 	}
+	return serve(t, r)
+}
+
+func TestReceiverWithPublishAlone(t *testing.T) {
+	arrivals := make(chan Arrival, 1)
+	address, _ := serve(t, &Receiver{
+		Domain: "push.test", TextLimit: 5, Received: metrics.New().MailReceived, Log: slog.New(slog.DiscardHandler),
+		Publish: func(_ context.Context, a Arrival) error { arrivals <- a; return nil },
+	})
+	must.Succeed(t, smtp.SendMail(address, nil, "a@b", []string{"news@push.test"}, []byte("Subject: Hi\r\n\r\nhello there\r\n")))
+	equal(t, "arrival", next(t, arrivals), Arrival{Client: netip.MustParseAddr("127.0.0.1"), Topic: "news", Title: "Hi", Text: "hello"})
+}
+
+func serve(t *testing.T, r *Receiver) (address string, stop func()) {
+	t.Helper()
 	l, ended := listen(t), make(chan error)
 	ctx, stop := context.WithCancel(context.Background())
 	go func() { ended <- r.Serve(ctx, l) }()

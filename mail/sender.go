@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 )
 
@@ -50,24 +51,15 @@ type queuedLetter struct {
 	failures int
 }
 
-// SenderOptions say which relay takes outgoing mail, and from whom.
-type SenderOptions struct {
-	Relay          string // host and port
-	User, Password string // empty if the relay needs no login
-	From           string // a valid address, with or without a name
-	Sent           metrics.Outcome
-	Log            *slog.Logger
-}
-
-// NewSender returns a sender that delivers nothing until Run is called.
-func NewSender(o SenderOptions) *Sender {
-	from, _ := mail.ParseAddress(o.From)
+// NewSender returns a sender, for settings that config has checked. It delivers nothing until Run is called.
+func NewSender(settings config.Mail, sent metrics.Outcome, log *slog.Logger) *Sender {
+	from, _ := mail.ParseAddress(settings.From)
 	return &Sender{
-		relay:       newRelay(o.Relay, o.User, o.Password),
+		relay:       newRelay(settings.SenderAddr, settings.User, settings.Password),
 		from:        *from,
 		retryDelays: []time.Duration{10 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute},
-		sent:        o.Sent,
-		log:         o.Log.With("tag", "email"),
+		sent:        sent,
+		log:         log.With("tag", "email"),
 		wake:        make(chan struct{}, 1),
 	}
 }
@@ -78,6 +70,9 @@ func (s *Sender) Len() int64 {
 	defer s.mu.Unlock()
 	return int64(len(s.queue))
 }
+
+// Full reports whether the queue has no room for anyone.
+func (s *Sender) Full() bool { return s.Len() >= maxQueued }
 
 // Reserve keeps a place for an owner's letter to an address, unless pay fails. An
 // owner can have half of the places that the others leave; past that the error is

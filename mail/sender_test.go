@@ -18,6 +18,7 @@ import (
 	"github.com/emersion/go-sasl"
 	gosmtp "github.com/emersion/go-smtp"
 
+	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/test/testcert"
@@ -106,9 +107,8 @@ func TestRelaySecuresAndLogsIn(t *testing.T) {
 func newTestSender(t *testing.T, logged io.Writer) (*Sender, chan string) {
 	t.Helper()
 	office := postOffice{heard: make(chan string, maxQueued)}
-	return NewSender(SenderOptions{
-		Relay: office.start(t, nil, nil), From: "Push <c@d>", Sent: metrics.New().MailSent, Log: slog.New(slog.NewTextHandler(logged, nil)),
-	}), office.heard
+	settings := config.Mail{SenderAddr: office.start(t, nil, nil), From: "Push <c@d>"}
+	return NewSender(settings, metrics.New().MailSent, slog.New(slog.NewTextHandler(logged, nil))), office.heard
 }
 
 func TestSenderRetriesOnlyPassingFailures(t *testing.T) {

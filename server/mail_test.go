@@ -24,12 +24,7 @@ type outbox struct {
 	full    atomic.Bool
 }
 
-func (o *outbox) Reserve(_, _ string, pay func() error) error {
-	if o.full.Load() {
-		return mail.ErrFull
-	}
-	return pay()
-}
+func (o *outbox) Full() bool { return o.full.Load() }
 
 func (o *outbox) Send(l mail.Letter) { o.letters <- l }
 

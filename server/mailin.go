@@ -33,6 +33,15 @@ func (s *Server) AdmitMail(ctx context.Context, e mail.Envelope) (mail.Publish, 
 	}, nil
 }
 
+// PublishMail is AdmitMail for a mail that has been read already.
+func (s *Server) PublishMail(ctx context.Context, a mail.Arrival) error {
+	publish, err := s.AdmitMail(ctx, mail.Envelope{Client: a.Client, Credentials: a.Credentials, Topic: a.Topic})
+	if err != nil {
+		return err
+	}
+	return publish(ctx, a.Title, a.Text)
+}
+
 func (s *Server) admitEnvelope(e mail.Envelope) (_ admission, err error) {
 	var caller acl.Caller
 	if e.Credentials != nil {

@@ -15,10 +15,7 @@ func (d *Daemon) openMailSender() server.Mailer {
 	if settings.SenderAddr == "" {
 		return nil
 	}
-	sender := mail.NewSender(mail.SenderOptions{
-		Relay: settings.SenderAddr, User: settings.User, Password: settings.Password, From: settings.From,
-		Sent: d.Metrics.MailSent, Log: d.log,
-	})
+	sender := mail.NewSender(settings, d.Metrics.MailSent, d.log)
 	d.Metrics.Gauge("tacet_mail_queue_length", "Outgoing mails that wait for a try.", sender.Len)
 	d.start(sender.Run)
 	return sender

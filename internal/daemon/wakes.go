@@ -65,12 +65,11 @@ func (d *Daemon) openBrowsers(stores *storage.Stores, access *acl.Manager, queue
 	if err != nil {
 		return nil, err
 	}
-	options := browser.Options{WebPush: d.settings.WebPush, BaseURL: d.settings.BaseURL, CacheDuration: d.settings.CacheDuration}
-	browsers, err := browser.Open(browser.Parts{Options: options, Table: table, Access: access, Queue: queue, Log: d.log})
+	options := &browser.Options{WebPush: d.settings.WebPush, BaseURL: d.settings.BaseURL, CacheDuration: d.settings.CacheDuration}
+	browsers, err := browser.Open(browser.Parts{Options: options, Table: table, Access: access, Queue: queue, Metrics: d.Metrics, Log: d.log})
 	if err != nil {
 		return nil, err
 	}
-	d.Metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", browsers.Len)
 	d.start(browsers.Run)
 	return browsers, nil
 }
@@ -81,7 +80,7 @@ func (d *Daemon) openWakeBridge(stores *storage.Stores, access *acl.Manager, que
 	if !d.settings.HasAccounts() {
 		return nil, nil
 	}
-	options := bridge.Options{Gateways: d.settings.Wake.Gateways, Ownership: d.settings.UnifiedPush.Ownership}
+	options := &bridge.Options{Gateways: d.settings.Wake.Gateways, Ownership: d.settings.UnifiedPush.Ownership}
 	b, err := bridge.New(bridge.Parts{Options: options, Access: access, Bindings: stores.Bindings(), Queue: queue, Metrics: d.Metrics, Log: d.log})
 	if err == nil {
 		d.start(b.Run)

@@ -112,8 +112,6 @@ func (f *fixture) Status() admin.Status {
 	return admin.Status{Version: "v1", StoredBytes: f.stored, SizeLimit: f.Settings.CacheSizeLimit, Figures: f.metrics.Figures(), CertificateProblem: f.noCertificate}
 }
 
-func (f *fixture) As(acl.Actor) admin.LocalTasks { return f }
-
 func (f *fixture) resolve(_ context.Context, _, name string) (addresses []netip.Addr, _ error) {
 	if f.dns[name] == nil {
 		return nil, errors.New("no such host")

@@ -27,7 +27,10 @@ type LocalTasks interface {
 var consoleOperations = []operation{
 	live("device-streams", func(_ context.Context, s Running, _ None) (map[string]int, error) { return s.DeviceStreams(), nil }),
 	live("enrol-device", func(ctx context.Context, s Running, name string) (Enrolment, error) {
-		return s.As(ActorOf(ctx)).Enrol(name)
+		if audited, ok := s.(interface{ As(acl.Actor) LocalTasks }); ok {
+			return audited.As(ActorOf(ctx)).Enrol(name)
+		}
+		return s.Enrol(name)
 	}),
 	consoleInvite{},
 	live("examine", func(ctx context.Context, s Running, _ None) ([]Finding, error) { return s.Examine(ctx), nil }),

@@ -25,9 +25,6 @@ type Running interface {
 	ConsoleQueries
 	LocalTasks
 	HealthQueries
-
-	// As returns the tasks, with their changes put down to an actor.
-	As(acl.Actor) LocalTasks
 }
 
 // The live operations.

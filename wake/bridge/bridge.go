@@ -36,7 +36,8 @@ type Options struct {
 
 // Parts are what a bridge is built on.
 type Parts struct {
-	Options  Options
+	Options  *Options
+	Config   *config.Config // read only if Options is nil
 	Access   *acl.Manager
 	Bindings records.Table
 	Queue    *upstream.Queue // which must not be running yet
@@ -78,6 +79,9 @@ type wait struct {
 
 // New loads the bindings, and erases those that have lost their credential meanwhile.
 func New(p Parts) (*Bridge, error) {
+	if p.Options == nil {
+		p.Options = &Options{p.Config.Wake.Gateways, p.Config.UnifiedPush.Ownership}
+	}
 	b := &Bridge{
 		access: p.Access, ownership: p.Options.Ownership, table: p.Bindings,
 		gateways: make(map[string]gateway), warnings: logging.Warnings{Log: p.Log.With("tag", "wake")},

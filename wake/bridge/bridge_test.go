@@ -51,11 +51,11 @@ func (f *fixture) ok(err error) {
 func withBridge(t *testing.T, test func(*fixture)) {
 	synctest.Test(t, func(t *testing.T) {
 		accounts := must.Get(storage.OpenAccounts(filepath.Join(t.TempDir(), "auth.db"), storage.NewKey()))
-		settings := Options{Ownership: true, Gateways: []config.WakeGateway{{Origin: listed}}}
+		settings := &Options{Ownership: true, Gateways: []config.WakeGateway{{Origin: listed}}}
 		log := slog.New(slog.DiscardHandler)
 		f := &fixture{t: t, metrics: metrics.New()}
 		f.queue = upstream.NewQueue(config.Upstream{}, f.metrics, log)
-		f.Bridge = must.Get(New(Parts{settings, must.Get(acl.NewManager(accounts, acl.Read)), accounts.Table(storage.KindBinding), f.queue, f.metrics, log}))
+		f.Bridge = must.Get(New(Parts{settings, nil, must.Get(acl.NewManager(accounts, acl.Read)), accounts.Table(storage.KindBinding), f.queue, f.metrics, log}))
 		f.ok(errors.Join(f.access.AddUser("ann", acl.RoleUser, secretHash), f.access.AddUser("bob", acl.RoleUser, secretHash)))
 		var running sync.WaitGroup
 		running.Go(func() { f.Run(t.Context()) })

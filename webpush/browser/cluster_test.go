@@ -21,7 +21,7 @@ const nowhere = "https://127.0.0.1:1" // nothing runs that would call it
 // subscriptions, as if it were cut off.
 func newCluster(t *testing.T) func() *fixture {
 	url, keyFile, log := testpg.Database(t), t.TempDir()+"/tacet.key", slog.New(slog.DiscardHandler)
-	settings := Options{WebPush: config.WebPush{
+	settings := &Options{WebPush: config.WebPush{
 		Expiry: 60 * day, Warning: 55 * day, Services: []webpush.Service{must.Get(webpush.ParseService(nowhere))},
 	}}
 	return func() *fixture {
@@ -29,7 +29,7 @@ func newCluster(t *testing.T) func() *fixture {
 		t.Cleanup(database.Close)
 		return &fixture{t: t, Registry: must.Get(Open(Parts{
 			Options: settings, Table: database.Table(storage.KindBrowser), Access: must.Get(acl.NewManager(must.Get(database.Accounts()), acl.ReadWrite)),
-			Queue: upstream.NewQueue(config.Upstream{}, counts, log), Log: log,
+			Queue: upstream.NewQueue(config.Upstream{}, counts, log), Metrics: counts, Log: log,
 		}))}
 	}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/limit/recent"
 	"github.com/tacet-push/tacet/internal/observe/logging"
+	"github.com/tacet-push/tacet/internal/observe/metrics"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/upstream"
 	"github.com/tacet-push/tacet/webpush"
@@ -51,10 +52,12 @@ type Options struct {
 
 // Parts are what a Registry is built on.
 type Parts struct {
-	Options Options
+	Options *Options
+	Config  *config.Config // read only if Options is nil
 	Table   records.Table
 	Access  *acl.Manager
 	Queue   *upstream.Queue // not running yet
+	Metrics *metrics.Metrics
 	Log     *slog.Logger
 }
 
@@ -77,9 +80,12 @@ type Registry struct {
 
 // Open reads the table, and adds a lane to the queue for each push service.
 func Open(p Parts) (*Registry, error) {
+	if p.Options == nil {
+		p.Options = &Options{p.Config.WebPush, p.Config.BaseURL, p.Config.CacheDuration}
+	}
 	r := &Registry{
 		mirror:  newMirror(),
-		options: p.Options, table: p.Table, access: p.Access,
+		options: *p.Options, table: p.Table, access: p.Access,
 		counts: p.Queue.Counts(upstream.PlatformBrowser), warnings: logging.Warnings{Log: p.Log.With("tag", "webpush")},
 		recently: recent.New[acl.Network, int](networkMemory, maxAnonymous),
 		news:     make(chan *broker.Message, maxPending), dead: make(chan *entry, maxPending),
@@ -90,6 +96,7 @@ func Open(p Parts) (*Registry, error) {
 	if err := r.table.Follow(r.mirror.Apply); err != nil {
 		return nil, fmt.Errorf("reading the browsers' subscriptions: %w", err)
 	}
+	p.Metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", r.Len)
 	r.access.Watch(func() { r.warnIf(r.erase(r.isOrphan)) })
 	return r, r.erase(r.isOrphan)
 }

@@ -56,11 +56,11 @@ func newFixture(t *testing.T) *fixture {
 	queue.Network.Roots = x509.NewCertPool()
 	queue.Network.Roots.AddCert(quick.Certificate())
 	f.Registry = must.Get(Open(Parts{
-		Options: Options{WebPush: config.WebPush{
+		Options: &Options{WebPush: config.WebPush{
 			Identity: must.Get(webpush.ParseIdentity(scalar)), Expiry: 60 * day, Warning: 55 * day,
 			Services: []webpush.Service{must.Get(webpush.ParseService(f.quick)), must.Get(webpush.ParseService(f.stuck))},
 		}},
-		Table: accounts.Table(storage.KindBrowser), Access: must.Get(acl.NewManager(accounts, acl.ReadWrite)), Queue: queue, Log: log,
+		Table: accounts.Table(storage.KindBrowser), Access: must.Get(acl.NewManager(accounts, acl.ReadWrite)), Queue: queue, Metrics: counts, Log: log,
 	}))
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup

@@ -25,10 +25,20 @@ var (
 
 // A Mailer sends mail in the background.
 type Mailer interface {
-	// Reserve comes before a letter is promised, because Send cannot refuse. It
-	// fails with mail.ErrFull, or with the error of pay.
-	Reserve(owner, to string, pay func() error) error
+	// Full is asked before a letter is promised, because Send cannot refuse.
+	Full() bool
 	Send(mail.Letter)
+}
+
+// reserve uses a mailer's shares for each owner, if it has them as mail.Sender does.
+func reserve(m Mailer, owner, to string, pay func() error) error {
+	if sender, ok := m.(*mail.Sender); ok {
+		return sender.Reserve(owner, to, pay)
+	}
+	if m.Full() {
+		return mail.ErrFull
+	}
+	return pay()
 }
 
 // An Outbox puts the rules and the budgets in front of a Mailer.
@@ -74,7 +84,7 @@ func (o *Outbox) Reserve(v acl.Visitor, to string) error {
 	if !v.LoggedIn() {
 		owner = fmt.Sprint("anonymous ", v.Sender())
 	}
-	err := o.Mailer.Reserve(owner, to, func() error { return o.Budgets.Email(v) })
+	err := reserve(o.Mailer, owner, to, func() error { return o.Budgets.Email(v) })
 	if errors.Is(err, mail.ErrFull) {
 		return ErrBacklog
 	}
