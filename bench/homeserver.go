@@ -5,7 +5,10 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -30,6 +33,8 @@ func pushNumber(event []byte) (n int, ok bool) {
 	return n, err == nil
 }
 
+var errRefused = errors.New("a push was answered")
+
 // A homeserver is one connection that sends pushes. It writes HTTP by hand,
 // because it shares the processor with the server that is being measured.
 type homeserver struct {
@@ -40,7 +45,10 @@ type homeserver struct {
 }
 
 func (s *server) homeserver(ctx context.Context) (*homeserver, error) {
-	conn, err := dial(ctx, s.address)
+	conn, err := dial(ctx, cmp.Or(s.secureAddress, s.address))
+	if s.trust != nil {
+		conn = tls.Client(conn, s.trust)
+	}
 	return &homeserver{address: s.address, conn: conn, answers: bufio.NewReader(conn)}, err
 }
 
@@ -62,8 +70,9 @@ func (h *homeserver) post(target, headers string) error {
 		return err
 	}
 	line, err := h.answers.ReadSlice('\n')
+	var refusal error
 	if err == nil && !bytes.HasPrefix(line, []byte("HTTP/1.1 20")) {
-		return fmt.Errorf("a push was answered with %q", line)
+		refusal = fmt.Errorf("%w with %q", errRefused, line)
 	}
 	length := 0
 	for err == nil && len(line) > len("\r\n") {
@@ -75,7 +84,7 @@ func (h *homeserver) post(target, headers string) error {
 	if err == nil {
 		_, err = h.answers.Discard(length)
 	}
-	return err
+	return cmp.Or(err, refusal)
 }
 
 // flood has every sender push as fast as it is answered, for as long as more

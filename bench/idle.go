@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/tacet-push/tacet/internal/test/testcert"
+	"github.com/tacet-push/tacet/internal/setup"
 )
 
 const idlePhones = 15000
@@ -26,15 +26,10 @@ var (
 		figures: []figure{{"15,000 idle JSON streams: resident memory each", "KiB", fraction(8)}},
 		run:     func(ctx context.Context, s *server) ([]float64, error) { return s.idleMemory(ctx, "json") },
 	}
-	idleTLS = workload{
-		name: "idle-tls", servers: withAccounts,
-		figures: []figure{{label: "15,000 idle WebSockets over TLS: resident memory each", unit: "KiB"}},
-		run: func(ctx context.Context, s *server) ([]float64, error) {
-			if err := s.enableTLS(ctx); err != nil {
-				return nil, err
-			}
-			return s.idleMemory(ctx, "ws")
-		},
+	keepalives = workload{
+		name: "keepalive", servers: withAccounts,
+		figures: []figure{{"15,000 idle WebSockets: server CPU for a round of keepalives", "ms", fraction(1)}},
+		run:     keepaliveCost,
 	}
 )
 
@@ -53,16 +48,16 @@ func (s *server) idleMemory(ctx context.Context, format string) ([]float64, erro
 	return []float64{(s.resident() - before) / idlePhones}, err
 }
 
-func (s *server) enableTLS(ctx context.Context) error {
-	files, err := testcert.Write(s.folder)
-	if err != nil {
-		return err
+// keepaliveCost is the CPU for each keepalive interval, once the phones have settled.
+func keepaliveCost(ctx context.Context, s *server) ([]float64, error) {
+	const rounds = 2
+	phones := &fleet{size: idlePhones, format: "ws"}
+	if err := cmp.Or(phones.connect(ctx, s), sleep(ctx, keepalive+2*time.Second)); err != nil {
+		return nil, err
 	}
-	if s.secureAddress, err = freeAddress(); err != nil {
-		return err
-	}
-	s.trust = files.Trust
-	return s.restart(ctx, "NTFY_LISTEN_HTTPS="+s.secureAddress, "NTFY_CERT_FILE=cert.pem", "NTFY_KEY_FILE=key.pem")
+	before := s.cpu()
+	err := cmp.Or(sleep(ctx, rounds*keepalive), phones.intact())
+	return []float64{milliseconds(s.cpu()-before) / rounds}, err
 }
 
 // battery counts packets at the default keepalive interval, and with -ping for
@@ -86,6 +81,31 @@ var battery = workload{
 		return []float64{(fleets[0].packets() - before[0]) / idleWindow.Hours(), (fleets[1].packets() - before[1]) / idleWindow.Hours()}, err
 	},
 }
+
+// appPings is how often the Android app pings while the phone is awake.
+const appPings = 3 * time.Minute
+
+// invitedPhone has the keepalive that tacet init writes, TLS, and the app's own pings.
+var invitedPhone = overTLS("battery-init", func(ctx context.Context, s *server) ([]float64, error) {
+	if err := s.restart(ctx, "TACET_WEBSOCKET_KEEPALIVE_INTERVAL="+setup.WebSocketKeepalive.String()); err != nil {
+		return nil, err
+	}
+	phones := &fleet{size: 20, format: "ws"}
+	err := cmp.Or(phones.connect(ctx, s), sleep(ctx, time.Second))
+	if err != nil {
+		return nil, err
+	}
+	before, rounds := phones.packets(), max(1, *idleWindow/appPings)
+	for range rounds {
+		err = cmp.Or(err, sleep(ctx, appPings))
+		for _, p := range phones.phones {
+			_, failure := p.outer.Write([]byte{0x89, 0x80, 1, 2, 3, 4}) // an empty ping, with its mask
+			err = cmp.Or(err, failure)
+		}
+	}
+	err = cmp.Or(err, sleep(ctx, time.Second), phones.intact())
+	return []float64{(phones.packets() - before) / (rounds * appPings).Hours()}, err
+}, figure{"An idle phone after tacet init, with the app's own pings: packets both ways", "per h", atMost(70)})
 
 // packets is the mean of the kernel's count of TCP segments, in and out.
 func (f *fleet) packets() (mean float64) {

@@ -42,7 +42,10 @@ type workload struct {
 // targets are run by default, and the others by name or with "all".
 var (
 	targets = []workload{throughput, latency, logins, crash, churn, idleWebSockets, idleStreams}
-	others  = []workload{manyLogins, idleTLS, idleTunnel, tunnelRestart, fanOut(1000), fanOut(10000), history(100000), history(1000000), replay, battery, wakeTriggers, marmotTokens, ceiling}
+	others  = []workload{
+		idleTLS, throughputTLS, reconnectTLS, keepalives, flooded, idleTunnel, tunnelRestart, battery, invitedPhone,
+		manyLogins, fanOut(1000), fanOut(10000), history(100000), history(1000000), replay, wakeTriggers, marmotTokens, ceiling,
+	}
 )
 
 func main() {

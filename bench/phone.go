@@ -36,8 +36,9 @@ func endpoint(n int) string { return fmt.Sprintf("upBench%07d", n) }
 
 // A phone is one subscription.
 type phone struct {
-	conn net.Conn               // below any TLS
-	next func() ([]byte, error) // the result is valid until the next call
+	conn  net.Conn               // below any TLS
+	outer net.Conn               // above it
+	next  func() ([]byte, error) // the result is valid until the next call
 }
 
 // subscribe returns once the open event has come. The format is ws or json.
@@ -54,9 +55,9 @@ func (s *server) subscribe(ctx context.Context, topic, format, since string) (p 
 	if p.conn, err = connect(ctx, address); err != nil {
 		return nil, err
 	}
-	conn := p.conn
+	p.outer = p.conn
 	if s.trust != nil {
-		conn = tls.Client(conn, s.trust)
+		p.outer = tls.Client(p.conn, s.trust)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "ws://"+address+"/"+topic+"/"+format+"?since="+since, nil)
 	if err != nil {
@@ -67,7 +68,7 @@ func (s *server) subscribe(ctx context.Context, topic, format, since string) (p 
 	if format == "ws" {
 		open = openWebSocket
 	}
-	if p.next, err = open(conn, request); err != nil {
+	if p.next, err = open(p.outer, request); err != nil {
 		return nil, err
 	}
 	for {
@@ -115,6 +116,7 @@ type fleet struct {
 	size     int
 	format   string
 	atOnce   int              // connections being opened; 64 if 0
+	cursors  []string         // each phone's since; "none" if nil
 	retries  int              // after a failure to connect
 	topic    func(int) string // endpoint if nil
 	received func(push int)   // called from each phone's goroutine
@@ -129,8 +131,12 @@ func (f *fleet) connect(ctx context.Context, s *server) error {
 	}
 	f.phones = make([]*phone, f.size)
 	return inParallel(f.size, cmp.Or(f.atOnce, 64), func(i int) (err error) {
+		since := "none"
+		if f.cursors != nil {
+			since = f.cursors[i]
+		}
 		for range 1 + f.retries {
-			if f.phones[i], err = s.subscribe(ctx, f.topic(i), f.format, "none"); err == nil {
+			if f.phones[i], err = s.subscribe(ctx, f.topic(i), f.format, since); err == nil {
 				s.clients.Go(func() { f.read(f.phones[i]) })
 				break
 			}

@@ -19,7 +19,7 @@ type figure struct {
 	target      target
 }
 
-// A target compares tacet with the tuned ntfy.
+// A target compares tacet with the tuned ntfy, or with a fixed number.
 type target struct {
 	text     string
 	relative bool
@@ -32,6 +32,10 @@ func times(n float64) target {
 
 func fraction(n float64) target {
 	return target{fmt.Sprintf("1/%g", n), true, func(tacet, tuned float64) bool { return tacet <= tuned/n }}
+}
+
+func atMost(n float64) target {
+	return target{fmt.Sprint(n), false, func(tacet, _ float64) bool { return tacet <= n }}
 }
 
 var zero = target{"0", false, func(tacet, _ float64) bool { return tacet == 0 }}

@@ -25,8 +25,8 @@ const (
 var throughput = workload{
 	name: "throughput",
 	figures: []figure{
-		{"64 senders to 1,000 WebSockets: delivered", "per s", times(3)},
-		{"The same: server CPU per push", "µs", fraction(4)},
+		{"64 senders to 1,000 WebSockets: delivered", "per s", times(3.5)},
+		{"The same: server CPU per push", "µs", fraction(5)},
 	},
 	run: func(ctx context.Context, s *server) ([]float64, error) {
 		phones := &fleet{size: busyPhones, format: "ws"}
@@ -52,15 +52,17 @@ var latency = workload{
 		{"1,000 pushes a second, from due time to arrival: p99", "ms", fraction(1)},
 		{label: "The same: median", unit: "ms"},
 	},
-	run: func(ctx context.Context, s *server) ([]float64, error) {
-		const skipped = int(warmUp/time.Second) * steadyRate
-		pushes := skipped + int(2*duration.Seconds()*steadyRate)
-		delays, err := s.steadyLoad(ctx, 0, upTo(pushes))
-		if err != nil {
-			return nil, err
-		}
-		return []float64{quantile(delays[skipped:], 0.99), quantile(delays[skipped:], 0.5)}, nil
-	},
+	run: func(ctx context.Context, s *server) ([]float64, error) { return s.latencies(ctx, 0) },
+}
+
+// latencies returns the p99 and the median of a steady load, to the endpoints from first on.
+func (s *server) latencies(ctx context.Context, first int) ([]float64, error) {
+	const skipped = int(warmUp/time.Second) * steadyRate
+	delays, err := s.steadyLoad(ctx, first, upTo(skipped+int(2*duration.Seconds()*steadyRate)))
+	if err != nil {
+		return nil, err
+	}
+	return []float64{quantile(delays[skipped:], 0.99), quantile(delays[skipped:], 0.5)}, nil
 }
 
 // steadyLoad sends pushes on a fixed timetable, whether or not the server keeps

@@ -18,14 +18,14 @@ import (
 )
 
 const (
-	tunnelDevices = 500
+	tunnelDevices = 2000
 	// tunnelAddress exists only inside the tunnel.
 	tunnelAddress = "10.213.255.1"
 )
 
 var idleTunnel = workload{
 	name: "idle-tunnel", servers: []string{"tacet"},
-	figures: []figure{{label: "500 idle devices in the tunnel, a WebSocket each: resident memory each", unit: "KiB"}},
+	figures: []figure{{"2,000 idle devices in the tunnel, a WebSocket each: resident memory each", "KiB", atMost(60)}},
 	run: func(ctx context.Context, s *server) ([]float64, error) {
 		if err := s.enableTunnel(ctx); err != nil {
 			return nil, err
@@ -46,8 +46,7 @@ var idleTunnel = workload{
 	},
 }
 
-// tunnelRestart has the phone try again at once. The wait is WireGuard's: a
-// phone keeps its old session until its packets have gone unanswered for 15 s.
+// tunnelRestart has the phone try again at once.
 var tunnelRestart = workload{
 	name: "tunnel-restart", servers: []string{"tacet"},
 	figures: []figure{{label: "A device in the tunnel is back after a restart", unit: "s"}},

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"time"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
@@ -85,8 +86,13 @@ func (in *installation) removeOnFailure(paths ...string) {
 	}
 }
 
+// WebSocketKeepalive is what the new settings get. A keepalive can come a quarter early, and
+// even then the Android app's own ping, every 3 minutes, always comes first.
+const WebSocketKeepalive = 4*time.Minute + 30*time.Second
+
 func (in *installation) render(out io.Writer, name string) error {
-	templates, err := template.New("").Funcs(template.FuncMap{"join": filepath.Join}).ParseFS(templateFiles, "*.tmpl")
+	functions := template.FuncMap{"join": filepath.Join, "keepalive": WebSocketKeepalive.String}
+	templates, err := template.New("").Funcs(functions).ParseFS(templateFiles, "*.tmpl")
 	if err != nil {
 		return err
 	}
