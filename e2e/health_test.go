@@ -87,8 +87,10 @@ var brokenPhones = []brokenPhone{
 		s.connectPhone(p.account, p.endpoint, "none").disconnect()
 		s.push(p.endpoint, "one")
 	}},
-	{"appless", "no_endpoint", "no app on it has registered", 1, 0, func(s *fairServer, p healthPhone) { s.connectPhone(p.account, p.topic, "none") }},
-	{"greedy", "topics_forbidden", "rules withhold 1 topic", 1, 0, func(s *fairServer, p healthPhone) { s.connectPhone(p.account, p.endpoint+",secret", "none") }},
+	{"appless", "no_endpoint", "no app on it has registered", 1, 0, func(s *fairServer, p healthPhone) { s.connectPhone(p.account, p.topic, "none").listen() }},
+	{"greedy", "topics_forbidden", "rules withhold 1 topic", 1, 0, func(s *fairServer, p healthPhone) {
+		s.connectPhone(p.account, p.endpoint+",secret", "none").listen()
+	}},
 	{"ruleless", "read_forbidden", "rules do not let it read", 0, 0, func(s *fairServer, p healthPhone) {
 		s.run("access", "--reset", p.name)
 		s.expectAnswer("GET", "/"+p.endpoint+"/json", p.header(), "", http.StatusForbidden, "")
@@ -112,7 +114,8 @@ func startHealthServer(t *testing.T, settings ...string) *fairServer {
 
 func TestHealthNamesEachCause(t *testing.T) {
 	t.Parallel()
-	s := startHealthServer(t)
+	console := freeAddress(t)
+	s := startHealthServer(t, "TACET_ADMIN_LISTEN="+console, "NTFY_AUTH_USERS=root:"+passwordHash(t, webAdmin)+":admin")
 	var endpoints []string
 	for _, broken := range brokenPhones {
 		p := s.addHealthPhone(broken.name)
@@ -137,12 +140,37 @@ func TestHealthNamesEachCause(t *testing.T) {
 			t.Errorf("%s --json printed no list: %v", listing, err)
 		}
 	}
+	t.Run("console", func(t *testing.T) { testConsoleNamesEachCause(t, "http://"+console, endpoints) })
 
 	s.stop()
 	s.start()
 	if r := s.health("off"); r.Cause != "away" || r.Waiting != 1 || !strings.HasSuffix(r.LastSeen, ":00:00Z") {
 		t.Errorf("after a restart: %+v", r)
 	}
+}
+
+func testConsoleNamesEachCause(t *testing.T, console string, endpoints []string) {
+	b := newPhoneTab(t, startChromium(t))
+	b.logInToConsole(console)
+	b.see(fmt.Sprint(len(brokenPhones), " phones need attention"))
+	b.click("appless")
+	b.see("choose the push app as the provider")
+	for _, broken := range brokenPhones {
+		b.fill("Find a phone", broken.name)
+		b.expect(`texts('.phone b')+'|'+texts('.phone .badge')`, broken.name+"|fault")
+		b.see(broken.words)
+		b.read(`document.querySelector('.phone details').open = true`)
+		b.expect(`document.querySelector('.cure').checkVisibility()`, "true")
+		b.expect(`texts('.figures div').match(/Pushes waiting(\d+)/)[1]`, fmt.Sprint(broken.waiting))
+		b.expectWholeWords()
+		if found := findMarkers(b.read(`document.body.innerHTML`), endpoints...); found != nil {
+			t.Errorf("the console shows the endpoints %q", found)
+		}
+	}
+	b.fill("Find a phone", "switched")
+	b.click("Release from phone: switched")
+	b.click("Release")
+	b.expect(`/withheld/.test(texts('.phone summary'))`, "false")
 }
 
 func TestHealthTestAndTraceByName(t *testing.T) {

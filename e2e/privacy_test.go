@@ -310,6 +310,7 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	})
 
 	search("the metrics page", s.client.expectGet(t, s.baseURL+"/metrics", http.StatusOK))
+	search("the reports on phones", outputOf(t, s.tacet("device", "show", "--json", "declared"))+outputOf(t, s.tacet("device", "show", "--json", "invited")))
 	searchFiles("while running", "cache.db-wal", "auth.db-wal")
 	s.stop()
 	searchFiles("after stopping", "cache.db", "auth.db")
@@ -317,6 +318,15 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	if lines := strings.Count(s.server.output(), "level=TRACE"); lines < len(probes) {
 		t.Errorf("the log has %d trace lines for %d requests", lines, len(probes))
 	}
+
+	// Only the disk can tell a new server when a phone was last seen, so that record is among what is searched.
+	s.start()
+	seen := s.health("invited").LastSeen
+	if seen == "" {
+		t.Fatal("a restart forgot when the phone was last seen")
+	}
+	secrets = append(secrets, seen, `"seen":`, `"endpoints":`)
+	searchFiles("after a restart", "auth.db")
 }
 
 func TestPrivacySearchFindsPlantedMarkers(t *testing.T) {

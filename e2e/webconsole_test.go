@@ -4,8 +4,12 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/skip2/go-qrcode"
 
 	"github.com/tacet-push/tacet/internal/must"
@@ -19,6 +23,26 @@ func (in *installation) withConsole() *installation {
 	return &console
 }
 
+func (b tab) logInToConsole(url string) {
+	b.t.Helper()
+	b.open(url)
+	b.submit("User name", webAdmin.name, "Password", webAdmin.password)
+}
+
+// expectWholeWords waits until the page fits the window, with no ordinary word split over two lines.
+func (b tab) expectWholeWords() {
+	b.t.Helper()
+	b.expect(`(() => {
+		const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), range = new Range(), split = [];
+		for (let text; text = walker.nextNode();) for (const word of text.data.matchAll(/\b[a-z]{2,14}\b/gi)) {
+			range.setStart(text, word.index);
+			range.setEnd(text, word.index + word[0].length);
+			if (range.getClientRects().length > 1) split.push(word[0]);
+		}
+		return document.documentElement.scrollWidth > document.documentElement.clientWidth ? 'too wide' : split.join();
+	})()`, "")
+}
+
 func testConsole(t *testing.T, browser chromium) {
 	in := newWebInstallation(t)
 	withTunnel(in)
@@ -26,39 +50,47 @@ func testConsole(t *testing.T, browser chromium) {
 	service, console := in.startPushService(), in.withConsole()
 	in.start()
 	b := newTab(t, browser)
-	b.open(console.baseURL)
-	b.submit("User name", webAdmin.name, "Password", webAdmin.password)
+	b.logInToConsole(console.baseURL)
 
-	b.click("Devices")
-	b.click("Invite")
+	b.click("Invite a phone")
 	b.submit("Name", "bob-phone", "Shared topics", "family, alerts")
 	link := b.read(`box('Link').textContent`)
 	b.expect(`document.querySelector('.qr path').getAttribute('d').replaceAll('h1v1h-1z', '')`, darkCells(t, link))
 	in.expectAnswer(http.MethodPost, "/v1/invite/status", http.Header{}, claimOf(link), http.StatusOK, `"accepted":false`)
 	b.click("Done")
+	b.click("Devices")
 	b.click("Withdraw bob-phone")
 	b.click("Withdraw")
 	b.see("No devices yet")
 	b.click("Add device")
 	b.submit("Name", "pixel")
 	pixel := account{"pixel", b.read(`box('Password').textContent`)}
-	profile := b.read(`decodeURIComponent(control('Save as a file').href.split(',')[1])`)
+	file := b.read(`decodeURIComponent(control('Save as a file').href.split(',')[1])`)
+	_, profile, hasLogin := strings.Cut(file, "# User: pixel\n# Password: "+pixel.password+"\n")
+	if !hasLogin {
+		t.Fatalf("the saved file lacks the login:\n%s", file)
+	}
 	b.expect(`document.querySelector('.qr path').getAttribute('d').replaceAll('h1v1h-1z', '')`, darkCells(t, profile))
+	b.do(chromedp.KeyEvent(kb.Escape))
+	b.see("This cannot be shown again")
 	b.click("Done")
-	b.see("not connected")
+	b.see("It has never connected")
 	endpoint := newEndpointTopic()
-	phone := in.connectPhoneVia(bringUp(t, profile), pixel, endpoint, "all")
+	phone := in.connectPhoneVia(bringUp(t, file), pixel, endpoint, "all")
 	b.expect(`texts('.rows .badge')`, "connected")
 
 	b.click("Diagnosis")
 	b.submit("Endpoint or topic", in.endpoint(endpoint))
-	b.see("Tracing an endpoint with 1 open streams")
+	b.see("Tracing an endpoint with 1 open stream")
 	b.read(fmt.Sprintf(`document.querySelectorAll('[name=endpoint]')[1].value = %q`, endpoint))
 	b.click("Send")
 	phone.receiveUntil("A test from the console of tacet")
 	b.expect(`/accepted a push.*sent \w+ to pixel/.test(texts('.trace div'))`, "true")
+	b.read(fmt.Sprintf(`document.querySelectorAll('[name=endpoint]')[1].value = %q`, "https://old.example.org/"+endpoint))
+	b.click("Send")
+	b.see("a real push to it is dropped")
 	b.click("Run checks")
-	b.expect(`/server version .* is running/.test(texts('.findings li'))`, "true")
+	b.see("As found on")
 
 	b.click("Users and rules")
 	b.click("Add user")
@@ -68,6 +100,9 @@ func testConsole(t *testing.T, browser chromium) {
 	b.expectNoDialog()
 	b.submit("User", "ann", "Topic", "newsletter")
 	b.see("ann may read and write newsletter: the rule news* of ann decides.")
+	b.click("Edit: ann")
+	b.submit("New password", webUser.password)
+	b.see("The password of ann is changed. Its tokens stay valid")
 	b.click("Add token: ann")
 	b.submit("Label", "<i>job</i>")
 	token := http.Header{"Authorization": {"Bearer " + b.read(`box('Token').textContent`)}}
@@ -80,6 +115,14 @@ func testConsole(t *testing.T, browser chromium) {
 	b.expectNoDialog()
 	in.expectAnswer(http.MethodPost, "/news", token, "text", http.StatusUnauthorized, "")
 	in.expectBrowsers(0)
+	b.click("Remove: rule news* of ann")
+	b.click("Remove")
+	b.see("ann may not use newsletter")
+
+	b.click("Diagnosis")
+	b.expect(`/server version .* is running/.test(texts('.findings li')) && /accepted a push/.test(texts('.trace div'))`, "true")
+	b.click("Audit trail")
+	b.expect(`/device pixel added.*root · console/.test(texts('.rows li'))`, "true")
 
 	b.click("Who learns what")
 	b.see("which can be text, sender and room name")
@@ -87,18 +130,78 @@ func testConsole(t *testing.T, browser chromium) {
 	b.expect(`texts('.party h2').includes('ntfy relay')`, "false")
 
 	b.click("Overview")
-	b.expect(`/^Streams1 now\|Pushes1 in all\|Other messages1 in all\|Median≤ .* ms.*unauthorized \(40101\)1 in all\|sent1 in all$/.test(texts('.legend li'))`, "true")
+	b.expect(`/^Streams1 open\|Pushes1 in all\|Other messages1 in all\|Median≤ .* ms.*unauthorized \(40101\)1 in all\|sent1 in all$/.test(texts('.legend li'))`, "true")
 	b.click("Devices")
-	b.click("Remove pixel")
+	b.press(`document.querySelector('[data-name=pixel] summary')`)
+	b.click("Remove: pixel")
+	b.see("the homeserver deletes its pushers")
 	b.click("Remove")
-	b.expect(`texts('.rows .badge')`, "removed")
+	b.expect(`texts('.panel:not([hidden]) h2') + ': ' + texts('.phone button')`, "1 removed device: Release")
+	b.click("Users and rules")
+	b.expect(`texts('.user h2').includes('ann') && !texts('.user h2').includes('pixel')`, "true")
 	b.read(`(real => window.fetch = (path, options) =>
 		path.endsWith('list-devices') ? Promise.resolve(new Response('out of order', {status: 503})) : real(path, options))(fetch)`)
 	b.see("Out of order. What is shown may be out of date.")
 	b.click("Log out root")
-	b.see("Log in as an admin")
+	b.see("tacet user add --role=admin")
 	b.submit("User name", webUser.name, "Password", webUser.password)
 	b.see("the console is for admins")
+}
+
+// testConsoleInTrouble changes the rules, and hangs and restarts the server, behind the page's back.
+func testConsoleInTrouble(t *testing.T, browser chromium) {
+	in := newWebInstallation(t)
+	console := in.withConsole()
+	in.start()
+	ann := in.addHealthPhone("ann")
+	in.connectPhone(ann.account, ann.endpoint+","+ann.topic, "none").listen()
+	in.run("token", "add", "--label=backups", "--expires=1h", "root")
+	b := newTab(t, browser)
+	b.prepare(virtualTime)
+	b.do(chromedp.EmulateViewport(320, 700))
+	b.logInToConsole(console.baseURL)
+	// soon hurries the page's timers until an expression holds.
+	soon := func(expression string) { t.Helper(); b.expect(`(`+expression+`) || !skip(1000)`, "true") }
+	goTo := func(view string) { t.Helper(); b.read(fmt.Sprintf(`location.hash = %q`, view)) }
+
+	b.see("a homeserver has no login, and so may not push")
+	in.run("access", "everyone", "up*", "write-only")
+	b.skip(30 * time.Second)
+	soon(`texts('.verdict h2') === 'No fault found'`)
+
+	const strokes = `document.querySelector('.chart').querySelectorAll('.line').length`
+	b.expect(strokes+` > 0`, "true")
+	in.server.signal(syscall.SIGSTOP)
+	defer in.server.signal(syscall.SIGCONT)
+	soon(`texts('.stale .banner').startsWith('The server does not answer')`)
+	b.skip(5 * time.Second)
+	in.server.signal(syscall.SIGCONT)
+	b.expect(strokes+` > 1 && !texts('.banner')`, "true")
+
+	goTo("#devices/ann")
+	b.click("Trace: ann")
+	b.see("Tracing all the endpoints of ann")
+	b.click("Test: ann")
+	b.see("the phone has confirmed it")
+	in.run("device", "add", "aaron")
+	in.stop()
+	b.see("Trying again")
+	b.expect(`document.activeElement.ariaLabel`, "Test: ann")
+	goTo("#access")
+	in.start()
+	soon(`texts('.user h2').includes('aaron')`)
+	b.read(`(control('Add token: root').focus(), skip(2 * 3600e3))`)
+	soon(`texts('.user .badge').includes('expired')`)
+	b.expect(`document.activeElement.ariaLabel`, "Add token: root")
+	b.expectWholeWords()
+
+	goTo("#diagnosis")
+	soon(`texts('.tracing output').startsWith('Tracing') && texts('.trace div').includes('the trace has begun again')`)
+	in.push(ann.endpoint, "hello")
+	b.see("a push of 5 bytes from someone with no login")
+	b.click("Stop")
+	b.see("The trace was stopped")
+	b.expectWholeWords()
 }
 
 // darkCells lists those of a text's QR code, as the console draws them.

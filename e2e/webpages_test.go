@@ -14,7 +14,7 @@ func TestWebPages(t *testing.T) {
 	browser := startChromium(t)
 	for name, test := range map[string]func(*testing.T, chromium){
 		"inbox": testInbox, "markup": testInboxMarkup, "account": testInboxAccountAndPush, "console": testConsole,
-		"invitations": testInvitations,
+		"invitations": testInvitations, "console in trouble": testConsoleInTrouble,
 		"keeping": testInboxKeeping, "following": testInboxFollowsTheAccount, "touch": testInboxByTouch,
 		"publishing": testInboxPublishing, "trouble": testInboxInTrouble, "logins": testInboxLogins,
 	} {

@@ -3,7 +3,9 @@ package server
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/netip"
@@ -14,6 +16,7 @@ import (
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/web"
@@ -100,7 +103,7 @@ func (s *Server) DeviceStreams() map[string]int {
 // TestPush publishes a fixed text, under the same rules and budgets as any
 // message. To an endpoint it goes as a push.
 func (s *Server) TestPush(ctx context.Context, test admin.TestPush) (broker.ID, error) {
-	name, err := topic.Parse(string(test.Topic))
+	name, err := s.topicOfTest(test)
 	if err != nil {
 		return "", err
 	}
@@ -109,6 +112,9 @@ func (s *Server) TestPush(ctx context.Context, test admin.TestPush) (broker.ID, 
 		return "", acl.ErrNoUser
 	}
 	to := target{visitor: s.budgets.Visitor(caller, netip.IPv4Unspecified()), topic: name}
+	if !caller.LoggedIn() {
+		to.reach = s.config.Private.Public
+	}
 	if asPush := s.forApp(to); asPush.push {
 		to = asPush
 	}
@@ -122,7 +128,40 @@ func (s *Server) TestPush(ctx context.Context, test admin.TestPush) (broker.ID, 
 	return p.Message.ID, nil
 }
 
-// Exposure tries the rules in force on a name such as a phone would make up.
+// topicOfTest hands a URL to the gateway, as a homeserver would. It is never fetched.
+func (s *Server) topicOfTest(test admin.TestPush) (topic.Name, error) {
+	if test.URL == "" {
+		return topic.Parse(string(test.Topic))
+	}
+	key, _ := json.Marshal(test.URL)
+	deliveries, err := s.gateway.Load().Route(fmt.Appendf(nil, `{"notification":{"devices":[{"pushkey":%s}]}}`, key))
+	if err != nil {
+		return "", err
+	}
+	if d := deliveries[0]; d.Verdict != matrix.Foreign {
+		return topic.Parse(string(d.Topic))
+	}
+	return "", errors.New("that URL is not under base-url or base-url-aliases, so a real push to it is dropped")
+}
+
+// madeUpName returns one that fits a pattern, and that no rule is likely to single out.
+func madeUpName(p topic.Pattern) topic.Name {
+	return topic.Name(strings.ReplaceAll(string(p), "*", "q7Zk2Xv9Jw4R"))
+}
+
+// openReading tries each of everyone's rules, and the default, since one can cover another.
+func openReading(rules *acl.Snapshot) (open []acl.Decision) {
+	seen := make(map[acl.Decision]bool)
+	for _, rule := range append(rules.Rules(rules.User(acl.Everyone)), acl.Rule{Pattern: "*"}) {
+		d := rules.Decide(acl.Everyone, madeUpName(rule.Pattern))
+		if d.Permission.Allows(acl.Read) && !seen[d] {
+			open, seen[d] = append(open, d), true
+		}
+	}
+	return open
+}
+
+// Exposure tries the rules in force on names such as a phone would make up.
 func (s *Server) Exposure() admin.Exposure {
 	rules := s.access.Snapshot()
 	e := admin.Exposure{
@@ -130,14 +169,16 @@ func (s *Server) Exposure() admin.Exposure {
 		HasAccounts:    s.config.HasAccounts(),
 		PrivateReading: s.config.Private.Public != config.ReachAll,
 		Default:        rules.Default(),
+		Open:           openReading(rules),
 	}
 	for _, pattern := range s.config.UnifiedPush.Topics {
-		name := topic.Name(strings.ReplaceAll(string(pattern), "*", "q7Zk2Xv9Jw4R"))
+		name := madeUpName(pattern)
 		mayRead := func(u *acl.User) bool { return rules.Decide(u.Name, name).Permission.Allows(acl.Read) }
 		e.Rules = append(e.Rules, admin.EndpointAccess{
 			Pattern:   pattern,
 			Anonymous: rules.Decide(acl.Everyone, name).Permission,
 			HasReader: slices.ContainsFunc(rules.Users(), mayRead),
+			Shareable: slices.ContainsFunc(rules.Users(), func(u *acl.User) bool { return u.Role == acl.RoleUser && u.Device == nil && mayRead(u) }),
 		})
 	}
 	return e

@@ -58,7 +58,7 @@ func (rd *reader) Wants(m *broker.Message) bool {
 		step, how = trace.Withheld, " since the endpoint has another owner, from"
 	}
 	if rd.server.tracer.Active() {
-		rd.server.tracer.Note(m.Topic, step, string(m.ID)+how+" "+rd.caller.Owner())
+		rd.server.tracer.Note(m.Topic, step, string(m.ID)+how+" "+traceName(rd.caller.Owner()))
 	}
 	if step != trace.Sent && rd.meter != nil {
 		rd.meter(len(m.Encoded())) // it was read from the store all the same

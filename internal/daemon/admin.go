@@ -77,8 +77,16 @@ func (r *running) Enrol(name string) (admin.Enrolment, error) {
 	return e, nil
 }
 
-func (r *running) Examine(ctx context.Context) (findings []admin.Finding) {
-	for _, f := range doctor.Examine(ctx, Installation(r.daemon.settings), doctor.ThisMachine()) {
+func (r *running) Examine(ctx context.Context) []admin.Finding {
+	return forConsole(doctor.Examine(ctx, Installation(r.daemon.settings), doctor.ThisMachine()))
+}
+
+func (r *running) SelfCheck(ctx context.Context) []admin.Finding {
+	return forConsole(r.daemon.selfCheck(ctx))
+}
+
+func forConsole(found []doctor.Finding) (findings []admin.Finding) {
+	for _, f := range found {
 		findings = append(findings, admin.Finding{Check: string(f.Check), Severity: string(f.Severity), Text: f.Text, Cure: f.Cure})
 	}
 	return findings

@@ -58,11 +58,15 @@ func (d *Daemon) alarmJobs(b *broker.Broker, live *running) []job {
 
 var digits = regexp.MustCompile(`\d+`)
 
-// serverFaults runs the doctor, but for its checks that would call other parties again and again.
-func (d *Daemon) serverFaults(ctx context.Context) (faults []alarm.Fault) {
+// selfCheck runs the doctor, but for its checks that would call other parties again and again.
+func (d *Daemon) selfCheck(ctx context.Context) []doctor.Finding {
 	in := Installation(d.settings)
 	in.Senders, in.Marmot, in.Gateways = nil, nil, nil
-	for _, f := range doctor.Examine(ctx, in, doctor.ThisMachine()) {
+	return doctor.Examine(ctx, in, doctor.ThisMachine())
+}
+
+func (d *Daemon) serverFaults(ctx context.Context) (faults []alarm.Fault) {
+	for _, f := range d.selfCheck(ctx) {
 		if f.Severity != doctor.Fault && (f.Severity != doctor.Warning || !slices.Contains(runningOut, f.Check)) {
 			continue
 		}

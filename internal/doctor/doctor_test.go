@@ -147,6 +147,10 @@ func TestFindings(t *testing.T) {
 		{"unreadable folder", "", func(f *fixture) { f.FreeSpace = func(string) (int64, error) { return 0, fs.ErrPermission } }, "unchecked disk"},
 		{"unusable socket", "", func(f *fixture) { f.Socket = f.Secrets[0] + "/below" }, "fault server: * => run the doctor as the server's user"},
 		{"open by default", "--auth-default-access=read-only", nil, "warning access: anyone can read the topics that have no rule"},
+		{"open by a rule", "", func(f *fixture) { must.Succeed(f.t, f.access.SetRule(acl.Everyone, "*", acl.Read)) },
+			"warning access: a rule lets anyone read the topics that match"},
+		{"default closed by a rule", "--auth-default-access=read-only", func(f *fixture) { must.Succeed(f.t, f.access.SetRule(acl.Everyone, "*", acl.Deny)) }, ""},
+		{"one public topic", "", func(f *fixture) { must.Succeed(f.t, f.access.SetRule(acl.Everyone, "news", acl.Read)) }, ""},
 		{"no probe left", "", func(f *fixture) {
 			for _, err := f.StartProbe(); err == nil; {
 				_, err = f.StartProbe()

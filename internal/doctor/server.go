@@ -152,10 +152,30 @@ func (e *exam) checkAccess() {
 				cure("tacet device add NAME, or tacet access USER '%s' read-only", pattern)
 		}
 	}
-	if e.server.Default.Allows(acl.Read) {
-		e.note(aboutAccess, Warning, "%s can read the topics that have no rule", who).cure("set auth-default-access: deny-all")
+	verdict := "homeservers may push, and reading endpoints needs a login"
+	if named := e.checkOpenTopics(who); named > 0 {
+		verdict += fmt.Sprintf("; topics that a rule opens to everyone by name: %d", named)
 	}
-	e.passUnlessNoted(aboutAccess, "homeservers may push, and reading endpoints needs a login")
+	e.passUnlessNoted(aboutAccess, verdict)
+}
+
+// checkOpenTopics warns of what opens many topics at once. A topic that is opened by
+// its name is meant to be public, and is only counted.
+func (e *exam) checkOpenTopics(who string) (named int) {
+	for _, open := range e.server.Open {
+		isEndpoints := func(a admin.EndpointAccess) bool { return a.Pattern == open.Pattern }
+		switch {
+		case open.RuleOf == "":
+			e.note(aboutAccess, Warning, "%s can read the topics that have no rule", who).cure("set auth-default-access: deny-all")
+		case slices.ContainsFunc(e.server.Rules, isEndpoints): // named already
+		case strings.Contains(string(open.Pattern), "*"):
+			e.note(aboutAccess, Warning, "a rule lets %s read the topics that match %s with no login", who, open.Pattern).
+				cure("unless they are meant to be public, take it out of auth-access, or run tacet access --reset everyone '%s'", open.Pattern)
+		default:
+			named++
+		}
+	}
+	return named
 }
 
 func (e *exam) checkCache() {

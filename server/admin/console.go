@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 
 	"github.com/tacet-push/tacet/acl"
@@ -34,11 +35,27 @@ var consoleOperations = []operation{
 	}),
 	consoleInvite{},
 	live("examine", func(ctx context.Context, s Running, _ None) ([]Finding, error) { return s.Examine(ctx), nil }),
+	live("self-check", selfCheck),
 	live("test-push", func(ctx context.Context, s Running, p TestPush) (broker.ID, error) { return s.TestPush(ctx, p) }),
-	live("who-learns-what", func(_ context.Context, s Running, _ None) ([]Party, error) { return whoLearnsWhat(s.Config()), nil }),
+	live("who-learns-what", func(_ context.Context, s Running, _ None) ([]Party, error) {
+		return whoLearnsWhat(s.Config(), s.Exposure()), nil
+	}),
+	consoleExplain{},
 	Op[string, acl.PasswordHash]{"hash-password", func(_ *acl.Manager, password string) (acl.PasswordHash, error) {
 		return acl.HashPassword(password)
 	}},
+}
+
+// selfCheck runs the doctor's checks that call no other party, so a page may repeat it.
+// The method is not in LocalTasks, because that interface has been released without it.
+func selfCheck(ctx context.Context, s Running, _ None) ([]Finding, error) {
+	checker, ok := s.(interface {
+		SelfCheck(context.Context) []Finding
+	})
+	if !ok {
+		return nil, errors.New("this server cannot check itself")
+	}
+	return checker.SelfCheck(ctx), nil
 }
 
 // An Enrolment is all that a new phone needs. It is shown once, and not kept.
@@ -59,4 +76,5 @@ type Finding struct{ Check, Severity, Text, Cure string }
 type TestPush struct {
 	User  string
 	Topic topic.Name
+	URL   string // of an endpoint, in place of Topic
 }

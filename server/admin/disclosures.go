@@ -1,12 +1,18 @@
 package admin
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
+	"net"
+	"net/netip"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/matrix"
 )
 
@@ -31,16 +37,19 @@ const learns, spared = true, false
 
 // disclosures is docs/privacy.md, for one server. Parties are shown in the order
 // of their first rows.
-func disclosures(c *config.Config) []disclosure {
+func disclosures(c *config.Config, e Exposure) []disclosure {
 	const (
 		server   = "This server, and whoever controls its machine"
 		anyone   = "Anyone who reaches the server"
+		inside   = "Anyone inside the private network"
 		network  = "The network on the way"
 		proxy    = "The reverse proxy"
 		logs     = "Someone who reads the logs or metrics"
 		disk     = "Someone who copies the databases"
 		keyed    = "Someone who also has the key file"
 		accounts = "Another account that may read endpoints"
+		siblings = "Another phone on the same account"
+		admins   = "An admin, and a phone that logs in as one"
 		phone    = "The phone's distributor"
 		relay    = "The ntfy relay"
 		vendors  = "Apple or Google"
@@ -51,12 +60,17 @@ func disclosures(c *config.Config) []disclosure {
 		mail     = "The mail relay"
 		linked   = "Whoever sees an invitation's link"
 		issuer   = "The certificate authority"
+
+		unruled = "The messages of any topic whose name they know, unless a rule closes it"
 	)
 	var (
 		up       = &c.Upstream
 		cached   = c.CacheFile != "" || c.IsCluster()
 		stored   = c.StorageKeyFile != ""
-		open     = !c.HasAccounts() || c.Auth.DefaultAccess.Allows(acl.Read)
+		owned    = c.UnifiedPush.Ownership
+		readers  = slices.ContainsFunc(e.Rules, func(a EndpointAccess) bool { return a.HasReader })
+		shared   = slices.ContainsFunc(e.Rules, func(a EndpointAccess) bool { return a.Shareable })
+		plain    = !c.BaseURL.IsZero() && !c.BaseURL.Secure()
 		public   = c.Private.Public == config.ReachAll
 		tunnel   = c.Tunnel.Listen != ""
 		relayed  = !up.Relay.URL.IsZero()
@@ -71,8 +85,9 @@ func disclosures(c *config.Config) []disclosure {
 		direct   = up.Proxy == nil
 		modes    = append(slices.Collect(maps.Values(c.MatrixAppPayloads)), c.MatrixPayload)
 		roomIDs  = slices.ContainsFunc(up.Apps, func(a config.PushApp) bool { return a.MatrixIDs })
-		beside   = func(file string) bool { return file != "" && filepath.Dir(file) == filepath.Dir(c.StorageKeyFile) }
+		beside   = func(file string) bool { return file != "" && within(filepath.Dir(file), c.StorageKeyFile) }
 	)
+	byDefault, byRule := openTopics(e.Open)
 	return []disclosure{
 		{true, server, learns, "Topics, times, client addresses and credentials", ""},
 		{true, server, learns, "All that arrives unencrypted: ordinary messages, and whatever a homeserver sends", ""},
@@ -82,15 +97,20 @@ func disclosures(c *config.Config) []disclosure {
 		{bridged, server, spared, "The device token inside another gateway's capability", "wake-gateways"},
 		{true, server, spared, "The content of encrypted Web Push", ""},
 
-		{public && open && !c.HasAccounts(), anyone, learns, "The messages of any topic whose name they know", "auth-file"},
-		{public && open && c.HasAccounts(), anyone, learns, "The messages of any topic whose name they know, unless a rule closes it", "auth-default-access"},
-		{public && !open, anyone, spared, "Messages, unless a rule opens their topic to everyone", "auth-default-access"},
+		{public && byDefault, anyone, learns, unruled, "auth-default-access"},
+		{public && byRule != "", anyone, learns, byRule, "auth-access"},
+		{public && len(e.Open) == 0, anyone, spared, "Messages: reading any topic needs a login", "auth-default-access"},
 		{!public && !c.Private.Devices, anyone, spared, "Messages: they are read only inside the private network", "public-access"},
 		{!public && c.Private.Devices, anyone, spared, "Messages: from outside they are read only with a device's own token", "public-device-access"},
 		{true, anyone, spared, "The list of topics", ""},
+		{!public && byDefault, inside, learns, unruled, "auth-default-access"},
+		{!public && byRule != "", inside, learns, byRule, "auth-access"},
 
 		{true, network, learns, "Who connects, when, and how much is sent", ""},
-		{!c.BaseURL.Secure() && len(c.Listen.HTTPS) == 0, network, learns, "Topics, messages and passwords, wherever no VPN or proxy encrypts them", "base-url"},
+		{plain, network, learns, "Topics, messages and passwords, wherever no VPN or proxy encrypts them", "base-url"},
+		{!plain && slices.ContainsFunc(c.BaseURLAliases, func(o origin.Origin) bool { return !o.Secure() }), network, learns, "The pushes that come under a plain HTTP alias, wherever no VPN encrypts them", "base-url-aliases"},
+		{!plain && slices.ContainsFunc(c.Listen.HTTP, leavesMachine), network, learns, "All that a client sends or reads in plain HTTP, wherever no VPN or proxy encrypts it", "listen-http"},
+		{leavesMachine(c.Web.AdminListen), network, learns, "Admins' passwords and all that the console shows, unless a VPN or proxy encrypts them", "admin-listen"},
 		{c.BaseURL.Secure(), network, spared, "What is sent over HTTPS", "base-url"},
 		{tunnel, network, spared, "What devices read through the tunnel", "wireguard-listen"},
 		{c.Proxy.Behind, proxy, learns, "All that passes through it. Its access log holds topics and any ?auth=", "behind-proxy"},
@@ -103,8 +123,9 @@ func disclosures(c *config.Config) []disclosure {
 		{c.IsCluster(), disk, learns, "Which unnamed endpoints have one owner, and sealed rows that were deleted", "database-url"},
 		{cached, disk, learns, "The number, size and time of messages, and which share a topic", "cache-file"},
 		{stored, disk, spared, "Topics, messages, rules, passwords, tokens and client addresses", ""},
-		{beside(c.Auth.File) || beside(c.CacheFile), disk, learns, "The key too, if they copy the whole folder", "storage-key-file"},
+		{beside(c.Auth.File) || beside(c.CacheFile) || beside(c.WebPush.File), disk, learns, "The key too, if they copy the whole folder", "storage-key-file"},
 		{c.HasAccounts(), keyed, learns, "All that is in an account: rules, password hash, mail addresses, device key", "auth-file"},
+		{c.HasAccounts(), keyed, learns, "The audit trail, and the hour in which each phone was last seen", "auth-file"},
 		{cached, keyed, learns, "Scheduled messages, and those of any topic that they can guess or find there", "cache-file"},
 		{stored && c.Attachments.On(), keyed, learns, "The names of attachments, and the files of those messages", "attachment-cache-dir"},
 		{pushes, keyed, learns, "Browsers' subscriptions, with their topics", "web-push-file"},
@@ -115,8 +136,13 @@ func disclosures(c *config.Config) []disclosure {
 		{c.HasAccounts(), linked, learns, "The device's name, and whether its phone has connected. Until the link is used, they can use it", ""},
 		{c.HasAccounts(), linked, spared, "The device's token and tunnel key, once its owner has used the link", ""},
 
-		{c.HasAccounts() && !c.UnifiedPush.Ownership, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
-		{c.UnifiedPush.Ownership, accounts, spared, "The pushes of an endpoint that another account read first", "unifiedpush-ownership"},
+		{readers && !owned, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
+		{readers && owned, accounts, learns, "The pushes of an endpoint with no owner, such as one that only an admin's phone reads, and ordinary messages to any endpoint", "unifiedpush-ownership"},
+		{readers && owned, accounts, spared, "The pushes of an endpoint that another user or device read first", "unifiedpush-ownership"},
+
+		{shared, siblings, learns, "The pushes of any of that account's endpoints whose name it knows, and the account's other topics", ""},
+		{shared && owned && tunnel, siblings, spared, "The pushes of a phone that reads through the tunnel as a device of its own", "wireguard-listen"},
+		{true, admins, learns, "The messages and pushes of any topic whose name they know, whoever owns it", ""},
 
 		{slices.Contains(modes, matrix.ModeFull), phone, learns, "All that a homeserver sends, which can be text, sender and room name", "matrix-payload"},
 		{slices.Contains(modes, matrix.ModeIDs), phone, learns, "Matrix event and room IDs, the unread count and the client's name", "matrix-payload"},
@@ -159,8 +185,46 @@ func disclosures(c *config.Config) []disclosure {
 	}
 }
 
-func whoLearnsWhat(c *config.Config) (parties []Party) {
-	for _, d := range disclosures(c) {
+// openTopics says what can be read with no login. The sentence is empty if no rule opens anything.
+func openTopics(open []acl.Decision) (byDefault bool, byRule string) {
+	const mostNamed = 20
+	var patterns []string
+	for _, d := range open {
+		if d.RuleOf == "" {
+			byDefault = true
+		} else {
+			patterns = append(patterns, string(d.Pattern))
+		}
+	}
+	if more := len(patterns) - mostNamed; more > 0 {
+		patterns = append(patterns[:mostNamed], fmt.Sprintf("and %d more", more))
+	}
+	if len(patterns) > 0 {
+		byRule = "With no login, the messages of these topics, unless a longer rule closes one: " + strings.Join(patterns, ", ")
+	}
+	return byDefault, byRule
+}
+
+// leavesMachine reports whether other machines can reach a listener's address.
+func leavesMachine(address string) bool {
+	host, _, err := net.SplitHostPort(address)
+	ip, _ := netip.ParseAddr(host)
+	return err == nil && host != "localhost" && !ip.IsLoopback()
+}
+
+// within reports whether a file lies in a folder or below it, however the two are spelled.
+func within(folder, file string) bool {
+	resolved := func(path string) string {
+		path, _ = filepath.Abs(path)
+		target, _ := filepath.EvalSymlinks(path)
+		return cmp.Or(target, path)
+	}
+	below, err := filepath.Rel(resolved(folder), resolved(file))
+	return err == nil && filepath.IsLocal(below)
+}
+
+func whoLearnsWhat(c *config.Config, e Exposure) (parties []Party) {
+	for _, d := range disclosures(c, e) {
 		if !d.holds {
 			continue
 		}

@@ -38,7 +38,7 @@ var (
 		}
 		book := s.Health()
 		handle, err := s.Tracer().WatchAll(func(other topic.Name) bool { return book.Reads(name, other) })
-		return Trace{Handle: handle, State: fmt.Sprintf("all the endpoints of %s, now %d", name, reports[0].Endpoints)}, err
+		return Trace{Handle: handle, State: fmt.Sprintf("all the endpoints of %s (%d so far)", name, reports[0].Endpoints)}, err
 	})
 
 	healthOperations = []operation{DeviceHealth, TestDevice, StartDeviceTrace}

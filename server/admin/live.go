@@ -92,6 +92,7 @@ type Exposure struct {
 	PrivateReading bool // only the tunnel and private-networks may read
 	Default        acl.Permission
 	Rules          []EndpointAccess
+	Open           []acl.Decision // each of everyone's rules, and the default, that lets a topic be read with no login
 
 	Unapplied       config.Changes // between the settings file and the server
 	SettingsProblem string         // why that file could not be applied
@@ -102,6 +103,7 @@ type EndpointAccess struct {
 	Pattern   topic.Pattern
 	Anonymous acl.Permission
 	HasReader bool
+	Shareable bool // an account that is no device may read it, and several phones may use such a one
 }
 
 // A Probe is a secret that opens one stream of each kind, with no messages, from

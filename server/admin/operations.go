@@ -33,8 +33,10 @@ var (
 	SetTier     = change("set-tier", func(m *acl.Manager, a Account) error { return m.SetTier(a.Name, a.Tier) })
 
 	operations = []operation{
-		ListAudit, ListUsers, AddUser, SetHash, SetRole, RemoveUser, ReleaseEndpoints, SetRule, ResetRules, Explain, AddToken, RemoveToken,
-		ListTiers, AddTier, ReplaceTier, RemoveTier, SetTier, AddDevice, ListDevices, RemoveDevice, ReleaseDevice,
+		ListAudit, ListUsers, AddUser, ReleaseEndpoints, ResetRules, Explain, RemoveToken,
+		guard(SetRole, mayChangeRole), guard(RemoveUser, leavesAnAdmin), guard(SetHash, mayChangeAccount),
+		guard(SetTier, mayChangeAccount), guard(SetRule, mayGrant), guard(AddToken, mayMakeToken),
+		ListTiers, AddTier, ReplaceTier, RemoveTier, AddDevice, ListDevices, RemoveDevice, ReleaseDevice,
 		Invite, ListInvitations, WithdrawInvitation, AddSender,
 	}
 )

@@ -1,5 +1,6 @@
 // The admin API, which the commands use too. The login lasts as long as the tab.
 
+import { isRevealing } from '../shared/dialogs.js';
 import { ask, basic, wrongLogin } from '../shared/http.js';
 
 const loginKey = 'tacet-console';
@@ -13,7 +14,7 @@ function forget() {
 
 export const call = (operation, json = {}, signal = undefined) =>
   ask('POST', `v1/admin/${operation}`, { json, signal, authorization: `Bearer ${login.token}` }).catch(error => {
-    if (error.status === 401 || error.status === 403) forget();
+    if ((error.status === 401 || error.status === 403) && !isRevealing()) forget();
     throw error;
   });
 
@@ -27,3 +28,5 @@ export const logOut = () => call('remove-token', { User: login.user, Token: logi
 
 // dateOf returns null for Go's zero time.
 export const dateOf = text => (text && !text.startsWith('0001') ? new Date(text) : null);
+
+export const timeOfDay = time => new Date(time).toLocaleTimeString();

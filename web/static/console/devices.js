@@ -1,84 +1,77 @@
 // Phones: which are connected, adding one, and cutting one off.
 
 import { button } from '../shared/buttons.js';
-import { confirm, copyable, prompt, reveal } from '../shared/dialogs.js';
-import { el, fill, svg } from '../shared/dom.js';
-import { count, moment, span } from '../shared/format.js';
-import { field, input, splitList } from '../shared/forms.js';
+import { confirm } from '../shared/dialogs.js';
+import { el } from '../shared/dom.js';
+import { count, moment } from '../shared/format.js';
 import { icon } from '../shared/icons.js';
 import { empty, row, section } from '../shared/panels.js';
 import { call, dateOf } from './api.js';
-import { refresh, repeat } from './loading.js';
+import { addDevice, askWhomToInvite } from './enrolment.js';
+import { redraw, watch } from './loading.js';
+import { newPhoneRow } from './phone.js';
+import { trace } from './trace.js';
 
-function qrCode(rows, label) {
-  const d = rows.flatMap((cells, y) => cells.map((dark, x) => (dark ? `M${x} ${y}h1v1h-1z` : ''))).join('');
-  return svg('svg', { class: 'qr', viewBox: `0 0 ${rows.length} ${rows.length}`, role: 'img', 'aria-label': label }, svg('path', { d }));
+const maxShown = 50;
+
+// newGroup is a panel that stays in place while its rows change, and hides when it has none.
+function newGroup(about) {
+  const list = el('ul.rows');
+  const node = section('', { about }, list);
+  return {
+    node,
+    draw(title, rows) {
+      node.hidden = rows.length === 0;
+      redraw(node.querySelector('h2'), new Text(title));
+      redraw(list, rows);
+    },
+  };
 }
 
-function showEnrolment(name, { Server, Password, Profile, QRCode }) {
-  reveal(`Set up ${name}`, [
-    Profile && el('p', {}, 'Scan this with the WireGuard app. It holds the phone’s private key, which the server has not kept.'),
-    QRCode && qrCode(QRCode, 'QR code for the WireGuard app'),
-    el('p', {}, `${Profile ? 'Then log' : 'Log'} in with the push app. This is shown only once.`),
-    Server && copyable('Server', Server), copyable('User', name), copyable('Password', Password),
-  ], Profile && el('a.button', { href: `data:application/octet-stream,${encodeURIComponent(Profile)}`, download: `${name}.conf` }, 'Save as a file'));
-}
+export function devices(signal, subject = '') {
+  const search = el('input', { type: 'search', value: subject, placeholder: 'Find a phone', 'aria-label': 'Find a phone', oninput: draw });
+  const [node, rows] = [el('div.stack'), new Map()];
+  const invited = newGroup();
+  const groups = [
+    { has: phone => !phone.shared && phone.cause !== 'removed', noun: 'device', ...newGroup() },
+    { has: phone => phone.shared, noun: 'shared account', ...newGroup('Phones that log in with one account cannot be told apart.') },
+    { has: phone => phone.cause === 'removed', noun: 'removed device', ...newGroup('Each is listed until its endpoints are released.') },
+  ];
+  let [phones, invitations] = [[], []];
 
-function showInvitation(name, { URL, Expires, Again, QRCode }) {
-  reveal(`Invitation for ${name}`, [
-    el('p', {}, `Send the link to the phone’s owner, or scan it with the phone’s camera. It works once, until ${moment(dateOf(Expires))}, and is not shown again.`),
-    QRCode && qrCode(QRCode, 'QR code of the link'),
-    copyable('Link', URL),
-    Again && el('p', {}, 'The device’s present login and tunnel key work until the link is used. It keeps its endpoints.'),
-  ]);
-}
-
-function stateOf(device, streams, heard) {
-  if (device.removed) return ['bad', 'removed'];
-  if (streams) return ['good', 'connected'];
-  return ['soft', heard ? `heard ${span(Math.max(60_000, Date.now() - heard))} ago` : 'not connected'];
-}
-
-export function devices(signal) {
-  const node = el('div.stack');
-  let drawn;
-
-  function deviceRow([{ Name, address, removed, Endpoints }, [tone, text]]) {
-    const [action, operation, effect] = removed
-      ? ['Release', 'release-device', 'Its endpoints become free for the phone that replaces it, and its name for a new device.']
-      : ['Remove', 'remove-device', 'It loses its login and its place in the tunnel at once.'];
-    return row(Name, [address ?? 'No tunnel', count(Endpoints, 'endpoint').replace(' ', '\u00a0')].join(', '), el(`span.badge.${tone}`, {}, text),
-      button(action, () => confirm(`${action} ${Name}?`, effect, action, () => call(operation, Name).then(() => refresh(signal, load))), { kind: 'quiet', 'aria-label': `${action} ${Name}` }));
+  function phoneRow(phone) {
+    if (!rows.has(phone.name)) rows.set(phone.name, newPhoneRow(phone.name, [subject, trace.device].includes(phone.name), reload));
+    return rows.get(phone.name)(phone);
   }
 
   function invitationRow({ Name, Expires }) {
-    const withdraw = () => call('withdraw-invitation', Name).then(() => refresh(signal, load));
+    const withdraw = () => call('withdraw-invitation', Name).then(reload);
+    const effect = 'Its link stops working. If no phone was ever set up under this name, the device and its rules go too.';
     return row(Name, `${dateOf(Expires) > Date.now() ? 'Expires' : 'Expired'} ${moment(dateOf(Expires))}`,
-      button('Withdraw', () => confirm(`Withdraw the invitation for ${Name}?`, 'Its link stops working.', 'Withdraw', withdraw), { kind: 'quiet', 'aria-label': `Withdraw ${Name}` }));
+      dateOf(Expires) <= Date.now() && el('span.badge.bad', {}, 'expired'),
+      button('Withdraw', () => confirm(`Withdraw the invitation for ${Name}?`, effect, 'Withdraw', withdraw), { kind: 'quiet', 'aria-label': `Withdraw ${Name}` }));
   }
 
-  async function load() {
-    const [all, streams, status, invitations] = await Promise.all(['list-devices', 'device-streams', 'status', 'list-invitations'].map(operation => call(operation, {}, signal)));
-    const [open, heard] = [streams, status.Heard ?? {}].map(object => new Map(Object.entries(object)));
-    const rows = (all ?? []).map(device => [device, stateOf(device, open.get(device.Name), dateOf(heard.get(device.Name)))]);
-    if (JSON.stringify([rows, invitations]) === drawn) return; // drawing again would lose the focus
-    drawn = JSON.stringify([rows, invitations]);
-    fill(node, invitations && section(count(invitations.length, 'unused invitation'), {}, el('ul.rows', {}, invitations.map(invitationRow))), rows.length
-      ? section(count(rows.length, 'device'), { about: `${open.size} with a stream open` }, el('ul.rows', {}, rows.map(deviceRow)))
-      : empty('No devices yet', el('p', {}, 'A device is one phone with a login of its own, which can be taken away alone.')));
+  function draw() {
+    const wanted = search.value.trim().toLowerCase();
+    const matches = name => name.toLowerCase().includes(wanted);
+    const drawGroup = (group, noun, all, nameOf, rowOf) => {
+      const found = all.filter(item => matches(nameOf(item)));
+      const shown = found.filter((item, i) => i < maxShown || nameOf(item).toLowerCase() === wanted);
+      group.draw(`${shown.length < all.length ? `${shown.length} of ` : ''}${count(all.length, noun)}`, shown.map(rowOf));
+    };
+    drawGroup(invited, 'unused invitation', invitations, ({ Name }) => Name, invitationRow);
+    for (const group of groups) drawGroup(group, group.noun, phones.filter(group.has), ({ name }) => name, phoneRow);
+    redraw(node, phones.length === 0
+      ? empty('No devices yet', el('p', {}, 'A device is one phone with a login of its own, which can be taken away alone.'))
+      : [search, !phones.some(({ name }) => matches(name)) && el('p.soft', {}, 'No phone has such a name.'), groups.map(group => group.node), invited.node]);
   }
 
-  const add = () => prompt('Add a device', { action: 'Add' }, field('Name', input('name', { placeholder: 'pixel' })), async ({ name }) => {
-    showEnrolment(name, await call('enrol-device', name));
-    await refresh(signal, load);
+  const load = () => Promise.all([call('device-health', '', signal), call('list-devices', {}, signal), call('list-invitations', {}, signal)]);
+  const reload = watch(2000, signal, load, ([reports, all, unused]) => {
+    const addresses = new Map(all?.map(device => [device.Name, device.address]));
+    [phones, invitations] = [reports.map(report => ({ ...report, address: addresses.get(report.name) })), unused ?? []];
+    draw();
   });
-  const invite = () => prompt('Invite a phone', { action: 'Make the link' }, [
-    field('Name', input('name', { placeholder: 'ann-phone' }), 'A name that exists gets a new login, and keeps its endpoints.'),
-    field('Shared topics', input('topics', { required: false, placeholder: 'family, alerts' }), 'Optional. The phone may read them, and subscribes to them.'),
-  ], async ({ name, topics }) => {
-    showInvitation(name, await call('invite-device', { Name: name, Topics: splitList(topics) }));
-    await refresh(signal, load);
-  });
-  repeat(2000, signal, load);
-  return { node, tools: [button('Add device', add), button([icon('plus'), 'Invite'], invite, { kind: 'primary' })] };
+  return { node, tools: [button('Add device', () => addDevice(reload)), button([icon('plus'), 'Invite'], () => askWhomToInvite(reload), { kind: 'primary' })] };
 }

@@ -3,12 +3,14 @@
 import { button } from '../shared/buttons.js';
 import { el, fill, say } from '../shared/dom.js';
 import { field, form, input, isTopicName, select, topicRule } from '../shared/forms.js';
-import { row, section } from '../shared/panels.js';
-import { call, login } from './api.js';
+import { section } from '../shared/panels.js';
+import { call, login, timeOfDay } from './api.js';
+import { watch } from './loading.js';
+import { trace, traceTopic } from './trace.js';
+import { findingRows } from './verdict.js';
 
-const maxEvents = 500;
-const tones = { fault: 'bad', warning: 'warn', unchecked: 'soft', ok: 'good' };
-const stepTones = { refused: 'bad', withheld: 'warn', skipped: 'warn', sent: 'good' };
+// These outlast a change of view, and so each says when it was made.
+const [testResult, examined, findings] = [el('output'), el('output'), el('ul.rows.findings')];
 
 const endpointField = () => field('Endpoint or topic', input('endpoint', { placeholder: 'Its name or URL' }));
 
@@ -18,55 +20,31 @@ function topicOf(text) {
   return name;
 }
 
-function tracePanel(leaving) {
-  const [status, log] = [el('output'), el('div.trace', { role: 'log', tabindex: 0, 'aria-label': 'Trace' })];
-  let running = new AbortController();
-  leaving.addEventListener('abort', () => running.abort());
+const tracePanel = () => section('Trace', { about: 'Watch what happens to one endpoint’s pushes, with no content shown and nothing logged. To trace a phone by name, open it under Devices.' },
+  form({ action: 'Trace', kind: 'plain', layout: 'inline' }, endpointField(), ({ endpoint }) => traceTopic(topicOf(endpoint))), trace.node);
 
-  async function follow(handle, signal) {
-    for (;;) {
-      for (const { Time, Step, Detail } of await call('follow-trace', handle, signal) ?? []) {
-        log.append(el('div', {}, el('span.soft', {}, new Date(Time).toLocaleTimeString('en-GB')), el(`b.${stepTones[Step] ?? 'soft'}`, {}, Step), ' ', Detail));
-      }
-      while (log.children.length > maxEvents) log.firstChild.remove();
-      log.scrollTop = log.scrollHeight;
-    }
-  }
+const testPanel = () => section('Test push', { about: 'Sends a line of text. An app that expects encryption or Matrix will discard it, but the trace shows its way.' },
+  form({ action: 'Send', kind: 'plain', layout: 'inline' },
+    [endpointField(), field('As', select('User', [['*', 'Anyone, like a homeserver'], [login.user, login.user]]))],
+    async ({ endpoint, User }) => {
+      say(testResult, '');
+      const id = await call('test-push', isTopicName(endpoint) ? { User, Topic: endpoint } : { User, URL: endpoint });
+      say(testResult, `Accepted at ${timeOfDay(Date.now())} as ${id}. A trace shows whether it reaches a phone.`);
+    }), testResult);
 
-  return section('Trace', { about: 'Watch what happens to one endpoint’s pushes. Their content is not shown, and nothing is logged.' },
-    form({ action: 'Trace', kind: 'plain', layout: 'inline' }, endpointField(), async ({ endpoint }) => {
-      const { Handle, State } = await call('start-trace', topicOf(endpoint));
-      running.abort();
-      const { signal } = running = new AbortController();
-      fill(log);
-      say(status, `Tracing ${State}.`);
-      follow(Handle, signal).catch(error => signal.aborted || say(status, `${error.message}.`));
-    }), status, log);
+async function examine() {
+  fill(findings);
+  say(examined, 'Checking…');
+  const found = await call('examine').finally(() => say(examined, ''));
+  fill(findings, findingRows(found));
+  say(examined, `As found on ${new Date().toLocaleString()}.`);
 }
 
-function testPanel() {
-  const result = el('output');
-  return section('Test push', { about: 'Sends a line of text. An app that expects encryption or Matrix will discard it, but the trace shows its way.' },
-    form({ action: 'Send', kind: 'plain', layout: 'inline' },
-      [endpointField(), field('As', select('User', [['*', 'Anyone, like a homeserver'], [login.user, login.user]]))],
-      async ({ endpoint, User }) => {
-        say(result, '');
-        say(result, `Accepted as ${await call('test-push', { User, Topic: topicOf(endpoint) })}.`);
-      }), result);
-}
+const doctorPanel = () => section('Doctor', {
+  about: 'Walks the path through base-url and to the upstreams, and names each fault with its cure.', action: button('Run checks', examine),
+}, examined, findings);
 
-function doctorPanel(signal) {
-  const list = el('ul.rows.findings');
-  const rank = finding => Object.keys(tones).indexOf(finding.Severity);
-  async function examine() {
-    fill(list, el('li.soft', {}, 'Checking…'));
-    const findings = await call('examine', {}, signal).finally(() => fill(list));
-    fill(list, findings.sort((a, b) => rank(a) - rank(b)).map(({ Check, Severity, Text, Cure }) =>
-      row([el('b', {}, Check), ' ', Text], Cure && `Cure: ${Cure}`, el(`span.badge.${tones[Severity]}`, {}, Severity))));
-  }
-  return section('Doctor', {
-    about: 'Walks the path through base-url and to the upstreams, and names each fault with its cure.', action: button('Run checks', examine),
-  }, list);
+export function diagnosis(signal) {
+  watch(3000, signal, () => call('status', {}, signal), () => {}); // a trace of a hung server would only look quiet
+  return { node: el('div.stack', {}, doctorPanel(), tracePanel(), testPanel()) };
 }
-
-export const diagnosis = signal => ({ node: el('div.stack', {}, doctorPanel(signal), tracePanel(signal), testPanel()) });

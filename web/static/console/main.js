@@ -1,7 +1,7 @@
 // The console: a login, and then the view that the URL's fragment names.
 
 import { button } from '../shared/buttons.js';
-import { el, fill, say } from '../shared/dom.js';
+import { el, fill } from '../shared/dom.js';
 import { form } from '../shared/forms.js';
 import { arrive, brand, frame, mount, show } from '../shared/frame.js';
 import { gate, loginFields } from '../shared/gate.js';
@@ -14,7 +14,7 @@ import { diagnosis } from './diagnosis.js';
 import { overview } from './overview.js';
 import { privacy } from './privacy.js';
 
-// A view is given a signal that ends its work. It returns its node, and perhaps tools.
+// A view is given a signal that ends its work, and what follows a slash in the fragment. It returns its node, and perhaps tools.
 const places = [
   { hash: '#overview', title: 'Overview', mark: 'pulse', view: overview },
   { hash: '#devices', title: 'Devices', mark: 'phone', view: devices },
@@ -27,12 +27,12 @@ const places = [
 let leaving = new AbortController();
 
 function open() {
-  const here = places.find(place => place.hash === location.hash) ?? places[0];
+  const [hash, subject] = location.hash.split('/');
+  const here = places.find(place => place.hash === hash) ?? places[0];
   leaving.abort();
   const { signal } = leaving = new AbortController();
-  say(frame.banner, '');
   fill(frame.places, places.map(place => el('a.item', { href: place.hash, 'aria-current': place === here && 'page' }, icon(place.mark), place.title)));
-  show({ title: here.title, ...here.view(signal) });
+  show({ title: here.title, ...here.view(signal, subject) });
 }
 
 mount('Console', brand(el('small', {}, 'console')));
@@ -44,5 +44,6 @@ if (login) {
   });
   open();
 } else {
-  show(gate('Log in as an admin', form({ action: 'Log in' }, loginFields(), logIn)));
+  show(gate('Log in as an admin', form({ action: 'Log in' }, loginFields(), logIn),
+    el('p.soft', {}, 'No admin yet? Make the first one on the server:'), el('pre', {}, 'tacet user add --role=admin NAME')));
 }

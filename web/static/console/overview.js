@@ -1,17 +1,21 @@
-// Totals, and charts of what has happened since the console was opened.
+// The verdict, totals, and charts of what has happened since the console was opened.
 
 import { el, fill } from '../shared/dom.js';
 import { number, size, span } from '../shared/format.js';
 import { call } from './api.js';
 import { newChart } from './chart.js';
-import { repeat } from './loading.js';
+import { watch } from './loading.js';
+import { verdictPanel } from './verdict.js';
 
 const interval = 1000;
 const kept = 300_000;
+const longestStep = 4 * interval; // samples that are further apart have a gap between them
 
 let samples = [];
 
-const perSecond = read => samples.slice(1).map((now, i) => Math.max(0, read(now) - read(samples[i])) * 1000 / (now.time - samples[i].time));
+const steps = measure => samples.slice(1).map((now, i) => (now.time - samples[i].time > longestStep ? null : measure(now, samples[i])));
+
+const perSecond = read => steps((now, before) => Math.max(0, read(now) - read(before)) * 1000 / (now.time - before.time));
 
 const counter = (name, read) => ({ name, values: perSecond(read), figure: `${number(read(samples.at(-1)))} in all` });
 
@@ -26,26 +30,25 @@ function quantile(share, now, before) {
 
 function latency(name, share) {
   const overall = quantile(share, samples.at(-1));
-  return { name, values: samples.slice(1).map((now, i) => quantile(share, now, samples[i])), figure: overall ? `≤ ${number(overall)} ms` : '–' };
+  return { name, values: steps((now, before) => quantile(share, now, before)), figure: overall ? `≤ ${number(overall)} ms` : '–' };
 }
 
-const streams = () => [{ name: 'Streams', values: samples.slice(1).map(s => s.Streams), figure: `${number(samples.at(-1).Streams)} now` }];
+const streams = () => [{ name: 'Streams', values: steps(s => s.Streams), figure: `${number(samples.at(-1).Streams)} open` }];
 
 const charts = [
-  { title: 'Connections', unit: 'open', series: streams },
-  { title: 'Pushes', unit: 'a second', series: () => [counter('Pushes', s => s.Pushes), counter('Other messages', s => s.Published - s.Pushes)] },
-  { title: 'Latency', unit: 'ms', series: () => [latency('Median', 0.5), latency('99th percentile', 0.99)] },
-  { title: 'Drops by reason', unit: 'a second', none: 'Nothing has been dropped or refused.', firstHue: 2, series: () => counters('Drops') },
-  { title: 'Wake outcomes', unit: 'a second', none: 'No phone or browser has been woken.', series: () => counters('Wakes') },
+  { title: 'Connections', series: streams },
+  { title: 'Pushes', unit: 'per second', series: () => [counter('Pushes', s => s.Pushes), counter('Other messages', s => s.Published - s.Pushes)] },
+  { title: 'Latency', unit: 'in ms', series: () => [latency('Median', 0.5), latency('99th percentile', 0.99)] },
+  { title: 'Drops by reason', unit: 'per second', none: 'Nothing has been dropped or refused.', firstHue: 2, series: () => counters('Drops') },
+  { title: 'Wake outcomes', unit: 'per second', none: 'No phone or browser has been woken.', series: () => counters('Wakes') },
 ];
 
-const total = (name, value, detail) => el('div', {}, el('dt', {}, name), el('dd', {}, value, detail && el('small', {}, ` ${detail}`)));
+const total = (name, value, detail) => el('div', {}, el('dt', {}, name), el('dd', {}, value, detail && el('small', {}, ` (${detail})`)));
 
 export function overview(signal) {
   const totals = el('dl.totals');
   const drawn = charts.map(chart => ({ ...chart, ...newChart(chart) }));
-  repeat(interval, signal, async () => {
-    const status = await call('status', {}, signal);
+  watch(interval, signal, () => call('status', {}, signal), status => {
     const time = Date.now();
     samples = [...samples.filter(s => s.started === status.Started && time - s.time <= kept), { ...status.Figures, Streams: status.Streams, time, started: status.Started }];
     fill(totals,
@@ -53,5 +56,5 @@ export function overview(signal) {
       total('Messages stored', number(status.Stored), size(status.StoredBytes)), total('Held for a first read', number(status.Held)));
     for (const chart of drawn) chart.draw(samples.slice(1).map(s => s.time), chart.series());
   });
-  return { node: el('div.stack', {}, totals, el('div.charts', {}, drawn.map(chart => chart.node))) };
+  return { node: el('div.stack', {}, verdictPanel(signal), totals, el('div.charts', {}, drawn.map(chart => chart.node))) };
 }

@@ -64,9 +64,21 @@ export function prompt(title, options, children, submit) {
 
 export const confirm = (title, text, action, act) => prompt(title, { action, kind: 'danger' }, el('p', {}, text), act);
 
-// reveal shows something to take away, such as a secret that will not be shown again.
-export const reveal = (title, children, beside) => dialog(title, close =>
-  el('div.stack', {}, children, el('div.buttons', {}, beside, button('Done', close, { kind: 'primary' }))));
+const untilDone = (children, beside) => close =>
+  el('div.stack', {}, children, el('div.buttons', {}, beside, button('Done', close, { kind: 'primary' })));
+
+// reveal shows a secret that will not be shown again. Only Done closes it, and the browser asks before the page is left.
+export function reveal(title, children, beside) {
+  const warning = el('p.problem.unkept', { role: 'alert' });
+  dialog(title, untilDone([children, warning], beside), () => {
+    say(warning, 'This cannot be shown again. Press Done once you have kept it.');
+    warning.scrollIntoView({ block: 'center' });
+  });
+}
+
+export const isRevealing = () => Boolean(document.querySelector('dialog[open] .unkept'));
+
+addEventListener('beforeunload', event => isRevealing() && event.preventDefault());
 
 // Browsers offer the clipboard only with HTTPS or on localhost. Elsewhere a click selects the text.
 export const copyable = (label, text) => el('div.copyable', {}, el('span', {}, label), el('code', {}, text),
@@ -76,7 +88,7 @@ export const copyable = (label, text) => el('div.copyable', {}, el('span', {}, l
   }, { 'aria-label': `Copy ${label}` }));
 
 export async function copy(text) {
-  if (!navigator.clipboard) return reveal('Copy this by hand', [el('p', {}, 'A page without HTTPS may not use the clipboard.'), copyable('Text', text)]);
+  if (!navigator.clipboard) return dialog('Copy this by hand', untilDone([el('p', {}, 'A page without HTTPS may not use the clipboard.'), copyable('Text', text)]));
   await navigator.clipboard.writeText(text);
   toast('Copied');
 }

@@ -27,9 +27,11 @@ export function askForToken(title, make) {
 
 // tokenRow offers to revoke a token, unless it is given a badge that says why not.
 export function tokenRow({ hint, label, used, expires, scope, badge }, revoke) {
-  const ask = () => confirm(`Revoke ${label || 'this token'}?`, 'Whatever uses it is cut off at once.', 'Revoke', revoke);
+  const expired = expires && expires <= Date.now();
+  const ask = () => confirm(`Revoke ${label || 'this token'}?`, expired ? 'It has stopped working already.' : 'Whatever uses it is cut off at once.', 'Revoke', revoke);
   const terms = [scope && `${scope.permission} on ${scope.topics.join(', ')}`, used && `last used ${moment(used)}`,
-    expires ? `until ${day(expires)}` : 'never expires'];
+    expires ? `${expired ? 'ended' : 'until'} ${day(expires)}` : 'never expires'];
   return row(label || 'No label', [el('code', {}, `${hint}…`), terms.map(term => term && ` · ${term}`)],
+    expired && el('span.badge.bad', {}, 'expired'),
     badge || button('Revoke', ask, { kind: 'quiet', 'aria-label': `Revoke: token ${label || hint}` }));
 }
