@@ -90,6 +90,13 @@ var replacedByDatabase = []string{"cache-file", "auth-file", "web-push-file"}
 
 // checkOneStore is for serving: "tacet migrate" needs both kinds of setting.
 func (d *draft) checkOneStore() {
+	switch v := d.valueOf("backup-dir"); {
+	case v.isEmpty():
+	case d.IsCluster():
+		v.fail(errors.New("tacet cannot back up the data in database-url; remove this key, and schedule pg_dump"))
+	case d.Auth.File+d.CacheFile+d.WebPush.File+d.Wake.Listen == "":
+		v.fail(errors.New("there is no database to back up; set cache-file or auth-file too"))
+	}
 	for _, name := range replacedByDatabase {
 		if v := d.valueOf(name); d.IsCluster() && !v.isEmpty() {
 			v.fail(errors.New(`database-url takes its place; remove one of the two, after "tacet migrate" if the data is to move`))

@@ -39,6 +39,7 @@ type Config struct {
 	Cluster Cluster
 
 	StorageKeyFile    string // empty only when there is no database file
+	BackupDir         string
 	CacheFile         string
 	CacheDuration     time.Duration
 	CacheSizeLimit    int64

@@ -47,6 +47,7 @@ func (d *draft) sections() []section {
 		{"Messages", []key{
 			{"cache-file", "C", "", "The SQLite file for messages; unset, or :memory:, keeps them in memory", one(&d.CacheFile, parseCacheFile)},
 			{"storage-key-file", "", "", "The key that seals the databases; unset means the tacet.key beside auth-file, cache-file or web-push-file, which is made beside the first", one(&d.StorageKeyFile, parseFilePath)},
+			{"backup-dir", "", "", "The folder in which the server keeps a daily backup of the last seven days, without the key; not with database-url", one(&d.BackupDir, parseFolder)},
 			{"cache-duration", "b", "12h", "How long a message is kept; 0 keeps none", one(&d.CacheDuration, lenient.Duration)},
 			{"cache-size-limit", "", "1G", "Room for all stored messages; each sender and each endpoint may fill a tenth", one(&d.CacheSizeLimit, parseSize)},
 			{"message-size-limit", "", "4K", "The largest message; at most 5M", one(&d.MessageSizeLimit, parseSize)},

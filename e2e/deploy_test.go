@@ -185,7 +185,7 @@ func TestDeployMonitoringUsesOnlyRealMetrics(t *testing.T) {
 		in.enableHTTPS()
 		in.setPushApps(in.startCloud().PushApp("chat"))
 		in.run("marmot", "keygen", "chat.key")
-		in.setenv("TACET_ENABLE_METRICS=true", "TACET_MARMOT_KEYS=[{app: chat, key-file: chat.key}]", "TACET_MARMOT_RELAYS=ws://"+freeAddress(t))
+		in.setenv("TACET_ENABLE_METRICS=true", "TACET_BACKUP_DIR=backups", "TACET_MARMOT_KEYS=[{app: chat, key-file: chat.key}]", "TACET_MARMOT_RELAYS=ws://"+freeAddress(t))
 	})
 	// Labelled counters appear with their first event.
 	in.connectPhone(pushUser, newEndpointTopic(), "none").disconnect()

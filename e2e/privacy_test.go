@@ -57,6 +57,7 @@ var privacySettings = []string{
 	"NTFY_ATTACHMENT_CACHE_DIR=files",
 	"NTFY_ATTACHMENT_FILE_SIZE_LIMIT=5K",
 	"NTFY_ENABLE_SIGNUP=true",
+	"TACET_BACKUP_DIR=backups",
 	"NTFY_AUTH_USERS=declared:{hash}:user,root:{hash}:admin",
 	"NTFY_AUTH_TOKENS=declared:{token},root:{rootToken}",
 	"NTFY_AUTH_ACCESS=declared:{topic}:rw,declared:{pattern}*:rw,declared:up*:rw",

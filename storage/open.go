@@ -39,6 +39,9 @@ type Options struct {
 
 	// The wake gateway's revocations have a key of their own, so that its folder is all that it needs.
 	RevocationsFile, RevocationsKeyFile string
+	// Its other files are only backed up: the keyring, and those that never change.
+	GatewayKeyring  string
+	GatewayIdentity []string
 
 	AttachmentDir       string
 	AttachmentBucket    *upload.Bucket

@@ -126,13 +126,13 @@ func CheckKey(keyFile string, databases ...string) error {
 }
 
 // Verify checks that a database is whole, and that the key opens it.
-func Verify(path string, key Key) error { return sqlite.Verify(path, key.key) }
+func Verify(path string, key Key) error { return sqlite.Verify(context.Background(), path, key.key) }
 
 // Lock keeps servers and commands away from a database until the result is closed.
 func Lock(path string) (io.Closer, error) { return sqlite.LockFile(path) }
 
 // CopyDatabase writes a consistent copy of a database to a new file.
-func CopyDatabase(from, to string) error { return sqlite.CopyDatabase(from, to) }
+func CopyDatabase(from, to string) error { return sqlite.CopyDatabase(context.Background(), from, to) }
 
 // CopyAttachments copies the sealed files that the other folder lacks, and counts them.
 func CopyAttachments(from, to string) (copied int, _ error) { return files.CopyAttachments(from, to) }

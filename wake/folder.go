@@ -58,6 +58,11 @@ func (f Folder) Revocations() (database, key string) {
 	return f.path(revocationsName), f.path(revocationsKeyName)
 }
 
+// KeyFiles returns the paths of the keyring, and of the files that clients know the gateway by.
+func (f Folder) KeyFiles() (keyring string, identity []string) {
+	return f.path(keyringName), []string{f.path(certificateName), f.path(obliviousName)}
+}
+
 // Secrets lists the files that only their owner should open. They need not exist.
 func (f Folder) Secrets() []string {
 	return []string{f.path(keyringName), f.path(certificateName), f.path(obliviousName), f.path(revocationsName), f.path(revocationsKeyName)}

@@ -8,6 +8,9 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/daemon"
+	"github.com/tacet-push/tacet/internal/sys/smallfile"
+	"github.com/tacet-push/tacet/server/admin"
+	"github.com/tacet-push/tacet/storage"
 )
 
 func backupCommand() *cli.Command {
@@ -18,18 +21,21 @@ func backupCommand() *cli.Command {
 	}
 }
 
-func backup(_ context.Context, cmd *cli.Command, args []string) error {
+func backup(ctx context.Context, cmd *cli.Command, args []string) error {
 	settings, err := config.Load(cmd)
 	if err != nil {
 		return err
 	}
 	folder := filepath.Clean(args[0])
-	if err := daemon.StorageOptions(settings).Backup(folder, cmd.Bool("with-key"), reportTo(cmd)); err != nil {
+	if err := daemon.StorageOptions(settings).Backup(ctx, folder, cmd.Bool("with-key"), reportTo(cmd)); err != nil {
 		return err
 	}
-	if cmd.Bool("with-key") {
+	switch {
+	case !smallfile.Exists(settings.StorageKeyFile):
+		say(cmd, "%s holds the wake gateway's keys in clear, since there is no storage-key-file to seal them with", folder)
+	case cmd.Bool("with-key"):
 		say(cmd, "%s holds the key: whoever gets it can read the accounts and every topic that they can name", folder)
-	} else {
+	default:
 		say(cmd, "%s does NOT hold the key, and is useless without it: keep a copy of %s somewhere else", folder, settings.StorageKeyFile)
 	}
 	return nil
@@ -43,16 +49,13 @@ func restoreCommand() *cli.Command {
 	}
 }
 
-func restore(_ context.Context, cmd *cli.Command, args []string) error {
+func restore(ctx context.Context, cmd *cli.Command, args []string) error {
 	settings, err := config.Load(cmd)
 	if err != nil {
 		return err
 	}
-	if err := daemon.StorageOptions(settings).Restore(args[0], cmd.Bool("replace"), reportTo(cmd)); err != nil {
-		return err
-	}
-	say(cmd, "users, tokens and devices that were removed since the backup are back: check them before you start the server")
-	return nil
+	request := storage.RestoreRequest{Folder: args[0], Replace: cmd.Bool("replace"), By: admin.ThisCommand()}
+	return daemon.StorageOptions(settings).Restore(ctx, request, reportTo(cmd))
 }
 
 func reportTo(cmd *cli.Command) func(string, ...any) {

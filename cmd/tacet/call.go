@@ -28,6 +28,14 @@ func call[In, Out any](ctx context.Context, cmd *cli.Command, op admin.Op[In, Ou
 	if !settings.HasAccounts() {
 		return out, errors.New("auth-file is not set, so there are no users: give the server's settings with --config, or --auth-file")
 	}
+	err = daemon.StorageOptions(settings).AsOwner(func() error {
+		out, err = callWith(ctx, settings, op, in)
+		return err
+	})
+	return out, err
+}
+
+func callWith[In, Out any](ctx context.Context, settings *config.Config, op admin.Op[In, Out], in In) (out Out, err error) {
 	stores, err := storage.Open(ctx, daemon.StorageOptions(settings), slog.New(slog.DiscardHandler))
 	if err != nil {
 		return out, err

@@ -19,7 +19,6 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/profile"
-	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server/admin"
 )
@@ -93,7 +92,7 @@ func showProfile(cmd *cli.Command, settings *config.Config, platform profile.Pla
 	file := profile.For(platform, settings, key.Tunnel().Public(), address).File(cmp.Or(privateKey, "(the phone's own)"))
 	switch path := cmd.String("output"); {
 	case path != "":
-		if err := secretfile.Create(path, []byte(file)); errors.Is(err, fs.ErrExist) {
+		if err := createSecret(path, []byte(file)); errors.Is(err, fs.ErrExist) {
 			return fmt.Errorf("%s exists already", path)
 		} else if err != nil {
 			return err

@@ -30,7 +30,12 @@ func importNtfy(_ context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	summary, err := daemon.StorageOptions(settings).Import(settings.UnifiedPush.Topics, progressOf(cmd))
+	var summary storage.ImportSummary
+	options := daemon.StorageOptions(settings)
+	err = options.AsOwner(func() error {
+		summary, err = options.Import(settings.UnifiedPush.Topics, progressOf(cmd))
+		return err
+	})
 	switch {
 	case err != nil:
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,10 @@ func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
 	row("messages published", "%d", s.Published)
 	row("messages stored", "%d, taking %.1f%% of cache-size-limit", s.Stored, 100*float64(s.StoredBytes)/float64(s.SizeLimit))
 	row("pushes held for a first read", "%d", s.Held)
+	if b := s.Backup; b != nil {
+		age := cmp.Or(when(b.Newest.IsZero(), "none yet"), time.Since(b.Newest).Round(time.Second).String()+" ago")
+		row("last backup", "%s%s", age, when(b.Problem != "", "; the last try failed: "+b.Problem))
+	}
 	if s.Heard != nil {
 		connected := 0
 		for _, heard := range s.Heard {

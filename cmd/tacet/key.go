@@ -28,7 +28,10 @@ func rotateKey(ctx context.Context, cmd *cli.Command, _ []string) error {
 		return err
 	}
 	options, tunnel := daemon.StorageOptions(settings), cmd.Bool("tunnel")
-	if err := options.RotateKey(ctx, admin.ThisCommand(), tunnel, slog.New(slog.DiscardHandler)); err != nil {
+	rotate := func() error {
+		return options.RotateKey(ctx, admin.ThisCommand(), tunnel, slog.New(slog.DiscardHandler))
+	}
+	if err := options.AsOwner(rotate); err != nil {
 		return err
 	}
 	say(cmd, "%s has a new key: back it up, since the old file opens nothing that is stored from now on", settings.StorageKeyFile)

@@ -17,7 +17,6 @@ import (
 	"github.com/tacet-push/tacet/internal/daemon"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 	"github.com/tacet-push/tacet/internal/protocol/nostr"
-	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	marmot "github.com/tacet-push/tacet/marmot/client"
 	"github.com/tacet-push/tacet/upstream"
 )
@@ -50,7 +49,7 @@ func marmotCommand() *cli.Command {
 
 func makeMarmotKey(_ context.Context, cmd *cli.Command, args []string) error {
 	key := nostr.NewSecretKey()
-	if err := secretfile.Create(args[0], []byte(key.Reveal()+"\n")); errors.Is(err, fs.ErrExist) {
+	if err := createSecret(args[0], []byte(key.Reveal()+"\n")); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and was left alone: a new key would void every token that is sealed to the old one", args[0])
 	} else if err != nil {
 		return err

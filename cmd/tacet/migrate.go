@@ -34,7 +34,10 @@ func migrate(ctx context.Context, cmd *cli.Command, args []string) error {
 	if up {
 		move, next = options.ToPostgres, "Remove cache-file, auth-file and web-push-file from the settings, and give every node database-url and storage-key-file: "+settings.StorageKeyFile
 	}
-	if err := move(ctx, progressOf(cmd)); err != nil {
+	if up && settings.BackupDir != "" {
+		next += "\nRemove backup-dir too, and schedule pg_dump in its place."
+	}
+	if err := options.AsOwner(func() error { return move(ctx, progressOf(cmd)) }); err != nil {
 		return err
 	}
 	say(cmd, "The data is copied, and the source is as it was. Attachments stay where they are.\n%s", next)

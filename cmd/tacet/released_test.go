@@ -64,6 +64,7 @@ func TestReleasedMetricsStay(t *testing.T) {
 	t.Setenv("TACET_SMTP_SENDER_FROM", "push@example.org")
 	t.Setenv("TACET_BASE_URL", "https://push.example.org")
 	t.Setenv("TACET_LISTEN_HTTPS", "127.0.0.1:0")
+	t.Setenv("TACET_BACKUP_DIR", "backups")
 	t.Setenv("TACET_ACME_EMAIL", "ann@example.org")
 	t.Setenv("TACET_ACME_DIRECTORY", "https://127.0.0.1:1/") // nor is anything ordered
 	descriptions := make(chan *prometheus.Desc, 1000)

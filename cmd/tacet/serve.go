@@ -30,6 +30,10 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	return daemon.StorageOptions(settings).AsOwner(func() error { return serveWith(ctx, cmd, settings, hangups) })
+}
+
+func serveWith(ctx context.Context, cmd *cli.Command, settings *config.Config, hangups <-chan os.Signal) error {
 	d, err := daemon.Open(ctx, settings)
 	if err != nil {
 		return err

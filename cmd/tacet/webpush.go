@@ -10,8 +10,6 @@ import (
 	"io/fs"
 
 	"github.com/urfave/cli/v3"
-
-	"github.com/tacet-push/tacet/internal/sys/secretfile"
 )
 
 func webPushCommand() *cli.Command {
@@ -41,7 +39,7 @@ func makeWebPushKeys(_ context.Context, cmd *cli.Command, _ []string) error {
 			"web-push-file: /var/lib/tacet/webpush.db\nweb-push-email-address: <email address>", pair)
 		return nil
 	}
-	if err := secretfile.Create(path, []byte("---\n"+pair)); errors.Is(err, fs.ErrExist) {
+	if err := createSecret(path, []byte("---\n"+pair)); errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and was left alone: new keys would cut off every subscribed browser", path)
 	} else if err != nil {
 		return err

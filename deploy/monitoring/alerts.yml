@@ -55,6 +55,13 @@ groups:
         annotations:
           summary: The server's certificate is missing, or expires within a week.
 
+      - alert: TacetBackupIsOld
+        expr: time() - tacet_backup_timestamp_seconds{job="tacet"} > 2 * 86400
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: There is no backup from the last two days. Run tacet doctor.
+
       - alert: TacetCommitsSlowly
         expr: histogram_quantile(0.99, rate(tacet_publish_duration_seconds_bucket{job="tacet"}[10m])) > 1
         for: 15m

@@ -60,3 +60,17 @@ tests:
           - exp_labels: {job: tacet, http_code: "503", ntfy_code: "50390", severity: critical}
             exp_annotations:
               summary: Messages are being refused. Check the disk or the database (50390), or raise cache-size-limit (50790).
+
+  - name: a backup that is not renewed alerts after two days
+    interval: 5m
+    input_series:
+      - series: tacet_backup_timestamp_seconds{job="tacet"}
+        values: 1x620
+    alert_rule_test:
+      - {alertname: TacetBackupIsOld, eval_time: 47h}
+      - alertname: TacetBackupIsOld
+        eval_time: 50h
+        exp_alerts:
+          - exp_labels: {job: tacet, severity: warning}
+            exp_annotations:
+              summary: There is no backup from the last two days. Run tacet doctor.

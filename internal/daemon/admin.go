@@ -54,6 +54,13 @@ func (r *running) Status() admin.Status {
 			s.CertificateProblem = problem.Error()
 		}
 	}
+	if d.backups != nil {
+		newest, problem := d.backups.state()
+		s.Backup = &admin.Backup{Newest: newest}
+		if problem != nil {
+			s.Backup.Problem = problem.Error()
+		}
+	}
 	if r.tunnel != nil {
 		s.Heard = r.tunnel.LastHeard()
 	}

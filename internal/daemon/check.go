@@ -48,6 +48,7 @@ func checkPlaces(c *config.Config) (problems error) {
 	try(true, "log-file", c.Log.File, appendedTo)
 	try(true, "listen-unix", c.Listen.Unix, socket)
 	try(c.Wake.Listen != "", "wake-dir", c.Wake.Dir, folder)
+	try(true, "backup-dir", c.BackupDir, folder)
 	try(c.HasBroker(), "auth-file", c.Auth.File, database)
 	try(c.HasBroker(), "cache-file", c.CacheFile, database)
 	try(c.HasBroker() && c.NotifiesBrowsers(), "web-push-file", c.WebPush.File, database)

@@ -49,6 +49,7 @@ type Daemon struct {
 	closers     []func() error
 
 	certificate certificate.Source // nil unless something speaks TLS
+	backups     *backups           // nil without backup-dir
 }
 
 // Open builds and starts the parts that the settings ask for, and Close stops them
@@ -86,6 +87,7 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 		return nil, err
 	}
 	if !settings.HasBroker() {
+		d.openBackups()
 		return d, nil
 	}
 
@@ -133,6 +135,7 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 	}
 	d.start(b.Run)
 	d.onClose(func() error { d.Server.Close(); return nil })
+	d.openBackups()
 
 	// The ways in.
 	if err := d.Server.Listen(&d.sites); err != nil {

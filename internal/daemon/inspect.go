@@ -17,7 +17,7 @@ import (
 
 // Installation is what the doctor examines.
 func Installation(settings *config.Config) doctor.Installation {
-	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings)}
+	installation := doctor.Installation{Settings: settings, Secrets: secretFiles(settings), OldCopies: StorageOptions(settings).OldCopies()}
 	_, installation.Built = build.Commit()
 	installation.Senders = func() (upstream.Senders, error) { return idleSenders(settings) }
 	installation.Marmot = func() (*marmot.Server, error) { return idleMarmot(settings) }

@@ -23,6 +23,7 @@ func StorageOptions(settings *config.Config) storage.Options {
 	}
 	if settings.Wake.Dir != "" {
 		o.RevocationsFile, o.RevocationsKeyFile = WakeFolder(settings).Revocations()
+		o.GatewayKeyring, o.GatewayIdentity = WakeFolder(settings).KeyFiles()
 	}
 	return o
 }

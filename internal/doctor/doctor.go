@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/sys/disk"
 	"github.com/tacet-push/tacet/marmot"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/upstream"
@@ -24,6 +25,8 @@ type Installation struct {
 	Socket   string    // for commands; empty if a server with these settings has none
 	Secrets  []string  // files that only their owner should open; they need not exist
 	Built    time.Time // zero if the program does not know
+
+	OldCopies []string // that migrations and restores have left
 
 	Senders  func() (upstream.Senders, error)       // reads the providers' keys
 	Marmot   func() (*marmot.Server, error)         // reads marmot-keys
@@ -44,7 +47,7 @@ type Machine struct {
 func ThisMachine() Machine {
 	return Machine{
 		Resolve: net.DefaultResolver.LookupNetIP, Dial: new(net.Dialer).DialContext,
-		Now: time.Now, FreeSpace: freeSpace, Patience: 5 * time.Second,
+		Now: time.Now, FreeSpace: disk.Free, Patience: 5 * time.Second,
 	}
 }
 
@@ -83,6 +86,8 @@ func Examine(ctx context.Context, in Installation, m Machine) []Finding {
 	e.checkFiles()
 	e.checkClock()
 	e.checkDisk()
+	e.checkBackups()
+	e.checkOldCopies()
 	e.checkCache()
 	return e.findings
 }

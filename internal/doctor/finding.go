@@ -42,6 +42,8 @@ const (
 	aboutFiles       Check = "files"
 	aboutClock       Check = "clock"
 	aboutDisk        Check = "disk"
+	aboutBackup      Check = "backup"
+	aboutOldCopy     Check = "old-copy"
 	aboutCache       Check = "cache"
 )
 

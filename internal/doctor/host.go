@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 )
 
@@ -82,10 +81,4 @@ func (e *exam) cacheGrowth(folder string) int64 {
 		return 0
 	}
 	return e.server.SizeLimit - e.server.StoredBytes
-}
-
-func freeSpace(folder string) (int64, error) {
-	var stat syscall.Statfs_t
-	err := syscall.Statfs(folder, &stat)
-	return int64(stat.Bavail * uint64(stat.Bsize)), err
 }

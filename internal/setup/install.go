@@ -18,6 +18,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/daemon"
 	"github.com/tacet-push/tacet/internal/profile"
+	"github.com/tacet-push/tacet/internal/sys/owner"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/storage"
@@ -68,7 +69,7 @@ func Install(ctx context.Context, a Answers, p Places, load func() (*config.Conf
 	if err := os.MkdirAll(p.Data, 0o700); err != nil {
 		return err
 	}
-	if err := asOwnerOf(p.Data, func() error { return in.makeAccounts(ctx, settings) }); err != nil {
+	if err := owner.Of(p.Data).Do(func() error { return in.makeAccounts(ctx, settings) }); err != nil {
 		return err
 	}
 	if p.Profile != "" {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
@@ -81,20 +80,4 @@ func mustBeFree(paths ...string) error {
 		}
 	}
 	return nil
-}
-
-// asOwnerOf lets root make files that the server's own user can open later.
-func asOwnerOf(folder string, do func() error) error {
-	info, err := os.Stat(folder)
-	if err != nil {
-		return err
-	}
-	owner, group := info.Sys().(*syscall.Stat_t), os.Getegid()
-	if os.Geteuid() != 0 || owner.Uid == 0 {
-		return do()
-	}
-	if err = cmp.Or(syscall.Setegid(int(owner.Gid)), syscall.Seteuid(int(owner.Uid))); err == nil {
-		err = do()
-	}
-	return errors.Join(err, syscall.Seteuid(0), syscall.Setegid(group))
 }

@@ -58,6 +58,14 @@ type Status struct {
 
 	CertificateExpires time.Time `json:",omitzero"`  // of the server's own, if it has one
 	CertificateProblem string    `json:",omitempty"` // why it could not be got or replaced
+
+	Backup *Backup `json:",omitempty"` // nil without backup-dir
+}
+
+// A Backup is the state of those that a server makes itself.
+type Backup struct {
+	Newest  time.Time `json:",omitzero"`
+	Problem string    `json:",omitempty"` // why the last try failed
 }
 
 type (

@@ -158,6 +158,20 @@ func (t *Trail) Entries() ([]acl.AuditEntry, error) {
 	return entries, err
 }
 
+// Continues reports whether this trail is a later state of another. That is not certain if the other is empty.
+func (t *Trail) Continues(earlier *Trail) (continues, certain bool, _ error) {
+	now, err := t.read()
+	then, earlierErr := earlier.read()
+	if err := cmp.Or(err, earlierErr); err != nil || len(then) == 0 {
+		return false, false, err
+	}
+	last := then[len(then)-1]
+	if len(now) >= maxPerAuthor && now[len(now)-1].Time.After(last.Time) { // that entry may have been pruned
+		return true, true, nil
+	}
+	return slices.ContainsFunc(now, func(r record) bool { return r.key == last.key }), true, nil
+}
+
 // Prune removes the oldest entries of whoever has more than their share, so that nobody
 // can push out the entries of others. Most calls find that there is too little news to look.
 func (t *Trail) Prune(now time.Time) error {

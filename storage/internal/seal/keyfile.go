@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tacet-push/tacet/internal/sys/owner"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/internal/sys/smallfile"
 )
@@ -89,7 +90,10 @@ func (k Key) Rotate(path string, tunnel bool) (Key, error) {
 	incoming := path + ".next"
 	_ = os.Remove(incoming)
 	_ = secretfile.RemoveLeftovers(incoming)
-	if err := secretfile.Create(incoming, next.text()); err != nil {
+	if err = secretfile.Create(incoming, next.text()); err == nil {
+		err = owner.Inherit(incoming, path)
+	}
+	if err != nil {
 		return Key{}, fmt.Errorf("the key file cannot be replaced, so nothing has changed: %w", err)
 	}
 	return next.derive(), secretfile.Rename(incoming, path)

@@ -15,6 +15,7 @@ import (
 // AccountsFormat is that of auth-file.
 var AccountsFormat = Format{
 	Setting:       "auth-file",
+	BackupName:    "auth.db",
 	applicationID: 0x74637441, // "tctA"
 	migrations: []string{`
 		CREATE TABLE users (name TEXT PRIMARY KEY, sealed BLOB NOT NULL) STRICT;

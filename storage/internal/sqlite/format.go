@@ -25,6 +25,7 @@ const (
 // A Format is one kind of database file, and how it came to be as it is.
 type Format struct {
 	Setting       string // the key that names such a file
+	BackupName    string // that of its copy in a backup
 	applicationID int32
 	migrations    []string // the format version is their number
 }

@@ -21,6 +21,7 @@ import (
 // MessagesFormat is that of cache-file.
 var MessagesFormat = Format{
 	Setting:       "cache-file",
+	BackupName:    "cache.db",
 	applicationID: 0x7463744d, // "tctM"
 	migrations: []string{`
 		CREATE TABLE messages (

@@ -16,7 +16,8 @@ const createRecords = `CREATE TABLE records (kind TEXT, key BLOB, sealed BLOB NO
 
 // RecordsFormat is that of a RecordFile.
 func RecordsFormat(setting string) Format {
-	return Format{Setting: setting, applicationID: 0x74637452, migrations: []string{createRecords}} // "tctR"
+	names := map[string]string{"web-push-file": "web-push.db", "wake-dir": "wake/revocations.db"}
+	return Format{Setting: setting, BackupName: names[setting], applicationID: 0x74637452, migrations: []string{createRecords}} // "tctR"
 }
 
 // A table is the records of one kind, each sealed under the master key alone.

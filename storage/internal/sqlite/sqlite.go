@@ -59,8 +59,8 @@ func OpenDatabase(path string, f Format, key seal.Key) (_ *Database, err error) 
 	return d, nil
 }
 
-// claimFile takes the file's lock, checks what it holds, and makes it if it is
-// missing. SQLite would make it readable by all.
+// claimFile takes the file's lock, checks what it holds, and copies it if it needs a
+// migration. It makes a missing one, which SQLite would make readable by all.
 func claimFile(path string, f Format, key seal.Key) (*flock.Flock, error) {
 	lock, err := LockFile(path)
 	if err != nil {
@@ -71,7 +71,10 @@ func claimFile(path string, f Format, key seal.Key) (*flock.Flock, error) {
 		return lock, err
 	}
 	if found.Version != 0 {
-		return lock, cmp.Or(f.Accepts(path, found, key), checkWritable(path))
+		if err := cmp.Or(f.Accepts(path, found, key), checkWritable(path)); err != nil {
+			return lock, err
+		}
+		return lock, f.keepOldFormat(path, found.Version)
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {

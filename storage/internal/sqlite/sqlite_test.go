@@ -50,9 +50,9 @@ func TestVerifyFindsADamagedIndex(t *testing.T) {
 	later := teststore.Push("up", "later")
 	later.Due = time.Now().Add(time.Hour)
 	teststore.Commit(t, s, later)
-	must.Succeed(t, Verify(path, key))
+	must.Succeed(t, Verify(t.Context(), path, key))
 	exec(t, s.db, `PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = replace(sql, '(due)', '(sequence)')`)
-	if err := Verify(path, key); err == nil || !strings.Contains(err.Error(), "is damaged") {
+	if err := Verify(t.Context(), path, key); err == nil || !strings.Contains(err.Error(), "is damaged") {
 		t.Errorf("got %v", err)
 	}
 }
