@@ -45,6 +45,7 @@ var (
 	others  = []workload{
 		idleTLS, throughputTLS, reconnectTLS, keepalives, flooded, idleTunnel, tunnelRestart, battery, invitedPhone,
 		manyLogins, fanOut(1000), fanOut(10000), history(100000), history(1000000), replay, wakeTriggers, marmotTokens, ceiling,
+		manyUsers, manyTokens, manyStreams, manyPeers,
 	}
 )
 

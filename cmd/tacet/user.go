@@ -52,11 +52,14 @@ func userCommand() *cli.Command {
 
 // findUsers returns everyone, or the one user that args names.
 func findUsers(ctx context.Context, cmd *cli.Command, args []string) (admin.Directory, error) {
-	directory, err := call(ctx, cmd, admin.ListUsers, admin.None{})
-	if err != nil || len(args) == 0 {
-		return directory, err
+	if len(args) == 0 {
+		return call(ctx, cmd, admin.ListUsers, admin.None{})
 	}
 	name := acl.ResolveName(args[0])
+	directory, err := call(ctx, cmd, admin.FindUser, admin.Account{Name: name})
+	if err != nil {
+		return directory, err
+	}
 	if directory.Users = slices.DeleteFunc(directory.Users, func(u admin.User) bool { return u.Name != name }); len(directory.Users) == 0 {
 		return directory, about(name, acl.ErrNoUser)
 	}

@@ -9,7 +9,10 @@ import (
 
 // The operations.
 var (
-	ListUsers = Op[None, Directory]{"list-users", listUsers}
+	ListUsers = Op[None, Directory]{FindUser.name, func(m *acl.Manager, _ None) (Directory, error) { return listUsers(m, Account{}) }}
+	// FindUser is ListUsers for one name, or all if it is empty. An older server answers with all.
+	FindUser = Op[Account, Directory]{"list-users", listUsers}
+
 	AddUser   = change("add-user", func(m *acl.Manager, a Account) error { return m.AddUser(a.Name, a.Role, a.Hash) })
 	SetHash   = change("set-password", func(m *acl.Manager, a Account) error { return m.SetPassword(a.Name, a.Hash) })
 	SetRole   = change("set-role", func(m *acl.Manager, a Account) error { return m.SetRole(a.Name, a.Role) })
@@ -33,7 +36,7 @@ var (
 	SetTier     = change("set-tier", func(m *acl.Manager, a Account) error { return m.SetTier(a.Name, a.Tier) })
 
 	operations = []operation{
-		ListAudit, ListUsers, AddUser, ReleaseEndpoints, ResetRules, Explain, RemoveToken,
+		ListAudit, FindUser, AddUser, ReleaseEndpoints, ResetRules, Explain, RemoveToken,
 		guard(SetRole, mayChangeRole), guard(RemoveUser, leavesAnAdmin), guard(SetHash, mayChangeAccount),
 		guard(SetTier, mayChangeAccount), guard(SetRule, mayGrant), guard(AddToken, mayMakeToken),
 		ListTiers, AddTier, ReplaceTier, RemoveTier, AddDevice, ListDevices, RemoveDevice, ReleaseDevice,
@@ -99,10 +102,16 @@ type Token struct {
 	Declared    bool
 }
 
-func listUsers(m *acl.Manager, _ None) (Directory, error) {
+func listUsers(m *acl.Manager, wanted Account) (Directory, error) {
 	snapshot := m.Snapshot()
 	directory := Directory{Default: snapshot.Default()}
-	for _, u := range snapshot.Users() {
+	var users []*acl.User
+	if wanted.Name == "" {
+		users = snapshot.Users()
+	} else if u := snapshot.User(wanted.Name); u != nil && u.Remains == nil {
+		users = append(users, u)
+	}
+	for _, u := range users {
 		user := User{Name: u.Name, Role: u.Role, Declared: u.Declared, Unreadable: u.Unreadable, Tier: u.Tier, Rules: snapshot.Rules(u)}
 		for _, t := range u.Tokens {
 			user.Tokens = append(user.Tokens, Token{Hint: t.Hint, Label: t.Label, Expires: t.Expires, Scope: t.Scope, Declared: t.Declared})
