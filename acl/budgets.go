@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tacet-push/tacet/acl/internal/usage"
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -30,7 +31,7 @@ type Budgets struct {
 	signUps                      buckets
 	earlyPushes                  buckets          // by a sender
 	earlyLeft                    *ratelimit.Table // to an endpoint
-	topics                       usedTopics
+	topics                       *usage.Topics
 
 	mu   sync.Mutex
 	open map[ratelimit.Key]int // subscriptions
@@ -54,7 +55,7 @@ func NewBudgets(limits Limits) *Budgets {
 		bandwidth:      &daily{limit: LimitBandwidth},
 		emails:         newBuckets(LimitEmails, limits.Emails),
 		open:           make(map[ratelimit.Key]int),
-		topics:         usedTopics{byKey: make(map[ratelimit.Key]topicUse)},
+		topics:         usage.NewTopics(),
 	}
 	b.SetLimits(limits)
 	return b
@@ -110,7 +111,7 @@ func (b *Budgets) Email(v Visitor) error {
 
 // SentToday returns the messages and mails that the visitor has paid for since midnight UTC.
 func (b *Budgets) SentToday(v Visitor) (messages, emails int) {
-	return int(b.messages.spent(v.key)), int(b.mailed.spent(v.key))
+	return int(b.messages.Spent(v.key)), int(b.mailed.Spent(v.key))
 }
 
 // SignUp pays for a new account, unless create fails.
@@ -184,8 +185,8 @@ func (b *Budgets) Sweep(now time.Time) {
 		table.Sweep(now)
 	}
 	b.earlyLeft.Sweep(now)
-	b.topics.sweep(now)
+	b.topics.Sweep(now)
 }
 
 // Tracked returns the number of recent visitors and of ordinary topics in use.
-func (b *Budgets) Tracked() (visitors, topics int) { return b.requests.Len(), b.topics.len() }
+func (b *Budgets) Tracked() (visitors, topics int) { return b.requests.Len(), b.topics.Len() }

@@ -30,7 +30,7 @@ func (m *Manager) AddUser(name string, role Role, hash PasswordHash, rules ...Ru
 		return err
 	}
 	return m.change(func(e *edit) error {
-		if e.users[name] != nil {
+		if e.get(name) != nil {
 			return ErrUserExists
 		}
 		user := newUser(name, role)
@@ -45,7 +45,7 @@ func (m *Manager) AddUser(name string, role Role, hash PasswordHash, rules ...Ru
 // its endpoints are free once what they hold is erased: see Remains.
 func (m *Manager) RemoveUser(name string) error {
 	return m.removing(func(e *edit) error {
-		user := e.users[name]
+		user := e.get(name)
 		if user == nil {
 			return ErrNoUser
 		}

@@ -25,7 +25,7 @@ func (c Charge) Early() bool { return c.early }
 func (c Charge) Refund() {
 	b := c.budgets
 	if c.message {
-		b.messages.refund(c.sender)
+		b.messages.Refund(c.sender)
 	}
 	if c.push {
 		b.endpointPushes.Refund(c.endpoint)

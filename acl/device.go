@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/topic"
@@ -69,7 +70,7 @@ func (m *Manager) AddDevice(o DeviceOrder) (Device, Token, error) {
 		user.setRules(Rule{Pattern: pattern, Permission: Read})
 	}
 	err := m.change(func(e *edit) (err error) {
-		switch old := e.users[o.Name]; {
+		switch old := e.get(o.Name); {
 		case CheckUserName(o.Name) != nil:
 			return fmt.Errorf("a device is a user, and %w", CheckUserName(o.Name))
 		case old.removed():
@@ -94,7 +95,7 @@ func (m *Manager) ChangeDevice(o DeviceOrder, change func(*User) error) error {
 		if err != nil || user.Device == nil || user.removed() {
 			return errNoDevice
 		}
-		user.Device = new(*user.Device)
+		user.Device, user.Tokens = new(*user.Device), slices.Clone(user.Tokens)
 		if err := change(user); err != nil || !o.Network.IsValid() {
 			return err
 		}
@@ -105,20 +106,27 @@ func (m *Manager) ChangeDevice(o DeviceOrder, change func(*User) error) error {
 }
 
 func (e *edit) freeAddress(o DeviceOrder) (netip.Addr, error) {
-	taken := map[netip.Addr]bool{o.Server: true}
-	for name, user := range e.users {
-		if d := user.Device; d != nil && d.Address.IsValid() {
-			if d.Key == o.Key {
-				return netip.Addr{}, fmt.Errorf("device %s %w", name, ErrKeyTaken)
-			}
-			taken[d.Address] = true
-		}
+	if name := e.old.peerKeys.Get(o.Key); name != "" && e.get(name).isPeer() {
+		return netip.Addr{}, fmt.Errorf("device %s %w", name, ErrKeyTaken)
 	}
-	// The range's first and last addresses are left out.
-	for addr := o.Network.Addr().Next(); o.Network.Contains(addr.Next()); addr = addr.Next() {
-		if !taken[addr] {
-			return addr, nil
+	after := func(addr netip.Addr) netip.Addr {
+		if addr.Next() == o.Server {
+			return o.Server.Next()
 		}
+		return addr.Next()
+	}
+	free := after(o.Network.Addr()) // the range's first and last addresses are left out
+	for taken, name := range e.old.peers.All() {
+		if taken != free {
+			continue
+		}
+		if name == o.Name && !e.get(name).isPeer() { // it has just given that address up
+			break
+		}
+		free = after(free)
+	}
+	if o.Network.Contains(free.Next()) {
+		return free, nil
 	}
 	return netip.Addr{}, ErrNoAddress
 }
@@ -127,7 +135,7 @@ func (e *edit) freeAddress(o DeviceOrder) (netip.Addr, error) {
 // erases what removing a user does.
 func (m *Manager) RemoveDevice(name string) error {
 	return m.removing(func(e *edit) error {
-		switch user := e.users[name]; {
+		switch user := e.get(name); {
 		case user == nil || user.Device == nil || user.removed():
 			return errNoDevice
 		case len(m.owned(ownedBy(name))) == 0:
@@ -152,17 +160,19 @@ func (m *Manager) ReleaseDevice(name string) (int, error) {
 // Gone reports whether an endpoint belonged to a device that has been removed.
 func (m *Manager) Gone(endpoint topic.Name) bool {
 	snapshot := m.Snapshot()
-	if !snapshot.hasRemoved {
+	if snapshot.removed == 0 {
 		return false
 	}
 	owner, _ := m.ownerOf(endpoint)
-	return snapshot.users[owner.User].removed()
+	return snapshot.User(owner.User).removed()
 }
 
 // IsDevice reports whether there is such a user, and it is a device.
 func (u *User) IsDevice() bool { return u != nil && u.Device != nil }
 
 func (u *User) removed() bool { return u != nil && u.Device != nil && u.Device.Removed }
+
+func (u *User) isPeer() bool { return u != nil && u.Device != nil && u.Device.Address.IsValid() }
 
 // On returns the caller as it acts on a device that the tunnel vouches for. The
 // endpoints that it reads are then the device's, whatever account it uses.

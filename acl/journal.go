@@ -1,10 +1,6 @@
 package acl
 
-import (
-	"maps"
-	"slices"
-	"time"
-)
+import "time"
 
 // An Actor is who makes a change or logs in, and through which door. The zero value is the server itself.
 type Actor struct{ Name, Door string }
@@ -18,8 +14,8 @@ type AuditEntry struct {
 
 // A Journal keeps the audit trail.
 type Journal interface {
-	// SaveUsers is that of the Store, and describes the change in the same write.
-	SaveUsers(by Actor, before *Snapshot, changed []*User, removed []string) error
+	// SaveUsers takes the place of the Store's, and describes the changes in the same write.
+	SaveUsers(by Actor, changes []UserChange) error
 	// NoteLogin is told of each password that is tried for an admin.
 	NoteLogin(by Actor, succeeded bool)
 	// Note records something else that was done.
@@ -37,10 +33,18 @@ func (m *Manager) Journal() Journal { return m.journal }
 // As returns the same manager, whose changes and logins are put down to an actor.
 func (m *Manager) As(actor Actor) *Manager { return &Manager{m.state, actor} }
 
-func (m *Manager) saveUsers(e *edit) error {
-	changed := slices.Collect(maps.Values(e.changed))
-	if m.journal == nil {
-		return m.store.SaveUsers(changed, e.removed)
+func (m *Manager) saveUsers(changes []UserChange) error {
+	if m.journal != nil {
+		return m.journal.SaveUsers(m.actor, changes)
 	}
-	return m.journal.SaveUsers(m.actor, m.Snapshot(), changed, e.removed)
+	var changed []*User
+	var removed []string
+	for _, c := range changes {
+		if c.New != nil {
+			changed = append(changed, c.New)
+		} else {
+			removed = append(removed, c.Name())
+		}
+	}
+	return m.store.SaveUsers(changed, removed)
 }

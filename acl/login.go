@@ -2,11 +2,16 @@ package acl
 
 import (
 	"errors"
-	"time"
+
+	"github.com/tacet-push/tacet/acl/internal/password"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 )
 
 // ErrLogin means that credentials were given, and are wrong.
-var ErrLogin = errors.New("wrong user name, password or token")
+var ErrLogin = password.ErrWrong
+
+// ErrBusy means that a password was not checked or hashed, because too many others were waiting.
+var ErrBusy = password.ErrBusy
 
 // Credentials are a token, or a user name and password.
 type Credentials struct {
@@ -35,24 +40,24 @@ func (m *Manager) login(snapshot *Snapshot, c Credentials, from Network) (Caller
 	user := snapshot.User(c.User)
 	if user != nil && user.Device != nil {
 		// The apps have no field for a token, so a device's goes in as its password.
-		if token := Token(c.Password); snapshot.tokens[token.hash()].user == user {
+		if token := Token(c.Password); snapshot.tokens.Get(token.hash()).user == user.Name {
 			c = Credentials{Token: token}
 		}
 	}
 	if c.User == "" {
 		// A token cannot be guessed, so no budget stands in its way.
-		caller := snapshot.tokens[c.Token.hash()]
-		if caller.token == nil || caller.token.expired(time.Now()) {
+		caller, ok := snapshot.byToken(c.Token.hash())
+		if !ok {
 			return Caller{}, ErrLogin
 		}
 		return caller, nil
 	}
-	try := attempt{name: c.User, account: c.User, password: c.Password, from: from}
+	try := password.Attempt{Name: c.User, Password: c.Password, Network: ratelimit.Key(from), Account: from.of(c.User)}
 	if user != nil {
-		try.hash, try.account = user.Hash, user.account()
+		try.Hash, try.Account = string(user.Hash), from.of(user.account())
 	}
-	if err := m.passwords.check(try); err != nil {
-		return Caller{}, err
+	if err := m.passwords.Check(try); err != nil {
+		return Caller{}, asLimit(err)
 	}
 	return Caller{user: user}, nil
 }
@@ -60,10 +65,18 @@ func (m *Manager) login(snapshot *Snapshot, c Credentials, from Network) (Caller
 // NewPassword is HashPassword for a client: it waits its turn among the logins,
 // so that hashing cannot use up the processor.
 func (m *Manager) NewPassword(password string, from Network) (PasswordHash, error) {
-	release, err := m.passwords.takeTurn(from)
+	release, err := m.passwords.TakeTurn(ratelimit.Key(from))
 	if err != nil {
-		return "", err
+		return "", asLimit(err)
 	}
 	defer release()
 	return HashPassword(password)
+}
+
+// asLimit gives a refusal for too many wrong passwords the form that all budgets' have.
+func asLimit(err error) error {
+	if tooMany, ok := errors.AsType[*password.TooManyError](err); ok {
+		return &LimitError{Limit: LimitLogins, RetryAfter: tooMany.RetryAfter}
+	}
+	return err
 }

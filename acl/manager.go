@@ -1,11 +1,11 @@
 package acl
 
 import (
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/tacet-push/tacet/acl/internal/password"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -36,10 +36,10 @@ type state struct {
 	store     Store   // nil without access control
 	journal   Journal // nil without an audit trail
 	snapshot  atomic.Pointer[Snapshot]
-	passwords *passwords
+	passwords *password.Checker
 
 	changing sync.Mutex // held from reading the state to publishing its successor
-	watchers []func()
+	watchers []func(*Change)
 
 	erase   Eraser     // nil in a command
 	erasing sync.Mutex // taken before changing
@@ -51,43 +51,49 @@ type state struct {
 // Unrestricted returns a manager that ignores credentials and allows everything.
 func Unrestricted() *Manager {
 	m := &Manager{state: &state{}}
-	m.snapshot.Store(newSnapshot(ReadWrite, make(map[string]*User), nil))
+	m.snapshot.Store(emptySnapshot(ReadWrite))
 	return m
 }
 
 // NewManager loads a store. The fallback holds where no rule matches.
 func NewManager(store Store, fallback Permission) (*Manager, error) {
-	snapshot, err := loadSnapshot(store, fallback)
+	m := &Manager{state: &state{store: store, passwords: password.NewChecker()}}
+	m.snapshot.Store(emptySnapshot(fallback))
+	e := m.newEdit()
+	err := e.load(store)
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{state: &state{store: store, passwords: newPasswords()}}
-	m.snapshot.Store(snapshot)
+	m.snapshot.Store(e.old.next(e.changes(), e.tiers))
 	if m.owners, err = store.Owners(); err != nil {
 		return nil, err
 	}
 	return m, m.addSyncTopics()
 }
 
-func loadSnapshot(store Store, fallback Permission) (*Snapshot, error) {
-	storedTiers, err := store.Tiers()
+// load replaces all users and tiers by those of a store.
+func (e *edit) load(store Store) error {
+	tiers, err := store.Tiers()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	tiers := make(map[string]*Tier, len(storedTiers))
-	for _, tier := range storedTiers {
-		tiers[tier.Code] = tier
+	e.tiers = make(map[string]*Tier, len(tiers))
+	for _, tier := range tiers {
+		e.tiers[tier.Code] = tier
 	}
-	stored, err := store.Users()
+	users, err := store.Users()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	users := make(map[string]*User, len(stored))
-	for _, user := range stored {
+	for name := range e.old.users.All() {
+		e.drop(name)
+	}
+	e.put(anonymous())
+	for _, user := range users {
 		slices.SortFunc(user.Rules, byPrecedence)
-		users[user.Name] = user
+		e.put(user)
 	}
-	return newSnapshot(fallback, users, tiers), nil
+	return nil
 }
 
 // addSyncTopics completes the users that were stored without one.
@@ -95,11 +101,11 @@ func (m *Manager) addSyncTopics() error {
 	lacks := func(u *User) bool {
 		return u.SyncTopic == "" && u.Name != Everyone && u.Remains == nil && !u.Unreadable
 	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(m.Snapshot().users)), lacks) {
+	if !slices.ContainsFunc(m.Snapshot().Users(), lacks) {
 		return nil
 	}
 	return m.change(func(e *edit) error {
-		for name, user := range e.users {
+		for name, user := range e.old.users.All() {
 			if lacks(user) {
 				user, _ = e.user(name)
 				user.SyncTopic = newSyncTopic()
@@ -114,74 +120,58 @@ func (m *Manager) Snapshot() *Snapshot { return m.snapshot.Load() }
 
 // Watch has notify called after each change of the snapshot, before whoever
 // made the change is answered.
-func (m *Manager) Watch(notify func()) {
+func (m *Manager) Watch(notify func()) { m.WatchChanges(func(*Change) { notify() }) }
+
+// WatchChanges is Watch for those who need to know what has changed. All other
+// changes wait for notify, so it should look at no more than that.
+func (m *Manager) WatchChanges(notify func(*Change)) {
 	m.changing.Lock()
 	defer m.changing.Unlock()
 	m.watchers = append(m.watchers, notify)
 }
 
-// An edit is the next snapshot in the making.
-type edit struct {
-	tiers   map[string]*Tier
-	users   map[string]*User
-	changed map[string]*User
-	removed []string
-	owned   func(func(Ownership) bool) []topic.Tag
-}
-
-// user returns a user that may be modified. Changes to an unreadable one go nowhere.
-func (e *edit) user(name string) (*User, error) {
-	if e.users[name] == nil {
-		return nil, ErrNoUser
-	}
-	if e.users[name].Unreadable {
-		return e.users[name].clone(), ErrUnreadable
-	}
-	if e.changed[name] == nil {
-		e.put(e.users[name].clone())
-	}
-	return e.changed[name], nil
-}
-
-func (e *edit) put(user *User) { e.users[user.Name], e.changed[user.Name] = user, user }
-
-func (e *edit) drop(name string) {
-	delete(e.users, name)
-	delete(e.changed, name)
-	e.removed = append(e.removed, name)
-}
-
 // change commits an edit of users.
 func (m *Manager) change(do func(*edit) error) error {
-	return m.commit(do, m.saveUsers)
+	return m.commit(do, func(_ *edit, changes []UserChange) error { return m.saveUsers(changes) })
 }
 
 // commit makes an edit durable, and then puts it in force. It may call do more than once.
-func (m *Manager) commit(do, save func(*edit) error) error {
-	return m.exclusively(func() error { return m.tryCommit(do, save) })
+func (m *Manager) commit(do func(*edit) error, save func(*edit, []UserChange) error) error {
+	return m.exclusively(func() error {
+		e := m.newEdit()
+		if err := do(e); err != nil {
+			return err
+		}
+		changes := e.changes()
+		if err := save(e, changes); err != nil {
+			return err
+		}
+		change := m.publish(changes, e.tiers)
+		for _, c := range changes {
+			if c.New == nil {
+				m.applyOwners(nil, m.owned(ownedBy(c.Name())))
+			}
+		}
+		m.notify(change)
+		return nil
+	})
 }
 
-func (m *Manager) tryCommit(do, save func(*edit) error) error {
-	old := m.Snapshot()
-	e := &edit{tiers: maps.Clone(old.tiers), users: maps.Clone(old.users), changed: make(map[string]*User), owned: m.owned}
-	if err := do(e); err != nil {
-		return err
+// publish puts the next snapshot in force. It needs m.changing.
+func (m *Manager) publish(changes []UserChange, tiers map[string]*Tier) *Change {
+	next := m.Snapshot().next(changes, tiers)
+	m.snapshot.Store(next)
+	for _, c := range changes {
+		if c.New == nil {
+			m.passwords.Forget(c.Name())
+		}
 	}
-	if err := save(e); err != nil {
-		return err
-	}
-	m.snapshot.Store(newSnapshot(old.fallback, e.users, e.tiers))
-	for _, name := range e.removed {
-		m.passwords.forget(name)
-		m.applyOwners(nil, m.owned(ownedBy(name)))
-	}
-	m.notify()
-	return nil
+	return newChange(next, changes)
 }
 
-func (m *Manager) notify() {
+func (m *Manager) notify(change *Change) {
 	for _, notify := range m.watchers {
-		notify()
+		notify(change)
 	}
 }
 

@@ -27,7 +27,7 @@ func (m *Manager) Receives(c Caller, endpoint topic.Name) bool {
 // OfAdmin reports whether the caller's credential is an admin's, even one with a scope.
 // Such a caller only looks at endpoints: it neither claims them nor is their first reader.
 func (s *Snapshot) OfAdmin(c Caller) bool {
-	user := s.users[c.Name()]
+	user := s.User(c.Name())
 	return user != nil && user.Role == RoleAdmin
 }
 

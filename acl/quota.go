@@ -52,7 +52,7 @@ func (v Visitor) Payer() Payer {
 
 // UserOf returns a payer's account, or nil if it has none any more.
 func (s *Snapshot) UserOf(p Payer) *User {
-	if user := s.users[p.User]; user != nil && user.ID == p.UserID {
+	if user := s.User(p.User); user != nil && user.ID == p.UserID {
 		return user
 	}
 	return nil

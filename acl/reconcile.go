@@ -6,14 +6,14 @@ import "slices"
 // What was made with commands stays, unless d now takes its place.
 func (m *Manager) Reconcile(d *Declared) error {
 	return m.removing(func(e *edit) error {
-		for name, user := range e.users {
+		for name, user := range e.old.users.All() {
 			switch {
 			case user.Declared && d.users[name] == nil:
 				e.remove(name)
 			case user.Declared || name == Everyone:
 				user, _ = e.user(name)
 				user.Rules = slices.DeleteFunc(user.Rules, func(r Rule) bool { return r.Declared })
-				user.Tokens = slices.DeleteFunc(user.Tokens, func(t TokenRecord) bool { return t.Declared })
+				user.dropTokens(func(t TokenRecord) bool { return t.Declared })
 			}
 		}
 		e.declare(d)
@@ -36,7 +36,7 @@ func (m *Manager) Declare(d *Declared) error {
 func (e *edit) declare(d *Declared) {
 	e.dropTokens(d.tokens)
 	for _, declared := range d.users {
-		if e.users[declared.Name] == nil {
+		if e.get(declared.Name) == nil {
 			e.put(newUser(declared.Name, declared.Role))
 		}
 		user, _ := e.user(declared.Name)
@@ -49,11 +49,13 @@ func (e *edit) declare(d *Declared) {
 
 // dropTokens takes tokens from whoever has them, so that none ever has two users.
 func (e *edit) dropTokens(hashes map[TokenHash]bool) {
-	listed := func(t TokenRecord) bool { return hashes[t.Hash] }
-	for name, user := range e.users {
-		if slices.ContainsFunc(user.Tokens, listed) {
-			user, _ = e.user(name)
-			user.Tokens = slices.DeleteFunc(user.Tokens, listed)
+	holders := make(map[string]bool)
+	for hash := range hashes {
+		holders[e.old.tokens.Get(hash).user] = true
+	}
+	for name := range holders {
+		if user, err := e.user(name); err == nil {
+			user.dropTokens(func(t TokenRecord) bool { return hashes[t.Hash] })
 		}
 	}
 }

@@ -16,6 +16,8 @@ type Remains struct {
 	Endpoints []topic.Tag `json:"endpoints,omitempty"`
 }
 
+func (u *User) standsIn() bool { return u != nil && u.Remains != nil }
+
 // An Eraser erases all that is stored for some topics, and the pushes of some endpoints.
 type Eraser func([]topic.Name, []topic.Tag) error
 
@@ -26,7 +28,7 @@ func (e *edit) remove(name string) {
 }
 
 func (e *edit) leaveRemains(name string) {
-	reservations, endpoints := e.users[name].Reservations, e.owned(ownedBy(name))
+	reservations, endpoints := e.get(name).Reservations, e.owned(ownedBy(name))
 	if len(reservations)+len(endpoints) > 0 {
 		e.put(&User{Name: "removed:" + rand.Text(), Role: RoleUser, Reservations: reservations, Remains: &Remains{endpoints}})
 	}
@@ -83,5 +85,5 @@ func (m *Manager) eraseRemains(name string) error {
 
 // awaitsErasure reports whether a topic is held by a removed user's stand-in.
 func (s *Snapshot) awaitsErasure(name topic.Name) bool {
-	return slices.Contains(s.standIns, s.reserved[name].owner)
+	return slices.Contains(s.standIns, s.reserved.Get(name).owner)
 }

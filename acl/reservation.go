@@ -51,7 +51,7 @@ func (m *Manager) Reserve(name string, r Reservation) error {
 			return ErrTopicTaken
 		case i >= 0:
 			u.Reservations[i] = r
-		case m.Snapshot().hasUnreadable: // the topic may be that user's
+		case m.Snapshot().unreadable > 0: // the topic may be that user's
 			return ErrUnreadable
 		case len(u.Reservations) >= u.reservationLimit():
 			return ErrTooManyReservations
@@ -76,10 +76,10 @@ func (m *Manager) Unreserve(name string, reserved topic.Name) error {
 
 // taken reports whether anything but the user's own reservation covers a topic.
 func (s *Snapshot) taken(name topic.Name, by string) bool {
-	if held, ok := s.reserved[name]; ok && held.owner != by {
+	if held := s.reserved.Get(name); held.owner != "" && held.owner != by {
 		return true
 	}
-	for _, user := range s.users {
+	for user := range s.users.Values() {
 		if _, ok := user.firstMatch(name); ok || user.SyncTopic == name {
 			return true
 		}

@@ -3,7 +3,6 @@ package acl
 import (
 	"cmp"
 	"crypto/sha256"
-	"time"
 )
 
 // A Session is how a caller logged in, in a form that can be stored and that
@@ -23,7 +22,7 @@ func (s *Snapshot) Session(c Caller) Session {
 	} else if c.user != nil {
 		stamped = string(c.user.SyncTopic) + string(c.user.Hash)
 	}
-	if device := s.users[c.device]; device != nil {
+	if device := s.User(c.device); device != nil {
 		stamped += string(device.SyncTopic)
 	}
 	sum := sha256.Sum256([]byte(stamped))
@@ -31,14 +30,25 @@ func (s *Snapshot) Session(c Caller) Session {
 	return session
 }
 
+// Accounts is Caller.Accounts for the session of a login under a name.
+func (s Session) Accounts(name string) []string {
+	if name = cmp.Or(name, Everyone); s.Device == "" || s.Device == name {
+		return []string{name}
+	}
+	return []string{name, s.Device}
+}
+
+// Accounts names the caller's user and its device. A Change that bears on the caller lists one of them, or Everyone.
+func (c Caller) Accounts() []string { return Session{Device: c.device}.Accounts(c.Name()) }
+
 // Resume returns the caller for whom the server acts in its absence, and whether
 // it could still log in as it did. No name is anonymous.
 func (s *Snapshot) Resume(name string, session Session) (c Caller, ok bool) {
-	switch user := s.users[cmp.Or(name, Everyone)]; {
+	switch user := s.User(cmp.Or(name, Everyone)); {
 	case user == nil:
 		return Caller{}, false
 	case session.Token != TokenHash{}:
-		if c = s.tokens[session.Token]; c.user != user || c.token.expired(time.Now()) {
+		if c, ok = s.byToken(session.Token); !ok || c.user != user {
 			return Caller{}, false
 		}
 	case user.Name != Everyone:

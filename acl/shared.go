@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/tacet-push/tacet/internal/topic"
@@ -30,10 +31,14 @@ type SharedStore interface {
 	News() (News, error)
 }
 
-// News is what has changed in a store.
+// News is what has changed in a store. It may repeat this node's own changes.
 type News struct {
-	Accounts bool                    // users or tiers have
+	Accounts bool                    // users or tiers have, and all must be read again
 	Owners   map[topic.Tag]Ownership // the zero value for an endpoint that was freed
+
+	// Without Accounts, these are all the changes to users, by name.
+	Users  map[string]*User         // without their tokens; nil for one that was removed
+	Tokens map[string][]TokenChange // the newest token last; of Old only the hash counts
 }
 
 // Refresh puts other nodes' changes in force.
@@ -54,7 +59,7 @@ func (m *Manager) awaitNewsOf(c Credentials, old *Snapshot) bool {
 		if user := s.User(c.User); user != nil {
 			hash = user.Hash
 		}
-		return s.tokens[token].token != nil, hash
+		return s.tokens.Get(token).record != nil, hash
 	}
 	wasKnown, oldHash := opens(old)
 	for range newsTime / newsLook {
@@ -90,19 +95,15 @@ func (m *Manager) refresh() error {
 	if err != nil {
 		return err
 	}
-	old := m.Snapshot()
-	if news.Accounts {
-		next, err := loadSnapshot(store, old.fallback)
-		if err != nil {
-			return err
-		}
-		m.snapshot.Store(next) // before the owners, so that a removed user's endpoints are never free
-		for name := range old.users {
-			if next.users[name] == nil {
-				m.passwords.forget(name)
-			}
-		}
-		defer m.notify()
+	e := m.newEdit()
+	if !news.Accounts {
+		e.follow(news)
+	} else if err := e.load(store); err != nil {
+		return err
+	}
+	if changes := e.changes(); news.Accounts || len(changes) > 0 {
+		change := m.publish(changes, e.tiers) // before the owners, so that a removed user's endpoints are never free
+		defer m.notify(change)
 	}
 	var freed []topic.Tag
 	for tag, owner := range news.Owners {
@@ -112,4 +113,48 @@ func (m *Manager) refresh() error {
 	}
 	m.applyOwners(news.Owners, freed)
 	return nil
+}
+
+func (e *edit) follow(news News) {
+	for name, user := range news.Users {
+		if old := e.get(name); old != nil && user != nil {
+			user.Tokens = old.Tokens
+		}
+		if user != nil {
+			slices.SortFunc(user.Rules, byPrecedence)
+		}
+		e.changed[name] = user
+	}
+	for name, changes := range news.Tokens {
+		if user := e.get(name); user != nil && !user.Unreadable {
+			user = new(*user)
+			e.followTokens(user, changes)
+			e.put(user)
+		}
+	}
+}
+
+func (e *edit) followTokens(u *User, changes []TokenChange) {
+	edited := make(map[TokenHash]*TokenRecord) // nil for one that was removed
+	var added []TokenRecord
+	for _, c := range changes {
+		switch held := e.old.tokens.Get(c.Hash()); {
+		case held.user != u.Name && c.New != nil:
+			added = append(added, *c.New)
+		case held.user == u.Name && (c.New == nil || !c.New.equal(held.record)):
+			edited[c.Hash()] = c.New
+		}
+	}
+	if len(edited) > 0 {
+		kept := make([]TokenRecord, 0, cap(u.Tokens))
+		for i := range u.Tokens {
+			if record, isEdited := edited[u.Tokens[i].Hash]; !isEdited {
+				kept = append(kept, u.Tokens[i])
+			} else if record != nil {
+				kept = append(kept, *record)
+			}
+		}
+		u.Tokens = kept
+	}
+	u.Tokens = append(u.Tokens, added...)
 }

@@ -2,11 +2,13 @@ package acl
 
 import (
 	"cmp"
-	"maps"
+	"net/netip"
 	"slices"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/cowmap"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 // A Caller is who made one request. The zero value is anonymous.
@@ -59,41 +61,36 @@ func (c Caller) scope() *Scope {
 // A Snapshot is all users, rules, tokens and tiers at one moment. It never changes.
 type Snapshot struct {
 	fallback Permission
-	users    map[string]*User // always has Everyone
+	users    cowmap.Map[string, *User]
+	everyone *User // always one of them
 	tiers    map[string]*Tier
-	tokens   map[TokenHash]Caller
-	reserved map[topic.Name]holding
+	tokens   cowmap.Map[TokenHash, heldToken]
+	reserved cowmap.Map[topic.Name, holding]
 
-	hasRemoved    bool // some device is removed, but still owns endpoints
-	hasUnreadable bool // some user's record is damaged
+	// The names of the devices in the tunnel.
+	peers    cowmap.Map[netip.Addr, string]
+	peerKeys cowmap.Map[wgkey.Public, string]
+
+	removed    int // devices that are removed, but still own endpoints
+	unreadable int // users whose records are damaged
 
 	standIns []string             // the names of the users that have Remains
 	unerased map[topic.Tag]string // their endpoints
 }
 
-func newSnapshot(fallback Permission, users map[string]*User, tiers map[string]*Tier) *Snapshot {
-	if users[Everyone] == nil {
-		users[Everyone] = &User{Name: Everyone, Role: RoleAnonymous}
+// A heldToken is a token with its user's name. The zero value is none.
+type heldToken struct {
+	user   string
+	record *TokenRecord
+}
+
+// byToken returns the caller that a token proves, unless it is unknown or has expired.
+func (s *Snapshot) byToken(hash TokenHash) (Caller, bool) {
+	held := s.tokens.Get(hash)
+	if held.record == nil || held.record.expired(time.Now()) {
+		return Caller{}, false
 	}
-	s := &Snapshot{fallback: fallback, users: users, tiers: tiers, tokens: make(map[TokenHash]Caller), reserved: make(map[topic.Name]holding)}
-	s.unerased = make(map[topic.Tag]string)
-	for _, user := range users {
-		s.hasRemoved = s.hasRemoved || user.removed()
-		s.hasUnreadable = s.hasUnreadable || user.Unreadable
-		for i := range user.Tokens {
-			s.tokens[user.Tokens[i].Hash] = Caller{user: user, token: &user.Tokens[i]}
-		}
-		for _, r := range user.Reservations {
-			s.reserved[r.Topic] = holding{r, user.Name}
-		}
-		if user.Remains != nil {
-			s.standIns = append(s.standIns, user.Name)
-			for _, tag := range user.Remains.Endpoints {
-				s.unerased[tag] = user.Name
-			}
-		}
-	}
-	return s
+	return Caller{user: s.User(held.user), token: held.record}, true
 }
 
 // A Decision is what a user may do to a topic, and why.
@@ -107,7 +104,10 @@ type Decision struct {
 // Decide applies ntfy's precedence: an admin may do anything; otherwise the
 // user's own rules come before everyone's, and one rule alone decides.
 func (s *Snapshot) Decide(userName string, name topic.Name) Decision {
-	user := s.users[userName]
+	return s.decide(s.User(userName), name)
+}
+
+func (s *Snapshot) decide(user *User, name topic.Name) Decision {
 	if user == nil {
 		return Decision{Permission: Deny}
 	}
@@ -117,7 +117,7 @@ func (s *Snapshot) Decide(userName string, name topic.Name) Decision {
 	if name == user.SyncTopic {
 		return Decision{Permission: ReadWrite, RuleOf: user.Name, Pattern: topic.Pattern(name)}
 	}
-	for _, owner := range [...]*User{user, s.users[Everyone]} {
+	for _, owner := range [...]*User{user, s.everyone} {
 		if rule, ok := s.decidingRule(owner, name); ok {
 			return Decision{Permission: rule.Permission, RuleOf: owner.Name, Pattern: rule.Pattern}
 		}
@@ -129,7 +129,7 @@ func (s *Snapshot) Decide(userName string, name topic.Name) Decision {
 // the operator's rule wins.
 func (s *Snapshot) decidingRule(u *User, name topic.Name) (Rule, bool) {
 	rule, found := u.firstMatch(name)
-	if held, ok := s.reserved[name]; ok {
+	if held := s.reserved.Get(name); held.owner != "" {
 		if reserved, ok := held.ruleOf(u.Name); ok && reserved.length() > rule.length() {
 			return reserved, true
 		}
@@ -141,7 +141,7 @@ func (s *Snapshot) decidingRule(u *User, name topic.Name) (Rule, bool) {
 func (s *Snapshot) Rules(u *User) []Rule {
 	owners := []*User{u}
 	if u.Name == Everyone {
-		owners = slices.Collect(maps.Values(s.users))
+		owners = slices.Collect(s.users.Values())
 	}
 	var listed User
 	for _, owner := range owners {
@@ -157,40 +157,41 @@ func (s *Snapshot) Rules(u *User) []Rule {
 // Allows is the one authorisation check: the caller's credential still holds,
 // and both it and its user have the permission on every one of the topics.
 func (s *Snapshot) Allows(c Caller, want Permission, topics ...topic.Name) bool {
+	user := s.User(c.Name())
 	return s.Recognises(c) && !slices.ContainsFunc(topics, func(name topic.Name) bool {
-		return !c.scope().covers(want, name) || !s.Decide(c.Name(), name).Permission.Allows(want)
+		return !c.scope().covers(want, name) || !s.decide(user, name).Permission.Allows(want)
 	})
 }
 
 // Recognises reports whether the credential that the caller proved, and its device, still hold.
 func (s *Snapshot) Recognises(c Caller) bool {
-	if owner := s.users[c.Owner()]; owner == nil || owner.removed() || owner.Unreadable && owner.Name != Everyone {
+	if owner := s.User(c.Owner()); owner == nil || owner.removed() || owner.Unreadable && owner.Name != Everyone {
 		return false
 	}
 	if c.token != nil {
 		// A caller remembers its expiry, so one whose token was cut short must log in again.
-		now := s.tokens[c.token.Hash]
-		return now.Name() == c.user.Name && !now.token.endsBefore(c.token)
+		now := s.tokens.Get(c.token.Hash)
+		return now.user == c.user.Name && !now.record.endsBefore(c.token)
 	}
-	user := s.users[c.Name()]
+	user := s.User(c.Name())
 	return user != nil && (c.user == nil || user.Hash == c.user.Hash)
 }
 
 // IsAdmin reports whether the caller has the admin role now, and may use it.
 func (s *Snapshot) IsAdmin(c Caller) bool {
-	return s.Recognises(c) && !c.Limited() && s.users[c.Name()].Role == RoleAdmin
+	return s.Recognises(c) && !c.Limited() && s.User(c.Name()).Role == RoleAdmin
 }
 
 // Default returns the permission that holds where no rule matches.
 func (s *Snapshot) Default() Permission { return s.fallback }
 
 // User returns a user, or nil.
-func (s *Snapshot) User(name string) *User { return s.users[name] }
+func (s *Snapshot) User(name string) *User { return s.users.Get(name) }
 
 // Users lists admins, then other accounts, then Everyone. It leaves out stand-ins.
 func (s *Snapshot) Users() []*User {
 	rank := func(u *User) int { return slices.Index([]Role{RoleAdmin, RoleUser, RoleAnonymous}, u.Role) }
-	users := slices.SortedFunc(maps.Values(s.users), func(a, b *User) int {
+	users := slices.SortedFunc(s.users.Values(), func(a, b *User) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name))
 	})
 	return slices.DeleteFunc(users, func(u *User) bool { return u.Remains != nil })

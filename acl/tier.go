@@ -85,7 +85,7 @@ func (m *Manager) ReplaceTier(t Tier) error {
 		for _, user := range e.usersOf(t.Code) {
 			user = user.clone()
 			user.Tier = &t
-			e.users[user.Name] = user // nothing to save: the store has only the code
+			e.put(user) // nothing to save: the store has only the code
 		}
 		return t.check()
 	})
@@ -124,7 +124,11 @@ func (m *Manager) SetTier(name, code string) error {
 
 // changeTier is change for an edit that adds, replaces or removes one tier.
 func (m *Manager) changeTier(code string, do func(*edit) error) error {
-	return m.commit(do, func(e *edit) error {
+	onCopy := func(e *edit) error {
+		e.tiers = maps.Clone(e.tiers)
+		return do(e)
+	}
+	return m.commit(onCopy, func(e *edit, _ []UserChange) error {
 		if tier := e.tiers[code]; tier != nil {
 			return m.store.SaveTiers([]*Tier{tier}, nil)
 		}
@@ -133,5 +137,5 @@ func (m *Manager) changeTier(code string, do func(*edit) error) error {
 }
 
 func (e *edit) usersOf(code string) []*User {
-	return slices.DeleteFunc(slices.Collect(maps.Values(e.users)), func(u *User) bool { return u.Tier == nil || u.Tier.Code != code })
+	return slices.DeleteFunc(slices.Collect(e.old.users.Values()), func(u *User) bool { return u.Tier == nil || u.Tier.Code != code })
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"reflect"
 	"regexp"
 	"strings"
 	"time"
@@ -72,4 +73,13 @@ func (r *TokenRecord) expired(now time.Time) bool {
 
 func (r *TokenRecord) endsBefore(other *TokenRecord) bool {
 	return !r.Expires.IsZero() && (other.Expires.IsZero() || r.Expires.Before(other.Expires))
+}
+
+func (r *TokenRecord) equal(other *TokenRecord) bool {
+	if *r == *other {
+		return true
+	}
+	a, b := *r, *other // as read from a store, a time has another form
+	a.Expires, a.LastAccess, b.Expires, b.LastAccess = a.Expires.UTC(), a.LastAccess.UTC(), b.Expires.UTC(), b.LastAccess.UTC()
+	return reflect.DeepEqual(a, b)
 }

@@ -10,6 +10,9 @@ import (
 const (
 	maxTokensPerUser = 10000
 	maxLabelBytes    = 256
+
+	// Removing expired tokens copies the user's list, so it waits until one in this many has expired.
+	expiredShare = 16
 )
 
 // Why a change to a token was refused.
@@ -26,9 +29,9 @@ func (m *Manager) AddToken(name, label string, expires time.Time, scope *Scope) 
 	if err := cmp.Or(checkLabel(label), scope.check()); err != nil {
 		return "", err
 	}
-	err = m.changeUser(name, func(u *User) error {
+	err = m.changeTokens(name, func(u *User) error {
 		now := time.Now()
-		u.Tokens = slices.DeleteFunc(u.Tokens, func(t TokenRecord) bool { return t.expired(now) })
+		u.dropExpired(now)
 		switch {
 		case name == Everyone:
 			return ErrEveryone
@@ -44,14 +47,43 @@ func (m *Manager) AddToken(name, label string, expires time.Time, scope *Scope) 
 	return token, err
 }
 
+func (u *User) dropExpired(now time.Time) {
+	expired := 0
+	for i := range u.Tokens {
+		if u.Tokens[i].expired(now) {
+			expired++
+		}
+	}
+	if expired > 0 && (expired*expiredShare >= len(u.Tokens) || len(u.Tokens) >= maxTokensPerUser) {
+		u.dropTokens(func(t TokenRecord) bool { return t.expired(now) })
+	}
+}
+
 // newToken returns a token that its hint tells from the user's others.
 func (u *User) newToken() Token {
 	for {
 		token := NewToken()
-		if !slices.ContainsFunc(u.Tokens, func(t TokenRecord) bool { return t.Hint == token.hint() }) {
+		hint := token.hint()
+		if !slices.ContainsFunc(u.Tokens, func(t TokenRecord) bool { return t.Hint == hint }) {
 			return token
 		}
 	}
+}
+
+// changeTokens is changeUser for the list of tokens alone, and copies nothing else.
+func (m *Manager) changeTokens(name string, do func(*User) error) error {
+	return m.change(func(e *edit) error {
+		user := e.get(name)
+		switch {
+		case user == nil:
+			return ErrNoUser
+		case user.Unreadable:
+			return ErrUnreadable
+		}
+		user = new(*user)
+		e.put(user)
+		return do(user)
+	})
 }
 
 // ChangeToken gives a token, named whole or by its hint, a new label and expiry.
@@ -83,11 +115,11 @@ func (m *Manager) RemoveToken(name string, token Token) error {
 	})
 }
 
-// changeToken is changeUser with the index of one token that is not declared.
+// changeToken is changeTokens with the index of one token that is not declared.
 func (m *Manager) changeToken(name string, token Token, do func(*User, int) error) error {
 	hash := token.hash()
 	named := func(t TokenRecord) bool { return t.Hash == hash || t.Hint == string(token) }
-	return m.changeUser(name, func(u *User) error {
+	return m.changeTokens(name, func(u *User) error {
 		i := slices.IndexFunc(u.Tokens, named)
 		switch {
 		case i < 0:
@@ -97,6 +129,7 @@ func (m *Manager) changeToken(name string, token Token, do func(*User, int) erro
 		case u.Tokens[i].Declared:
 			return ErrDeclaredToken
 		}
+		u.Tokens = slices.Clone(u.Tokens)
 		return do(u, i)
 	})
 }

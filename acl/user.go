@@ -43,9 +43,9 @@ type User struct {
 	Hash     PasswordHash
 	Declared bool // it comes from auth-users, and can be changed only there
 	Rules    []Rule
-	Tokens   []TokenRecord
-	Device   *Device  // nil unless it is one
-	Emails   []string // verified addresses
+	Tokens   []TokenRecord // the user's next version may share this list's array, so never append to it
+	Device   *Device       // nil unless it is one
+	Emails   []string      // verified addresses
 
 	Tier         *Tier // nil for the server's limits
 	Reservations []Reservation
@@ -123,14 +123,11 @@ func (h PasswordHash) check() error {
 	return nil
 }
 
-func (h PasswordHash) matches(password string) bool {
-	return bcrypt.CompareHashAndPassword([]byte(h), []byte(password)) == nil
-}
-
-// clone returns a copy that can be changed without touching a snapshot.
+// clone returns a copy that can be changed without touching a snapshot. Its tokens,
+// which may be many, are the exception: add to them or replace the list, but write to none.
 func (u *User) clone() *User {
 	c := *u
-	c.Rules, c.Tokens = slices.Clone(u.Rules), slices.Clone(u.Tokens)
+	c.Rules = slices.Clone(u.Rules)
 	c.Emails, c.Reservations = slices.Clone(u.Emails), slices.Clone(u.Reservations)
 	c.Settings.Subscriptions = slices.Clone(u.Settings.Subscriptions)
 	return &c
@@ -169,4 +166,9 @@ func (u *User) setRules(rules ...Rule) {
 		byPattern[rule.Pattern] = rule
 	}
 	u.Rules = slices.SortedFunc(maps.Values(byPattern), byPrecedence)
+}
+
+// dropTokens leaves the list that it had as it is.
+func (u *User) dropTokens(unwanted func(TokenRecord) bool) {
+	u.Tokens = slices.DeleteFunc(slices.Clone(u.Tokens), unwanted)
 }

@@ -162,6 +162,7 @@ func (in *installation) start(ctx context.Context, users, rules, tokens []string
 	if err := s.restart(ctx, "NTFY_CONFIG_FILE=accounts.yml", "NTFY_KEEPALIVE_INTERVAL=1h"); err != nil {
 		return err
 	}
+	plainClient.CloseIdleConnections() // those to the last process would fail a POST
 	sockets, _ := filepath.Glob(filepath.Join(s.folder, "*.sock"))
 	if len(sockets) != 1 {
 		return fmt.Errorf("the server has %d sockets for commands", len(sockets))

@@ -108,6 +108,7 @@ func New(p Parts) *Server {
 		Keepalive:          s.config.KeepaliveInterval,
 		WebSocketKeepalive: s.config.WebSocketKeepaliveInterval,
 		Ended:              (*reader).ended,
+		Accounts:           func(rd *reader) []string { return rd.caller.Accounts() },
 		Receives:           (*reader).receives,
 		Asks:               (*reader).isTest,
 		Answered:           (*reader).answered,
@@ -121,7 +122,7 @@ func New(p Parts) *Server {
 	}
 	s.invitations = &invite.Handlers{Config: s.config, Access: s.access.As(acl.Actor{Door: audit.Invitation}), Profile: p.PhoneProfile, Publish: s.publishAs}
 	s.routes = s.table(&wakeup.Handlers{Config: s.config, Access: s.access, Budgets: s.budgets, Bridge: p.Bridge, Browsers: p.Browsers})
-	s.access.Watch(s.streams.Review)
+	s.access.WatchChanges(s.reviewStreams)
 	s.access.EraseWith(s.eraseRemains)
 	s.addGauges()
 	return s

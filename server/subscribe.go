@@ -48,6 +48,21 @@ func (rd *reader) Holds() bool {
 	return rd.server.access.Snapshot().Allows(rd.caller, acl.Read, rd.topics...) && !slices.ContainsFunc(rd.withheld, rd.mayRead)
 }
 
+// reviewStreams ends the streams that a change to the accounts has cut off.
+func (s *Server) reviewStreams(c *acl.Change) {
+	affected := func(rd *reader) bool {
+		if len(rd.topics) == 0 { // it has not said up front which rules it rests on
+			return true
+		}
+		return c.Affects(rd.caller, rd.topics...) || len(rd.withheld) > 0 && c.Affects(rd.caller, rd.withheld...)
+	}
+	if names := c.Affected(); slices.Contains(names, acl.Everyone) {
+		s.streams.ReviewIf(affected)
+	} else {
+		s.streams.ReviewAccounts(names, affected)
+	}
+}
+
 // Wants checks the endpoint's owner for each push, since an endpoint can get one while an
 // anonymous stream is open on it.
 func (rd *reader) Wants(m *broker.Message) bool {

@@ -32,7 +32,7 @@ func (l *listener) Accept() (net.Conn, error) {
 		}
 		// The address is missing if the connection has been reset already.
 		if from, ok := conn.RemoteAddr().(*net.TCPAddr); ok {
-			c := &peerConn{Conn: conn, from: from, peer: (*l.tunnel.peers.Load())[from.AddrPort().Addr().Unmap()]}
+			c := &peerConn{Conn: conn, from: from, peer: l.tunnel.peers.Load().Get(from.AddrPort().Addr().Unmap())}
 			if c.peer != nil && c.peer.admit(c) {
 				return c, nil
 			}

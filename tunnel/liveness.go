@@ -25,7 +25,7 @@ type watchedNIC struct {
 
 func (n *watchedNIC) Write(packets [][]byte, offset int) (int, error) {
 	for _, packet := range packets {
-		if p := (*n.peers.Load())[source(packet[offset:])]; p != nil {
+		if p := n.peers.Load().Get(source(packet[offset:])); p != nil {
 			p.heard.Store(time.Now().Unix())
 			p.unanswered.Store(0)
 		}
@@ -55,7 +55,7 @@ func (t *Tunnel) dropLostPeers(ctx context.Context) {
 }
 
 func (t *Tunnel) checkPeers() {
-	for _, p := range *t.peers.Load() {
+	for p := range t.peers.Load().Values() {
 		if checks := p.unanswered.Load(); checks > lostAfter {
 			p.unanswered.Store(0)
 			p.closeAll(false)

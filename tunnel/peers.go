@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/cowmap"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
@@ -23,7 +24,7 @@ type Peer struct {
 
 // WireGuard lets a packet through only from its key's own address, so the
 // address tells whose a connection is. A table is never changed.
-type peerTable map[netip.Addr]*peer
+type peerTable = cowmap.Map[netip.Addr, *peer]
 
 type peer struct {
 	Peer
@@ -39,18 +40,40 @@ type peer struct {
 func (t *Tunnel) SetPeers(wanted []Peer) error {
 	t.changing.Lock()
 	defer t.changing.Unlock()
-	old, table := *t.peers.Load(), make(peerTable, len(wanted))
-	var removals, additions strings.Builder
+	stays := make(map[Peer]bool, len(wanted))
 	for _, p := range wanted {
-		if table[p.Address] = old[p.Address]; table[p.Address] == nil || table[p.Address].Peer != p {
-			table[p.Address] = &peer{Peer: p}
-			fmt.Fprintf(&additions, "public_key=%x\nreplace_allowed_ips=true\nallowed_ip=%s/%d\n", p.Key[:], p.Address, p.Address.BitLen())
+		stays[p] = true
+	}
+	var gone []Peer
+	for p := range t.peers.Load().Values() {
+		if !stays[p.Peer] {
+			gone = append(gone, p.Peer)
 		}
 	}
-	for address, p := range old {
-		if table[address] != p {
-			p.closeAll(true)
+	return t.change(gone, wanted)
+}
+
+// ChangePeers is SetPeers for a caller that knows which peers go and which come.
+func (t *Tunnel) ChangePeers(gone, added []Peer) error {
+	t.changing.Lock()
+	defer t.changing.Unlock()
+	return t.change(gone, added)
+}
+
+func (t *Tunnel) change(gone, added []Peer) error {
+	table := t.peers.Load().Clone()
+	var removals, additions strings.Builder
+	for _, p := range gone {
+		if old := table.Get(p.Address); old != nil && old.Peer == p {
+			table.Delete(p.Address)
+			old.closeAll(true)
 			fmt.Fprintf(&removals, "public_key=%x\nremove=true\n", p.Key[:])
+		}
+	}
+	for _, p := range added {
+		if table.Get(p.Address) == nil {
+			table.Set(p.Address, &peer{Peer: p})
+			fmt.Fprintf(&additions, "public_key=%x\nreplace_allowed_ips=true\nallowed_ip=%s/%d\n", p.Key[:], p.Address, p.Address.BitLen())
 		}
 	}
 	// Wait even if no connection is left, since the server may have just closed a revoked stream.
@@ -79,7 +102,7 @@ func (p *peer) closeAll(forGood bool) {
 // tunnel: the zero time if it has not since the server started.
 func (t *Tunnel) LastHeard() map[string]time.Time {
 	all := make(map[string]time.Time)
-	for _, p := range *t.peers.Load() {
+	for p := range t.peers.Load().Values() {
 		all[p.Name] = time.Time{}
 		if heard := p.heard.Load(); heard != 0 {
 			all[p.Name] = time.Unix(heard, 0)

@@ -16,6 +16,7 @@ import (
 	"golang.zx2c4.com/wireguard/device"
 	"golang.zx2c4.com/wireguard/tun/netstack"
 
+	"github.com/tacet-push/tacet/internal/cowmap"
 	"github.com/tacet-push/tacet/internal/sys/wgsocket"
 	"github.com/tacet-push/tacet/internal/wgkey"
 )
@@ -53,7 +54,7 @@ func Open(o Options) (*Tunnel, error) {
 		return nil, err
 	}
 	t := &Tunnel{stack: stack}
-	t.peers.Store(&peerTable{})
+	t.peers.Store(new(cowmap.New[netip.Addr, *peer](netip.Addr.Compare)))
 	t.device = device.NewDevice(&watchedNIC{nic, &t.peers}, wgsocket.New(o.Listen), quietLogger(o.Log))
 	if err = t.device.IpcSet(fmt.Sprintf("private_key=%x\n", o.Key.Bytes())); err == nil {
 		err = t.device.Up()

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/tacet-push/tacet/acl"
@@ -43,13 +44,7 @@ func (d *Daemon) openTunnel(key storage.Key, access *acl.Manager, handler http.H
 		d.warnOfHandOver(errors.Join(err, handOver.Leave(sessions)))
 		return t.Close()
 	})
-	syncPeers := func() {
-		if err := t.SetPeers(Peers(access)); err != nil {
-			d.log.Error("The tunnel's peers could not be changed", "error", err)
-		}
-	}
-	access.Watch(syncPeers)
-	syncPeers()
+	d.followDevices(t, access)
 
 	inside, err := t.Listen(d.settings.BaseURL.Port())
 	if err != nil {
@@ -83,11 +78,38 @@ func (d *Daemon) warnOfHandOver(err error) {
 	}
 }
 
+// followDevices keeps the tunnel's peers in step with the devices.
+func (d *Daemon) followDevices(t *tunnel.Tunnel, access *acl.Manager) {
+	report := func(err error) {
+		if err != nil {
+			d.log.Error("The tunnel's peers could not be changed", "error", err)
+		}
+	}
+	access.WatchChanges(func(c *acl.Change) {
+		var gone, added []tunnel.Peer
+		for _, user := range c.Users {
+			if old, now := peersAmong(user.Old), peersAmong(user.New); !slices.Equal(old, now) {
+				gone, added = append(gone, old...), append(added, now...)
+			}
+		}
+		if len(gone)+len(added) > 0 {
+			report(t.ChangePeers(gone, added))
+		}
+	})
+	// Again if a change came between, which the older list would have undone.
+	for listed := (*acl.Snapshot)(nil); listed != access.Snapshot(); {
+		listed = access.Snapshot()
+		report(t.SetPeers(peersAmong(listed.Users()...)))
+	}
+}
+
 // Peers lists the devices that have an address inside the tunnel.
-func Peers(access *acl.Manager) (peers []tunnel.Peer) {
-	for _, user := range access.Snapshot().Users() {
-		if device := user.Device; device != nil && device.Address.IsValid() {
-			peers = append(peers, tunnel.Peer{Name: user.Name, Key: device.Key, Address: device.Address})
+func Peers(access *acl.Manager) []tunnel.Peer { return peersAmong(access.Snapshot().Users()...) }
+
+func peersAmong(users ...*acl.User) (peers []tunnel.Peer) {
+	for _, user := range users {
+		if user.IsDevice() && user.Device.Address.IsValid() {
+			peers = append(peers, tunnel.Peer{Name: user.Name, Key: user.Device.Key, Address: user.Device.Address})
 		}
 	}
 	return peers

@@ -1,6 +1,8 @@
 package records
 
 import (
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -77,4 +79,30 @@ func (c Counts[K]) Add(value K, change int) {
 	if c[value] == 0 {
 		delete(c, value)
 	}
+}
+
+// Groups is an index that says which records have each value.
+type Groups[K, T comparable] map[K]Counts[T]
+
+// Add puts a record into a value's group with +1, and takes it out with -1.
+func (g Groups[K, T]) Add(value K, record T, change int) {
+	if g[value] == nil {
+		g[value] = make(Counts[T])
+	}
+	g[value].Add(record, change)
+	if len(g[value]) == 0 {
+		delete(g, value)
+	}
+}
+
+// Of returns the records that have any of the values, each once and in no order.
+func (g Groups[K, T]) Of(values ...K) []T {
+	if len(values) == 1 {
+		return slices.Collect(maps.Keys(g[values[0]]))
+	}
+	all := make(Counts[T])
+	for _, value := range values {
+		maps.Copy(all, g[value])
+	}
+	return slices.Collect(maps.Keys(all))
 }

@@ -13,9 +13,9 @@ var (
 	// FindUser is ListUsers for one name, or all if it is empty. An older server answers with all.
 	FindUser = Op[Account, Directory]{"list-users", listUsers}
 
-	AddUser   = change("add-user", func(m *acl.Manager, a Account) error { return m.AddUser(a.Name, a.Role, a.Hash) })
-	SetHash   = change("set-password", func(m *acl.Manager, a Account) error { return m.SetPassword(a.Name, a.Hash) })
-	SetRole   = change("set-role", func(m *acl.Manager, a Account) error { return m.SetRole(a.Name, a.Role) })
+	AddUser = change("add-user", func(m *acl.Manager, a Account) error { return m.AddUser(a.Name, a.Role, a.Hash) })
+	SetHash = change("set-password", func(m *acl.Manager, a Account) error { return m.SetPassword(a.Name, a.Hash) })
+	SetRole = change("set-role", func(m *acl.Manager, a Account) error { return m.SetRole(a.Name, a.Role) })
 
 	RemoveUser       = change("remove-user", (*acl.Manager).RemoveUser)
 	ReleaseEndpoints = Op[string, int]{"release-endpoints", (*acl.Manager).Release}

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/sys/readiness"
 	"github.com/tacet-push/tacet/internal/topic"
 )
@@ -54,6 +55,9 @@ type Options[G Grant] struct {
 	// reason is empty for a poll that was sent whole.
 	Ended func(G, End)
 
+	// Accounts, if set, names those under which ReviewAccounts finds a stream. They must never change.
+	Accounts func(G) []string
+
 	// Receives, if set, reports whether an endpoint's pushes still go to a stream.
 	// If not, its answers are no proof that they have arrived.
 	Receives func(G, topic.Name) bool
@@ -77,13 +81,15 @@ type Hub[G Grant] struct {
 	closed  context.Context
 	cancel  context.CancelFunc
 
-	mu      sync.Mutex
-	streams map[*stream[G]]struct{} // nil once closed
+	mu        sync.Mutex
+	streams   map[*stream[G]]struct{} // nil once closed
+	byAccount records.Groups[string, *stream[G]]
 }
 
 // NewHub returns a hub, which must be closed.
 func NewHub[G Grant](b *broker.Broker, options Options[G]) *Hub[G] {
 	h := &Hub[G]{broker: b, options: options, streams: make(map[*stream[G]]struct{})}
+	h.byAccount = make(records.Groups[string, *stream[G]])
 	h.closed, h.cancel = context.WithCancel(context.Background())
 	return h
 }
@@ -119,6 +125,7 @@ func (h *Hub[G]) add(s *stream[G]) bool {
 		return false
 	}
 	h.streams[s] = struct{}{}
+	h.index(s, +1)
 	h.running.Add(1)
 	return true
 }
@@ -144,7 +151,19 @@ func (h *Hub[G]) adopt(c wire) (release func()) {
 func (h *Hub[G]) remove(s *stream[G]) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.streams, s)
+	if _, added := h.streams[s]; added {
+		delete(h.streams, s)
+		h.index(s, -1)
+	}
+}
+
+// index needs h.mu.
+func (h *Hub[G]) index(s *stream[G], change int) {
+	if h.options.Accounts != nil {
+		for _, name := range h.options.Accounts(s.grant) {
+			h.byAccount.Add(name, s, change)
+		}
+	}
 }
 
 func (h *Hub[G]) open() []*stream[G] {
@@ -169,9 +188,22 @@ func (h *Hub[G]) Grants() (grants []G) {
 }
 
 // Review ends every stream whose grant no longer holds.
-func (h *Hub[G]) Review() {
-	for _, s := range h.open() {
-		if !s.grant.Holds() {
+func (h *Hub[G]) Review() { h.ReviewIf(func(G) bool { return true }) }
+
+// ReviewIf is Review for the streams that pass a cheaper test first.
+func (h *Hub[G]) ReviewIf(affected func(G) bool) { review(h.open(), affected) }
+
+// ReviewAccounts is ReviewIf for the streams of some accounts. Those of others cost it nothing.
+func (h *Hub[G]) ReviewAccounts(names []string, affected func(G) bool) {
+	h.mu.Lock()
+	streams := h.byAccount.Of(names...)
+	h.mu.Unlock()
+	review(streams, affected)
+}
+
+func review[G Grant](streams []*stream[G], affected func(G) bool) {
+	for _, s := range streams {
+		if affected(s.grant) && !s.grant.Holds() {
 			s.end(EndRevoked)
 		}
 	}

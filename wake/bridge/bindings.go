@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/tacet-push/tacet/acl"
@@ -95,13 +96,25 @@ func (b *Bridge) Unbind(d Device, name topic.Name) error {
 }
 
 // Sweep erases the bindings that have expired, or whose credential has ended.
-func (b *Bridge) Sweep() error {
+func (b *Bridge) Sweep() error { return b.sweep(b.mirror.All) }
+
+// sweepRevoked is Sweep for the logins that a change may have ended.
+func (b *Bridge) sweepRevoked(c *acl.Change) {
+	if len(c.Revoked()) == 0 {
+		return
+	}
+	if err := b.sweep(func() []*binding { return b.mirror.madeBy(c.Revoked()) }); err != nil {
+		b.warnings.Warn("Bindings that have lost their credential wake nobody, but are not erased yet", slog.Any("error", err))
+	}
+}
+
+func (b *Bridge) sweep(candidates func() []*binding) error {
 	b.changing.Lock()
 	defer b.changing.Unlock()
 	return b.table.Revise(func() (ended []records.Change) {
 		// Read in here, so that no binding from another node is newer than the accounts.
 		snapshot := b.access.Snapshot()
-		for _, bound := range b.mirror.All() {
+		for _, bound := range candidates() {
 			if _, ok := bound.holder(snapshot); !ok {
 				ended = append(ended, records.Change{Key: bound.key})
 			}

@@ -97,11 +97,7 @@ func New(p Parts) (*Bridge, error) {
 		return nil, err
 	}
 	p.Metrics.Gauge("tacet_wake_bindings", "Capabilities that are bound to topics.", b.mirror.Len)
-	b.access.Watch(func() {
-		if err := b.Sweep(); err != nil {
-			b.warnings.Warn("Bindings that have lost their credential wake nobody, but are not erased yet", slog.Any("error", err))
-		}
-	})
+	b.access.WatchChanges(b.sweepRevoked)
 	return b, b.Sweep()
 }
 

@@ -13,11 +13,13 @@ type mirror struct {
 	records.Mirror[*binding]
 	byTag        map[records.Key][]*binding
 	byOwner      records.Counts[string]
+	byLogin      records.Groups[string, *binding] // under its user and its device
 	byCapability records.Counts[digest]
 }
 
 func newMirror() *mirror {
 	m := &mirror{byTag: make(map[records.Key][]*binding), byOwner: make(records.Counts[string]), byCapability: make(records.Counts[digest])}
+	m.byLogin = make(records.Groups[string, *binding])
 	m.Decode, m.Index = decodeBinding, m.index
 	return m
 }
@@ -33,6 +35,9 @@ func decodeBinding(c records.Change) (*binding, bool) {
 
 func (m *mirror) index(bound *binding, change int) {
 	m.byOwner.Add(bound.User, change)
+	for _, name := range bound.Session.Accounts(bound.User) {
+		m.byLogin.Add(name, bound, change)
+	}
 	m.byCapability.Add(bound.digest, change)
 	switch siblings := m.byTag[bound.Tag]; {
 	case change > 0:
@@ -54,6 +59,12 @@ func (m *mirror) of(tag records.Key) []*binding {
 	m.RLock()
 	defer m.RUnlock()
 	return slices.Clone(m.byTag[tag])
+}
+
+func (m *mirror) madeBy(accounts []string) []*binding {
+	m.RLock()
+	defer m.RUnlock()
+	return m.byLogin.Of(accounts...)
 }
 
 // holds reports whether a capability is still bound to any topic.

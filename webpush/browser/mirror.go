@@ -2,8 +2,6 @@ package browser
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/tacet-push/tacet/internal/origin"
 	"github.com/tacet-push/tacet/internal/records"
@@ -21,12 +19,13 @@ type entry struct {
 // A mirror is the table of subscriptions in memory.
 type mirror struct {
 	records.Mirror[*entry]
-	byTopic map[topic.Name]records.Counts[*entry]
+	byTopic records.Groups[topic.Name, *entry]
+	byLogin records.Groups[string, *entry] // under its user and its device
 	perUser records.Counts[string]
 }
 
 func newMirror() *mirror {
-	m := &mirror{byTopic: make(map[topic.Name]records.Counts[*entry]), perUser: make(records.Counts[string])}
+	m := &mirror{byTopic: make(records.Groups[topic.Name, *entry]), byLogin: make(records.Groups[string, *entry]), perUser: make(records.Counts[string])}
 	m.Decode, m.Index = decodeEntry, m.index
 	return m
 }
@@ -40,15 +39,18 @@ func decodeEntry(c records.Change) (*entry, bool) {
 
 func (m *mirror) index(e *entry, change int) {
 	m.perUser.Add(e.User, change)
-	for _, name := range e.Topics {
-		if m.byTopic[name] == nil {
-			m.byTopic[name] = make(records.Counts[*entry])
-		}
-		m.byTopic[name].Add(e, change)
-		if len(m.byTopic[name]) == 0 {
-			delete(m.byTopic, name)
-		}
+	for _, name := range e.Session.Accounts(e.User) {
+		m.byLogin.Add(name, e, change)
 	}
+	for _, name := range e.Topics {
+		m.byTopic.Add(name, e, change)
+	}
+}
+
+func (m *mirror) madeBy(accounts []string) []*entry {
+	m.RLock()
+	defer m.RUnlock()
+	return m.byLogin.Of(accounts...)
 }
 
 func (m *mirror) countOf(user string) int {
@@ -66,5 +68,5 @@ func (m *mirror) wants(name topic.Name) bool {
 func (m *mirror) subscribers(name topic.Name) []*entry {
 	m.RLock()
 	defer m.RUnlock()
-	return slices.Collect(maps.Keys(m.byTopic[name]))
+	return m.byTopic.Of(name)
 }

@@ -97,7 +97,11 @@ func Open(p Parts) (*Registry, error) {
 		return nil, fmt.Errorf("reading the browsers' subscriptions: %w", err)
 	}
 	p.Metrics.Gauge("tacet_browser_subscriptions", "Browsers that are notified by Web Push.", r.Len)
-	r.access.Watch(func() { r.warnIf(r.erase(r.isOrphan)) })
+	r.access.WatchChanges(func(c *acl.Change) {
+		if revoked := c.Revoked(); len(revoked) > 0 {
+			r.warnIf(r.eraseAmong(func() []*entry { return r.mirror.madeBy(revoked) }, r.isOrphan))
+		}
+	})
 	return r, r.erase(r.isOrphan)
 }
 
@@ -203,10 +207,14 @@ func (r *Registry) isOrphan(e *entry) bool {
 }
 
 func (r *Registry) erase(unwanted func(*entry) bool) error {
+	return r.eraseAmong(r.mirror.All, unwanted)
+}
+
+func (r *Registry) eraseAmong(candidates func() []*entry, unwanted func(*entry) bool) error {
 	r.changing.Lock()
 	defer r.changing.Unlock()
 	return r.table.Revise(func() (changes []records.Change) {
-		for _, e := range r.mirror.All() {
+		for _, e := range candidates() {
 			if unwanted(e) {
 				changes = append(changes, records.Change{Key: e.key})
 			}

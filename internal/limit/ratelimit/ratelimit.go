@@ -149,3 +149,13 @@ func (t *Table) Len() int {
 	defer t.mu.Unlock()
 	return len(t.byKey)
 }
+
+// MakeRoom forgets an arbitrary entry of a table that is at its bound.
+func MakeRoom[K comparable, V any](table map[K]V, bound int) {
+	for k := range table {
+		if len(table) < bound {
+			return
+		}
+		delete(table, k)
+	}
+}

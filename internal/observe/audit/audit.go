@@ -41,8 +41,8 @@ const (
 
 // A Store keeps the entries where it keeps the users.
 type Store interface {
-	// SaveUsersWith is acl.Store's SaveUsers with entries in the same transaction.
-	SaveUsersWith(changed []*acl.User, removed []string, entries ...records.Change) error
+	// SaveUsersWith writes only what has changed of some users, with entries in the same transaction.
+	SaveUsersWith(changes []acl.UserChange, entries ...records.Change) error
 	SaveAudit(...records.Change) error
 	Audit() ([]records.Change, error)
 }
@@ -94,8 +94,8 @@ func (t *Trail) entry(by acl.Actor, what string, isLogin bool) records.Change {
 }
 
 // SaveUsers implements acl.Journal.
-func (t *Trail) SaveUsers(by acl.Actor, before *acl.Snapshot, changed []*acl.User, removed []string) error {
-	lines := t.describe(before, changed, removed)
+func (t *Trail) SaveUsers(by acl.Actor, changes []acl.UserChange) error {
+	lines := t.describe(changes)
 	if more := len(lines) - maxPerChange; more > 0 {
 		lines = append(lines[:maxPerChange], fmt.Sprintf("changed %d more users at once", more))
 	}
@@ -103,7 +103,7 @@ func (t *Trail) SaveUsers(by acl.Actor, before *acl.Snapshot, changed []*acl.Use
 	for i, what := range lines {
 		entries[i] = t.entry(by, what, false)
 	}
-	return t.store.SaveUsersWith(changed, removed, entries...)
+	return t.store.SaveUsersWith(changes, entries...)
 }
 
 // Note implements acl.Journal.

@@ -14,22 +14,18 @@ const maxClauses = 10 // in one entry
 
 // describe has a line for each user of whom something has changed that bears on access.
 // It compares, so that no way of making a change can forget its entry.
-func (t *Trail) describe(before *acl.Snapshot, changed []*acl.User, removed []string) (lines []string) {
-	for _, user := range changed {
+func (t *Trail) describe(changes []acl.UserChange) (lines []string) {
+	for _, c := range changes {
+		user := cmp.Or(c.New, c.Old)
 		if user.Remains != nil {
 			continue
 		}
-		clauses := t.differences(before.User(user.Name), user)
+		clauses := t.differences(c)
 		if more := len(clauses) - maxClauses; more > 0 {
 			clauses = append(clauses[:maxClauses], fmt.Sprintf("%d more changes", more))
 		}
 		if len(clauses) > 0 {
 			lines = append(lines, subject(user)+": "+strings.Join(clauses, "; "))
-		}
-	}
-	for _, name := range removed {
-		if user := before.User(name); user != nil && user.Remains == nil {
-			lines = append(lines, subject(user)+": removed")
 		}
 	}
 	slices.Sort(lines)
@@ -46,7 +42,14 @@ func subject(u *acl.User) string {
 	return "user " + u.Name
 }
 
-func (t *Trail) differences(old, now *acl.User) (clauses []string) {
+func (t *Trail) differences(c acl.UserChange) (clauses []string) {
+	old, now := c.Old, c.New
+	switch {
+	case now == nil:
+		return []string{"removed"}
+	case c.OnlyTokens:
+		return tokenClauses(c.Tokens)
+	}
 	note := func(applies bool, clause string) {
 		if applies {
 			clauses = append(clauses, clause)
@@ -78,10 +81,23 @@ func (t *Trail) differences(old, now *acl.User) (clauses []string) {
 		compare(old.Reservations, now.Reservations, func(r acl.Reservation) topic.Name { return r.Topic }, func(r acl.Reservation) (string, string) {
 			return "reservation of " + t.shown(topic.Pattern(r.Topic)), "others have " + r.Everyone.String()
 		}),
-		compare(old.Tokens, now.Tokens, func(r acl.TokenRecord) acl.TokenHash { return r.Hash }, func(r acl.TokenRecord) (string, string) {
-			return "token " + r.Hint + "…", expiryOf(r)
-		}),
+		tokenClauses(c.Tokens),
 	)
+}
+
+func tokenClauses(changes []acl.TokenChange) []string {
+	var old, now []*acl.TokenRecord
+	for _, c := range changes {
+		if c.Old != nil {
+			old = append(old, c.Old)
+		}
+		if c.New != nil {
+			now = append(now, c.New)
+		}
+	}
+	return compare(old, now, func(r *acl.TokenRecord) acl.TokenHash { return r.Hash }, func(r *acl.TokenRecord) (string, string) {
+		return "token " + r.Hint + "…", expiryOf(*r)
+	})
 }
 
 // compare has a clause for each item that was added, removed, or whose state has changed.

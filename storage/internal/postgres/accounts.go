@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"strings"
@@ -27,11 +28,17 @@ type named[T any] struct {
 // SharedAccounts is the store of the acl package on PostgreSQL. It answers from
 // what it had read by the last call of News. Calls must not overlap, Tag and Once aside.
 type SharedAccounts struct {
-	db       *Postgres
-	follower *follower
-	users    map[records.Key]named[seal.UserRecord]
-	tiers    map[records.Key]named[seal.TierRecord]
-	news     acl.News // not yet handed over
+	db        *Postgres
+	follower  *follower
+	users     map[records.Key]named[seal.UserRecord]
+	tiers     map[records.Key]named[seal.TierRecord]
+	tokens    map[records.Key]*storedToken
+	lastPlace int64 // of any token
+
+	// What has not been handed over yet.
+	news      acl.News
+	newUsers  map[string]records.Key
+	newTokens map[records.Key]*storedToken
 
 	// The names that other records use, by which an unreadable record may be known.
 	mentioned map[string]bool
@@ -40,21 +47,19 @@ type SharedAccounts struct {
 // Accounts reads the accounts.
 func (p *Postgres) Accounts() (*SharedAccounts, error) {
 	s := &SharedAccounts{db: p, users: make(map[records.Key]named[seal.UserRecord]), tiers: make(map[records.Key]named[seal.TierRecord])}
-	s.news.Owners = make(map[topic.Tag]acl.Ownership)
+	s.tokens = make(map[records.Key]*storedToken)
+	s.forgetNews()
 	s.mentioned = map[string]bool{acl.Everyone: true}
-	s.follower = p.follower(p.key, s.apply, seal.KindUser, seal.KindTier, seal.KindOwner)
+	s.follower = p.follower(p.key, s.apply, seal.KindUser, seal.KindToken, seal.KindTier, seal.KindOwner)
 	return s, s.follower.refresh(anyRevision)
 }
 
 func (s *SharedAccounts) apply(kind seal.Kind, c records.Change) {
 	switch kind {
 	case seal.KindUser:
-		s.news.Accounts = true
-		if name := s.users[c.Key].Name; c.Value == nil && name != acl.Everyone {
-			delete(s.mentioned, name)
-		}
-		applyNamed(s, kind, s.users, c)
-		s.mentioned[s.users[c.Key].Record.Tier] = true
+		s.applyUser(c)
+	case seal.KindToken:
+		s.applyToken(c)
 	case seal.KindTier:
 		s.news.Accounts = true
 		applyNamed(s, kind, s.tiers, c)
@@ -65,6 +70,21 @@ func (s *SharedAccounts) apply(kind seal.Kind, c records.Change) {
 		}
 		s.mentioned[owner.Name] = true
 		s.news.Owners[topic.Tag(c.Key)] = acl.Ownership{User: owner.Name, LastRead: owner.Record}
+	}
+}
+
+func (s *SharedAccounts) applyUser(c records.Change) {
+	old := s.users[c.Key]
+	if c.Value == nil && old.Name != acl.Everyone {
+		delete(s.mentioned, old.Name)
+	}
+	s.dropInlineTokens(old)
+	applyNamed(s, seal.KindUser, s.users, c)
+	now := s.users[c.Key]
+	s.mentioned[now.Record.Tier] = true
+	s.newUsers[cmp.Or(now.Name, old.Name)] = c.Key
+	if old.unreadable || now.unreadable || len(now.Record.Tokens) > 0 { // rare, so Users may work it out
+		s.news.Accounts = true
 	}
 }
 
@@ -110,27 +130,48 @@ func (s *SharedAccounts) News() (acl.News, error) {
 	if err := s.follower.refresh(anyRevision); err != nil {
 		return acl.News{}, err
 	}
+	defer s.forgetNews()
 	news := s.news
-	s.news = acl.News{Owners: make(map[topic.Tag]acl.Ownership)}
+	if news.Accounts {
+		return news, nil
+	}
+	news.Users, news.Tokens = make(map[string]*acl.User), s.tokenNews()
+	for name, key := range s.newUsers {
+		news.Users[name] = nil
+		if u, exists := s.users[key]; exists {
+			news.Users[name] = u.Record.User(name, s.allTiers())
+		}
+	}
 	return news, nil
 }
 
+func (s *SharedAccounts) forgetNews() {
+	s.news = acl.News{Owners: make(map[topic.Tag]acl.Ownership)}
+	s.newUsers, s.newTokens = make(map[string]records.Key), make(map[records.Key]*storedToken)
+}
+
 // Tiers implements acl.Store.
-func (s *SharedAccounts) Tiers() (tiers []*acl.Tier, _ error) {
+func (s *SharedAccounts) Tiers() ([]*acl.Tier, error) { return s.allTiers(), nil }
+
+func (s *SharedAccounts) allTiers() (tiers []*acl.Tier) {
 	for key, t := range s.tiers {
 		if t.unreadable {
 			t.Name, t.Record = s.nameOf(seal.KindTier, key, t.Name), seal.UnreadableTier
 		}
 		tiers = append(tiers, t.Record.Tier(t.Name))
 	}
-	return tiers, nil
+	return tiers
 }
 
 // Users implements acl.Store.
 func (s *SharedAccounts) Users() (users []*acl.User, _ error) {
-	tiers, err := s.Tiers()
+	tiers, tokens := s.allTiers(), make(map[string][]acl.TokenRecord)
+	for _, t := range inOrder(s.tokens) {
+		tokens[t.User] = append(tokens[t.User], acl.TokenRecord(t.Record))
+	}
 	for key, u := range s.users {
 		user := u.Record.User(u.Name, tiers)
+		user.Tokens = append(user.Tokens, tokens[u.Name]...)
 		if u.unreadable {
 			lastRead := user
 			user = acl.UnreadableUser(s.nameOf(seal.KindUser, key, u.Name))
@@ -138,23 +179,32 @@ func (s *SharedAccounts) Users() (users []*acl.User, _ error) {
 		}
 		users = append(users, user)
 	}
-	return users, err
+	return users, nil
 }
 
 // Owners implements acl.Store. It must come before News, which has only the changes.
 func (s *SharedAccounts) Owners() (map[topic.Tag]acl.Ownership, error) {
-	owners := s.news.Owners
-	s.news = acl.News{Owners: make(map[topic.Tag]acl.Ownership)}
-	return owners, nil
+	defer s.forgetNews()
+	return s.news.Owners, nil
 }
 
 // Tag implements acl.Store.
 func (s *SharedAccounts) Tag(name topic.Name) topic.Tag { return s.db.key.Topic(name).Tag }
 
-// SaveUsers implements acl.Store. A change may rest on any other user, as a
-// device's address does, so all of them must be as they were.
+// SaveUsers implements acl.Store.
 func (s *SharedAccounts) SaveUsers(changed []*acl.User, removed []string) error {
-	return s.SaveUsersWith(changed, removed)
+	var changes []acl.UserChange
+	replaced := make(map[string]bool)
+	for _, user := range changed {
+		changes, replaced[user.Name] = append(changes, acl.CompareUsers(nil, user)), true
+	}
+	rows := s.removals(seal.KindUser, removed)
+	for key, t := range s.tokens {
+		if replaced[t.User] {
+			rows = append(rows, recordRow{Change: records.Change{Key: key}, kind: seal.KindToken})
+		}
+	}
+	return s.saveUsers(rows, changes)
 }
 
 // SaveAudit implements audit.Store. It may be called at any time.
@@ -176,24 +226,37 @@ func (s *SharedAccounts) Audit() (all []records.Change, _ error) {
 }
 
 // SaveUsersWith implements audit.Store.
-func (s *SharedAccounts) SaveUsersWith(changed []*acl.User, removed []string, entries ...records.Change) error {
-	rows := make([]recordRow, len(changed))
-	for i, user := range changed {
-		var err error
-		if rows[i], err = userRow(s.db.key, user); err != nil {
+func (s *SharedAccounts) SaveUsersWith(changes []acl.UserChange, entries ...records.Change) error {
+	return s.saveUsers(column(entries, func(c *records.Change) recordRow { return recordRow{Change: *c, kind: seal.KindAudit} }), changes)
+}
+
+// accountKinds must all be as they were for a change to one of them, since that may
+// rest on any other user, as a device's address does.
+var accountKinds = []seal.Kind{seal.KindUser, seal.KindToken, seal.KindTier}
+
+// saveUsers saves some rows, and then those of the changes.
+func (s *SharedAccounts) saveUsers(rows []recordRow, changes []acl.UserChange) error {
+	for _, c := range changes {
+		if c.New == nil {
+			rows = append(rows, s.removals(seal.KindUser, []string{c.Name()})...)
+			continue
+		}
+		if stored := s.users[s.db.key.Record(seal.KindUser, c.Name())]; len(stored.Record.Tokens) > 0 {
+			c = acl.CompareUsers(nil, c.New) // its tokens are still in its own record, and move out now
+		}
+		more, err := userRows(s.db.key, c, s.placeOf)
+		if err != nil {
 			return err
 		}
+		rows = append(rows, more...)
 	}
-	for _, c := range entries {
-		rows = append(rows, recordRow{Change: c, kind: seal.KindAudit})
-	}
-	return s.save(seal.KindUser, append(rows, s.removals(seal.KindUser, removed)...), seal.KindUser, seal.KindTier)
+	return s.save(seal.KindUser, rows, accountKinds...)
 }
 
 // SaveTiers implements acl.Store.
 func (s *SharedAccounts) SaveTiers(changed []*acl.Tier, removed []string) error {
 	rows := column(changed, func(tier **acl.Tier) recordRow { return tierRow(s.db.key, *tier) })
-	return s.save(seal.KindTier, append(rows, s.removals(seal.KindTier, removed)...), seal.KindUser, seal.KindTier)
+	return s.save(seal.KindTier, append(rows, s.removals(seal.KindTier, removed)...), accountKinds...)
 }
 
 // SaveOwners implements acl.Store. Only these endpoints and their new owners must
@@ -224,8 +287,8 @@ func (s *SharedAccounts) save(kind seal.Kind, rows []recordRow, rivals ...seal.K
 		return acl.ErrStale
 	}
 	for _, row := range rows {
-		if row.Value != nil && row.kind == "" { // its removal must be news, even if it is gone before the next refresh
-			s.follower.known[row.Key] = kind
+		if row.Value != nil && row.kind != seal.KindAudit { // its removal must be news, even if it is gone before the next refresh
+			s.follower.change(cmp.Or(row.kind, kind), row.Change)
 		}
 	}
 	return nil

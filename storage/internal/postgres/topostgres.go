@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/storage/internal/rules"
 	"github.com/tacet-push/tacet/storage/internal/seal"
 	"github.com/tacet-push/tacet/storage/internal/sqlite"
@@ -138,11 +141,14 @@ func (a toPostgres) accounts(from *sqlite.Database) error {
 		add(seal.KindTier, tierRow(a.key, tier))
 	}
 	for _, user := range users {
-		row, err := userRow(a.key, user)
+		var place int64
+		more, err := userRows(a.key, acl.CompareUsers(nil, user), func(records.Key) int64 { place++; return place })
 		if err != nil {
 			return err
 		}
-		add(seal.KindUser, row)
+		for _, row := range more {
+			add(cmp.Or(row.kind, seal.KindUser), row)
+		}
 	}
 	for tag, owner := range owners {
 		add(seal.KindOwner, ownerRow(a.key, tag, owner))

@@ -94,7 +94,7 @@ func (m Migration) ToSQLite(ctx context.Context) error {
 }
 
 func (d toSQLite) targets() ([]sqliteFile, error) {
-	elsewhere := []seal.Kind{seal.KindUser, seal.KindTier, seal.KindOwner}
+	elsewhere := []seal.Kind{seal.KindUser, seal.KindToken, seal.KindTier, seal.KindOwner}
 	targets := []sqliteFile{{d.CacheFile, "", sqlite.MessagesFormat, d.messages}}
 	for _, place := range d.RecordFiles {
 		elsewhere = append(elsewhere, place.Kind)
@@ -207,7 +207,7 @@ func (d toSQLite) accounts(file *sqlite.Database) error {
 	if err == nil {
 		err = to.SaveOwners(owners, nil)
 	}
-	if total := int64(len(tiers) + len(users) + len(owners)); err == nil && total > 0 {
+	if total := int64(len(tiers) + len(users) + len(from.tokens) + len(owners)); err == nil && total > 0 {
 		d.Progress(accountRecords, total, total)
 	}
 	return copying(accountRecords, err)

@@ -23,7 +23,8 @@ func isRemovedDevice(u *acl.User) bool { return u.Device != nil && u.Device.Remo
 // narrowUsers removes users as their commands do, so that the server also erases their messages.
 func (r Repeat) narrowUsers(restored accounts, replaced *acl.Snapshot) error {
 	access := restored.access.As(r.By)
-	var changed, unknown []*acl.User
+	var changes []acl.UserChange
+	var unknown []*acl.User
 	for _, u := range access.Snapshot().Users() {
 		var err error
 		switch later := replaced.User(u.Name); {
@@ -31,7 +32,7 @@ func (r Repeat) narrowUsers(restored accounts, replaced *acl.Snapshot) error {
 		case later != nil && later.Unreadable:
 			unknown = append(unknown, u)
 		case isSame(u, later) && !isRemovedDevice(later):
-			changed = append(changed, narrowed(u, later))
+			changes = append(changes, acl.CompareUsers(u, narrowed(u, later)))
 		case u.Declared: // the settings decide, at the next start
 		case !isSame(u, later):
 			err = access.RemoveUser(u.Name)
@@ -46,7 +47,7 @@ func (r Repeat) narrowUsers(restored accounts, replaced *acl.Snapshot) error {
 		r.Say("some records of the replaced auth-file are damaged.")
 		r.list(unknown)
 	}
-	return restored.trail.SaveUsers(r.By, access.Snapshot(), changed, nil)
+	return restored.trail.SaveUsers(r.By, changes)
 }
 
 // narrowed returns a user without what its later self has lost. Credentials that were

@@ -16,7 +16,7 @@ type UserRecord struct {
 	Hash         acl.PasswordHash    `json:"hash,omitempty"`
 	Declared     bool                `json:"declared,omitempty"`
 	Rules        []ruleRecord        `json:"rules,omitempty"`
-	Tokens       []tokenRecord       `json:"tokens,omitempty"`
+	Tokens       []TokenRecord       `json:"tokens,omitempty"` // only in format 1; now each has a record of its own
 	Emails       []string            `json:"emails,omitempty"`
 	Tier         string              `json:"tier,omitempty"`
 	Reservations []reservationRecord `json:"reservations,omitempty"`
@@ -32,7 +32,8 @@ type ruleRecord struct {
 	Declared   bool           `json:"declared,omitempty"`
 }
 
-type tokenRecord struct {
+// A TokenRecord is the stored form of a token.
+type TokenRecord struct {
 	Hash       acl.TokenHash `json:"hash"`
 	Hint       string        `json:"hint"`
 	Label      string        `json:"label,omitempty"`
@@ -47,7 +48,7 @@ type reservationRecord struct {
 	Everyone acl.Permission `json:"everyone"`
 }
 
-// UserRecordOf returns a user's stored form.
+// UserRecordOf returns a user's stored form, which leaves out its tokens.
 func UserRecordOf(user *acl.User) UserRecord {
 	r := UserRecord{
 		ID: user.ID, Role: user.Role, Hash: user.Hash, Declared: user.Declared,
@@ -58,9 +59,6 @@ func UserRecordOf(user *acl.User) UserRecord {
 	}
 	for _, rule := range user.Rules {
 		r.Rules = append(r.Rules, ruleRecord(rule))
-	}
-	for _, token := range user.Tokens {
-		r.Tokens = append(r.Tokens, tokenRecord(token))
 	}
 	for _, reservation := range user.Reservations {
 		r.Reservations = append(r.Reservations, reservationRecord(reservation))

@@ -24,6 +24,7 @@ const (
 
 	// On PostgreSQL, accounts are records like any others.
 	KindUser  Kind = "user"
+	KindToken Kind = "token"
 	KindTier  Kind = "tier"
 	KindOwner Kind = "owner" // its key is the endpoint's tag
 )
@@ -31,6 +32,11 @@ const (
 // Record returns the key of the record with a name.
 func (k Key) Record(kind Kind, name string) records.Key {
 	return records.Key(k.Topic(topic.Name(string(kind) + " " + name)).Tag) // the space keeps it apart from any topic's tag
+}
+
+// Token returns the key of the record of a user's token.
+func (k Key) Token(user string, hash acl.TokenHash) records.Key {
+	return k.Record(KindToken, user+" "+string(hash[:]))
 }
 
 // RecordContext ties a sealed record to its row, so that rows cannot be swapped.
@@ -67,6 +73,7 @@ var consequences = map[Kind]string{
 	KindUser:       `that user cannot log in, and nobody can reserve a topic; "tacet user list" shows it`,
 	KindTier:       `that tier allows nothing until "tacet tier change" sets its limits; "tacet tier list" shows it`,
 	KindOwner:      `that endpoint's pushes go to nobody until "tacet user release ` + UnreadableOwner + `"`,
+	KindToken:      "that token no longer works",
 	KindRevocation: "that capability stays revoked",
 }
 

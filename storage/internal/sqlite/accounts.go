@@ -27,7 +27,13 @@ var AccountsFormat = Format{
 		CREATE INDEX owners_by_user ON owners (user);
 		CREATE TABLE done (step TEXT PRIMARY KEY) STRICT;`, `
 		CREATE TABLE tiers (code TEXT PRIMARY KEY, record TEXT NOT NULL) STRICT;`,
-		createRecords,
+		createRecords, `
+		CREATE TABLE tokens (
+			user   TEXT NOT NULL REFERENCES users ON DELETE CASCADE,
+			key    BLOB NOT NULL,
+			sealed BLOB NOT NULL,
+			PRIMARY KEY (user, key)
+		) STRICT;`,
 	},
 }
 
@@ -49,65 +55,6 @@ func OpenAccounts(path string, key seal.Key) (*Accounts, error) {
 
 // AccountsIn returns the accounts in a database that is open already.
 func AccountsIn(db *Database, key seal.Key) *Accounts { return &Accounts{db: db, key: key} }
-
-// Users implements acl.Store.
-func (s *Accounts) Users() (users []*acl.User, err error) {
-	tiers, err := s.Tiers()
-	if err != nil {
-		return nil, err
-	}
-	err = EachRow(s.db.Readers, `SELECT name, sealed FROM users`, func(row *sql.Rows) error {
-		var name string
-		var sealed []byte
-		if err := row.Scan(&name, &sealed); err != nil {
-			return err
-		}
-		var record seal.UserRecord
-		plain, err := s.key.Records.Open(sealed, userContext(name))
-		if err == nil && json.Unmarshal(plain, &record) == nil {
-			users = append(users, record.User(name, tiers))
-		} else {
-			seal.ReportUnreadable(s.log, seal.KindUser)
-			users = append(users, acl.UnreadableUser(name))
-		}
-		return nil
-	})
-	return users, explain(s.db.path, err)
-}
-
-// userContext ties a sealed record to its row, so that rows cannot be swapped.
-func userContext(name string) []byte { return []byte("user " + name) }
-
-// SaveUsers implements acl.Store.
-func (s *Accounts) SaveUsers(changed []*acl.User, removed []string) error {
-	return s.SaveUsersWith(changed, removed)
-}
-
-// SaveUsersWith implements audit.Store.
-func (s *Accounts) SaveUsersWith(changed []*acl.User, removed []string, entries ...records.Change) error {
-	return s.change(true, func(tx *sql.Tx) error {
-		if err := writeRecords(tx, s.key, seal.KindAudit, entries); err != nil {
-			return err
-		}
-		for _, user := range changed {
-			plain, err := seal.MarshalUser(user, seal.UserRecordOf(user))
-			if err != nil {
-				return err
-			}
-			sealed := s.key.Records.Seal(plain, userContext(user.Name))
-			_, err = tx.Exec(`INSERT INTO users VALUES (?, ?) ON CONFLICT DO UPDATE SET sealed = excluded.sealed`, user.Name, sealed)
-			if err != nil {
-				return err
-			}
-		}
-		for _, name := range removed {
-			if _, err := tx.Exec(`DELETE FROM users WHERE name = ?`, name); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
 
 // SaveAudit implements audit.Store.
 func (s *Accounts) SaveAudit(changes ...records.Change) error {
@@ -211,7 +158,7 @@ func (s *Accounts) change(erases bool, do func(*sql.Tx) error) error {
 	if err := s.db.Transact(do); err != nil {
 		return fmt.Errorf("writing auth-file: %w", err)
 	}
-	if erases {
+	if erases || !s.db.logErased.Load() {
 		_ = s.db.TruncateLog() // the change stands; the next one, or closing, empties the log
 	}
 	return nil

@@ -16,6 +16,7 @@ var sealedTables = []struct {
 	context          func(name string, key []byte) []byte
 }{
 	{"users", "name", "NULL", func(name string, _ []byte) []byte { return userContext(name) }},
+	{"tokens", "user", "key", tokenContext},
 	{"scheduled", "id", "NULL", func(id string, _ []byte) []byte { return seal.ScheduledContext(broker.ID(id)) }},
 	{"records", "kind", "key", func(kind string, key []byte) []byte {
 		var row records.Key

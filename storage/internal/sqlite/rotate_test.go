@@ -17,7 +17,7 @@ func TestOldKeyOpensNothingThatARotationSealed(t *testing.T) {
 	keyFile, path := filepath.Join(folder, "key"), filepath.Join(folder, "auth.db")
 	old := must.Get(seal.MakeKey(keyFile))
 	accounts := must.Get(OpenAccounts(path, old))
-	must.Succeed(t, accounts.SaveUsers([]*acl.User{{Name: "ann", Role: acl.RoleUser}}, nil))
+	must.Succeed(t, accounts.SaveUsers([]*acl.User{{Name: "ann", Role: acl.RoleUser, Tokens: []acl.TokenRecord{{Label: "laptop"}}}}, nil))
 	must.Succeed(t, accounts.Table(seal.KindBinding).Save(records.Change{Value: []byte("binding")}))
 	rows := func() (user, binding []byte) {
 		must.Succeed(t, accounts.db.Readers.QueryRow(`SELECT users.sealed, records.sealed FROM users, records`).Scan(&user, &binding))
@@ -51,6 +51,10 @@ func TestOldKeyOpensNothingThatARotationSealed(t *testing.T) {
 	}
 	if _, err := key.Records.Open(oldUser, userContext("ann")); err == nil || bytes.Contains(must.Get(os.ReadFile(path)), oldUser) {
 		t.Error("a user that the old key sealed is still accepted, or still in the file")
+	}
+
+	if tokens := must.Get(accounts.Users())[0].Tokens; len(tokens) != 1 {
+		t.Errorf("the user has %d tokens after the rotation", len(tokens))
 	}
 
 	withTunnel := must.Get(key.Rotate(keyFile, true))

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
@@ -24,6 +25,9 @@ type Database struct {
 	Writer  *sql.DB // one connection
 	Readers *sql.DB
 	lock    *flock.Flock // nil in memory
+
+	// logErased is false while the log may have erased rows: after a failure to empty it, or a crash.
+	logErased atomic.Bool
 }
 
 const maxReaders = 4
@@ -124,7 +128,8 @@ func (d *Database) Transact(do func(*sql.Tx) error) (err error) {
 
 // TruncateLog empties the write-ahead log, where deleted rows would otherwise linger.
 // It does not wait out a long read, such as a backup's, since commits wait for it.
-func (d *Database) TruncateLog() error {
+func (d *Database) TruncateLog() (err error) {
+	defer func() { d.logErased.Store(err == nil) }()
 	ctx := context.Background()
 	conn, err := d.Writer.Conn(ctx) // so that no other change meets the short timeout
 	if err != nil {

@@ -1,4 +1,4 @@
-package acl
+package password
 
 import (
 	"errors"
@@ -12,22 +12,22 @@ import (
 
 func TestGuesserDoesNotShutOutANetworkWithATypo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const guesser, clumsy = Network(1), Network(2)
-		p, start := newPasswords(), time.Now()
-		p.byNetwork.Take(ratelimit.Key(guesser), 1)
-		p.byNetwork.Take(ratelimit.Key(clumsy), 1)
+		const guesser, clumsy = ratelimit.Key(1), ratelimit.Key(2)
+		p, start := NewChecker(), time.Now()
+		p.byNetwork.Take(guesser, 1)
+		p.byNetwork.Take(clumsy, 1)
 		var guesses sync.WaitGroup
 		defer guesses.Wait()
 		for range 100 {
 			guesses.Go(func() {
-				if release, err := p.takeTurn(guesser); err == nil {
+				if release, err := p.TakeTurn(guesser); err == nil {
 					time.Sleep(time.Second)
 					release()
 				}
 			})
 		}
 		synctest.Wait()
-		release, err := p.takeTurn(clumsy)
+		release, err := p.TakeTurn(clumsy)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,20 +40,20 @@ func TestGuesserDoesNotShutOutANetworkWithATypo(t *testing.T) {
 
 func TestBusyServerBlamesOnlyANetworkWithFailures(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := newPasswords()
+		p := NewChecker()
 		for {
-			if _, err := p.takeTurn(1); err != nil { // every slot is taken now
+			if _, err := p.TakeTurn(1); err != nil { // every slot is taken now
 				break
 			}
 		}
-		if err := p.check(attempt{name: "ann", from: 2}); !errors.Is(err, ErrBusy) {
+		if err := p.Check(Attempt{Name: "ann", Network: 2, Account: 12}); !errors.Is(err, ErrBusy) {
 			t.Errorf("a network with no failures got %v", err)
 		}
-		if !p.byAccount.Full(Network(2).of("ann")) {
+		if !p.byAccount.Full(12) {
 			t.Error("a password that was not checked counts as a guess")
 		}
 		p.byNetwork.Take(ratelimit.Key(3), 1)
-		if err := p.check(attempt{name: "ann", from: 3}); !errors.Is(err, errSuspectsBusy) {
+		if err := p.Check(Attempt{Name: "ann", Network: 3, Account: 13}); !errors.Is(err, errSuspectsBusy) {
 			t.Errorf("a network with failures got %v", err)
 		}
 	})
