@@ -251,6 +251,7 @@ func (in *installation) withStreams(ctx context.Context, size int) error {
 func (in *installation) withPeers(ctx context.Context, size int) error {
 	if !in.network.IsValid() {
 		in.network = netip.MustParsePrefix("10.213.0.0/16")
+		in.nodes[0].env = append(in.nodes[0].env, "TACET_PRIVATE_NETWORKS=127.0.0.0/8") // or logins would need the tunnel
 		if err := cmp.Or(in.nodes[0].enableTunnel(ctx), in.start(ctx, nil, nil, nil)); err != nil {
 			return err
 		}
@@ -287,7 +288,7 @@ func (in *installation) setRule(ctx context.Context, n int) error {
 	if _, err := admin.SetRule.Call(ctx, in.admin, grant); err != nil {
 		return err
 	}
-	_, err := admin.FindUser.Call(ctx, in.admin, admin.Account{Name: changer})
+	_, err := admin.FindUsers.Call(ctx, in.admin, admin.UserQuery{Name: changer, WithoutTokens: true})
 	return err
 }
 

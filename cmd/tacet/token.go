@@ -97,7 +97,7 @@ func removeToken(ctx context.Context, cmd *cli.Command, args []string) error {
 }
 
 func listTokens(ctx context.Context, cmd *cli.Command, args []string) error {
-	directory, err := findUsers(ctx, cmd, args)
+	directory, err := queryUsers(ctx, cmd, args, admin.UserQuery{})
 	if err != nil {
 		return err
 	}

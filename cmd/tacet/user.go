@@ -50,13 +50,18 @@ func userCommand() *cli.Command {
 	}
 }
 
-// findUsers returns everyone, or the one user that args names.
+// findUsers returns everyone, or the one user that args names. Only JSON shows their tokens.
 func findUsers(ctx context.Context, cmd *cli.Command, args []string) (admin.Directory, error) {
+	return queryUsers(ctx, cmd, args, admin.UserQuery{WithoutTokens: !cmd.Bool("json")})
+}
+
+func queryUsers(ctx context.Context, cmd *cli.Command, args []string, query admin.UserQuery) (admin.Directory, error) {
 	if len(args) == 0 {
-		return call(ctx, cmd, admin.ListUsers, admin.None{})
+		return call(ctx, cmd, admin.FindUsers, query)
 	}
 	name := acl.ResolveName(args[0])
-	directory, err := call(ctx, cmd, admin.FindUser, admin.Account{Name: name})
+	query.Name = name
+	directory, err := call(ctx, cmd, admin.FindUsers, query)
 	if err != nil {
 		return directory, err
 	}

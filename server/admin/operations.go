@@ -9,9 +9,9 @@ import (
 
 // The operations.
 var (
-	ListUsers = Op[None, Directory]{FindUser.name, func(m *acl.Manager, _ None) (Directory, error) { return listUsers(m, Account{}) }}
-	// FindUser is ListUsers for one name, or all if it is empty. An older server answers with all.
-	FindUser = Op[Account, Directory]{"list-users", listUsers}
+	ListUsers = Op[None, Directory]{FindUsers.name, func(m *acl.Manager, _ None) (Directory, error) { return listUsers(m, UserQuery{}) }}
+	// FindUsers is ListUsers for less. An older server answers with all.
+	FindUsers = Op[UserQuery, Directory]{"list-users", listUsers}
 
 	AddUser = change("add-user", func(m *acl.Manager, a Account) error { return m.AddUser(a.Name, a.Role, a.Hash) })
 	SetHash = change("set-password", func(m *acl.Manager, a Account) error { return m.SetPassword(a.Name, a.Hash) })
@@ -36,7 +36,7 @@ var (
 	SetTier     = change("set-tier", func(m *acl.Manager, a Account) error { return m.SetTier(a.Name, a.Tier) })
 
 	operations = []operation{
-		ListAudit, FindUser, AddUser, ReleaseEndpoints, ResetRules, Explain, RemoveToken,
+		ListAudit, FindUsers, AddUser, ReleaseEndpoints, ResetRules, Explain, RemoveToken,
 		guard(SetRole, mayChangeRole), guard(RemoveUser, leavesAnAdmin), guard(SetHash, mayChangeAccount),
 		guard(SetTier, mayChangeAccount), guard(SetRule, mayGrant), guard(AddToken, mayMakeToken),
 		ListTiers, AddTier, ReplaceTier, RemoveTier, AddDevice, ListDevices, RemoveDevice, ReleaseDevice,
@@ -77,6 +77,12 @@ type TokenRequest struct {
 	Token       acl.Token
 }
 
+// A UserQuery narrows a Directory, so that showing one user's rules costs no more than those.
+type UserQuery struct {
+	Name          string // empty for all
+	WithoutTokens bool
+}
+
 // A Directory is all users, without their secrets.
 type Directory struct {
 	Default acl.Permission
@@ -102,7 +108,7 @@ type Token struct {
 	Declared    bool
 }
 
-func listUsers(m *acl.Manager, wanted Account) (Directory, error) {
+func listUsers(m *acl.Manager, wanted UserQuery) (Directory, error) {
 	snapshot := m.Snapshot()
 	directory := Directory{Default: snapshot.Default()}
 	var users []*acl.User
@@ -113,8 +119,10 @@ func listUsers(m *acl.Manager, wanted Account) (Directory, error) {
 	}
 	for _, u := range users {
 		user := User{Name: u.Name, Role: u.Role, Declared: u.Declared, Unreadable: u.Unreadable, Tier: u.Tier, Rules: snapshot.Rules(u)}
-		for _, t := range u.Tokens {
-			user.Tokens = append(user.Tokens, Token{Hint: t.Hint, Label: t.Label, Expires: t.Expires, Scope: t.Scope, Declared: t.Declared})
+		if !wanted.WithoutTokens {
+			for _, t := range u.Tokens {
+				user.Tokens = append(user.Tokens, Token{Hint: t.Hint, Label: t.Label, Expires: t.Expires, Scope: t.Scope, Declared: t.Declared})
+			}
 		}
 		directory.Users = append(directory.Users, user)
 	}
