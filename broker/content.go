@@ -37,6 +37,9 @@ type Content struct {
 	PollID      string      `json:"poll_id,omitempty"`
 	ContentType string      `json:"content_type,omitempty"`
 	Encoding    string      `json:"encoding,omitempty"`
+
+	// Coding says how a push to an autopush channel is encrypted, if not as aes128gcm.
+	Coding map[string]string `json:"coding,omitempty"`
 }
 
 // An Action is a button on a notification.
@@ -69,4 +72,13 @@ func Opaque(body []byte) Content {
 		return Content{Event: EventMessage, Text: string(body)}
 	}
 	return Content{Event: EventMessage, Text: base64.StdEncoding.EncodeToString(body), Encoding: "base64"}
+}
+
+// Bytes undoes Opaque.
+func (c *Content) Bytes() []byte {
+	if c.Encoding == "" {
+		return []byte(c.Text)
+	}
+	body, _ := base64.StdEncoding.DecodeString(c.Text) // Opaque wrote it
+	return body
 }

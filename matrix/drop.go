@@ -9,6 +9,7 @@ const (
 	DropDeadKey       Drop = "dead_key"
 	DropBadToken      Drop = "bad_token"
 	DropForbidden     Drop = "forbidden"
+	DropUnsigned      Drop = "unsigned"
 	DropRepeat        Drop = "repeat"
 	DropLimit         Drop = "limit"
 	DropStore         Drop = "store"

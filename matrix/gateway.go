@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -160,8 +159,7 @@ func (g *Gateway) address(pushKey string) Delivery {
 	if err != nil {
 		return d
 	}
-	// An app that was given the server's URL with a trailing slash doubles it.
-	d.Meant, _ = topic.Parse(strings.Trim(u.Path, "/"))
+	d.Meant, _ = topic.ParsePath(u.Path)
 	switch d.Origin, err = origin.Of(u); {
 	case err != nil || !slices.Contains(g.Origins, d.Origin):
 	case d.Meant == "":

@@ -131,7 +131,7 @@ func (s *Server) TestPush(ctx context.Context, test admin.TestPush) (broker.ID, 
 // topicOfTest hands a URL to the gateway, as a homeserver would. It is never fetched.
 func (s *Server) topicOfTest(test admin.TestPush) (topic.Name, error) {
 	if test.URL == "" {
-		return topic.Parse(string(test.Topic))
+		return topic.ParsePath(string(test.Topic))
 	}
 	key, _ := json.Marshal(test.URL)
 	deliveries, err := s.gateway.Load().Route(fmt.Appendf(nil, `{"notification":{"devices":[{"pushkey":%s}]}}`, key))
@@ -139,21 +139,16 @@ func (s *Server) topicOfTest(test admin.TestPush) (topic.Name, error) {
 		return "", err
 	}
 	if d := deliveries[0]; d.Verdict != matrix.Foreign {
-		return topic.Parse(string(d.Topic))
+		return topic.ParsePath(string(d.Topic))
 	}
 	return "", errors.New("that URL is not under base-url or base-url-aliases, so a real push to it is dropped")
-}
-
-// madeUpName returns one that fits a pattern, and that no rule is likely to single out.
-func madeUpName(p topic.Pattern) topic.Name {
-	return topic.Name(strings.ReplaceAll(string(p), "*", "q7Zk2Xv9Jw4R"))
 }
 
 // openReading tries each of everyone's rules, and the default, since one can cover another.
 func openReading(rules *acl.Snapshot) (open []acl.Decision) {
 	seen := make(map[acl.Decision]bool)
 	for _, rule := range append(rules.Rules(rules.User(acl.Everyone)), acl.Rule{Pattern: "*"}) {
-		d := rules.Decide(acl.Everyone, madeUpName(rule.Pattern))
+		d := rules.Decide(acl.Everyone, rule.Pattern.Sample())
 		if d.Permission.Allows(acl.Read) && !seen[d] {
 			open, seen[d] = append(open, d), true
 		}
@@ -172,7 +167,7 @@ func (s *Server) Exposure() admin.Exposure {
 		Open:           openReading(rules),
 	}
 	for _, pattern := range s.config.UnifiedPush.Topics {
-		name := madeUpName(pattern)
+		name := pattern.Sample()
 		mayRead := func(u *acl.User) bool { return rules.Decide(u.Name, name).Permission.Allows(acl.Read) }
 		e.Rules = append(e.Rules, admin.EndpointAccess{
 			Pattern:   pattern,

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"net/http"
+
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -12,13 +14,14 @@ type target struct {
 	visitor acl.Visitor
 	topic   topic.Name
 	reach   config.Reach // unset for a message that did not come over HTTP
+	header  http.Header  // likewise; it may hold the sender's signature
 	opaque  bool         // the message is for an app to read: Matrix, Web Push or up=1
 	push    bool         // it is opaque, and the topic is an endpoint
 	delayed bool
 }
 
 func targetOf(r *api.Request, name topic.Name) target {
-	return target{visitor: r.Visitor, topic: name, reach: r.Reach}
+	return target{visitor: r.Visitor, topic: name, reach: r.Reach, header: r.Header}
 }
 
 // forApp marks a message as opaque. This is the one place that decides what is a push.
@@ -27,13 +30,15 @@ func (s *Server) forApp(to target) target {
 	return to
 }
 
-func (s *Server) isEndpoint(name topic.Name) bool { return s.config.UnifiedPush.Topics.Matches(name) }
+func (s *Server) isEndpoint(name topic.Name) bool {
+	return name.IsChannel() || s.config.UnifiedPush.Topics.Matches(name)
+}
 
 // endpointPays reports whether the message is charged to the endpoint, not to the sender.
 // A delayed push takes up room for days, so its sender pays as for any message.
 func (to target) endpointPays() bool { return to.push && !to.delayed }
 
-var errGone = api.Error{Code: 41002, Text: "the device that had this endpoint was removed"}
+var errGone = api.Error{Code: 41002, Text: "the endpoint is gone: its device was removed, or its app gave it up"}
 
 // mayWrite is the access check of every message. It charges nothing.
 func (s *Server) mayWrite(to target) error {
@@ -42,6 +47,8 @@ func (s *Server) mayWrite(to target) error {
 		return api.ErrTopicDisallowed
 	case to.reach == config.ReachPushes && !to.endpointPays():
 		return api.ErrOutside
+	case to.topic.IsChannel():
+		return s.mayPushToChannel(to)
 	case !s.access.Snapshot().Allows(to.visitor.Caller, acl.Write, to.topic):
 		return api.ErrForbidden
 	case to.push && s.config.UnifiedPush.Ownership && s.access.Gone(to.topic):

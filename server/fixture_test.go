@@ -63,6 +63,7 @@ func newFixture(t testing.TB, settings ...string) *fixture {
 		must.Succeed(t, err)
 	}
 	f.server = New(parts)
+	must.Succeed(t, f.server.OpenAutopush(messages.Table("channel")))
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() { b.Run(ctx) })

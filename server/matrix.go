@@ -62,7 +62,7 @@ func (s *Server) matrixNotify(r *api.Request) (err error) {
 
 	var retry error
 	rejected := []string{}
-	forbidden := 0
+	forbidden, unsigned := 0, 0
 	for _, d := range deliveries {
 		drop, err := s.deliver(r, d)
 		retry = cmp.Or(retry, err)
@@ -73,6 +73,8 @@ func (s *Server) matrixNotify(r *api.Request) (err error) {
 			rejected = append(rejected, d.PushKey)
 		case matrix.DropForbidden:
 			forbidden++
+		case matrix.DropUnsigned:
+			unsigned++
 		default:
 		}
 		s.metrics.Dropped(string(drop))
@@ -80,7 +82,9 @@ func (s *Server) matrixNotify(r *api.Request) (err error) {
 	switch {
 	case retry != nil:
 		return keyError{retry}
-	case forbidden == len(deliveries):
+	case unsigned == len(deliveries):
+		return keyError{errUnsigned}
+	case forbidden+unsigned == len(deliveries):
 		return keyError{api.ErrForbidden}
 	}
 	return api.ReplyJSON(r, struct {
@@ -126,6 +130,9 @@ func (s *Server) deliver(r *api.Request, d matrix.Delivery) (matrix.Drop, error)
 		s.warnings.Warn("Matrix pushes are being DROPPED: the homeserver may not write to their topic. " +
 			"The usual cure is: tacet access '*' 'up*' write-only")
 		return matrix.DropForbidden, nil
+	case api.Public(err).Code == errUnsigned.Code:
+		s.warnings.Warn("Matrix pushes are being DROPPED: their autopush channel takes only pushes that are signed with its VAPID key")
+		return matrix.DropUnsigned, nil
 	case api.Public(err).Status() == http.StatusTooManyRequests:
 		return matrix.DropLimit, err
 	}

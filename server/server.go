@@ -26,6 +26,7 @@ import (
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/internal/account"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/autopush"
 	"github.com/tacet-push/tacet/server/internal/health"
 	"github.com/tacet-push/tacet/server/internal/invite"
 	"github.com/tacet-push/tacet/server/internal/mailout"
@@ -75,6 +76,7 @@ type Server struct {
 	secure  certificate.Source
 
 	accounts    *account.Handlers
+	autopush    *autopush.Service // nil until OpenAutopush
 	invitations *invite.Handlers
 	budgets     *acl.Budgets
 	streams     *stream.Hub[*reader]

@@ -13,6 +13,7 @@ import (
 	"github.com/tacet-push/tacet/internal/observe/trace"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/internal/api"
+	"github.com/tacet-push/tacet/server/internal/autopush"
 	"github.com/tacet-push/tacet/server/stream"
 	"github.com/tacet-push/tacet/wake/bridge"
 )
@@ -37,7 +38,8 @@ type reader struct {
 	began   broker.Seq
 
 	health   readerHealth
-	presence *bridge.Presence // nil unless it names its wake-device
+	presence *bridge.Presence  // nil unless it names its wake-device
+	session  *autopush.Session // nil unless it speaks autopush; it then has no topics of its own
 }
 
 func (rd *reader) Topics() string     { return rd.list }
@@ -45,6 +47,9 @@ func (rd *reader) Expires() time.Time { return rd.caller.Expires() }
 
 // Holds also fails once a withheld topic is permitted, so that the phone connects again and gets it.
 func (rd *reader) Holds() bool {
+	if rd.session != nil {
+		return rd.session.Holds()
+	}
 	return rd.server.access.Snapshot().Allows(rd.caller, acl.Read, rd.topics...) && !slices.ContainsFunc(rd.withheld, rd.mayRead)
 }
 
@@ -298,6 +303,9 @@ func (rd *reader) ended(why stream.End) {
 	rd.server.budgets.Unsubscribe(rd.seat)
 	rd.noteEnd()
 	rd.presence.Leave()
+	if rd.session != nil {
+		rd.session.Ended(why)
+	}
 	if why != "" {
 		rd.traceAll("a stream ended (" + string(why) + "), of")
 		rd.server.metrics.Ended(string(why))

@@ -91,7 +91,7 @@ type Stores struct {
 	access  *acl.Manager
 	trail   *audit.Trail
 	once    func(step string, do func() error) error
-	table   func(seal.Kind) records.Table // beside the accounts
+	table   func(seal.Kind) records.Table // beside the accounts, or else the messages
 	closers []func() error
 }
 
@@ -177,6 +177,9 @@ func (s *Stores) Health() records.Table { return s.table(seal.KindHealth) }
 // Certificates returns the table of what ACME has given. It needs accounts, opened by Access.
 func (s *Stores) Certificates() records.Table { return s.table(seal.KindACME) }
 
+// Channels returns the table of autopush channels. It needs Access and Messages to have been called.
+func (s *Stores) Channels() records.Table { return s.table(seal.KindChannel) }
+
 // Messages opens the broker's store.
 func (s *Stores) Messages() (MessageStore, error) {
 	if s.shared != nil {
@@ -199,6 +202,9 @@ func (s *Stores) Messages() (MessageStore, error) {
 	if err == nil {
 		messages.LimitWaits(s.options.LongestWait)
 		s.closers = append(s.closers, messages.Close)
+		if s.table == nil {
+			s.table = messages.Table
+		}
 	}
 	return messages, err
 }

@@ -1,8 +1,8 @@
 // Package webpush reads what a Web Push sender asks of a push service (RFC 8030),
 // and writes pushes to browsers (RFC 8291 and 8292). It does no I/O.
 //
-// An incoming body is opaque, and its VAPID signature is not checked: no
-// distributor tells the server which key an endpoint is bound to.
+// An incoming body is opaque, and its VAPID signature is not checked here: only
+// autopush tells the server which key an endpoint is bound to.
 //
 // It is not meant for new use outside this module.
 package webpush

@@ -96,7 +96,7 @@ func startTrace(ctx context.Context, cmd *cli.Command, args []string) (admin.Tra
 	if _, err := ask(ctx, cmd, admin.DeviceHealth, args[0]); err == nil && args[0] != "" {
 		fmt.Fprintf(cmd.Root().ErrWriter, "%[1]s is taken as a topic; for the phone of that name, use: tacet trace --device %[1]s\n", args[0])
 	}
-	name, err := topic.Parse(topicIn(args[0]))
+	name, err := topic.ParsePath(topicIn(args[0]))
 	if err != nil {
 		return admin.Trace{}, err
 	}

@@ -135,6 +135,9 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 	}
 	d.start(b.Run)
 	d.onClose(func() error { d.Server.Close(); return nil })
+	if err := d.Server.OpenAutopush(stores.Channels()); err != nil {
+		return nil, err
+	}
 	d.openBackups()
 
 	// The ways in.

@@ -24,18 +24,12 @@ type job struct {
 // upkeep lists a broker's jobs. The last three parts may be nil.
 func upkeep(srv *server.Server, access *acl.Manager, messages storage.MessageStore,
 	attachments *storage.Attachments, bindings *bridge.Bridge, browsers *browser.Registry) []job {
-	changed := make(chan struct{}, 1)
-	access.Watch(func() {
-		select {
-		case changed <- struct{}{}:
-		default:
-		}
-	})
 	jobs := []job{
 		{name: "messages", do: messages.Expire},
 		{name: "endpoints", do: srv.Upkeep},
 		{name: "budgets", do: func(_ context.Context, now time.Time) error { srv.Sweep(now); return nil }},
-		{name: "removed users", do: func(context.Context, time.Time) error { return access.EraseRemains() }, trigger: changed},
+		{name: "removed users", do: func(context.Context, time.Time) error { return access.EraseRemains() }, trigger: changesOf(access)},
+		{name: "autopush channels", do: srv.SweepChannels, trigger: changesOf(access)},
 	}
 	if attachments != nil {
 		jobs = append(jobs, job{name: "attachments", do: func(_ context.Context, now time.Time) error { return attachments.Expire(now) }})
@@ -47,6 +41,18 @@ func upkeep(srv *server.Server, access *acl.Manager, messages storage.MessageSto
 		jobs = append(jobs, job{name: "browsers", do: func(_ context.Context, now time.Time) error { return browsers.Upkeep(now) }})
 	}
 	return jobs
+}
+
+// changesOf returns a trigger that fires when the accounts change.
+func changesOf(access *acl.Manager) <-chan struct{} {
+	changed := make(chan struct{}, 1)
+	access.Watch(func() {
+		select {
+		case changed <- struct{}{}:
+		default:
+		}
+	})
+	return changed
 }
 
 func (j job) repeat(ctx context.Context, interval time.Duration, log *slog.Logger) {

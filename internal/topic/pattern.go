@@ -37,6 +37,9 @@ func (p Pattern) Matches(name Name) bool {
 	return false
 }
 
+// Sample returns a name that the pattern covers, and that no rule is likely to single out.
+func (p Pattern) Sample() Name { return Name(strings.ReplaceAll(string(p), "*", "q7Zk2Xv9Jw4R")) }
+
 // Patterns match what any one of them matches.
 type Patterns []Pattern
 

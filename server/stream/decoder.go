@@ -6,12 +6,15 @@ import (
 	"unicode/utf8"
 )
 
-// readSize holds two of the longest frames.
-const readSize = 2 * (clientStart + maxShort)
+const (
+	readSize         = 2 * (clientStart + maxShort) // two of the longest frames
+	dialogueReadSize = 2048                         // many acks, which then share a commit
+)
 
 // A frame came from a client.
 type frame struct {
 	opcode  byte
+	final   bool
 	payload []byte
 }
 
@@ -19,16 +22,27 @@ type frame struct {
 type decoder struct {
 	partial []byte // the start of a frame
 	over    bool   // a close or a fault has come, and nothing after it counts
+
+	readsText bool     // if not, the client's messages are ignored
+	text      []byte   // the start of a message; nil between messages
+	messages  [][]byte // whole, and not yet taken
 }
 
 // decode calls heard with each frame that data completes, up to the first fault.
 func (d *decoder) decode(data []byte, heard func(frame)) (fault status) {
+	longest := maxShort
+	if d.readsText {
+		longest = maxClientMessage
+	}
 	data, d.partial = append(d.partial, data...), nil
 	for len(data) > 0 && !d.over {
-		f, length, fault := parseFrame(data)
+		f, length, fault := parseFrame(data, longest)
+		if length > 0 && d.readsText && f.opcode < opClose {
+			fault = d.addFragment(f)
+		}
 		d.over = fault != statusNone || f.opcode == opClose
-		if length == 0 {
-			d.partial = slices.Clone(data)
+		if length == 0 || fault != statusNone {
+			d.partial = data // which is a copy
 			return fault
 		}
 		heard(f)
@@ -37,24 +51,57 @@ func (d *decoder) decode(data []byte, heard func(frame)) (fault status) {
 	return statusNone
 }
 
+func (d *decoder) addFragment(f frame) (fault status) {
+	switch {
+	case f.opcode == opBinary, (f.opcode == opContinue) != (d.text != nil):
+		return statusProtocol
+	case len(d.text)+len(f.payload) > maxClientMessage:
+		return statusTooLong
+	case d.text == nil:
+		d.text = f.payload
+	default:
+		d.text = append(d.text, f.payload...)
+	}
+	if f.final {
+		if !utf8.Valid(d.text) {
+			return statusNotUTF8
+		}
+		d.messages, d.text = append(d.messages, d.text), nil
+	}
+	return statusNone
+}
+
+func (d *decoder) takeMessages() (messages [][]byte) {
+	messages, d.messages = d.messages, nil
+	return messages
+}
+
 // parseFrame reads the frame at the start of b and returns its length, which is
 // 0 after a fault, or if more bytes are needed.
-func parseFrame(b []byte) (_ frame, length int, fault status) {
+func parseFrame(b []byte, longest int) (_ frame, length int, fault status) {
 	if len(b) < 2 {
 		return frame{}, 0, statusNone
 	}
-	opcode, size := b[0]&opcodeBits, int(b[1]&^maskedBit)
-	switch length = clientStart + size; {
+	opcode, size, start := b[0]&opcodeBits, int(b[1]&^maskedBit), clientStart
+	switch {
 	case !isKnown(b[0]), b[1]&maskedBit == 0, size > maxShort && opcode >= opClose:
 		return frame{}, 0, statusProtocol
-	case size > maxShort:
+	case size > min(longest, twoByteLength):
+		return frame{}, 0, statusTooLong
+	case len(b) < start:
+		return frame{}, 0, statusNone
+	case size == twoByteLength:
+		size, start = int(binary.BigEndian.Uint16(b[2:])), start+2
+	}
+	switch length = start + size; {
+	case size > longest:
 		return frame{}, 0, statusTooLong
 	case len(b) < length:
 		return frame{}, 0, statusNone
 	}
-	f := frame{opcode, slices.Clone(b[clientStart:length])}
+	f, mask := frame{opcode, b[0]&finalBit != 0, slices.Clone(b[start:length])}, b[start-4:start]
 	for i := range f.payload {
-		f.payload[i] ^= b[2+i%4]
+		f.payload[i] ^= mask[i%4]
 	}
 	switch {
 	case opcode != opClose || size == 0:

@@ -9,17 +9,19 @@ import (
 // here: its reader keeps a goroutine until a data frame comes, and phones send none.
 
 const (
-	opText   = 0x1
-	opBinary = 0x2
-	opClose  = 0x8
-	opPing   = 0x9
-	opPong   = 0xA
+	opContinue = 0x0
+	opText     = 0x1
+	opBinary   = 0x2
+	opClose    = 0x8
+	opPing     = 0x9
+	opPong     = 0xA
 
-	finalBit    = 0x80
-	opcodeBits  = 0x0F
-	maskedBit   = 0x80
-	maxShort    = 125 // the most that a control frame holds, and all that a client may send
-	clientStart = 6   // a short frame's header, with its mask
+	finalBit      = 0x80
+	opcodeBits    = 0x0F
+	maskedBit     = 0x80
+	maxShort      = 125 // the most that a control frame holds, and all that a client may send outside a dialogue
+	twoByteLength = 126 // in place of a length, it says that two bytes follow
+	clientStart   = 6   // a short frame's header, with its mask
 )
 
 // A status is the code in a close frame.
@@ -47,7 +49,7 @@ func endFrame(b []byte, start int, opcode byte) []byte {
 	case n <= maxShort:
 		header = append(header, byte(n))
 	case n <= 0xFFFF:
-		header = binary.BigEndian.AppendUint16(append(header, 126), uint16(n))
+		header = binary.BigEndian.AppendUint16(append(header, twoByteLength), uint16(n))
 	default:
 		header = binary.BigEndian.AppendUint64(append(header, 127), uint64(n))
 	}

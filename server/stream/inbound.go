@@ -34,16 +34,18 @@ func (s *stream[G]) Readable() {
 
 // read returns when the connection ends or, if it is watched, falls quiet.
 func (s *stream[G]) read() {
-	buffer := make([]byte, readSize)
+	size := readSize
+	if s.talk != nil {
+		size = dialogueReadSize
+	}
+	buffer := make([]byte, size)
 	for {
 		if s.watched != 0 {
 			_ = s.conn.SetReadDeadline(time.Now().Add(readLinger))
 		}
 		n, err := s.conn.Read(buffer)
 		if s.format == WebSocket {
-			if fault := s.decoder.decode(buffer[:n], s.heard); fault != statusNone {
-				s.answer(&reply{opClose, fault.payload(), EndProtocol})
-			}
+			s.received(buffer[:n])
 		}
 		if err != nil {
 			if !errors.Is(err, os.ErrDeadlineExceeded) || s.watchAgain() != nil {
@@ -51,6 +53,26 @@ func (s *stream[G]) read() {
 			}
 			return
 		}
+	}
+}
+
+// received takes a dialogue's messages before the frames that came with them, so that
+// a client which closes at once still gets its answers.
+func (s *stream[G]) received(data []byte) {
+	var frames []frame
+	fault := s.decoder.decode(data, func(f frame) { frames = append(frames, f) })
+	if messages := s.decoder.takeMessages(); messages != nil {
+		s.hear(messages)
+	}
+	for _, f := range frames {
+		s.heard(f)
+	}
+	switch {
+	case fault == statusNone:
+	case s.talk != nil:
+		s.end(EndProtocol) // Sunup would not notice a close frame for minutes
+	default:
+		s.answer(&reply{opClose, fault.payload(), EndProtocol})
 	}
 }
 
@@ -71,7 +93,7 @@ type reply struct {
 	end     End // why the stream then ends, if it does
 }
 
-// heard takes any frame as a sign of life. A client's messages are not read.
+// heard takes any frame as a sign of life.
 func (s *stream[G]) heard(f frame) {
 	s.mu.Lock()
 	s.pingSent = time.Time{}

@@ -15,6 +15,8 @@ type run struct {
 	send   func(*[]byte) error
 	buffer *[]byte
 	sent   bool
+
+	dialogue Dialogue // if set, it words the messages
 }
 
 var errRevoked = errors.New("the reader no longer has access")
@@ -26,7 +28,13 @@ func newRun(format Format, grant Grant, send func(*[]byte) error) run {
 }
 
 func (r *run) add(m *broker.Message) error {
-	if *r.buffer = r.format.appendEvent(*r.buffer, m); len(*r.buffer) < pieceSize {
+	start := len(*r.buffer)
+	if r.dialogue == nil {
+		*r.buffer = r.format.appendEvent(*r.buffer, m)
+	} else if text := r.dialogue.AppendMessage(*r.buffer, m); len(text) > start {
+		*r.buffer = endFrame(text, start, opText)
+	}
+	if len(*r.buffer) < pieceSize {
 		return nil
 	}
 	return r.flush()

@@ -23,12 +23,14 @@ type stream[G Grant] struct {
 	subscription *broker.Subscription
 	confirm      func(broker.Seq) // nil unless every live message is to be confirmed
 	maxSilence   time.Duration    // 0 unless its path has a limit
+	talk         *talk            // nil unless the stream carries a dialogue
 	wire
 
 	nextReady    *stream[G] // the ready queue's
 	keepaliveDue time.Time  // the pump's
 	nextReceipt  time.Time  // the pump's: the earliest time to ask for one
 	unproven     bool       // the pump's: a push has been sent since it last asked
+	lastLive     broker.Seq // the pump's
 	decoder      decoder    // the reader's
 
 	mu       sync.Mutex
@@ -120,11 +122,8 @@ func (s *stream[G]) round() End {
 	s.reply, s.pending = nil, false
 	s.mu.Unlock()
 
-	messages, err := s.subscription.Take()
 	now := time.Now()
 	switch {
-	case err != nil:
-		return EndSlow
 	case hasExpired(s.grant):
 		return EndRevoked
 	case !pingSent.IsZero() && !now.Before(s.pongDue(pingSent)):
@@ -133,13 +132,8 @@ func (s *stream[G]) round() End {
 
 	out := newRun(s.format, s.grant, s.send)
 	defer out.release()
-	for _, m := range messages {
-		if s.grant.Wants(m) {
-			s.notePush(m)
-			if err := out.add(m); err != nil {
-				return endOf(err)
-			}
-		}
+	if end := s.addNews(&out); end != "" {
+		return end
 	}
 	if s.confirm != nil && out.used() || s.unproven && !now.Before(s.nextReceipt) {
 		s.askForReceipt(&out, now)
@@ -156,6 +150,35 @@ func (s *stream[G]) round() End {
 		return endOf(err)
 	}
 	return reply.end
+}
+
+func (s *stream[G]) addNews(out *run) End {
+	if s.talk != nil {
+		return s.addTurns(out)
+	}
+	return s.addLive(out)
+}
+
+// addLive leaves out what a dialogue's earlier subscription has delivered too.
+func (s *stream[G]) addLive(out *run) End {
+	if s.subscription == nil {
+		return ""
+	}
+	messages, err := s.subscription.Take()
+	if err != nil {
+		return EndSlow
+	}
+	for _, m := range messages {
+		if m.Seq <= s.lastLive || !s.grant.Wants(m) {
+			continue
+		}
+		s.lastLive = m.Seq
+		s.notePush(m)
+		if err := out.add(m); err != nil {
+			return endOf(err)
+		}
+	}
+	return ""
 }
 
 func (s *stream[G]) addKeepalive(out *run, now time.Time) {
@@ -232,13 +255,27 @@ func (s *stream[G]) end(why End) {
 	if s.timer != nil {
 		s.timer.Stop()
 	}
+	if s.talk != nil {
+		s.talk.stopWaiting()
+	}
 	s.hub.watcher.Forget(s.watched)
+	subscription := s.openSubscription()
 	s.mu.Unlock()
 
-	s.subscription.Close()
+	if subscription != nil {
+		subscription.Close()
+	}
 	s.hub.remove(s)
 	s.hub.options.Ended(s.grant, why)
 	s.drop() // last, so that a client which reconnects at once finds its seat free
+}
+
+// openSubscription needs s.mu.
+func (s *stream[G]) openSubscription() *broker.Subscription {
+	if s.talk != nil {
+		return s.talk.latest
+	}
+	return s.subscription
 }
 
 // endOf says why a connection ends after a failed write or read.

@@ -31,6 +31,7 @@ type Request struct {
 
 	TopicList string     // the {topic} or {topics} of its path
 	Name      string     // its {name}
+	Token     string     // its {token}
 	Address   netip.Addr // of the client
 	Device    string     // empty outside the tunnel
 	Reach     config.Reach

@@ -19,7 +19,7 @@ func Plain(serve http.HandlerFunc) Handler {
 }
 
 // A Route leads requests to a handler. Its path is made of literal segments, {topic},
-// {topics} for a list, {name} for a sequence ID or the like, and {file}.
+// {topics} for a list, {name} for a sequence ID or the like, {token} for a login, and {file}.
 type Route struct {
 	Methods []string
 	Path    string
@@ -67,7 +67,7 @@ func (t Table) Find(r *Request) *Route {
 }
 
 func (rt *Route) match(segments []string, r *Request) bool {
-	r.TopicList, r.Name = "", ""
+	r.TopicList, r.Name, r.Token = "", "", ""
 	return slices.EqualFunc(rt.segments, segments, func(pattern, segment string) bool {
 		switch pattern {
 		case "{topic}":
@@ -76,6 +76,9 @@ func (rt *Route) match(segments []string, r *Request) bool {
 		case "{name}":
 			r.Name = segment
 			return IsTopic(segment)
+		case "{token}":
+			r.Token = strings.TrimSpace(segment)
+			return true
 		case "{file}":
 			r.Name = segment
 			return strings.Contains(segment, ".") || len(segment) >= broker.IDLength // not /file/json

@@ -12,10 +12,13 @@ import (
 	"github.com/tacet-push/tacet/internal/parse/lenient"
 )
 
-// Credentials reads the Authorization header, or the auth parameter that takes
-// its place. Unreadable ones are returned empty, and so fail. Any scheme but
+// Credentials reads the Authorization header, or the {token} or auth parameter
+// that takes its place. Unreadable ones are returned empty, and so fail. Any scheme but
 // Basic and Bearer, such as a Web Push sender's VAPID, is no login at all.
 func (r *Request) Credentials() (c acl.Credentials, given bool) {
+	if r.Token != "" {
+		return acl.Credentials{Token: acl.Token(r.Token)}, true
+	}
 	header := r.Header.Get("Authorization")
 	if encoded := r.QueryValue("authorization", "auth"); encoded != "" {
 		decoded := lenient.Base64(strings.ReplaceAll(encoded, " ", "+")) // typed into a query unescaped

@@ -110,6 +110,11 @@ func (a toPostgres) messages(from *sqlite.Database) error {
 	if err := a.copyRows(from, "endpoints", `SELECT tag, last_read, arrived, 0 FROM endpoints`, "endpoints", "tag, last_read, arrived, seq", nil); err != nil {
 		return err
 	}
+	if !sqlite.Exists(a.AuthFile) { // or else these are no longer in use
+		if err := a.records(from); err != nil {
+			return err
+		}
+	}
 	// A SQLite store starts at the clock's floor, and marks may stand for that.
 	_, err := a.tx.Exec(a.ctx, `
 		UPDATE tacet.head SET seq = $1, published = $2, next_due = coalesce((SELECT min(due) FROM tacet.scheduled), 0)`,

@@ -19,6 +19,7 @@ const (
 	KindBinding    Kind = "binding"
 	KindRevocation Kind = "revocation"
 	KindHealth     Kind = "health"
+	KindChannel    Kind = "channel" // its key is the tag of the channel's topic
 	KindAudit      Kind = "audit"
 	KindACME       Kind = "acme"
 
@@ -31,6 +32,9 @@ const (
 
 // Record returns the key of the record with a name.
 func (k Key) Record(kind Kind, name string) records.Key {
+	if kind == KindChannel {
+		return records.Key(k.Topic(topic.Name(name)).Tag)
+	}
 	return records.Key(k.Topic(topic.Name(string(kind) + " " + name)).Tag) // the space keeps it apart from any topic's tag
 }
 

@@ -52,7 +52,7 @@ var MessagesFormat = Format{
 		INSERT INTO counters VALUES (0, 0);`, `
 		ALTER TABLE messages ADD COLUMN kept_until INTEGER NOT NULL DEFAULT 0;
 		ALTER TABLE messages ADD COLUMN count_only INTEGER NOT NULL DEFAULT 0;
-		ALTER TABLE endpoints ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;`,
+		ALTER TABLE endpoints ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;` + createRecords,
 	},
 }
 

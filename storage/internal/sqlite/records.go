@@ -36,6 +36,11 @@ func (s *Accounts) Table(kind seal.Kind) records.Table {
 	return &table{db: s.db, key: s.key, kind: kind, log: s.log}
 }
 
+// Table returns the records of a kind that a server without accounts keeps beside its messages.
+func (s *Messages) Table(kind seal.Kind) records.Table {
+	return &table{db: s.db, key: s.key, kind: kind, log: s.log}
+}
+
 // TableIn returns the records of a kind in a database that is open already.
 func TableIn(db *Database, kind seal.Kind, key seal.Key) records.Table {
 	return &table{db: db, key: key, kind: kind}
