@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/test/sunup"
 )
 
 // A feature joins the privacy test by adding to markers, privacySettings and probes.
@@ -258,6 +259,44 @@ func (s privacyScene) followInvitation() []string {
 	return []string{link[strings.LastIndex(link, "/")+1:], login.Token, login.Topic, icon[strings.LastIndex(icon, "=")+1:]}
 }
 
+// useAutopush takes a device through every route of autopush, and returns the secrets that it met.
+// A channel of each kind stays, with a push in it.
+func (s privacyScene) useAutopush() (secrets []string, errorAnswers string) {
+	s.t.Helper()
+	token := s.deviceToken("sunup")
+	phone := s.connectSunup(token, "")
+	path := func(n int, key string) string {
+		return strings.TrimPrefix(phone.Register(n, key).PushEndpoint, s.baseURL)
+	}
+	open, keyed, gone := path(1, ""), path(2, vapidPublicKey), path(3, "")
+	phone.Unregister(3)
+	const upgrade = upgradeHeaders + "\nSec-WebSocket-Version: 13\nOrigin: wss://example.org/v1/autopush/{token}"
+	for _, p := range []probe{
+		{101, "GET /v1/autopush/{token}", upgrade, ""},
+		{101, "GET /v1/autopush/{wrongToken}", upgrade, ""},
+		{400, "GET /v1/autopush/{token}", "", ""},
+		{201, "POST " + open, "Topic: {replaces}\nContent-Encoding: aesgcm\nEncryption: salt={label}\nCrypto-Key: dh={title}", "{body}"},
+		{200, matrixNotify, "", markedNotification("{base}" + open)},
+		{204, "DELETE " + open + "/AAAAAAAAAAAA", "", ""},
+		{400, "DELETE " + open + "/{body}", "", ""},
+		{400, "POST " + open, "Content-Encoding: {title}", "{body}"},
+		{401, "POST " + keyed, "Authorization: vapid t={vapid}, k=" + vapidPublicKey, "{body}"},
+		{401, matrixNotify, "", markedNotification("{base}" + keyed)},
+		{410, "POST " + gone, "", "{body}"},
+	} {
+		errorAnswers += s.send(p, true)
+	}
+	phone.Expect(markers["body"])
+	phone.Ack(phone.Next("notification"))
+	phone.Send(`{"messageType":%q}`, markers["body"])
+	phone.ExpectDrop()
+	secrets = []string{token, phone.UAID, sunup.ID(1), vapidPublicKey}
+	for _, endpoint := range []string{open, keyed, gone} {
+		secrets = append(secrets, strings.TrimPrefix(endpoint, "/v1/push/"))
+	}
+	return secrets, errorAnswers
+}
+
 func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	t.Parallel()
 	s := newPrivacyScene(t)
@@ -272,7 +311,8 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	s.run("access", user.name, markers["pattern"]+"2", "deny")
 	revoked.expectEnd()
 
-	secrets := append(s.followInvitation(), newToken)
+	channelSecrets, channelAnswers := s.useAutopush()
+	secrets := slices.Concat(s.followInvitation(), channelSecrets, []string{newToken})
 	for _, marker := range markers {
 		secrets = append(secrets, marker)
 	}
@@ -295,6 +335,7 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 		}
 	}
 
+	search("an answer about a channel", channelAnswers)
 	for _, p := range probes {
 		search("the answer to "+p.request, s.send(p, true))
 	}

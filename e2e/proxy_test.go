@@ -14,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/test/sunup"
 )
 
 // Proxies connect from 127.0.0.1. Other loopback addresses play the rest of the world.
@@ -70,6 +71,14 @@ func testProxy(t *testing.T, start proxyStarter) {
 	ask("POST", gateway, http.Header{}, notification, 200, `{"rejected":[]}`)
 	expect(`"event_id":"$e"`)
 
+	// An autopush channel takes pushes from anywhere, and its socket is inside.
+	token := in.deviceToken("sunup")
+	distributor := sunup.DialWith(t, &websocket.Dialer{NetDialContext: dialerAt(vpnHost).DialContext}, in.baseURL+"/v1/autopush/"+token).Hello("")
+	channel := distributor.Register(1, "").PushEndpoint
+	ask("POST", channel, http.Header{}, "to a channel", 201, "")
+	ask("DELETE", channel+"/"+distributor.Expect("to a channel").Version, http.Header{}, "", 204, "")
+	ask("GET", in.baseURL+"/v1/autopush/"+token, http.Header{}, "", 403, refusal)
+
 	// The right password does not help outside, nor does naming an address inside.
 	for _, claim := range []string{"", vpnHost, vpnHost + ", 127.0.0.1"} {
 		header := pushUser.header()
@@ -88,9 +97,10 @@ func testProxy(t *testing.T, start proxyStarter) {
 	// A lost backend is what makes a proxy write to its error log.
 	in.stop()
 	ask("POST", in.endpoint(topic), http.Header{}, "lost", 502, "")
+	ask("POST", channel, http.Header{}, "lost", 502, "")
 	proxy.signal(syscall.SIGTERM)
 	proxy.wait()
-	if found := findMarkers(proxy.output(), topic, vpnHost, strangerHost); len(found) > 0 {
+	if found := findMarkers(proxy.output(), topic, token, channel[strings.LastIndex(channel, "/")+1:], vpnHost, strangerHost); len(found) > 0 {
 		t.Errorf("the proxy logged %q", found)
 	}
 }

@@ -22,8 +22,8 @@ const input = JSON.parse(fs.readFileSync(0, 'utf8'));
 	sendScript = scriptPrelude + `
 const webpush = load('web-push');
 const { subscription, message } = input;
-const vapidDetails = { subject: 'mailto:admin@example.org', ...webpush.generateVAPIDKeys() };
-webpush.sendNotification(subscription, message.text, { vapidDetails, TTL: message.ttl, topic: message.topic })
+const vapidDetails = { subject: 'mailto:admin@example.org', ...(message.keys ?? webpush.generateVAPIDKeys()) };
+webpush.sendNotification(subscription, message.text, { vapidDetails, TTL: message.ttl, topic: message.topic, contentEncoding: message.coding })
   .catch(error => { if (!error.statusCode) throw error; return error; })
   .then(({ statusCode, headers }) =>
     console.log(JSON.stringify({ status: statusCode, location: headers.location, ttl: headers.ttl })));
@@ -54,9 +54,16 @@ type webPushSubscription struct {
 }
 
 type webPushMessage struct {
-	Text  string `json:"text"`
-	TTL   int    `json:"ttl"`
-	Topic string `json:"topic,omitempty"`
+	Text   string    `json:"text"`
+	TTL    int       `json:"ttl"`
+	Topic  string    `json:"topic,omitempty"`
+	Coding string    `json:"coding,omitempty"`
+	Keys   vapidKeys `json:"keys,omitzero"` // new ones if unset
+}
+
+type vapidKeys struct {
+	Public  string `json:"publicKey"`
+	Private string `json:"privateKey"`
 }
 
 type webPushAnswer struct {

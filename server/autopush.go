@@ -51,7 +51,7 @@ func (s *Server) autopushRoutes() []api.Route {
 		{Methods: api.Delete, Path: channel + "/{name}", Handle: s.withdrawPush, Reach: config.ReachPushes},
 	}
 	// The handler checks the reach and the login itself, since a wrong token must not refuse the upgrade.
-	for _, path := range []string{"/v1/autopush", "/v1/autopush/{token}", "/v1/autopush/{token}/"} {
+	for _, path := range []string{"/v1/autopush", "/v1/autopush/{token}"} {
 		routes = append(routes, api.Route{Methods: api.Get, Path: path, Handle: s.connectAutopush, Reach: config.ReachPushes, Public: true})
 	}
 	return routes

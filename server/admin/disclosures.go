@@ -113,7 +113,7 @@ func disclosures(c *config.Config, e Exposure) []disclosure {
 		{leavesMachine(c.Web.AdminListen), network, learns, "Admins' passwords and all that the console shows, unless a VPN or proxy encrypts them", "admin-listen"},
 		{c.BaseURL.Secure(), network, spared, "What is sent over HTTPS", "base-url"},
 		{tunnel, network, spared, "What devices read through the tunnel", "wireguard-listen"},
-		{c.Proxy.Behind, proxy, learns, "All that passes through it. Its access log holds topics and any ?auth=", "behind-proxy"},
+		{c.Proxy.Behind, proxy, learns, "All that passes through it. Its access log holds topics, any ?auth=, and the tokens of autopush clients", "behind-proxy"},
 
 		{true, logs, learns, "Counts, times, routes and error codes", ""},
 		{c.Ban.File != "", logs, learns, "The addresses of abusive clients, from the ban file", "ban-file"},
@@ -131,7 +131,9 @@ func disclosures(c *config.Config, e Exposure) []disclosure {
 		{pushes, keyed, learns, "Browsers' subscriptions, with their topics", "web-push-file"},
 		{c.ACME.Email != "", keyed, learns, "The keys of the server's certificates, and of its account with the authority", "acme-email"},
 		{bridged, keyed, learns, "The capabilities of wake bindings, which wake a phone but do not show its token", "wake-gateways"},
+		{stored, keyed, learns, "How many autopush channels each device has, and which of them have a sender's key", ""},
 		{stored, keyed, spared, "The messages of a topic that they cannot name", ""},
+		{stored, keyed, spared, "An autopush channel's URL, sender and pushes, unless they also have the client's uaid", ""},
 
 		{c.HasAccounts(), linked, learns, "The device's name, and whether its phone has connected. Until the link is used, they can use it", ""},
 		{c.HasAccounts(), linked, spared, "The device's token and tunnel key, once its owner has used the link", ""},

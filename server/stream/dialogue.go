@@ -52,7 +52,7 @@ type turn struct {
 
 // Converse is Serve for a dialogue. The stream has no topics until the dialogue gives it some.
 func (h *Hub[G]) Converse(w http.ResponseWriter, r *http.Request, grant G, d Dialogue) (err error) {
-	s := &stream[G]{hub: h, grant: grant, talk: &talk{Dialogue: d}, decoder: decoder{readsText: true}, pumping: true}
+	s := &stream[G]{hub: h, grant: grant, talk: &talk{Dialogue: d}, decoder: decoder{readsText: true}, maxSilence: maxSilenceOf(r), pumping: true}
 	if s.wire, err = takeOver(w, r, WebSocket); err != nil {
 		return err
 	}

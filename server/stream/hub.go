@@ -71,6 +71,13 @@ type Options[G Grant] struct {
 // A forgetfulPath is the local address of a connection that needs keepalives sooner, as one in the tunnel does.
 type forgetfulPath interface{ MaxSilence() time.Duration }
 
+func maxSilenceOf(r *http.Request) time.Duration {
+	if path, ok := r.Context().Value(http.LocalAddrContextKey).(forgetfulPath); ok {
+		return path.MaxSilence()
+	}
+	return 0
+}
+
 // A Hub owns the open streams.
 type Hub[G Grant] struct {
 	broker  *broker.Broker
@@ -100,10 +107,7 @@ func (h *Hub[G]) Serve(w http.ResponseWriter, r *http.Request, req Request[G]) e
 	if req.Poll {
 		return h.poll(w, r, req)
 	}
-	s := &stream[G]{hub: h, grant: req.Grant, confirm: req.Confirm, pumping: true}
-	if path, ok := r.Context().Value(http.LocalAddrContextKey).(forgetfulPath); ok {
-		s.maxSilence = path.MaxSilence()
-	}
+	s := &stream[G]{hub: h, grant: req.Grant, confirm: req.Confirm, maxSilence: maxSilenceOf(r), pumping: true}
 	subscription, replay, err := h.broker.Subscribe(r.Context(), req.Query, s)
 	if err != nil {
 		return err

@@ -52,7 +52,13 @@ func ID(n int) string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", n) }
 // Dial opens the socket at an http or https URL, and says nothing.
 func Dial(t testing.TB, url string, trust *tls.Config) *Client {
 	t.Helper()
-	conn, _, err := (&websocket.Dialer{TLSClientConfig: trust}).Dial("ws"+strings.TrimPrefix(url, "http"), nil) //nolint:bodyclose // there is none
+	return DialWith(t, &websocket.Dialer{TLSClientConfig: trust}, url)
+}
+
+// DialWith is Dial for a client with a network of its own.
+func DialWith(t testing.TB, dialer *websocket.Dialer, url string) *Client {
+	t.Helper()
+	conn, _, err := dialer.Dial("ws"+strings.TrimPrefix(url, "http"), nil) //nolint:bodyclose // there is none
 	must.Succeed(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return &Client{Conn: conn, t: t}

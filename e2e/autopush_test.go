@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"crypto/tls"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/test/sunup"
+	"github.com/tacet-push/tacet/internal/test/testpg"
+)
+
+// deviceToken adds a device that has no tunnel.
+func (in *installation) deviceToken(name string) string {
+	in.t.Helper()
+	return regexp.MustCompile(`tk_\w+`).FindString(outputOf(in.t, in.tacet("device", "add", name)))
+}
+
+func (in *installation) connectSunup(token, uaid string) *sunup.Client {
+	in.t.Helper()
+	var trust *tls.Config
+	if in.certificate.Trust != nil {
+		trust = &tls.Config{RootCAs: in.certificate.Trust.RootCAs}
+	}
+	return sunup.Dial(in.t, in.baseURL+"/v1/autopush/"+token, trust).Hello(uaid)
+}
+
+// pushTo sends a Web Push to this node, whichever the endpoint's URL names, and returns the status.
+func (in *installation) pushTo(endpoint, text string) int {
+	in.t.Helper()
+	reply, err := in.client.do(http.MethodPost, in.baseURL+endpoint[strings.Index(endpoint, "/v1/push/"):], http.Header{"Ttl": {"600"}}, strings.NewReader(text))
+	must.Succeed(in.t, err)
+	return reply.status
+}
+
+func (in *installation) expectPush(endpoint, text string, status int) {
+	in.t.Helper()
+	if got := in.pushTo(endpoint, text); got != status {
+		in.t.Fatalf("the push %q got %d, want %d", text, got, status)
+	}
+}
+
+func (in *installation) awaitStored(messages int) {
+	in.t.Helper()
+	line := regexp.MustCompile(fmt.Sprintf(`messages stored +%d\b`, messages))
+	in.server.await(line.String(), func() bool { return line.MatchString(outputOf(in.t, in.tacet("status"))) })
+}
+
+func TestAutopushCarriesMatrixToSunup(t *testing.T) {
+	t.Parallel()
+	homeserver, in := newDendrite(t), newAppliance(t)
+	in.enableHTTPS()
+	in.start()
+	homeserver.start(in.certificate)
+	c := &chat{t: t, in: in, alice: homeserver.register("alice"), bob: homeserver.register("bob")}
+	phone := in.connectSunup(in.deviceToken("bob"), "")
+	endpoint := phone.Register(1, "").PushEndpoint
+	// Element X looks for the gateway on the endpoint's origin.
+	in.client.expectGet(t, endpoint[:strings.Index(endpoint, "/v1/")]+"/_matrix/push/v1/notify", http.StatusOK)
+	c.addPusher("org.example.chat", endpoint, idsOnlyFormat)
+	c.room = c.alice.createRoom("Surprise party", c.bob)
+	awaitEvent := func(id string) (push matrixPush) {
+		for push.Notification.EventID != id {
+			m := phone.Next("notification")
+			phone.Ack(m)
+			push = matrixPush{raw: []byte(m.Body())}
+			must.Succeed(t, json.Unmarshal(push.raw, &push))
+			c.received = append(c.received, push)
+		}
+		return push
+	}
+	awaitEvent(c.alice.membership(c.room, c.bob))
+	c.bob.join(c.room)
+	c.expectUnreadInRoom(awaitEvent(c.alice.say(c.room, "Saturday at eight")))
+	c.expectOnlyIDsAndCounts()
+
+	in.run("device", "remove", "bob")
+	c.alice.say(c.room, "Are you there?")
+	in.server.await("the homeserver to delete the pusher", func() bool { return len(c.bob.pushers()) == 0 })
+}
+
+func TestAutopushAcrossNodes(t *testing.T) {
+	t.Parallel()
+	nodes := newCluster(t, testpg.Database(t), 2, "NTFY_AUTH_DEFAULT_ACCESS=deny-all")
+	startTogether(nodes)
+	a, b := nodes[0], nodes[1]
+	token := a.deviceToken("ann")
+	phone := b.connectSunup(token, "")
+	chat, mail := phone.Register(1, "").PushEndpoint, phone.Register(2, "").PushEndpoint
+	for i, node := range []*installation{a, b, a} {
+		node.expectPush(chat, fmt.Sprint(i), http.StatusCreated)
+	}
+	phone.Expect("0")
+	phone.Ack(phone.Expect("1"))
+	phone.Expect("2")
+	phone.Leave()
+	b.kill()
+
+	a.expectPush(mail, "while away", http.StatusCreated)
+	phone = a.connectSunup(token, phone.UAID)
+	for _, text := range []string{"0", "2", "while away"} {
+		phone.Ack(phone.Expect(text))
+	}
+	b.start()
+	phone.Register(2, vapidPublicKey)
+	phone.Unregister(1)
+	b.server.await("the other node to know of both", func() bool {
+		return b.pushTo(chat, "") == http.StatusGone && b.pushTo(mail, "") == http.StatusUnauthorized
+	})
+	a.run("device", "remove", "ann")
+	b.server.await("the other node to know of the removal", func() bool { return b.pushTo(mail, "") == http.StatusGone })
+}
+
+// Each move carries a channel, its sender's key, and the push that waits in it.
+func TestAutopushChannelsOutlastEveryMove(t *testing.T) {
+	t.Parallel()
+	for name, accounts := range map[string]bool{"with a device": true, "without accounts": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			in, database, token := newInstallation(t), testpg.Database(t), ""
+			in.setenv("TACET_STORAGE_KEY_FILE=tacet.key", "TACET_DRAIN_DELAY=0", "TACET_DRAIN_DURATION=0", "NTFY_CACHE_FILE=cache.db")
+			if accounts {
+				in.setenv("NTFY_AUTH_FILE=auth.db")
+				token = in.deviceToken("ann")
+			}
+			in.start()
+			phone := in.connectSunup(token, "")
+			uaid, open, keyed := phone.UAID, phone.Register(1, "").PushEndpoint, phone.Register(2, vapidPublicKey).PushEndpoint
+			phone.Leave()
+			move := func(name string, do func()) {
+				t.Helper()
+				in.expectPush(open, name, http.StatusCreated)
+				in.stop()
+				do()
+				in.start()
+				in.expectPush(keyed, "unsigned", http.StatusUnauthorized)
+				phone := in.connectSunup(token, uaid)
+				if phone.UAID != uaid {
+					t.Fatalf("%s cost the phone its uaid", name)
+				}
+				phone.Ack(phone.Expect(name))
+				phone.Leave()
+			}
+			move("a rotation", func() { in.rotateAgain() })
+			move("a restore", func() {
+				in.run("backup", "copy")
+				in.run("restore", "--replace", "copy")
+			})
+			move("the way to PostgreSQL", func() {
+				in.run("migrate", "to-postgresql", "--database-url="+database)
+				in.setenv("NTFY_DATABASE_URL="+database, "NTFY_CACHE_FILE=", "NTFY_AUTH_FILE=")
+			})
+			move("a rotation on PostgreSQL", func() { in.rotateAgain() })
+			move("the way back", func() {
+				in.setenv("NTFY_DATABASE_URL=", "NTFY_CACHE_FILE=new-cache.db", "NTFY_AUTH_FILE=new-auth.db")
+				in.migrateAgain("migrate", "to-sqlite", "--database-url="+database)
+			})
+		})
+	}
+}
