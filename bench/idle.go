@@ -41,7 +41,7 @@ func (s *server) idleMemory(ctx context.Context, format string) ([]float64, erro
 	if err := phones.connect(ctx, s); err != nil {
 		return nil, err
 	}
-	if err := s.flood(ctx, upTo(idlePhones), roundRobin(idlePhones)); err != nil {
+	if err := s.flood(ctx, upTo(idlePhones), phones.notifyNext); err != nil {
 		return nil, err
 	}
 	err := cmp.Or(phones.await(ctx, idlePhones), sleep(ctx, keepalive+2*time.Second), phones.intact())

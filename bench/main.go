@@ -41,7 +41,7 @@ type workload struct {
 
 // targets are run by default, and the others by name or with "all".
 var (
-	targets = []workload{throughput, latency, logins, crash, churn, idleWebSockets, idleStreams}
+	targets = []workload{throughput, latency, logins, crash, churn, idleWebSockets, idleStreams, idleAutopush, ackedThroughput}
 	others  = []workload{
 		idleTLS, throughputTLS, reconnectTLS, keepalives, flooded, idleTunnel, tunnelRestart, battery, invitedPhone,
 		manyLogins, fanOut(1000), fanOut(10000), history(100000), history(1000000), replay, wakeTriggers, marmotTokens, ceiling,

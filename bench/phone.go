@@ -36,8 +36,9 @@ func endpoint(n int) string { return fmt.Sprintf("upBench%07d", n) }
 
 // A phone is one subscription.
 type phone struct {
-	conn  net.Conn               // below any TLS
-	outer net.Conn               // above it
+	conn  net.Conn // below any TLS
+	outer net.Conn // above it
+	topic string
 	next  func() ([]byte, error) // the result is valid until the next call
 }
 
@@ -47,7 +48,7 @@ func (s *server) subscribe(ctx context.Context, topic, format, since string) (p 
 	if s.trust != nil {
 		address = s.secureAddress
 	}
-	p = &phone{}
+	p = &phone{topic: topic}
 	connect := dial
 	if s.through != nil {
 		connect = s.through
@@ -136,13 +137,25 @@ func (f *fleet) connect(ctx context.Context, s *server) error {
 			since = f.cursors[i]
 		}
 		for range 1 + f.retries {
-			if f.phones[i], err = s.subscribe(ctx, f.topic(i), f.format, since); err == nil {
+			if f.phones[i], err = f.open(ctx, s, f.topic(i), since); err == nil {
 				s.clients.Go(func() { f.read(f.phones[i]) })
 				break
 			}
 		}
 		return err
 	})
+}
+
+func (f *fleet) open(ctx context.Context, s *server, topic, since string) (*phone, error) {
+	if f.format == autopush {
+		return s.register(ctx)
+	}
+	return s.subscribe(ctx, topic, f.format, since)
+}
+
+// notifyNext sends each push to the next of the phones.
+func (f *fleet) notifyNext(h *homeserver, push int) error {
+	return h.notify(f.phones[push%f.size].topic, push)
 }
 
 func (f *fleet) read(p *phone) {

@@ -28,22 +28,24 @@ var throughput = workload{
 		{"64 senders to 1,000 WebSockets: delivered", "per s", times(3.5)},
 		{"The same: server CPU per push", "µs", fraction(5)},
 	},
-	run: func(ctx context.Context, s *server) ([]float64, error) {
-		phones := &fleet{size: busyPhones, format: "ws"}
-		if err := phones.connect(ctx, s); err != nil {
-			return nil, err
-		}
-		var stop atomic.Bool
-		var load errgroup.Group
-		load.Go(func() error { return s.flood(ctx, func(int) bool { return !stop.Load() }, roundRobin(busyPhones)) })
+	run: func(ctx context.Context, s *server) ([]float64, error) { return s.throughput(ctx, "ws") },
+}
 
-		_ = sleep(ctx, warmUp)
-		start, cpu, before := time.Now(), s.cpu(), phones.arrived.Load()
-		_ = sleep(ctx, *duration)
-		took, cpu, delivered := time.Since(start), s.cpu()-cpu, float64(phones.arrived.Load()-before)
-		stop.Store(true)
-		return []float64{delivered / took.Seconds(), float64(cpu.Microseconds()) / delivered}, errors.Join(load.Wait(), phones.intact())
-	},
+func (s *server) throughput(ctx context.Context, format string) ([]float64, error) {
+	phones := &fleet{size: busyPhones, format: format}
+	if err := phones.connect(ctx, s); err != nil {
+		return nil, err
+	}
+	var stop atomic.Bool
+	var load errgroup.Group
+	load.Go(func() error { return s.flood(ctx, func(int) bool { return !stop.Load() }, phones.notifyNext) })
+
+	_ = sleep(ctx, warmUp)
+	start, cpu, before := time.Now(), s.cpu(), phones.arrived.Load()
+	_ = sleep(ctx, *duration)
+	took, cpu, delivered := time.Since(start), s.cpu()-cpu, float64(phones.arrived.Load()-before)
+	stop.Store(true)
+	return []float64{delivered / took.Seconds(), float64(cpu.Microseconds()) / delivered}, errors.Join(load.Wait(), phones.intact())
 }
 
 var latency = workload{

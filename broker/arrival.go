@@ -31,20 +31,26 @@ type Backlog struct {
 	OldestWaiting, Newest, NewestArrived time.Time
 }
 
-// Remove erases single messages of a topic that their reader has acknowledged, or
-// that their sender has withdrawn. It ignores an ID that is not one of the topic's.
-func (b *Broker) Remove(ctx context.Context, name topic.Name, ids ...ID) error {
+// A Reference names one message of a topic.
+type Reference struct {
+	Topic topic.Name
+	ID    ID
+}
+
+// Remove erases, in one commit, messages that their reader has acknowledged or
+// that their sender has withdrawn. It ignores an ID that is not one of its topic's.
+func (b *Broker) Remove(ctx context.Context, messages ...Reference) error {
 	var removals []Removal
-	for _, id := range ids {
-		if _, valid := ParseID(string(id)); !valid {
+	for _, m := range messages {
+		if _, valid := ParseID(string(m.ID)); !valid {
 			continue
 		}
-		seq, err := b.store.Locate(id)
+		seq, err := b.store.Locate(m.ID)
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 		if seq != 0 {
-			removals = append(removals, Removal{name, seq})
+			removals = append(removals, Removal{m.Topic, seq})
 		}
 	}
 	if removals == nil {

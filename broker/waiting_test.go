@@ -123,7 +123,11 @@ func TestRemoveErasesOneMessageOfItsTopic(t *testing.T) {
 		f.poll("", "upA")
 		f.publish(waiting("upA", "kept"))
 		acked, other := broker.ID(f.publish(waiting("upA", "acked"))), broker.ID(f.publish(waiting("upB", "other")))
-		f.must(f.Remove(t.Context(), "upA", held, acked, acked, other, "NeverIssued0", "short"))
+		var messages []broker.Reference
+		for _, id := range []broker.ID{held, acked, acked, other, "NeverIssued0", "short"} {
+			messages = append(messages, broker.Reference{Topic: "upA", ID: id})
+		}
+		f.must(f.Remove(t.Context(), messages...))
 		f.expect(f.poll("all", "upA", "upB"), "kept", "other")
 		f.expectLost(nil)
 		f.must(f.Erase(t.Context(), "upA"))

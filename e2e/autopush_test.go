@@ -83,6 +83,46 @@ func TestAutopushCarriesMatrixToSunup(t *testing.T) {
 	in.server.await("the homeserver to delete the pusher", func() bool { return len(c.bob.pushers()) == 0 })
 }
 
+func TestAutopushShowsByDevice(t *testing.T) {
+	t.Parallel()
+	in := startAppliance(t)
+	token := in.deviceToken("ann")
+	trace := launch(t, in.tacet("trace", "--device", "ann"))
+	trace.await("its start", func() bool { return trace.output() != "" })
+	phone := in.connectSunup(token, "")
+	in.awaitHealth("ann", "no_endpoint", 1, 0)
+	chat, keyed := phone.Register(1, "").PushEndpoint, phone.Register(2, vapidPublicKey).PushEndpoint
+	in.expectPush(keyed, "unsigned", http.StatusUnauthorized)
+	in.awaitHealth("ann", "push_unsigned", 1, 0)
+	phone.Unregister(2)
+	in.expectPush(in.connectSunup(in.deviceToken("ben"), "").Register(1, "").PushEndpoint, "for another device", http.StatusCreated)
+	in.expectPush(chat, "one", http.StatusCreated)
+	in.expectPush(chat, "two", http.StatusCreated)
+	phone.Expect("one")
+	phone.Ack(phone.Expect("two"))
+	in.awaitHealth("ann", "ok", 1, 1)
+	facts := regexp.MustCompile(`(?s)streams +1 \(autopush\).*endpoints +1\n.*arrived +\d\S* ago\npushes waiting +1\n`)
+	in.server.await(facts.String(), func() bool { return facts.MatchString(outputOf(t, in.tacet("device", "show", "ann"))) })
+	phone.Leave()
+	in.awaitHealth("ann", "away", 0, 1)
+	in.connectSunup(token, phone.UAID).Expect("one")
+
+	for _, line := range []string{
+		"a channel was registered by ann", "valid VAPID signature", "a channel is being given up by ann", "a push of 3 bytes",
+		"was acknowledged by ann", "a stream ended (client), of ann", "a read began, by ann",
+	} {
+		trace.await(line, func() bool { return strings.Contains(trace.output(), line) })
+	}
+	if strings.Count(trace.output(), "a push of") != 2 || findMarkers(trace.output(), chat[strings.LastIndex(chat, "/")+1:], phone.UAID) != nil {
+		t.Errorf("the trace is\n%s", trace.output())
+	}
+	byURL := launch(t, in.tacet("trace", chat))
+	byURL.await("its start", func() bool { return strings.Contains(byURL.output(), "an endpoint with 1 open streams") })
+	in.run("access", "--reset", "ann")
+	in.connectSunup(token, phone.UAID)
+	in.awaitHealth("ann", "read_forbidden", 0, 1)
+}
+
 func TestAutopushAcrossNodes(t *testing.T) {
 	t.Parallel()
 	nodes := newCluster(t, testpg.Database(t), 2, "NTFY_AUTH_DEFAULT_ACCESS=deny-all")
@@ -97,6 +137,7 @@ func TestAutopushAcrossNodes(t *testing.T) {
 	phone.Expect("0")
 	phone.Ack(phone.Expect("1"))
 	phone.Expect("2")
+	a.awaitHealth("ann", "ok", 1, 2)
 	phone.Leave()
 	b.kill()
 

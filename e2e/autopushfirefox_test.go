@@ -147,7 +147,7 @@ func TestAutopushServesTheInboxInFirefox(t *testing.T) {
 	}
 	in.post("/news", "earlier")
 	f.open(plainURL + "/news")
-	f.expect(storedTexts, "earlier")
+	f.expect(`document.querySelector('.card .text').textContent`, "earlier")
 	f.open(plainURL + "/settings")
 	press("Turn on…")
 	press("Turn on")

@@ -96,7 +96,7 @@ func (p invitationPage) tunnelFile() string {
 // expectTicks waits for exactly these of connected, arrived and registered.
 func (p invitationPage) expectTicks(names ...string) {
 	p.t.Helper()
-	p.expect(`[...document.querySelectorAll('.tick.done')].map(e => e.dataset.tick).join()`, strings.Join(names, ","))
+	p.expect(`[...document.querySelectorAll('.tick.done')].filter(e => e.checkVisibility()).map(e => e.dataset.tick).join()`, strings.Join(names, ","))
 }
 
 // A restoredApp is the ntfy Android app with nothing but a restore file.

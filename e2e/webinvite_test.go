@@ -7,11 +7,13 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/test/sunup"
 )
 
 // testInvitations runs its parts in turn, since they share the browser's folder for downloads.
 func testInvitations(t *testing.T, browser chromium) {
 	t.Run("direct", func(t *testing.T) { testInvitationDirect(t, browser) })
+	t.Run("autopush", func(t *testing.T) { testInvitationForAutopush(t, browser) })
 	t.Run("tunnel", func(t *testing.T) { testInvitationInTunnel(t, browser) })
 }
 
@@ -69,6 +71,23 @@ func testInvitationDirect(t *testing.T, browser chromium) {
 	if want := "/v1/autopush/" + login.password; copied("KDE") != in.baseURL+want || copied("Firefox") != "ws"+strings.TrimPrefix(in.baseURL, "http")+want {
 		t.Errorf("the page offers %s and %s", copied("KDE"), copied("Firefox"))
 	}
+}
+
+func testInvitationForAutopush(t *testing.T, browser chromium) {
+	in := newClosedAppliance(t)
+	in.setenv("TACET_PUBLIC_DEVICE_ACCESS=true")
+	in.start()
+	page := acceptInvitation(t, browser, in.invite("ann-phone"), "Android")
+	page.press(`document.querySelector('summary')`)
+	page.see("Waiting for it to connect")
+	phone := sunup.Dial(t, page.read(`box('Sunup').textContent`), nil).Hello("")
+	page.see("It is connected")
+	page.press(`document.querySelector('.kinds label:last-child')`) // a computer has the same ticks
+	page.expectTicks("connected")
+	in.expectPush(phone.Register(1, "").PushEndpoint, "a chat message", http.StatusCreated)
+	page.expectTicks("connected", "registered")
+	phone.Ack(phone.Expect("a chat message"))
+	page.expectTicks("connected", "registered", "arrived")
 }
 
 func testInvitationInTunnel(t *testing.T, browser chromium) {

@@ -48,7 +48,7 @@ func (s *Server) mayWrite(to target) error {
 	case to.reach == config.ReachPushes && !to.endpointPays():
 		return api.ErrOutside
 	case to.topic.IsChannel():
-		return s.mayPushToChannel(to)
+		return s.autopush.mayPush(to)
 	case !s.access.Snapshot().Allows(to.visitor.Caller, acl.Write, to.topic):
 		return api.ErrForbidden
 	case to.push && s.config.UnifiedPush.Ownership && s.access.Gone(to.topic):

@@ -14,6 +14,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/origin"
+	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/test/sunup"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/webpush"
@@ -77,7 +78,7 @@ func TestAutopushRepeatsInOrderWhatHasNoAck(t *testing.T) {
 	equal(t, "stored", f.messages.Len(), 0)
 	f.post(chat, "late").expect(41002)
 	f.post(notifyPath, notification("$e", baseURL+chat)).expectJSON(`{"rejected":["` + baseURL + chat + `"]}`)
-	f.dialAutopush("").Hello(phone.UAID)
+	equal(t, "a uaid with no channel is kept", f.dialAutopush("").Hello(phone.UAID).UAID == phone.UAID, false)
 }
 
 func TestAutopushLosesNothingWhileChannelsAreAdded(t *testing.T) {
@@ -161,13 +162,28 @@ func TestAutopushUAIDIsNoLogin(t *testing.T) {
 	f.post(path, "late").expect(41002)
 	must.Succeed(t, f.server.SweepChannels(t.Context(), time.Now()))
 	equal(t, "stored", f.messages.Len(), 0)
-	equal(t, "channels", f.server.autopush.Channels(), 0)
+	equal(t, "channels", f.server.autopush.service.Channels(), 0)
 	for _, wrong := range []string{token, "a.typo"} {
 		stranger := f.dialAutopush(wrong).Hello(phone.UAID)
 		equal(t, "a stranger keeps the uaid", stranger.UAID == phone.UAID, false)
 		equal(t, "the refusal", fmt.Sprint(stranger.Register(1, "").Status, stranger.Next("unregister").ChannelID), fmt.Sprint(401, sunup.ID(1)))
 		stranger.Unregister(1)
 	}
+}
+
+// The record is read as someone with the key file would read it.
+func TestAutopushRecordHoldsNeitherUAIDNorURL(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	phone := f.dialAutopush("").Hello("")
+	secret := strings.TrimPrefix(pathOf(phone.Register(1, "")), "/v1/push/")
+	var stored string
+	must.Succeed(t, f.messages.Table("channel").Follow(func(c records.Change) { stored += string(c.Value) }))
+	if !strings.Contains(stored, sunup.ID(1)) || strings.Contains(stored, phone.UAID) || strings.Contains(stored, secret) {
+		t.Errorf("the record is %s", stored)
+	}
+	equal(t, "the secret's bits", 8*len(must.Get(base64.RawURLEncoding.DecodeString(secret))), 256)
+	equal(t, "another client's URL is the same", strings.HasSuffix(pathOf(f.dialAutopush("").Hello("").Register(1, "")), secret), false)
 }
 
 func TestAutopushChannelsLastAYearUnused(t *testing.T) {
@@ -227,7 +243,7 @@ func TestAutopushStoreFaultCostsNoUAID(t *testing.T) {
 	f.stopBroker()
 	phone.Send(`{"messageType":"unregister","channelID":%q}`, sunup.ID(1))
 	phone.ExpectDrop()
-	equal(t, "channels", f.server.autopush.Channels(), 1)
+	equal(t, "channels", f.server.autopush.service.Channels(), 1)
 	f.server.phase.Store(shedding)
 	f.dialAutopush("").ExpectDrop()
 }

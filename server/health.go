@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/topic"
@@ -23,10 +24,11 @@ import (
 const testPatience, testLook = 8 * time.Second, 100 * time.Millisecond
 
 // KeepHealth has the server note how each phone fares, and returns what saves those notes
-// until its context is done. Call it before the server serves.
+// until its context is done. Call it after OpenAutopush, and before the server serves.
 func (s *Server) KeepHealth(table records.Table, backlogs func([]topic.Tag) (map[topic.Tag]broker.Backlog, error)) (run func(context.Context), err error) {
 	s.health, err = health.Open(health.Parts{
-		Access: s.access, Table: table, Backlogs: backlogs, Ownership: s.config.UnifiedPush.Ownership, Cluster: s.config.IsCluster(),
+		Access: s.access, Table: table, Backlogs: backlogs, Channels: s.autopush.service,
+		Ownership: s.config.UnifiedPush.Ownership, Cluster: s.config.IsCluster(),
 	})
 	return func(ctx context.Context) {
 		s.health.Run(ctx, func(err error) {
@@ -56,7 +58,7 @@ func (s *Server) TestDevice(ctx context.Context, name string) (admin.TestResult,
 		case streams == 0:
 			return admin.TestResult{Text: "The message was accepted, but the phone is not connected."}, nil
 		case listening == 0:
-			return admin.TestResult{Text: "The message was accepted, but the phone does not subscribe to its own topic; a new invitation adds that."}, nil
+			return admin.TestResult{Text: "The message was accepted, but the phone does not subscribe to its own topic. For ntfy a new invitation adds that; autopush has no topics."}, nil
 		case time.Now().After(deadline):
 			return admin.TestResult{Text: "The message was sent, but the phone has not confirmed it. Only a WebSocket can."}, nil
 		}
@@ -91,6 +93,18 @@ func (rd *reader) noteBeginning(format stream.Format, poll bool) {
 		rd.health.ownTopic = owner.SyncTopic
 	}
 	s.health.Began(read)
+}
+
+// noteAutopush is noteBeginning for that protocol. The book asks for its channels by itself.
+func (rd *reader) noteAutopush() {
+	switch {
+	case rd.caller.Owner() == acl.Everyone:
+	case rd.session.Allowed():
+		rd.health.name, rd.health.protocol = rd.caller.Owner(), "autopush"
+		rd.server.health.Began(health.Read{Name: rd.health.name, Protocol: rd.health.protocol})
+	default:
+		rd.server.health.ReadRefused(rd.caller.Owner(), health.ReadForbidden, api.ErrForbidden.Text)
+	}
 }
 
 func (rd *reader) noteEnd() {
@@ -139,6 +153,8 @@ func notePush(book *health.Book, to target, err error) {
 		book.PushAccepted(to.topic)
 	case api.Public(err).Status() == http.StatusForbidden:
 		book.PushRefused(to.topic, health.PushForbidden, api.Public(err).Text)
+	case api.Public(err).Code == errUnsigned.Code:
+		book.PushRefused(to.topic, health.PushUnsigned, api.Public(err).Text)
 	case api.Public(err).Temporary():
 		book.PushRefused(to.topic, health.PushLimited, api.Public(err).Text)
 	}

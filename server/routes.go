@@ -25,7 +25,7 @@ func (s *Server) table(wakeups *wakeup.Handlers) api.Table {
 		{Methods: api.Get, Path: "/v1/stats", Handle: s.history.serve},
 		{Methods: api.GetOrHead, Path: "/file/{file}", Handle: s.download, Devices: true},
 	}
-	return api.NewTable(routes, s.autopushRoutes(), s.accounts.Routes(), s.invitations.Routes(), s.probes.Routes(), wakeups.Routes(), []api.Route{
+	return api.NewTable(routes, s.autopush.routes(), s.accounts.Routes(), s.invitations.Routes(), s.probes.Routes(), wakeups.Routes(), []api.Route{
 		{Methods: api.Write, Path: "/", Handle: s.publishJSON, Reach: config.ReachPublish},
 		{Methods: api.Write, Path: "/{topic}", Handle: s.publishPlain, Reach: config.ReachPushes},
 		{Methods: api.Write, Path: "/{topic}/{name}", Handle: s.publishPlain, Reach: config.ReachPublish},

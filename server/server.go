@@ -26,7 +26,6 @@ import (
 	"github.com/tacet-push/tacet/matrix"
 	"github.com/tacet-push/tacet/server/internal/account"
 	"github.com/tacet-push/tacet/server/internal/api"
-	"github.com/tacet-push/tacet/server/internal/autopush"
 	"github.com/tacet-push/tacet/server/internal/health"
 	"github.com/tacet-push/tacet/server/internal/invite"
 	"github.com/tacet-push/tacet/server/internal/mailout"
@@ -76,7 +75,7 @@ type Server struct {
 	secure  certificate.Source
 
 	accounts    *account.Handlers
-	autopush    *autopush.Service // nil until OpenAutopush
+	autopush    autopushHandlers
 	invitations *invite.Handlers
 	budgets     *acl.Budgets
 	streams     *stream.Hub[*reader]
@@ -115,6 +114,7 @@ func New(p Parts) *Server {
 		Asks:               (*reader).isTest,
 		Answered:           (*reader).answered,
 	})
+	s.autopush.server = s
 	s.Reload(s.config)
 	s.history.add(sample{time.Now(), s.broker.Published()})
 	s.outbox = &mailout.Outbox{Mailer: p.Mailer, Config: s.config, Budgets: s.budgets}

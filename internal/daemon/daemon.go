@@ -126,6 +126,9 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 		parts.Uploads = attachments
 	}
 	d.Server = server.New(parts)
+	if err := d.Server.OpenAutopush(stores.Channels()); err != nil {
+		return nil, err
+	}
 	if settings.HasAccounts() {
 		saveHealth, err := d.Server.KeepHealth(stores.Health(), messages.Backlogs)
 		if err != nil {
@@ -135,9 +138,6 @@ func Open(ctx context.Context, settings *config.Config) (_ *Daemon, err error) {
 	}
 	d.start(b.Run)
 	d.onClose(func() error { d.Server.Close(); return nil })
-	if err := d.Server.OpenAutopush(stores.Channels()); err != nil {
-		return nil, err
-	}
 	d.openBackups()
 
 	// The ways in.

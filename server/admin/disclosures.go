@@ -59,6 +59,7 @@ func disclosures(c *config.Config, e Exposure) []disclosure {
 		browsers = "A browser's vendor, once its user turns notifications on"
 		mail     = "The mail relay"
 		linked   = "Whoever sees an invitation's link"
+		address  = "Whoever has an autopush address"
 		issuer   = "The certificate authority"
 
 		unruled = "The messages of any topic whose name they know, unless a rule closes it"
@@ -137,6 +138,9 @@ func disclosures(c *config.Config, e Exposure) []disclosure {
 
 		{c.HasAccounts(), linked, learns, "The device's name, and whether its phone has connected. Until the link is used, they can use it", ""},
 		{c.HasAccounts(), linked, spared, "The device's token and tunnel key, once its owner has used the link", ""},
+
+		{c.HasAccounts(), address, learns, "The device's token, which is in it", ""},
+		{c.HasAccounts(), address, spared, "The pushes of the device's channels, unless they also have the client's uaid", ""},
 
 		{readers && !owned, accounts, learns, "The pushes of any endpoint whose name it knows", "unifiedpush-ownership"},
 		{readers && owned, accounts, learns, "The pushes of an endpoint with no owner, such as one that only an admin's phone reads, and ordinary messages to any endpoint", "unifiedpush-ownership"},

@@ -75,6 +75,10 @@ func (f *fixture) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.FormValue("tunnel") != "" {
 		r = r.WithContext(context.WithValue(r.Context(), http.LocalAddrContextKey, tunnelPath{}))
 	}
+	if r.FormValue("dialogue") != "" {
+		f.converse(w, r)
+		return
+	}
 	if r.URL.Path == "/ws" {
 		req.Format = WebSocket
 	}

@@ -45,6 +45,9 @@ type Parts struct {
 	Broker    *broker.Broker
 	Tracer    *trace.Tracer
 	Warnings  *logging.Warnings
+
+	// Progress is told that a client has connected, has a channel, or has acknowledged a push.
+	Progress func(acl.Caller, acl.Progress)
 }
 
 // A Service has the channels, and knows which clients are connected to this node.
@@ -74,6 +77,27 @@ func Open(p Parts) (*Service, error) {
 
 // Channels counts the channels.
 func (s *Service) Channels() int64 { return s.channels.mirror.Len() }
+
+// Owner returns whose channel this is. It is empty if there is none, or its client is anonymous.
+func (s *Service) Owner(name topic.Name) string {
+	if c := s.channels.mirror.Get(s.Table.Key(string(name))); c != nil && s.hasLogin(c) {
+		return c.Owner.Name
+	}
+	return ""
+}
+
+// Owned returns the channels of each device and account.
+func (s *Service) Owned() map[string][]topic.Tag {
+	owned := make(map[string][]topic.Tag)
+	for _, c := range s.channels.mirror.Where(s.hasLogin) {
+		owned[c.Owner.Name] = append(owned[c.Owner.Name], topic.Tag(c.key))
+	}
+	return owned
+}
+
+func (s *Service) hasLogin(c *channel) bool {
+	return c.Owner.Name != acl.Everyone && c.Owner.exists(s.Access.Snapshot())
+}
 
 // Refresh takes in the channels and accounts that other nodes have saved.
 func (s *Service) Refresh() error { return s.channels.refresh() }

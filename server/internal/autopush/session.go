@@ -76,6 +76,9 @@ func (s *Session) mayRead() bool {
 	return !s.wrongToken && slices.ContainsFunc(s.service.samples, func(name topic.Name) bool { return rules.Allows(s.visitor.Caller, acl.Read, name) })
 }
 
+// Allowed reports whether the client may have channels.
+func (s *Session) Allowed() bool { return s.allowed }
+
 // Holds is also false once a client has gained access, so that it connects again.
 func (s *Session) Holds() bool { return s.mayRead() == s.allowed }
 
@@ -88,9 +91,13 @@ func (s *Session) Ended(why stream.End) {
 func (s *Session) trace(what string) {
 	if s.service.Tracer.Active() {
 		for _, name := range s.topics() {
-			s.service.Tracer.Note(name, trace.Reader, what+s.visitor.Owner())
+			s.note(name, what)
 		}
 	}
+}
+
+func (s *Session) note(name topic.Name, what string) {
+	s.service.Tracer.Note(name, trace.Reader, what+s.visitor.Owner())
 }
 
 func (s *Session) topics() []topic.Name {
@@ -126,26 +133,48 @@ func (s *Session) AppendMessage(b []byte, m *broker.Message) []byte {
 
 // Hear keeps the acks that came before a bad message.
 func (s *Session) Hear(ctx context.Context, line stream.Line, messages [][]byte) (end stream.End) {
-	acks := make(map[topic.Name][]broker.ID)
+	var acks []broker.Reference
 	for _, text := range messages {
 		r, err := parseRequest(text)
 		if err != nil || !s.pay(r) {
 			end = stream.EndProtocol
 			break
 		}
-		if err := s.handle(ctx, line, r, acks); err != nil {
+		if err := s.handle(ctx, line, r); err != nil {
 			end = s.endAfter(err)
 			break
 		}
+		acks = append(acks, s.acksIn(r)...)
 	}
-	for name, ids := range acks {
-		if s.service.Broker.Remove(ctx, name, ids...) == nil && s.service.Tracer.Active() { // if it fails, they come again
-			for _, id := range ids {
-				s.service.Tracer.Note(name, trace.Reader, string(id)+" was acknowledged by "+s.visitor.Owner())
-			}
+	s.acknowledge(ctx, acks)
+	return end
+}
+
+// acksIn leaves out what names no channel of this client's, or is no message's ID.
+func (s *Session) acksIn(r request) (acks []broker.Reference) {
+	if r.Type != typeAck {
+		return nil
+	}
+	for _, u := range r.Updates {
+		channel, found := s.find(func(f followed) bool { return f.id == string(u.ChannelID) })
+		if id, valid := broker.ParseID(string(u.Version)); found && valid {
+			acks = append(acks, broker.Reference{Topic: channel.topic, ID: id})
 		}
 	}
-	return end
+	return acks
+}
+
+// acknowledge erases pushes in one commit. If that fails, they come again.
+func (s *Session) acknowledge(ctx context.Context, acks []broker.Reference) {
+	if len(acks) == 0 || s.service.Broker.Remove(ctx, acks...) != nil {
+		return
+	}
+	if s.service.Tracer.Active() {
+		for _, ack := range acks {
+			s.note(ack.Topic, string(ack.ID)+" was acknowledged by ")
+		}
+	}
+	s.service.Progress(s.visitor.Caller, acl.Progress{Arrived: true})
 }
 
 // endAfter has a client try again after a fault of the store's. Any answer would be final.
@@ -172,7 +201,7 @@ func (s *Session) pay(r request) bool {
 	return s.messages.AllowN(time.Now(), cost)
 }
 
-func (s *Session) handle(ctx context.Context, line stream.Line, r request, acks map[topic.Name][]broker.ID) error {
+func (s *Session) handle(ctx context.Context, line stream.Line, r request) error {
 	if (r.Type == typeHello) != (s.uaid == "") {
 		return errOrder
 	}
@@ -183,18 +212,12 @@ func (s *Session) handle(ctx context.Context, line stream.Line, r request, acks 
 		return s.register(ctx, line, r)
 	case typeUnregister:
 		return s.unregister(ctx, line, r.ChannelID)
-	case typeAck:
-		for _, u := range r.Updates {
-			if channel, found := s.find(func(f followed) bool { return f.id == string(u.ChannelID) }); found {
-				acks[channel.topic] = append(acks[channel.topic], broker.ID(u.Version))
-			}
-		}
 	case typePing:
 		if time.Since(s.lastPing) >= pingPause {
 			s.lastPing = time.Now()
 			line.Say([]byte("{}"))
 		}
-	default: // a nack follows an ack, and there are no broadcasts
+	default: // acks are gathered by Hear, a nack follows an ack, and there are no broadcasts
 	}
 	return nil
 }
@@ -222,16 +245,17 @@ func (s *Session) hello(ctx context.Context, line stream.Line, uaid string) erro
 		return nil
 	}
 	s.service.connect(s, s.clientKey(), line)
+	s.list()
+	s.trace("a read began, by ")
 	if err := s.follow(ctx, line, broker.SinceAll); err != nil {
 		return err
 	}
-	s.trace("a read began, by ")
 	_ = channels.renew(topic.DayOf(time.Now()), s.clientKey()) // there are months left to try again
 	return nil
 }
 
-// follow has the stream deliver the channels that the client has now.
-func (s *Session) follow(ctx context.Context, line stream.Line, since broker.Since) error {
+// list reads which channels the client has now.
+func (s *Session) list() {
 	var now []followed
 	for _, c := range s.service.channels.of(s.clientKey()) {
 		now = append(now, followed{c.ID, c.topic(s.uaid)})
@@ -239,10 +263,15 @@ func (s *Session) follow(ctx context.Context, line stream.Line, since broker.Sin
 	s.mu.Lock()
 	s.followed = now
 	s.mu.Unlock()
-	if len(now) == 0 {
+}
+
+// follow has the stream deliver the listed channels.
+func (s *Session) follow(ctx context.Context, line stream.Line, since broker.Since) error {
+	names := s.topics()
+	s.service.Progress(s.visitor.Caller, acl.Progress{Connected: true, Registered: len(names) > 0})
+	if len(names) == 0 {
 		return nil
 	}
-	names := s.topics()
 	return line.Follow(ctx, broker.Query{Topics: names, Endpoints: names, Since: since, Partial: true})
 }
 
@@ -262,6 +291,7 @@ func (s *Session) register(ctx context.Context, line stream.Line, r request) err
 	case err != nil:
 		return err
 	default:
+		s.list()
 		if err := s.follow(ctx, line, broker.Since{}); err != nil {
 			return err
 		}
@@ -302,11 +332,16 @@ func (s *Session) save(r request) error {
 	if err := s.service.Budgets.ReadEndpoints(s.visitor, 1); err != nil {
 		return err
 	}
-	return channels.save(c)
+	if err := channels.save(c); err != nil {
+		return err
+	}
+	s.note(c.topic(s.uaid), "a channel was registered by ")
+	return nil
 }
 
 func (s *Session) unregister(ctx context.Context, line stream.Line, id string) error {
 	if c := s.service.channels.withID(s.clientKey(), id); c != nil {
+		s.note(c.topic(s.uaid), "a channel is being given up by ") // afterwards no trace knows whose it was
 		if err := s.service.channels.remove(ctx, c); err != nil {
 			return err
 		}

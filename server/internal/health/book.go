@@ -22,8 +22,15 @@ type Parts struct {
 	Access    *acl.Manager
 	Table     records.Table
 	Backlogs  func([]topic.Tag) (map[topic.Tag]broker.Backlog, error)
+	Channels  Channels
 	Ownership bool // unifiedpush-ownership
 	Cluster   bool // other nodes have books too
+}
+
+// Channels are the endpoints of autopush. Their owners are stored, so no page lists them.
+type Channels interface {
+	Owner(topic.Name) string
+	Owned() map[string][]topic.Tag
 }
 
 // A Book has a page for each device or account that has read endpoints on this node.
@@ -163,6 +170,9 @@ func (b *Book) Reads(name string, endpoint topic.Name) bool {
 func (b *Book) readerOf(endpoint topic.Name) string {
 	if b == nil || endpoint == "" {
 		return ""
+	}
+	if endpoint.IsChannel() {
+		return b.Channels.Owner(endpoint)
 	}
 	tag := b.Access.Tag(endpoint)
 	b.mu.RLock()

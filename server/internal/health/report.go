@@ -99,12 +99,10 @@ func (b *Book) Reports(name string, heard map[string]time.Time) ([]Report, error
 	}
 	all := b.gather(func(other string) bool { return name == "" || other == name })
 	var tags []topic.Tag
-	for owner, owned := range b.Access.Owned() {
-		if f := all[owner]; f != nil {
-			f.merge(&page{Endpoints: owned[:min(len(owned), maxEndpoints)]})
-		}
-	}
-	for _, f := range all {
+	claimed, channels := b.Access.Owned(), b.Channels.Owned()
+	for name, f := range all {
+		owned := slices.Concat(claimed[name], channels[name])
+		f.merge(&page{Endpoints: owned[:min(len(owned), maxEndpoints)]})
 		tags = append(tags, f.Endpoints...)
 	}
 	backlogs, err := b.Backlogs(tags)

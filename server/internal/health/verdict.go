@@ -18,6 +18,7 @@ const (
 	ReadLimited   Cause = "read_limited"
 	OldURL        Cause = "old_url"
 	PushForbidden Cause = "push_forbidden"
+	PushUnsigned  Cause = "push_unsigned"
 	PushLimited   Cause = "push_limited"
 )
 
@@ -66,6 +67,9 @@ func (b *Book) judge(r *Report, f *facts) Verdict {
 	case push.Cause == PushForbidden:
 		return fault(push.Cause, "Its pushes are refused, because their sender may not write to its endpoints.",
 			"Check public-access, and allow it with: tacet access everyone 'up*' write-only")
+	case push.Cause == PushUnsigned:
+		return fault(push.Cause, "Its pushes are refused, because they lack the signature that their app asked for.",
+			"Check the sender's VAPID key and clock. If the key has changed, have the app register again.")
 	case push.Cause == PushLimited:
 		return fault(push.Cause, "Its pushes are refused: "+push.Detail+".", "If that lasts, raise the limit that it names; see docs/limits.md.")
 	case len(r.Withheld) > 0:

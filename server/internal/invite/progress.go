@@ -49,6 +49,14 @@ func (h *Handlers) NoteRead(ctx context.Context, c acl.Caller, topics []topic.Na
 	return h.advance(user, seen)
 }
 
+// Note is told what an autopush client has done. That protocol can carry no welcome, so its first ack stands for one.
+func (h *Handlers) Note(c acl.Caller, seen acl.Progress) error {
+	if user := h.awaited(c); user != nil {
+		return h.advance(user, seen)
+	}
+	return nil
+}
+
 // welcome has an icon that no other message has. The Android app fetches it unasked, which is the receipt.
 func (h *Handlers) welcome(u *acl.User) broker.Content {
 	receipt := url.Values{"device": {u.Name}, "receipt": {u.Device.Invitation.Receipt}}

@@ -4,7 +4,7 @@
 import { copyable } from '../shared/dialogs.js';
 import { el } from '../shared/dom.js';
 import { restoreFile, tunnelFile } from './files.js';
-import { tick } from './ticks.js';
+import { autopushTicks, tick } from './ticks.js';
 
 // words sets what stands between stars in bold: the labels to look for in an app.
 const words = text => text.split('*').map((part, i) => (i % 2 ? el('b', {}, part) : part));
@@ -37,8 +37,8 @@ const android = login => [
     caution('Do not open your chat app yet. Its turn comes below.'),
     more('I use Sunup, not ntfy',
       login.profile && p('Install Sunup, and then do the WireGuard step first.'),
-      p('Paste this into Sunup as its server’s address, and keep it to yourself. Then choose Sunup in your chat app. The ticks below are only for ntfy.'),
-      copyable('Sunup', autopush(login)))),
+      p('Paste this into Sunup as its server’s address, and keep it to yourself. Then choose Sunup in your chat app. The steps below are only for ntfy.'),
+      copyable('Sunup', autopush(login)), autopushTicks())),
   ownVPN(login),
   login.profile && tunnel(login),
   login.again && step('Remove the old login',
@@ -86,6 +86,7 @@ const computer = login => [
     p('In KDE’s *Push Notifications* settings, choose Mozilla’s kind of provider, and paste this as its address.'), copyable('KDE', autopush(login)),
     p('In Firefox, open *about:config* and set *dom.push.serverURL* to this. Sites must then turn their notifications on again.'),
     copyable('Firefox', autopush(login).replace(/^http/, 'ws')),
+    autopushTicks(),
     more('I use a program for ntfy',
       copyable('Server', login.server), copyable('User', login.user), copyable('Password', login.token),
       [login.topic, ...login.shared ?? []].map(name => copyable('Topic', name)))),

@@ -9,14 +9,24 @@ const wording = {
   registered: ['Waiting for a chat app', 'A chat app has registered'],
 };
 
-export const tick = name => el('p.tick', { role: 'status', 'data-tick': name }, icon('check'), el('span', {}, wording[name][0]));
+// Autopush carries no welcome, and the order is another.
+const autopushWording = {
+  connected: ['Waiting for it to connect', 'It is connected'],
+  registered: ['Waiting for an app or a site to register', 'An app or a site has registered'],
+  arrived: ['Waiting for a first notification', 'A notification has arrived'],
+};
+
+export const tick = (name, [waiting, done] = wording[name]) =>
+  el('p.tick', { role: 'status', 'data-tick': name, 'data-waiting': waiting, 'data-done': done }, icon('check'), el('span', {}, waiting));
+
+export const autopushTicks = () => Object.entries(autopushWording).map(([name, words]) => tick(name, words));
 
 // showProgress reports whether anything is still awaited.
 export function showProgress(status) {
   for (const node of document.querySelectorAll('.tick')) {
     const done = status[node.dataset.tick];
     node.classList.toggle('done', done);
-    say(node.lastChild, wording[node.dataset.tick][Number(done)]);
+    say(node.lastChild, done ? node.dataset.done : node.dataset.waiting);
   }
   return document.querySelector('.tick:not(.done)') !== null;
 }
