@@ -153,7 +153,7 @@ func TestAutopushServesTheInboxInFirefox(t *testing.T) {
 	press("Turn on")
 	f.expect(`document.body.textContent.includes('On. This browser is notified')`, "true")
 
-	f.open(plainURL + "/v1/health") // the inbox is closed
+	f.open(plainURL + "/v1/invite/") // another page of the site, so that the inbox is closed
 	in.post("/news", "Somebody rang", "Title: Door")
 	f.expect(`navigator.serviceWorker.getRegistration().then(r => r.getNotifications()).then(all => all.map(n => n.title + ': ' + n.body))`, "Door: Somebody rang")
 }

@@ -31,7 +31,7 @@ var (
 // OpenAutopush reads the table of channels, and turns the protocol on. It must come before the first request.
 func (s *Server) OpenAutopush(channels records.Table) (err error) {
 	s.autopush.service, err = autopush.Open(autopush.Parts{
-		Origins: append([]origin.Origin{s.config.BaseURL}, s.config.BaseURLAliases...), Endpoints: s.config.UnifiedPush.Topics,
+		Origins: func() []origin.Origin { return s.gateway.Load().Origins }, Endpoints: s.config.UnifiedPush.Topics,
 		Table: channels, Access: s.access, Budgets: s.budgets, Broker: s.broker, Tracer: s.tracer, Warnings: &s.warnings,
 		Progress: s.autopush.noteProgress,
 	})

@@ -37,9 +37,9 @@ type SignatureError struct{ error }
 
 // Parts are what a Service is built on.
 type Parts struct {
-	Origins   []origin.Origin // of this server; endpoints are under the first
-	Endpoints topic.Patterns  // whoever may read these may have channels
-	Table     records.Table   // its key for a topic's name is the topic's tag
+	Origins   func() []origin.Origin // of this server now; endpoints are under the first
+	Endpoints topic.Patterns         // whoever may read these may have channels
+	Table     records.Table          // its key for a topic's name is the topic's tag
 	Access    *acl.Manager
 	Budgets   *acl.Budgets
 	Broker    *broker.Broker
@@ -68,7 +68,7 @@ func Open(p Parts) (*Service, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the autopush channels: %w", err)
 	}
-	s := &Service{Parts: p, channels: channels, verifier: newVerifier(p.Origins), connected: make(map[records.Key]*Session)}
+	s := &Service{Parts: p, channels: channels, verifier: newVerifier(), connected: make(map[records.Key]*Session)}
 	for _, pattern := range p.Endpoints {
 		s.samples = append(s.samples, pattern.Sample())
 	}
@@ -103,7 +103,7 @@ func (s *Service) hasLogin(c *channel) bool {
 func (s *Service) Refresh() error { return s.channels.refresh() }
 
 // URL returns a channel's endpoint.
-func (s *Service) URL(name topic.Name) string { return s.Origins[0].String() + "/" + string(name) }
+func (s *Service) URL(name topic.Name) string { return s.Origins()[0].String() + "/" + string(name) }
 
 // MaySend checks that a channel exists and, if it has a key, that a request is signed with it.
 func (s *Service) MaySend(name topic.Name, h http.Header) error {
@@ -129,7 +129,7 @@ func (s *Service) MaySend(name topic.Name, h http.Header) error {
 			return SignatureError{errOtherKey}
 		}
 	}
-	if err := s.verifier.verify(signature, time.Now()); err != nil {
+	if err := s.verifier.verify(signature, s.Origins(), time.Now()); err != nil {
 		return SignatureError{err}
 	}
 	return nil

@@ -70,45 +70,48 @@ func parseKey(point []byte) (*ecdsa.PublicKey, error) {
 
 // A verifier checks signatures. Senders use one for hours, so it remembers the good ones.
 type verifier struct {
-	audiences []origin.Origin
-	expiries  *recent.Map[[sha256.Size]byte, time.Time]
+	known *recent.Map[[sha256.Size]byte, validity]
 }
 
-func newVerifier(audiences []origin.Origin) verifier {
-	return verifier{audiences, recent.New[[sha256.Size]byte, time.Time](time.Hour, 4096)}
+// A validity says where and until when a signature counts.
+type validity struct {
+	audience origin.Origin
+	expires  time.Time
 }
 
-func (v verifier) verify(s signature, now time.Time) (err error) {
+func newVerifier() verifier {
+	return verifier{recent.New[[sha256.Size]byte, validity](time.Hour, 4096)}
+}
+
+func (v verifier) verify(s signature, audiences []origin.Origin, now time.Time) (err error) {
 	digest := sha256.Sum256(slices.Concat(s.key, []byte(s.token)))
-	expires, known := v.expiries.Get(digest)
-	if !known {
-		if expires, err = v.expiryOf(s); err != nil {
+	valid, known := v.known.Get(digest)
+	if !known || !slices.Contains(audiences, valid.audience) {
+		if valid, err = validityOf(s, audiences); err != nil {
 			return err
 		}
-		v.expiries.Put(digest, expires)
+		v.known.Put(digest, valid)
 	}
-	if left := expires.Sub(now); left < -clockSlack || left > longestToken+clockSlack {
+	if left := valid.expires.Sub(now); left < -clockSlack || left > longestToken+clockSlack {
 		return errExpiry
 	}
 	return nil
 }
 
-// expiryOf checks all that does not depend on the time.
-func (v verifier) expiryOf(s signature) (time.Time, error) {
+// validityOf checks all that does not depend on the time.
+func validityOf(s signature, audiences []origin.Origin) (validity, error) {
 	var claims jwt.RegisteredClaims
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodES256.Name}), jwt.WithoutClaimsValidation())
 	if _, err := parser.ParseWithClaims(s.token, &claims, func(*jwt.Token) (any, error) { return parseKey(s.key) }); err != nil {
-		return time.Time{}, errSignature
+		return validity{}, errSignature
 	}
-	isOurs := func(audience string) bool {
-		o, err := origin.Parse(audience)
-		return err == nil && slices.Contains(v.audiences, o)
+	if claims.ExpiresAt == nil {
+		return validity{}, errExpiry
 	}
-	switch {
-	case !slices.ContainsFunc(claims.Audience, isOurs):
-		return time.Time{}, errAudience
-	case claims.ExpiresAt == nil:
-		return time.Time{}, errExpiry
+	for _, audience := range claims.Audience {
+		if o, err := origin.Parse(audience); err == nil && slices.Contains(audiences, o) {
+			return validity{o, claims.ExpiresAt.Time}, nil
+		}
 	}
-	return claims.ExpiresAt.Time, nil
+	return validity{}, errAudience
 }

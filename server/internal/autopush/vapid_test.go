@@ -27,7 +27,7 @@ func TestSignaturesAreCheckedWithSlackForClocks(t *testing.T) {
 		return http.Header{"Authorization": {"vapid t=" + token + ", k=" + base64.RawURLEncoding.EncodeToString(point)}}
 	}
 	good, padded := sign(key, site, time.Hour), base64.StdEncoding.EncodeToString(point)
-	v := newVerifier([]origin.Origin{must.Get(origin.Parse(site)), must.Get(origin.Parse(alias))})
+	v, ours := newVerifier(), []origin.Origin{must.Get(origin.Parse(site)), must.Get(origin.Parse(alias))}
 	for name, c := range map[string]struct {
 		header http.Header
 		want   error
@@ -49,13 +49,16 @@ func TestSignaturesAreCheckedWithSlackForClocks(t *testing.T) {
 	} {
 		s, err := signatureOf(c.header)
 		if err == nil {
-			err = v.verify(s, now)
+			err = v.verify(s, ours, now)
 		}
 		if !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
-	if err := v.verify(signature{good, point}, now.Add(16*time.Hour)); !errors.Is(err, errExpiry) {
+	if err := v.verify(signature{good, point}, ours, now.Add(16*time.Hour)); !errors.Is(err, errExpiry) {
 		t.Errorf("a remembered signature gave %v after its time", err)
+	}
+	if err := v.verify(signature{good, point}, ours[1:], now); !errors.Is(err, errAudience) {
+		t.Errorf("a remembered signature gave %v after its origin was given up", err)
 	}
 }
