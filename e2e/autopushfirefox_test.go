@@ -137,18 +137,20 @@ func TestAutopushServesTheInboxInFirefox(t *testing.T) {
 	t.Parallel()
 	in, plainURL, prefs := newFirefoxHost(t)
 	in.setenv("NTFY_WEB_ROOT=/", "NTFY_WEB_PUSH_FILE=push.db", "NTFY_WEB_PUSH_EMAIL_ADDRESS=admin@example.org",
-		"NTFY_WEB_PUSH_PUBLIC_KEY="+vapidPublicKey, "NTFY_WEB_PUSH_PRIVATE_KEY="+vapidPrivateKey, "NTFY_ENABLE_METRICS=true",
+		"NTFY_WEB_PUSH_PUBLIC_KEY="+vapidPublicKey, "NTFY_WEB_PUSH_PRIVATE_KEY="+vapidPrivateKey,
 		"TACET_WEB_PUSH_HOSTS="+strings.TrimPrefix(in.baseURL, "https://"), "SSL_CERT_FILE="+in.certificate.CA, "NTFY_AUTH_ACCESS=*:news:rw")
 	in.start()
 	f := startFirefox(t, newSandbox(t), prefs)
 	press := func(label string) {
 		t.Helper()
-		f.expect(`[...document.querySelectorAll('button')].find(e => e.textContent === '`+label+`').click()`, "")
+		f.expect(`[...document.querySelectorAll('button:not(.item)')].find(e => e.textContent === '`+label+`').click()`, "")
 	}
 	in.post("/news", "earlier")
 	f.open(plainURL + "/news")
 	f.expect(`document.querySelector('.card .text').textContent`, "earlier")
-	f.open(plainURL + "/settings")
+	press("Subscribe")
+	f.expect(`localStorage['tacet.topics']`, `["news"]`)
+	f.expect(`document.querySelector('a[href="/settings"]').click()`, "")
 	press("Turn on…")
 	press("Turn on")
 	f.expect(`document.body.textContent.includes('On. This browser is notified')`, "true")
