@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -117,7 +118,7 @@ func TestAutopushShowsByDevice(t *testing.T) {
 		t.Errorf("the trace is\n%s", trace.output())
 	}
 	byURL := launch(t, in.tacet("trace", chat))
-	byURL.await("its start", func() bool { return strings.Contains(byURL.output(), "an endpoint with 1 open streams") })
+	byURL.await("its start", func() bool { return strings.Contains(byURL.output(), "an endpoint with 1 open stream") })
 	in.run("access", "--reset", "ann")
 	in.connectSunup(token, phone.UAID)
 	in.awaitHealth("ann", "read_forbidden", 0, 1)
@@ -156,6 +157,27 @@ func TestAutopushAcrossNodes(t *testing.T) {
 	b.server.await("the other node to know of the removal", func() bool { return b.pushTo(mail, "") == http.StatusGone })
 }
 
+// No client would notice that a restore had undone what it did.
+func TestAutopushRestoreKeepsLaterChannels(t *testing.T) {
+	t.Parallel()
+	in := newAppliance(t)
+	in.start()
+	token := in.deviceToken("ann")
+	phone := in.connectSunup(token, "")
+	givenUp, pinned := phone.Register(1, "").PushEndpoint, phone.Register(2, "").PushEndpoint
+	in.run("backup", "copy")
+	phone.Unregister(1)
+	phone.Register(2, vapidPublicKey)
+	added := phone.Register(3, "").PushEndpoint
+	in.stop()
+	in.run("restore", "--replace", "copy")
+	in.start()
+	in.expectPush(givenUp, "", http.StatusGone)
+	in.expectPush(pinned, "", http.StatusUnauthorized)
+	in.expectPush(added, "after the restore", http.StatusCreated)
+	in.connectSunup(token, phone.UAID).Expect("after the restore")
+}
+
 // Each move carries a channel, its sender's key, and the push that waits in it.
 func TestAutopushChannelsOutlastEveryMove(t *testing.T) {
 	t.Parallel()
@@ -189,6 +211,9 @@ func TestAutopushChannelsOutlastEveryMove(t *testing.T) {
 			move("a rotation", func() { in.rotateAgain() })
 			move("a restore", func() {
 				in.run("backup", "copy")
+				for _, name := range []string{"cache.db", "auth.db"} { // so that only the backup has them
+					must.Succeed(t, os.RemoveAll(in.path(name)))
+				}
 				in.run("restore", "--replace", "copy")
 			})
 			move("the way to PostgreSQL", func() {

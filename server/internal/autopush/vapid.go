@@ -26,7 +26,7 @@ const (
 
 // Why a signature is refused. A sender is told.
 var (
-	errUnsigned  = errors.New(`it needs the header "Authorization: vapid t=JWT, k=KEY"`)
+	errUnsigned  = errors.New("it needs the header Authorization: vapid t=JWT, k=KEY")
 	errOtherKey  = errors.New("the key is not the one that the endpoint was made for")
 	errSignature = errors.New("the JWT is not signed with ES256 by that key")
 	errAudience  = errors.New("aud is not the endpoint's origin")

@@ -108,6 +108,9 @@ func (r Repeat) inAccounts() (related bool, err error) {
 	if err := revise(restored.Table(seal.KindBinding), replaced.Table(seal.KindBinding), ended); err != nil {
 		return false, err
 	}
+	if err := revise(restored.Table(seal.KindChannel), replaced.Table(seal.KindChannel), latest); err != nil {
+		return false, err
+	}
 	entries, err := restored.trail.Entries()
 	entries = slices.DeleteFunc(entries, func(e acl.AuditEntry) bool { return slices.Contains(earlier, e) })
 	if len(entries) == 0 {
@@ -163,6 +166,12 @@ func ended(restored, replaced []records.Change) (removals []records.Change) {
 		}
 	}
 	return removals
+}
+
+// latest also takes over the later records, for clients that would not notice their loss.
+func latest(restored, replaced []records.Change) []records.Change {
+	removals := ended(restored, replaced)
+	return append(removals, slices.DeleteFunc(replaced, func(c records.Change) bool { return string(c.Value) == records.Unreadable })...)
 }
 
 func (p *Pair) revise(setting string, kind seal.Kind, do plan) (err error) {
