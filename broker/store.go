@@ -70,7 +70,7 @@ type Batch struct {
 
 	// Set by a SharedStore's Commit.
 	After     Seq            // the head just before this batch, or Unknown
-	Recovered []*Publication // of a batch that was committed although it failed; set even if this one fails
+	Recovered []*Publication // committed before this batch, as by one that seemed to fail; set even if this one fails
 }
 
 // A Removal erases one message, if it is in that topic.
@@ -121,6 +121,11 @@ type Sender uint16
 // the pushes held for it move to the head of the order and keep their IDs.
 type Reading struct {
 	Endpoints []topic.Name
+
+	// The reader's cursor, if it is an ID, and the place that it stands for. After a restore it
+	// can show that a first read was lost. The pushes that the reader had then stay where they are.
+	Cursor      ID
+	CursorPlace Seq
 
 	// Set by Commit, even if it fails.
 	First []topic.Name // the endpoints that had never been read

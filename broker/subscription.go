@@ -147,6 +147,9 @@ func (b *Broker) prepare(ctx context.Context, q Query) (_ []Range, firstRead []t
 		return nil, nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	reading := &Reading{}
+	if q.Since.kind == sinceID && len(ranges) > 0 {
+		reading.Cursor, reading.CursorPlace = q.Since.id, ranges[0].After // every range begins at the cursor
+	}
 	if !q.Peek {
 		reading.Endpoints = q.Endpoints
 	}
@@ -158,7 +161,7 @@ func (b *Broker) prepare(ctx context.Context, q Query) (_ []Range, firstRead []t
 	}
 	if q.Since.kind == sinceID && q.proves() && reading.Err == nil {
 		for _, name := range q.Endpoints {
-			b.store.Arrived(name, ranges[0].After) // every range begins at the cursor
+			b.store.Arrived(name, reading.CursorPlace)
 		}
 	}
 	released := each(reading.First, Range{After: reading.After, PushesOnly: true})

@@ -202,7 +202,7 @@ func (r *restoration) prepareDatabase(ctx context.Context, d database) error {
 		return fmt.Errorf("checking %s: %w; the key file is %s", filepath.Join(r.request.Folder, d.name), err, keyFile)
 	}
 	if d.path == r.CacheFile {
-		return SkipAhead(successor)
+		return sqlite.Resume(successor, d.path, key)
 	}
 	return nil
 }

@@ -38,25 +38,37 @@ type step struct {
 // A plan is a batch, sealed and in the form that the database takes.
 type plan struct {
 	*SharedMessages
-	number int64
-	now    time.Time
-	steps  []step
+	number    int64
+	now       time.Time
+	steps     []step
+	keepsHead bool // the head does not move up to the clock's floor
 
 	released, placed []*broker.Publication // once the outcomes are in
 }
 
+func (s *SharedMessages) newPlan(now time.Time) *plan {
+	s.batches++
+	return &plan{SharedMessages: s, number: s.batches, now: now}
+}
+
 // Commit implements broker.Store.
 func (s *SharedMessages) Commit(batch *broker.Batch) (err error) {
-	s.batches++
-	p := &plan{SharedMessages: s, number: s.batches, now: batch.Now}
 	for _, r := range batch.Readings {
 		r.First = slices.DeleteFunc(slices.Clone(r.Endpoints), s.WasRead) // should the commit fail
 	}
 	if batch.Recovered, err = s.settle(); err != nil {
 		return err
 	}
-	if err := p.releaseDue(); err != nil {
+	released, err := s.releaseAgain(batch.Now)
+	batch.Recovered = append(batch.Recovered, released...)
+	if err != nil {
 		return err
+	}
+	p := s.newPlan(batch.Now)
+	if due := s.NextDue(); !due.IsZero() && !due.After(p.now) {
+		if err := p.release(`true`); err != nil {
+			return err
+		}
 	}
 	if err := p.publishAll(batch.Publications); err != nil {
 		return err
@@ -77,15 +89,21 @@ func (s *SharedMessages) Commit(batch *broker.Batch) (err error) {
 	if len(p.steps) == 0 {
 		return nil
 	}
-	// The second try is for a connection that has broken. It repeats nothing.
-	if batch.After, err = p.send(p.steps); err != nil && !errors.Is(err, errSilent) {
-		batch.After, err = p.send(p.steps)
-	}
-	if err != nil {
-		s.inDoubt = p
-	}
+	batch.After, err = p.commit()
 	batch.Released = p.released
 	return err
+}
+
+// commit returns what send does.
+func (p *plan) commit() (broker.Seq, error) {
+	after, err := p.send(p.steps)
+	if err != nil && !errors.Is(err, errSilent) { // the connection may have broken; a second try repeats nothing
+		after, err = p.send(p.steps)
+	}
+	if err != nil {
+		p.inDoubt = p
+	}
+	return after, err
 }
 
 // settle returns the messages of the batch in doubt, if it was committed. If not,
@@ -104,7 +122,12 @@ func (s *SharedMessages) settle() ([]*broker.Publication, error) {
 
 // leastPlace keeps a database that was restored, or a standby that took over with
 // commits missing, from giving out a place again.
-func (p *plan) leastPlace() broker.Seq { return max(p.Head(), rules.ClockFloor(p.now)) }
+func (p *plan) leastPlace() broker.Seq {
+	if p.keepsHead {
+		return 0
+	}
+	return max(p.Head(), rules.ClockFloor(p.now))
+}
 
 // send is the one round trip. It returns the place that the batch follows, or
 // broker.Unknown if the batch had been committed before.
@@ -222,15 +245,12 @@ func (p *plan) schedule(pub *broker.Publication, id broker.ID) {
 	})
 }
 
-// releaseDue asks to release what is due. Of the nodes that do, the first succeeds.
-func (p *plan) releaseDue() error {
-	if due := p.NextDue(); due.IsZero() || due.After(p.now) {
-		return nil
-	}
+// release asks to release what is due and meets a condition. Of the nodes that do, the first succeeds.
+func (p *plan) release(condition string) error {
 	var id string
 	var due int64
 	var sealed []byte
-	const statement = `SELECT id, due, sealed FROM tacet.scheduled WHERE due <= $1 ORDER BY due, arrival LIMIT $2`
+	statement := `SELECT id, due, sealed FROM tacet.scheduled WHERE due <= $1 AND ` + condition + ` ORDER BY due, arrival LIMIT $2`
 	return query(p.db.writer, statement, []any{p.now.Unix(), rules.ReleasesPerCommit}, []any{&id, &due, &sealed}, func() error {
 		if pub, err := p.key.OpenScheduled(p.key.PublicID(id), due, sealed); err != nil {
 			p.db.log.Error("A scheduled message is damaged and was dropped", "error", err)
@@ -256,14 +276,15 @@ func (p *plan) read(r *broker.Reading) error {
 			continue
 		}
 		p.steps = append(p.steps, step{action: "read", tag: tag, Entry: rules.Entry{Time: uint32(today)}, then: func(o outcome) {
-			p.noteRead(tag, today)
+			p.noteRead(tag, today, broker.Seq(o))
 			if o != outcomeNothing {
 				first = append(first, name)
 			}
 		}})
 	}
 	if len(p.steps) > before {
-		p.steps = append(p.steps, step{action: "end reading", Entry: rules.Entry{Time: rules.Seconds(p.now.Unix())}, then: func(o outcome) {
+		e := rules.Entry{Time: rules.Seconds(p.now.Unix()), Label: uint64(r.CursorPlace)}
+		p.steps = append(p.steps, step{action: "end reading", id: p.key.StoredID(r.Cursor), Entry: e, then: func(o outcome) {
 			if p.inDoubt != p { // or else its reader has had its answer
 				r.First, r.After = first, broker.Seq(o)
 			}

@@ -60,7 +60,7 @@ func (p *Postgres) Messages(sizeLimit int64) (*SharedMessages, error) {
 	var t totals
 	var tag seal.TagColumn
 	var day topic.Day
-	err := queryRow(p.pool, `SELECT to_json(head) FROM tacet.head`, nil, &t)
+	err := queryRow(p.writer, `SELECT to_json(head) FROM tacet.latest_head AS head`, nil, &t)
 	if err == nil {
 		err = query(p.pool, `SELECT tag, last_read FROM tacet.endpoints`, nil, []any{&tag, &day}, func() error {
 			s.endpoints[tag.Tag] = day
@@ -71,6 +71,7 @@ func (p *Postgres) Messages(sizeLimit int64) (*SharedMessages, error) {
 		return nil, fmt.Errorf("database-url: %w", err)
 	}
 	s.totals.Store(&t)
+	p.witness.sawHead(t.Seq)
 	return s, nil
 }
 
@@ -83,13 +84,15 @@ func (s *SharedMessages) OnReturn(refresh func() error) { s.onReturn = refresh }
 func (s *SharedMessages) note(t totals) {
 	t.Seq = max(t.Seq, s.Head())
 	s.totals.Store(&t)
+	s.db.witness.sawHead(t.Seq)
 }
 
 // Locate implements broker.Store. It asks the database for the head, since the ID
-// may come from a node that is ahead of this one.
+// may come from a node that is ahead of this one. A place between the head and the
+// clock's floor was lost in a restore, and all that is committed from now on comes after it.
 func (s *SharedMessages) Locate(id broker.ID) (seq broker.Seq, _ error) {
-	err := queryRow(s.db.readers, `SELECT coalesce((SELECT seq FROM tacet.aliases WHERE id = $1), (SELECT $2::bigint FROM tacet.head WHERE seq >= $2), 0)`,
-		[]any{s.key.StoredID(id), s.key.IDs.Place(id)}, &seq)
+	err := queryRow(s.db.readers, `SELECT coalesce((SELECT seq FROM tacet.aliases WHERE id = $1), (SELECT $2::bigint FROM tacet.latest_head WHERE $2 <= greatest(seq, $3)), 0)`,
+		[]any{s.key.StoredID(id), s.key.IDs.Place(id), rules.ClockFloor(time.Now())}, &seq)
 	return seq, err
 }
 
@@ -124,9 +127,12 @@ func (s *SharedMessages) lastRead(tag topic.Tag) (day topic.Day, read bool) {
 	return day, read
 }
 
-func (s *SharedMessages) noteRead(tag topic.Tag, day topic.Day) {
+func (s *SharedMessages) noteRead(tag topic.Tag, day topic.Day, place broker.Seq) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if _, known := s.endpoints[tag]; !known && place != 0 {
+		s.db.witness.sawRead(firstRead{tag, place})
+	}
 	s.endpoints[tag] = day
 }
 

@@ -5,7 +5,6 @@ package postgres
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	_ "embed" // for the schema
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -58,19 +58,6 @@ const (
 	lockRunning = 0x7463745302 // shared by the running nodes
 )
 
-// Plans are kept for as long as a connection, so one that was made for an empty
-// table must not scan it. The server must also drop a node that has vanished or stopped
-// reading: its listener would keep a lock, and fill the queue that every commit needs.
-const sessionSettings = `
-	SET default_transaction_isolation = 'read committed';
-	SET idle_in_transaction_session_timeout = '1min';
-	SET enable_seqscan = off;
-	SET jit = off;
-	SET tcp_keepalives_idle = '30s';
-	SET tcp_keepalives_interval = '10s';
-	SET tcp_user_timeout = '1min';
-	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
-
 // Postgres is one node's link to the database that all nodes share.
 type Postgres struct {
 	readers *pgxpool.Pool // for what clients ask, which has no bound
@@ -83,6 +70,8 @@ type Postgres struct {
 	warnings logging.Warnings
 
 	messagesChanged, recordsChanged notifier
+	witness                         witness
+	reconnected                     atomic.Bool // since the broker's last commit
 
 	mu       sync.Mutex
 	accounts func() error // nil without a broker
@@ -92,30 +81,23 @@ type Postgres struct {
 // Open connects, and makes the tables if they are missing. The key file is
 // made only while there are none. A database that cannot be used is left untouched.
 func Open(ctx context.Context, url, keyFile string, log *slog.Logger) (*Postgres, error) {
-	settings, err := pgxpool.ParseConfig(url)
-	if err != nil { // its text may quote the password
-		return nil, errors.New("database-url: it is malformed, has a parameter with a wrong value, or names a file that cannot be read")
+	settings, err := parseURL(url)
+	if err == nil {
+		err = refuseSharedSessions(ctx, settings.ConnConfig)
 	}
-	settings.ConnConfig.ConnectTimeout = cmp.Or(settings.ConnConfig.ConnectTimeout, silenceLimit)
-	settings.ConnConfig.RuntimeParams["application_name"] = cmp.Or(settings.ConnConfig.RuntimeParams["application_name"], "tacet")
-	settings.ConnConfig.OnNotice = onNotice
-	settings.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		ctx, cancel := context.WithTimeout(ctx, silenceLimit)
-		defer cancel()
-		_, err := conn.Exec(ctx, sessionSettings)
-		return err
+	if err != nil {
+		return nil, fmt.Errorf("database-url: %w", err)
 	}
-	settings.PingTimeout = cmp.Or(settings.PingTimeout, pingTimeout)
 	own := settings.Copy()
 	own.MaxConns, own.MinConns, own.MinIdleConns = ownConnections, 0, 0
-	newPool := func(c *pgxpool.Config) *pgxpool.Pool {
-		return must.Get(pgxpool.NewWithConfig(context.Background(), c.Copy()))
+	newPool := func(c *pgxpool.Config, prepare func(context.Context, *pgx.Conn) error) *pgxpool.Pool {
+		c = c.Copy()
+		c.AfterConnect = prepare
+		return must.Get(pgxpool.NewWithConfig(context.Background(), c))
 	}
 
-	p := &Postgres{
-		readers: newPool(settings), writer: newPool(own), pool: newPool(own),
-		node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesChanged: newNotifier(), recordsChanged: newNotifier(),
-	}
+	p := &Postgres{node: rand.Int64(), log: log, warnings: logging.Warnings{Log: log}, messagesChanged: newNotifier(), recordsChanged: newNotifier()}
+	p.readers, p.writer, p.pool = newPool(settings, p.resume), newPool(own, p.resume), newPool(own, setSession)
 	if err := pgx.BeginFunc(ctx, p.pool, func(tx pgx.Tx) error { return p.setUp(ctx, tx, keyFile) }); err != nil {
 		p.Close()
 		return nil, fmt.Errorf("database-url: %w", err)

@@ -20,7 +20,7 @@ const (
 	selectFollowing = `
 		SELECT CASE WHEN page.bytes_before IS NULL THEN to_json(head) END,
 			coalesce(page.seq, 0), coalesce(time, 0), coalesce(expires, 0), coalesce(push, false), tag, coalesce(id, ''), sealed
-		FROM tacet.head LEFT JOIN (
+		FROM tacet.latest_head AS head LEFT JOIN (
 			SELECT *, ` + withinBytes + ` FROM (
 				(SELECT seq, time, expires, push, tag, id, sealed FROM tacet.messages WHERE seq > $1 ORDER BY seq LIMIT $2)
 				UNION ALL
@@ -37,6 +37,9 @@ const (
 	inRange = `CASE WHEN tacet.working() THEN (expires > $8 OR seq > a.arrived AND least(kept_until, time + $13) > $8)
 		AND time >= r.not_before AND (push OR NOT r.pushes_only) AND (push AND seq > a.arrived OR NOT r.unproven) END`
 
+	// A message's place is at least the clock's floor at its time, so a search by time needs no index of its own.
+	beforeTime = `CASE WHEN r.not_before > (SELECT behind_until FROM tacet.history) THEN tacet.clock_floor(r.not_before) - 1 END`
+
 	selectRanges = `
 		SELECT n - 1, seq, time, CASE WHEN expires > $8 THEN expires ELSE least(kept_until, time + $13) END, push, coalesce(id, ''), sealed FROM (
 			SELECT *, ` + withinBytes + ` FROM (
@@ -47,7 +50,7 @@ const (
 				LATERAL (
 					SELECT seq, time, expires, kept_until, push, id, sealed FROM tacet.messages
 					WHERE tag = r.tag AND seq <= $7 AND ` + inRange + `
-						AND seq > greatest(r.after, $6, CASE WHEN r.latest_only THEN (
+						AND seq > greatest(r.after, $6, ` + beforeTime + `, CASE WHEN r.latest_only THEN (
 							SELECT seq - 1 FROM tacet.messages
 							WHERE tag = r.tag AND seq <= $7 AND ` + inRange + `
 							ORDER BY seq DESC LIMIT 1) END)
@@ -91,7 +94,7 @@ func (s *SharedMessages) Following(after broker.Seq) (arrivals []broker.Arrival,
 		switch row := row; {
 		case len(tag) != len(topic.Tag{}): // there is no news
 		case len(row.sealed) == 0:
-			s.noteRead(topic.Tag(tag), topic.Day(row.Time))
+			s.noteRead(topic.Tag(tag), topic.Day(row.Time), row.Seq)
 		default:
 			arrivals = append(arrivals, broker.Arrival{Tag: topic.Tag(tag), Open: func(name topic.Name) *broker.Message { return s.open(name, row) }})
 		}

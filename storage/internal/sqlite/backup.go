@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
 	"github.com/tacet-push/tacet/storage/internal/seal"
 )
@@ -78,12 +79,17 @@ func Verify(ctx context.Context, path string, key seal.Key) error {
 	return nil
 }
 
-// SkipAhead moves the high-water mark of a copy of cache-file past anything that
-// the original can have issued since, even on a box whose clock is wrong. The
-// distance is random, so that two restores of one copy do not meet.
+// skip returns a distance that takes a copy of cache-file past anything that the
+// original can have issued since, even on a box whose clock is wrong. It is
+// random, so that two restores of one copy do not meet.
+func skip() broker.Seq { return leastSkip + rand.N(leastSkip) }
+
+const leastSkip broker.Seq = 1 << 36
+
+// SkipAhead moves the high-water mark of a copy of cache-file, and needs no key.
 func SkipAhead(path string) error {
 	db := Connect(path, 1, "_pragma=synchronous(FULL)")
-	_, err := db.Exec(`UPDATE counters SET high_water = high_water + ?`, 1<<36+rand.Int64N(1<<36))
+	_, err := db.Exec(`UPDATE counters SET high_water = high_water + ?`, skip())
 	return errors.Join(err, db.Close())
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/tacet-push/tacet/storage/internal/rules"
 )
 
-// A heldPush is a push on its way to the head of the order.
-type heldPush struct {
+// A taggedEntry is a message on its way to another place.
+type taggedEntry struct {
 	tag topic.Tag
 	rules.Entry
 }
@@ -22,7 +22,7 @@ func (c *change) read(r *broker.Reading) error {
 		return broker.ErrFull
 	}
 	r.After = c.last
-	var held []heldPush
+	var held []taggedEntry
 	for _, name := range r.Endpoints {
 		tag := c.key.Topic(name).Tag
 		if !c.wasRead(tag) {
@@ -33,17 +33,61 @@ func (c *change) read(r *broker.Reading) error {
 				if e.Expired(c.now.Unix()) { // it must not get the extra time of a known endpoint
 					c.drop(tag, e, broker.LossNeverRead)
 				} else {
-					held = append(held, heldPush{tag, e})
+					held = append(held, taggedEntry{tag, e})
 				}
 			}
 		}
 		c.noteRead(tag)
 	}
-	slices.SortFunc(held, func(a, b heldPush) int { return cmp.Compare(a.Seq, b.Seq) })
+	slices.SortFunc(held, func(a, b taggedEntry) int { return cmp.Compare(a.Seq, b.Seq) })
+	had := c.hadBeforeRestore(r, held)
 	for _, h := range held {
-		c.moveToHead(h.tag, h.Entry)
+		if h.Seq <= had {
+			c.keepInPlace(h.tag, h.Entry)
+		} else {
+			c.moveToHead(h.tag, h.Entry)
+		}
 	}
 	return nil
+}
+
+// hadBeforeRestore returns the place up to which a reader had the held pushes before a restore, or 0.
+// One whose cursor is newer than the backup was connected while they waited, and so has had them.
+// One whose cursor is among them has had them up to there.
+func (c *change) hadBeforeRestore(r *broker.Reading, held []taggedEntry) broker.Seq {
+	if r.CursorPlace > c.restoredAt && r.CursorPlace <= c.lostThrough {
+		return r.CursorPlace
+	}
+	if r.CursorPlace == 0 || r.CursorPlace != c.restoredAt { // the restore made every held push's ID stand for this place
+		return 0
+	}
+	for _, h := range held {
+		if id, err := c.idAt(h.Seq); err == nil && id == r.Cursor { // an error can only cause a repeat
+			return h.Seq
+		}
+	}
+	return 0
+}
+
+// idAt returns the ID of a stored message.
+func (s *Messages) idAt(place broker.Seq) (id broker.ID, _ error) {
+	err := s.db.Writer.QueryRow(`SELECT coalesce(id, ?) FROM messages WHERE seq = ?`, s.key.IDs.Message(place), place).Scan(&id)
+	return id, err
+}
+
+func (c *change) keepInPlace(tag topic.Tag, held rules.Entry) {
+	list := c.stagedTopics[tag]
+	c.stagedTopics[tag] = slices.Insert(list, list.upTo(held.Seq), c.known(tag, held))
+}
+
+// known charges a push to its endpoint, which has now been read.
+func (c *change) known(tag topic.Tag, e rules.Entry) rules.Entry {
+	c.removed = append(c.removed, e.Charge(tag, 0))
+	if e.Class.Held() {
+		e.Class = rules.ClassKnown
+	}
+	c.add(tag, e)
+	return e
 }
 
 func (c *change) noteRead(tag topic.Tag) {
@@ -57,13 +101,8 @@ func (c *change) noteRead(tag topic.Tag) {
 
 // moveToHead gives a message a new place. Its ID stays, as an alias for that place.
 func (c *change) moveToHead(tag topic.Tag, old rules.Entry) {
-	e := old
+	e := c.known(tag, old)
 	e.Seq = c.nextPlace()
-	if e.Class.Held() {
-		e.Class = rules.ClassKnown
-	}
-	c.removed = append(c.removed, old.Charge(tag, 0))
-	c.add(tag, e)
 	c.stagedTopics[tag] = append(c.stagedTopics[tag], e)
 	c.alias(c.key.IDs.Message(old.Seq), old.Seq, e.Seq)
 }

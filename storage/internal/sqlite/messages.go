@@ -52,6 +52,8 @@ var MessagesFormat = Format{
 		INSERT INTO counters VALUES (0, 0);`, `
 		ALTER TABLE messages ADD COLUMN kept_until INTEGER NOT NULL DEFAULT 0;
 		ALTER TABLE messages ADD COLUMN count_only INTEGER NOT NULL DEFAULT 0;
+		ALTER TABLE counters ADD COLUMN restored_at INTEGER NOT NULL DEFAULT 0;
+		ALTER TABLE counters ADD COLUMN lost_through INTEGER NOT NULL DEFAULT 0;
 		ALTER TABLE endpoints ADD COLUMN arrived INTEGER NOT NULL DEFAULT 0;` + createRecords,
 	},
 }
@@ -71,6 +73,9 @@ type Messages struct {
 	page, alias            *sql.Stmt
 	head                   atomic.Uint64
 	nextDue, published     atomic.Int64
+
+	restoredAt  broker.Seq // the last place of the backup that was last restored
+	lostThrough broker.Seq // the end of the places that were lost then; 0 if the replaced file told of them
 
 	// writing is held for each change. Its holder may read the index without mu.
 	writing        sync.Mutex
@@ -160,7 +165,8 @@ func (s *Messages) prepare() (err error) {
 }
 
 func (s *Messages) load() error {
-	err := s.db.Readers.QueryRow(`SELECT high_water, published FROM counters`).Scan(&s.reserved, &s.savedPublished)
+	err := s.db.Readers.QueryRow(`SELECT high_water, published, restored_at, lost_through FROM counters`).
+		Scan(&s.reserved, &s.savedPublished, &s.restoredAt, &s.lostThrough)
 	var nextDue int64
 	if err := cmp.Or(err, s.db.Readers.QueryRow(selectNextDue).Scan(&nextDue)); err != nil {
 		return err
@@ -230,10 +236,13 @@ func (s *Messages) Locate(id broker.ID) (seq broker.Seq, err error) {
 	if err := s.alias.QueryRow(string(id)).Scan(&seq); !errors.Is(err, sql.ErrNoRows) {
 		return seq, explain(s.db.path, err)
 	}
-	if seq = s.key.IDs.Place(id); seq > s.Head() {
-		return 0, nil
+	switch seq = s.key.IDs.Place(id); {
+	case seq <= s.Head():
+		return seq, nil
+	case seq <= s.Head()+8*leastSkip: // an earlier restore of the same backup skipped further
+		return s.lostThrough, nil
 	}
-	return seq, nil
+	return 0, nil
 }
 
 // WasRead implements broker.Store.

@@ -77,6 +77,8 @@ func (c *change) releaseDue() (released []*broker.Publication, _ error) {
 	}, c.now.Unix(), rules.ReleasesPerCommit)
 	for _, p := range released {
 		if err == nil {
+			// A restore can then tell the cursors from before the due time from those after it.
+			c.last = max(c.last, rules.ClockFloor(time.Unix(p.Message.Time, 0)))
 			p.Err = c.place(p, granted)
 		}
 	}

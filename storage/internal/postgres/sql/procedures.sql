@@ -16,6 +16,23 @@ BEGIN
 	RETURN true;
 END $$;
 
+-- Whoever changes messages begins with this, and ends with save_head.
+CREATE FUNCTION tacet.lock_head(OUT h tacet.head) LANGUAGE plpgsql AS $$
+BEGIN
+	SELECT * INTO STRICT h FROM tacet.head ORDER BY version DESC LIMIT 1 FOR UPDATE;
+END $$;
+
+CREATE FUNCTION tacet.save_head(INOUT h tacet.head) LANGUAGE plpgsql AS $$
+BEGIN
+	h.version := h.version + 1;
+	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due, lost, version) = ROW(h.*) WHERE version = h.version - 1;
+END $$;
+
+-- This is rules.ClockFloor in Go.
+CREATE FUNCTION tacet.clock_floor(moment bigint) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
+	SELECT (least(greatest(moment, 1767225600), 1::bigint << 33) - 1767225600) * 125000
+$$;
+
 -- The holder that stands for an endpoint.
 CREATE FUNCTION tacet.endpoint_holder(tag bytea) RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
 	SELECT ('x' || encode(substr(tag, 1, 8), 'hex'))::bit(64)::bigint
@@ -27,23 +44,20 @@ CREATE FUNCTION tacet.known_pool(member bigint) RETURNS bigint LANGUAGE sql IMMU
 $$;
 
 -- Counts messages that have come, or with negative costs gone, in the totals and for their holders.
+-- A holder's row is replaced, which gives it a higher version.
 CREATE FUNCTION tacet.count(INOUT h tacet.head, pools bigint[], members bigint[], costs bigint[]) LANGUAGE plpgsql AS $$
-DECLARE
-	emptied bigint[];
 BEGIN
 	IF coalesce(cardinality(costs), 0) = 0 THEN
 		RETURN;
 	END IF;
 	WITH changed AS (
-		INSERT INTO tacet.holders AS old
-		SELECT holder, sum(cost) FROM unnest(pools || members, costs || costs) AS c (holder, cost) WHERE holder <> 0 GROUP BY holder
-		ON CONFLICT (holder) DO UPDATE SET bytes = old.bytes + excluded.bytes RETURNING holder, bytes)
-	SELECT h.messages + sum(sign(cost)), h.bytes + sum(cost), h.held_messages + coalesce(sum(sign(cost)) FILTER (WHERE pool = 3), 0),
-		ARRAY(SELECT holder FROM changed WHERE bytes = 0)
-	INTO h.messages, h.bytes, h.held_messages, emptied FROM unnest(pools, costs) AS c (pool, cost);
-	IF emptied <> '{}' THEN
-		DELETE FROM tacet.holders WHERE holder = ANY (emptied) AND tacet.working();
-	END IF;
+			SELECT c.holder, c.cost + coalesce(was.bytes, 0) AS bytes, was.ctid AS old_row
+			FROM (SELECT holder, sum(cost) AS cost FROM unnest(pools || members, costs || costs) AS c (holder, cost) WHERE holder <> 0 GROUP BY holder) AS c
+			LEFT JOIN LATERAL (SELECT ctid, bytes FROM tacet.holders WHERE holder = c.holder ORDER BY version DESC LIMIT 1) AS was ON true),
+		removed AS (DELETE FROM tacet.holders WHERE ctid = ANY (ARRAY(SELECT old_row FROM changed)) AND tacet.working()),
+		added AS (INSERT INTO tacet.holders SELECT holder, bytes FROM changed WHERE bytes <> 0)
+	SELECT h.messages + sum(sign(cost)), h.bytes + sum(cost), h.held_messages + coalesce(sum(sign(cost)) FILTER (WHERE pool = 3), 0)
+	INTO h.messages, h.bytes, h.held_messages FROM unnest(pools, costs) AS c (pool, cost);
 END $$;
 
 -- Works out the totals and the holders from the rows, after a migration. Senders are not known then.
@@ -52,6 +66,7 @@ CREATE FUNCTION tacet.recount() RETURNS void LANGUAGE sql AS $$
 		SELECT CASE WHEN count(*) = 0 THEN 3 ELSE 0 END, CASE WHEN count(*) = 0 THEN 0 ELSE tacet.endpoint_holder(m.tag) END
 		FROM tacet.endpoints WHERE tag = m.tag)
 	WHERE push AND pool <> 5;
+	UPDATE tacet.history SET behind_until = (SELECT coalesce(max(time), 0) FROM tacet.messages WHERE seq < tacet.clock_floor(time));
 	DELETE FROM tacet.holders;
 	WITH stored AS (SELECT pool, member, cost FROM tacet.messages UNION ALL SELECT pool, member, cost FROM tacet.scheduled),
 		holders AS (
@@ -102,9 +117,18 @@ CREATE FUNCTION tacet.alias(name text, place bigint) RETURNS void LANGUAGE sql A
 	INSERT INTO tacet.aliases VALUES (name, place) ON CONFLICT (id) DO UPDATE SET seq = place
 $$;
 
+-- The place up to which a reader with this cursor had the held pushes of these endpoints before
+-- a restore, or 0. This is change.hadBeforeRestore in Go.
+CREATE FUNCTION tacet.had_before_restore(tags bytea[], since text, since_place bigint) RETURNS bigint LANGUAGE sql AS $$
+	SELECT CASE WHEN since_place > restored_at AND since_place <= lost_through THEN since_place ELSE (
+		SELECT coalesce(max(seq), 0) FROM tacet.messages
+		WHERE tag = ANY (tags) AND seq <= restored_at AND CASE WHEN tacet.working() THEN push AND coalesce(id, '#' || seq) = since END) END
+	FROM tacet.history
+$$;
+
 -- The pushes of endpoints that have just had their first read go to the head, and keep their IDs.
--- Those that have expired must not get the extra time of a known endpoint.
-CREATE FUNCTION tacet.move_to_head(INOUT h tacet.head, tags bytea[], moment bigint) LANGUAGE plpgsql AS $$
+-- Those that have expired must not get the extra time of a known endpoint. Those that the reader has had stay.
+CREATE FUNCTION tacet.move_to_head(INOUT h tacet.head, tags bytea[], moment bigint, had bigint) LANGUAGE plpgsql AS $$
 DECLARE
 	places bigint[];
 	place bigint;
@@ -121,6 +145,7 @@ BEGIN
 		array_agg(-cost) || array_agg(cost) AS costs INTO held FROM known;
 	h := tacet.count(h, held.pools, held.members, held.costs);
 	FOREACH place IN ARRAY places LOOP
+		CONTINUE WHEN place <= had;
 		h.seq := h.seq + 1;
 		UPDATE tacet.messages SET seq = h.seq, id = coalesce(id, '#' || place)
 		WHERE seq = place AND tacet.working() RETURNING id INTO name;
@@ -146,6 +171,7 @@ $$;
 -- Takes the steps of a batch, and gives an outcome for each: a place, a refusal or one of
 -- the constants. It commits by itself, so a node that freezes holds no lock. A batch
 -- whose number has come before does nothing, and gets the outcomes of that time.
+-- A batch that only releases messages again has no least place.
 CREATE PROCEDURE tacet.commit_batch(
 	this_node bigint, this_batch bigint, least_place bigint,
 	size_limit bigint, label_window bigint,
@@ -159,6 +185,8 @@ DECLARE
 
 	h tacet.head;
 	s record;
+	last_batch bigint;
+	place bigint;
 	earlier bigint;
 	refused bigint;
 	first_read bytea[] := '{}';
@@ -174,16 +202,19 @@ DECLARE
 	p integer;
 	m integer;
 BEGIN
-	SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
-	IF EXISTS (SELECT FROM tacet.receipts WHERE node = this_node AND batch >= this_batch) THEN
-		SELECT r.outcomes, to_json(h) INTO outcomes, totals FROM tacet.receipts AS r WHERE node = this_node;
+	h := tacet.lock_head();
+	SELECT batch INTO last_batch FROM tacet.receipts WHERE node = this_node ORDER BY batch DESC LIMIT 1;
+	IF last_batch >= this_batch THEN
+		SELECT r.outcomes, to_json(h) INTO outcomes, totals FROM tacet.receipts AS r WHERE node = this_node AND batch = last_batch;
 		COMMIT;
 		RETURN;
 	END IF;
 	previous := h.seq;
-	h.seq := greatest(h.seq, least_place);
-	old_bytes := coalesce((SELECT bytes FROM tacet.holders WHERE holder = 5), 0);
-	SELECT array_agg(k), array_agg(coalesce((SELECT bytes FROM tacet.holders WHERE holder = k), 0)) INTO holders, holdings
+	IF least_place > 0 THEN
+		h.seq := greatest(h.seq, least_place, (SELECT lost_through FROM tacet.history));
+	END IF;
+	old_bytes := coalesce((SELECT bytes FROM tacet.holders WHERE holder = 5 ORDER BY version DESC LIMIT 1), 0);
+	SELECT array_agg(k), array_agg(coalesce((SELECT bytes FROM tacet.holders WHERE holder = k ORDER BY version DESC LIMIT 1), 0)) INTO holders, holdings
 	FROM (
 		SELECT DISTINCT k FROM unnest(pools, members) AS c (pool, member),
 			unnest(ARRAY[pool, member, CASE pool WHEN 3 THEN tacet.known_pool(member) END]) AS k WHERE k <> 0
@@ -195,6 +226,7 @@ BEGIN
 		WHERE n % 16 <> 0 OR tacet.working()
 	LOOP
 		outcomes[s.n] := nothing;
+		place := NULL;
 		p := array_position(holders, s.pool);
 		m := array_position(holders, s.member);
 		refused := tacet.refusal(s.pool, s.cost, size_limit, size_limit - h.bytes + old_bytes - taken - s.cost, coalesce(holdings[p], 0),
@@ -203,8 +235,11 @@ BEGIN
 		CASE s.action
 		WHEN 'publish', 'publish once', 'release' THEN
 			IF s.action = 'release' THEN -- it keeps the room that it was granted
-				SELECT pool, member, nothing INTO s.pool, s.member, refused FROM tacet.scheduled WHERE id = s.id;
+				SELECT pool, member, nothing, lost_place INTO s.pool, s.member, refused, place FROM tacet.scheduled WHERE id = s.id;
 				CONTINUE WHEN NOT FOUND; -- another node came first
+				IF place <= h.seq THEN -- it may go behind the head only if it is known to have been delivered
+					place := (SELECT place FROM tacet.history WHERE lost_through = 0 AND NOT EXISTS (SELECT FROM tacet.messages WHERE seq = place));
+				END IF;
 				h := tacet.unschedule(h, ARRAY[s.id]);
 			END IF;
 
@@ -228,15 +263,16 @@ BEGIN
 				CONTINUE;
 			END IF;
 
-			h.seq := h.seq + 1;
+			place := coalesce(place, h.seq + 1);
+			h.seq := greatest(h.seq, place);
 			h.published := h.published + 1;
-			outcomes[s.n] := h.seq;
+			outcomes[s.n] := place;
 			IF earlier IS NOT NULL THEN
 				INSERT INTO tacet.passing SELECT seq, time, expires, push, tag, id, sealed FROM tacet.messages WHERE seq = earlier;
 				h := tacet.remove(h, ARRAY[earlier]);
 			END IF;
 			IF s.expires = 0 THEN
-				INSERT INTO tacet.passing VALUES (h.seq, s.time, 0, s.push, s.tag, nullif(s.id, ''), s.sealed);
+				INSERT INTO tacet.passing VALUES (place, s.time, 0, s.push, s.tag, nullif(s.id, ''), s.sealed);
 				CONTINUE;
 			END IF;
 
@@ -247,9 +283,9 @@ BEGIN
 				END IF;
 			END IF;
 			INSERT INTO tacet.messages (seq, time, expires, kept_until, label, cost, pool, member, push, count_only, tag, id, sealed)
-			VALUES (h.seq, s.time, s.expires, s.kept_until, s.label, s.cost, s.pool, s.member, s.push, s.count_only, s.tag, nullif(s.id, ''), s.sealed);
+			VALUES (place, s.time, s.expires, s.kept_until, s.label, s.cost, s.pool, s.member, s.push, s.count_only, s.tag, nullif(s.id, ''), s.sealed);
 			IF s.id <> '' THEN
-				PERFORM tacet.alias(s.id, h.seq);
+				PERFORM tacet.alias(s.id, place);
 			ELSIF s.sequence <> 0 THEN
 				h := tacet.unschedule(h, ARRAY(SELECT id FROM tacet.scheduled WHERE tag = s.tag AND sequence = s.sequence));
 			END IF;
@@ -284,9 +320,10 @@ BEGIN
 				outcomes[s.n] := h.seq;
 			END IF;
 
-		WHEN 'end reading' THEN
+		WHEN 'end reading' THEN -- its ID is the reader's cursor, and its label that cursor's place
 			outcomes[s.n] := h.seq;
-			h := tacet.move_to_head(h, first_read, s.time);
+			CONTINUE WHEN first_read = '{}';
+			h := tacet.move_to_head(h, first_read, s.time, tacet.had_before_restore(first_read, s.id, s.label));
 			first_read := '{}';
 		END CASE;
 
@@ -309,9 +346,9 @@ BEGIN
 		h := tacet.discard(h, ARRAY[earlier], 'no_room');
 	END LOOP;
 
-	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due, lost) = ROW(h.*);
-	INSERT INTO tacet.receipts VALUES (this_node, this_batch, outcomes, current_date)
-	ON CONFLICT (node) DO UPDATE SET batch = excluded.batch, outcomes = excluded.outcomes, day = excluded.day;
+	h := tacet.save_head(h);
+	WITH replaced AS (DELETE FROM tacet.receipts WHERE node = this_node AND batch = last_batch)
+	INSERT INTO tacet.receipts VALUES (this_node, this_batch, outcomes, current_date);
 	PERFORM pg_notify('tacet_messages', this_node::text);
 	totals := to_json(h);
 	COMMIT;
@@ -319,9 +356,59 @@ END $$;
 
 -- Takes places that no message will fill, for the IDs of scheduled ones.
 CREATE PROCEDURE tacet.reserve(places bigint, least_place bigint, INOUT last bigint DEFAULT NULL) LANGUAGE plpgsql AS $$
+DECLARE
+	h tacet.head := tacet.lock_head();
 BEGIN
-	UPDATE tacet.head SET seq = greatest(seq, least_place) + places RETURNING seq INTO last;
+	h.seq := greatest(h.seq, least_place) + places;
+	h := tacet.save_head(h);
+	last := h.seq;
 	COMMIT;
+END $$;
+
+-- Runs on each new connection, and mends what a loss of the latest commits has undone. Seen is the
+-- node's head, or 0 if it has just started. The arrays are the first reads that it remembers.
+--
+-- A held push may have been delivered from a place that was lost, so as a cursor its ID now stands for
+-- the end of what is left. A scheduled message that may have been delivered will get the place of its
+-- due time, which is behind the cursors of those who had it. The lost first reads are done again where they were.
+CREATE PROCEDURE tacet.resume(seen bigint, tags bytea[], places bigint[], moment bigint, today bigint) LANGUAGE plpgsql AS $$
+DECLARE
+	h tacet.head;
+	reading record;
+	lost_end bigint := coalesce(nullif(seen, 0), tacet.clock_floor(moment + 1));
+BEGIN
+	IF pg_is_in_recovery() THEN
+		RETURN;
+	END IF;
+	IF NOT EXISTS (SELECT FROM tacet.intact WHERE written_by = xmin) THEN
+		h := tacet.lock_head();
+	END IF;
+	IF NOT EXISTS (SELECT FROM tacet.intact WHERE written_by = xmin) THEN -- or else another node came first
+		DELETE FROM tacet.intact;
+		INSERT INTO tacet.intact DEFAULT VALUES;
+		UPDATE tacet.history SET restored_at = h.seq, lost_through = CASE seen WHEN 0 THEN lost_end ELSE 0 END;
+		INSERT INTO tacet.aliases SELECT coalesce(id, '#' || seq), h.seq FROM tacet.messages WHERE pool = 3 AND tacet.working()
+		ON CONFLICT (id) DO UPDATE SET seq = excluded.seq;
+		WITH overdue AS (
+				SELECT id, tacet.clock_floor(due) + row_number() OVER (PARTITION BY due ORDER BY arrival) AS place FROM tacet.scheduled
+				WHERE due <= moment AND tacet.clock_floor(due) BETWEEN h.seq AND lost_end - 1),
+			noted AS (UPDATE tacet.scheduled AS s SET lost_place = place FROM overdue WHERE s.id = overdue.id)
+		INSERT INTO tacet.aliases SELECT id, place FROM overdue ON CONFLICT (id) DO UPDATE SET seq = excluded.seq;
+	END IF;
+	FOR reading IN -- endpoints that were read together have neighbouring places
+		SELECT array_agg(tag) AS tags, min(place) AS first FROM (
+			SELECT *, place - row_number() OVER (ORDER BY place) AS run FROM unnest(tags, places) AS r (tag, place)
+			WHERE place > (SELECT restored_at FROM tacet.history) AND NOT EXISTS (SELECT FROM tacet.endpoints WHERE tag = r.tag)
+				AND place > tacet.clock_floor(moment - 86400) -- an old one may be gone because it has expired
+		) AS lost GROUP BY run ORDER BY first
+	LOOP
+		h := tacet.lock_head();
+		h.seq := greatest(h.seq, reading.first - 1);
+		INSERT INTO tacet.endpoints SELECT tag, today, h.seq + n FROM unnest(reading.tags) WITH ORDINALITY AS r (tag, n) ON CONFLICT DO NOTHING;
+		CONTINUE WHEN NOT FOUND; -- another node came first
+		h.seq := h.seq + cardinality(reading.tags);
+		h := tacet.save_head(tacet.move_to_head(h, reading.tags, moment, 0));
+	END LOOP;
 END $$;
 
 -- Saves up to where endpoints' pushes have arrived, and removes the old ones among them.
@@ -329,13 +416,13 @@ CREATE PROCEDURE tacet.note_arrivals(tags bytea[], places bigint[]) LANGUAGE plp
 DECLARE
 	h tacet.head;
 BEGIN
-	SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
+	h := tacet.lock_head();
 	UPDATE tacet.endpoints AS e SET arrived = a.place FROM unnest(tags, places) AS a (tag, place)
 	WHERE e.tag = a.tag AND EXISTS (SELECT FROM tacet.messages AS m WHERE m.tag = a.tag AND m.seq > e.arrived AND m.seq <= a.place);
 	h := tacet.remove(h, ARRAY(
 		SELECT m.seq FROM unnest(tags, places) AS a (tag, place) JOIN tacet.messages AS m ON m.tag = a.tag AND m.seq <= a.place
 		WHERE pool = 5));
-	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due, lost) = ROW(h.*);
+	h := tacet.save_head(h);
 	COMMIT;
 END $$;
 
@@ -353,7 +440,7 @@ BEGIN
 	IF handled = 0 THEN
 		RETURN;
 	END IF;
-	SELECT * INTO STRICT h FROM tacet.head FOR UPDATE;
+	h := tacet.lock_head();
 	h := tacet.discard(h, ARRAY(
 		SELECT m.seq FROM tacet.messages AS m LEFT JOIN tacet.endpoints AS e USING (tag)
 		WHERE m.seq = ANY (places) AND (m.seq > e.arrived AND least(kept_until, time + longest_wait) > moment) IS NOT TRUE), 'expired');
@@ -371,7 +458,7 @@ BEGIN
 	h := tacet.discard(h, ARRAY(
 		SELECT seq FROM unnest(aged.tags) AS t, LATERAL (
 			SELECT seq FROM tacet.messages WHERE tag = t AND pool = 5 ORDER BY seq DESC OFFSET most_old) AS older), 'too_many');
-	UPDATE tacet.head SET (seq, published, messages, bytes, held_messages, next_due, lost) = ROW(h.*);
+	h := tacet.save_head(h);
 	COMMIT;
 END $$;
 
