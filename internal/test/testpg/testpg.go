@@ -55,7 +55,11 @@ func majorVersion(postgres string) (major int) {
 
 // New starts a server in a new folder inside parent, with settings of the form
 // name=value. An empty parent is the temporary folder. The server must be closed.
-func New(postgres, parent, address string, settings ...string) (_ *Server, err error) {
+func New(postgres, parent, address string, settings ...string) (*Server, error) {
+	return start(parent, address, settings, func(s *Server) error { return s.install(postgres) })
+}
+
+func start(parent, address string, settings []string, makeData func(*Server) error) (_ *Server, err error) {
 	s := &Server{}
 	if s.host, s.port, err = net.SplitHostPort(address); err != nil {
 		return nil, err
@@ -66,7 +70,13 @@ func New(postgres, parent, address string, settings ...string) (_ *Server, err e
 	if s.folder, err = os.MkdirTemp(parent, "tacet-pg"); err != nil {
 		return nil, err
 	}
-	if err = s.install(postgres); err == nil {
+	if os.Geteuid() == 0 {
+		err = os.Chown(s.folder, nobody, nobody) // PostgreSQL refuses to run as root
+	}
+	if err == nil {
+		err = makeData(s)
+	}
+	if err == nil {
 		err = s.Start()
 	}
 	if err != nil {
@@ -85,19 +95,17 @@ func (s *Server) install(postgres string) (err error) {
 	if err := os.WriteFile(passwordFile, []byte(Password), 0o644); err != nil {
 		return err
 	}
-	// PostgreSQL refuses to run as root.
-	if os.Geteuid() == 0 {
-		if err := os.Chown(s.folder, nobody, nobody); err != nil {
-			return err
-		}
-	}
 	args := []string{"--pgdata=data", "--username=tacet", "--pwfile=" + passwordFile, "--auth=scram-sha-256", "--no-sync", "--no-locale", "--encoding=UTF8"}
 	if majorVersion(postgres) >= 16 {
 		args = append(args, "--set=scram_iterations=1") // for quicker logins
 	}
-	output, err := s.command("initdb", args...).CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("initdb: %w: %s", err, output)
+	return s.Run("initdb", args...)
+}
+
+// Run runs one of PostgreSQL's programs in the server's folder.
+func (s *Server) Run(program string, args ...string) error {
+	if output, err := s.command(program, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", program, err, output)
 	}
 	return nil
 }
@@ -142,6 +150,23 @@ func (s *Server) Crash() {
 	}
 }
 
+// Standby returns a copy of the server that is in recovery and gets no later commit. It must be closed.
+func (s *Server) Standby(address string) (*Server, error) {
+	return start("", address, Quick, func(standby *Server) error {
+		standby.programs = s.programs
+		if err := standby.Run("pg_basebackup", "--dbname="+s.url("postgres"), "--pgdata=data", "--checkpoint=fast", "--no-sync", "--no-manifest"); err != nil {
+			return err
+		}
+		return os.WriteFile(filepath.Join(standby.folder, "data", "standby.signal"), nil, 0o644)
+	})
+}
+
+// Promote makes a standby take writes.
+func (s *Server) Promote() error { return Exec(s.url("postgres"), "SELECT pg_promote()") }
+
+// Address returns the server's host and port.
+func (s *Server) Address() string { return net.JoinHostPort(s.host, s.port) }
+
 // Close stops the server, and removes its folder.
 func (s *Server) Close() {
 	s.Crash()
@@ -155,7 +180,7 @@ func (s *Server) NewDatabase() (string, error) {
 }
 
 func (s *Server) url(database string) string {
-	return "postgres://tacet:" + Password + "@" + net.JoinHostPort(s.host, s.port) + "/" + database + "?sslmode=disable"
+	return "postgres://tacet:" + Password + "@" + s.Address() + "/" + database + "?sslmode=disable"
 }
 
 // Exec runs statements on a connection of their own. If there are columns, it
