@@ -74,7 +74,7 @@ func (m *Manager) AddDevice(o DeviceOrder) (Device, Token, error) {
 		case CheckUserName(o.Name) != nil:
 			return fmt.Errorf("a device is a user, and %w", CheckUserName(o.Name))
 		case old.removed():
-			return errors.New("a removed device of that name still has endpoints: release them first")
+			return errors.New(`a removed device of that name still has endpoints: free them first with "tacet device release"`)
 		case old != nil:
 			return errors.New("a device or a user has that name already")
 		case o.Network.IsValid():

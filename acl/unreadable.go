@@ -3,7 +3,7 @@ package acl
 import "errors"
 
 // ErrUnreadable refuses a change that would overwrite, or rests on, a damaged record.
-var ErrUnreadable = errors.New(`an account's record cannot be read: find it with "tacet user list", and restore a backup or remove that user`)
+var ErrUnreadable = errors.New(`an account's record cannot be read: find it with "tacet user list", and then run "tacet restore" or "tacet user remove"`)
 
 // UnreadableUser returns what a store gives in place of a user whose record it
 // cannot read. It keeps the name and the endpoints, and has no login. In place of

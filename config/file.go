@@ -2,8 +2,8 @@ package config
 
 import (
 	"fmt"
-	"regexp"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 

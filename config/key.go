@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/tacet-push/tacet/internal/parse/spelling"
 )
 
 // A key is one setting under all of its names.
@@ -59,31 +61,11 @@ func (k key) variables() []string {
 // nearestKey returns the name of the key that a word is most likely meant to
 // be, and whether the two look alike at all.
 func nearestKey(keys []key, word string) (name string, alike bool) {
-	const longestCompared = 64
 	word = strings.ToLower(strings.ReplaceAll(word, "_", "-"))
 	word = strings.TrimPrefix(strings.TrimPrefix(word, "ntfy-"), "tacet-")
-	compared := word[:min(len(word), longestCompared)]
-	nearest := slices.MinFunc(keys, func(a, b key) int {
-		return editDistance(compared, a.name) - editDistance(compared, b.name)
-	})
-	return nearest.name, len(word) <= longestCompared && editDistance(word, nearest.name) <= len(word)/3
-}
-
-// editDistance counts the bytes to insert, delete or replace to turn a into b.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
+	names := make([]string, len(keys))
+	for i, k := range keys {
+		names[i] = k.name
 	}
-	for i := range len(a) {
-		replace := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				replace++
-			}
-			replace, row[j+1] = row[j+1], min(replace, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+	return spelling.Nearest(names, word)
 }

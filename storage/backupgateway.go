@@ -88,7 +88,7 @@ func (r *restoration) prepareGatewayKeys() error {
 		switch {
 		case keys[path] == nil || inPlace(path):
 		case path == r.GatewayKeyring && sameGateway && smallfile.Exists(path):
-			r.say("kept %s, so that dropped keys stay dropped; if it is damaged, move it away and restore again", path)
+			r.say("kept %s, so that dropped keys stay dropped; if it is damaged, move it away and run tacet restore again", path)
 		default:
 			incoming, err := r.prepare(path)
 			if err == nil {

@@ -54,7 +54,7 @@ func (f Folder) Keys() ([]KeyInfo, error) {
 func (f Folder) Rotate(drop ...uint32) error {
 	path := f.locate(keyringName)
 	if path != f.path(keyringName) {
-		return fmt.Errorf("%s is a systemd credential; rotate the file that it is loaded from, and restart", path)
+		return fmt.Errorf(`%s is a systemd credential; run "tacet wake rotate" on the file that it is loaded from, and restart`, path)
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target

@@ -22,7 +22,7 @@ PERMISSION is read-write, read-only, write-only or deny-all.
    tacet access everyone 'up*' write-only  let homeservers push
    tacet access phone 'up*' read-only      let a user read pushes
    tacet access --reset [NAME [PATTERN]]   remove rules`,
-		Flags: append(append(config.AccessFlags(), jsonFlag()...),
+		Flags: append(append(hideSettings(config.AccessFlags()), jsonFlag()...),
 			&cli.BoolFlag{Name: "reset", Aliases: []string{"r"}, Usage: "Remove one rule, a user's rules, or all", Local: true}),
 		Action: taking(0, 3, access),
 		Commands: []*cli.Command{
@@ -98,7 +98,7 @@ func showAccess(ctx context.Context, cmd *cli.Command, args []string) error {
 		}
 		say(cmd, "user %s (role: %s, tier: %s%s)", user.Name, user.Role, tier, when(user.Declared, ", server config"))
 		if user.Unreadable {
-			say(cmd, "- its record is damaged, and cannot be read: restore a backup, or remove this user")
+			say(cmd, `- its record is damaged, and cannot be read: run "tacet restore", or "tacet user remove"`)
 		}
 		for _, rule := range user.Rules {
 			say(cmd, "- %s access to topic %s%s", describe(rule.Permission), rule.Pattern, when(rule.Declared, " (server config)"))

@@ -15,8 +15,8 @@ import (
 
 func auditCommand() *cli.Command {
 	return &cli.Command{
-		Name: "audit", Usage: "List who changed which user, device, token, rule or key, and admins' logins",
-		Flags:  append(config.AccessFlags(), jsonFlag()...),
+		Name: "audit", Usage: "List admins' logins, and who changed which user, rule or key",
+		Flags:  append(hideSettings(config.AccessFlags()), jsonFlag()...),
 		Action: taking(0, 0, showAudit),
 	}
 }

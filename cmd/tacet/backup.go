@@ -16,7 +16,7 @@ import (
 func backupCommand() *cli.Command {
 	return &cli.Command{
 		Name: "backup", Usage: "Copy the data to a new folder, also while the server runs", ArgsUsage: "FOLDER",
-		Flags:  append(config.AccessFlags(), &cli.BoolFlag{Name: "with-key", Usage: "Put the key file into the backup too"}),
+		Flags:  append(hideSettings(config.AccessFlags()), &cli.BoolFlag{Name: "with-key", Usage: "Put the key file into the backup too"}),
 		Action: taking(1, 1, backup),
 	}
 }
@@ -44,7 +44,7 @@ func backup(ctx context.Context, cmd *cli.Command, args []string) error {
 func restoreCommand() *cli.Command {
 	return &cli.Command{
 		Name: "restore", Usage: "Put a backup in place, while the server is stopped", ArgsUsage: "FOLDER",
-		Flags:  append(config.AccessFlags(), &cli.BoolFlag{Name: "replace", Usage: "Move existing databases aside"}),
+		Flags:  append(hideSettings(config.AccessFlags()), &cli.BoolFlag{Name: "replace", Usage: "Move existing databases aside"}),
 		Action: taking(1, 1, restore),
 	}
 }

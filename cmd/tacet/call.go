@@ -67,7 +67,7 @@ func ask[In, Out any](ctx context.Context, cmd *cli.Command, op admin.LiveOp[In,
 		return out, errors.New("only a broker with auth-file, cache-file or database-url has a socket for commands: give its settings with --config")
 	}
 	if !daemon.Answers(ctx, settings) {
-		return out, admin.ErrNotRunning
+		return out, fmt.Errorf(`%w: start it with "tacet serve", or give its settings with --config`, admin.ErrNotRunning)
 	}
 	return op.Call(ctx, admin.Remote(daemon.AdminSocket(settings)), in)
 }

@@ -25,10 +25,10 @@ import (
 
 func deviceCommand() *cli.Command {
 	return &cli.Command{
-		Name: "device", Usage: "Manage phones", Flags: config.AccessFlags(),
+		Name: "device", Usage: "Invite, list, test and remove phones", Flags: hideSettings(config.AccessFlags()),
 		Commands: slices.Concat(invitationCommands(), healthCommands(), []*cli.Command{
 			{
-				Name: "add", Aliases: []string{"a"}, Usage: "Give a phone its login and its place in the tunnel", ArgsUsage: "NAME",
+				Name: "add", Aliases: []string{"a"}, Usage: "Add a laptop, or a phone by hand; for a phone, invite is easier", ArgsUsage: "NAME",
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "for", Usage: "Fit the WireGuard configuration to a `PLATFORM`: android or laptop"},
 					&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "Write the WireGuard configuration to this new `FILE`, not as a QR code", TakesFile: true},

@@ -25,7 +25,7 @@ func healthCommand() *cli.Command {
 	return &cli.Command{
 		Name:   "health",
 		Usage:  "Ask the server on this machine whether it is up, and fail if not",
-		Flags:  config.Flags(),
+		Flags:  hideSettings(config.Flags()),
 		Action: taking(0, 0, withSettings(checkHealth)),
 	}
 }

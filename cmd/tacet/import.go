@@ -20,7 +20,7 @@ func importCommand() *cli.Command {
 		Usage: "Take over ntfy's databases and attachments",
 		Description: "Stop ntfy, and run this as the same user and with the same settings. Each of ntfy's databases is\n" +
 			"replaced by a sealed one, and kept as NAME.ntfy. If the import is interrupted, run it again.",
-		Flags:  config.Flags(),
+		Flags:  hideSettings(config.Flags()),
 		Action: taking(0, 0, importNtfy),
 	}
 }

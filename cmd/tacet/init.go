@@ -18,7 +18,8 @@ import (
 
 func initCommand() *cli.Command {
 	return &cli.Command{
-		Name: "init", Usage: "Set up a new server; it asks what its flags leave open, and overwrites nothing",
+		Name: "init", Usage: "Set up a new server, in four questions",
+		Description: "It asks only what the flags have not answered, and overwrites nothing.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "name", Usage: "The server's public DNS `NAME`"},
 			&cli.StringFlag{Name: "address", Usage: "The `IP` address of that name, if the DNS does not have it yet"},

@@ -26,7 +26,7 @@ import (
 const connectedWithin = 6 * time.Minute
 
 func statusCommand() *cli.Command {
-	return &cli.Command{Name: "status", Usage: "Show a running server's totals", Flags: append(config.AccessFlags(), jsonFlag()...), Action: taking(0, 0, showStatus)}
+	return &cli.Command{Name: "status", Usage: "Show a running server's totals", Flags: append(hideSettings(config.AccessFlags()), jsonFlag()...), Action: taking(0, 0, showStatus)}
 }
 
 func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
@@ -71,9 +71,9 @@ func showStatus(ctx context.Context, cmd *cli.Command, _ []string) error {
 
 func traceCommand() *cli.Command {
 	return &cli.Command{
-		Name: "trace", Usage: "Show live what happens to one endpoint's pushes", ArgsUsage: "ENDPOINT",
+		Name: "trace", Usage: "Show live what happens to the pushes of one phone or endpoint", ArgsUsage: "ENDPOINT",
 		Description: "ENDPOINT is the topic's name, or the whole URL as an app shows it. Nothing is written to the server's log.",
-		Flags:       append(config.AccessFlags(), &cli.StringFlag{Name: "device", Usage: "Follow all the endpoints of the device with this `NAME`"}),
+		Flags:       append(hideSettings(config.AccessFlags()), &cli.StringFlag{Name: "device", Usage: "Follow all the endpoints of the device with this `NAME`"}),
 		Action:      taking(0, 1, followTrace),
 	}
 }
@@ -126,9 +126,9 @@ func followTrace(ctx context.Context, cmd *cli.Command, args []string) error {
 
 func doctorCommand() *cli.Command {
 	return &cli.Command{
-		Name: "doctor", Usage: "Walk the path through base-url, and name each fault with its cure",
-		Description: "Give it the running server's settings. It changes nothing, and fails on a fault but not on a warning.",
-		Flags:       config.Flags(), Action: taking(0, 0, withSettings(examine)),
+		Name: "doctor", Usage: "Check the way from homeserver to phone, and say how to mend each fault",
+		Description: "Give it the running server's settings. It changes nothing. A fault makes the exit code 1; a warning does not.",
+		Flags:       hideSettings(config.Flags()), Action: taking(0, 0, withSettings(examine)),
 	}
 }
 

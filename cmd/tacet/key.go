@@ -13,7 +13,7 @@ import (
 
 func keyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "key", Usage: "Manage the key that seals the data", Flags: config.AccessFlags(),
+		Name: "key", Usage: "Manage the key that seals the data", Flags: hideSettings(config.AccessFlags()),
 		Commands: []*cli.Command{{
 			Name: "rotate", Usage: "Replace a key that may have leaked, while the server is stopped",
 			Flags:  []cli.Flag{&cli.BoolFlag{Name: "tunnel", Usage: "Change the WireGuard key too; every device's file must then be edited"}},

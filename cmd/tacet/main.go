@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
@@ -14,6 +15,7 @@ import (
 )
 
 func main() {
+	cli.ShowCommandHelp = showHelpOn
 	if err := newRoot().Run(context.Background(), os.Args); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -25,15 +27,19 @@ func newRoot() *cli.Command {
 		Name:    "tacet",
 		Usage:   "A push broker that loses nothing and leaks nothing",
 		Version: build.Version(),
-		Flags:   config.LogFlags(),
-		Commands: []*cli.Command{
-			initCommand(), serveCommand(), checkCommand(), importCommand(), migrateCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand(),
-			deviceCommand(), senderCommand(), statusCommand(), traceCommand(), doctorCommand(), healthCommand(), backupCommand(), restoreCommand(), keyCommand(), auditCommand(),
-			webPushCommand(), wakeCommand(), marmotCommand(), publishCommand(), subscribeCommand(),
-		},
+		Flags:   hideSettings(config.LogFlags()),
+		Commands: slices.Concat(
+			group("Set up and run", initCommand(), serveCommand(), checkCommand(), importCommand(), versionCommand()),
+			group("Phones, people and scripts", deviceCommand(), senderCommand(), userCommand(), accessCommand(), tokenCommand(), tierCommand()),
+			group("Send and receive", publishCommand(), subscribeCommand()),
+			group("Find a fault", doctorCommand(), statusCommand(), traceCommand(), healthCommand()),
+			group("Look after the data", backupCommand(), restoreCommand(), keyCommand(), auditCommand(), migrateCommand()),
+			group("Browsers, and gateways for app developers", webPushCommand(), wakeCommand(), marmotCommand()),
+		),
+
+		CustomRootCommandHelpTemplate: rootHelp,
 
 		EnableShellCompletion: true,
-		Suggest:               true,
 		ExitErrHandler:        func(context.Context, *cli.Command, error) {}, // main prints it
 	}
 	tidy(root)
@@ -59,8 +65,7 @@ func tidy(cmd *cli.Command) {
 func noSubcommand(_ context.Context, cmd *cli.Command) error {
 	switch {
 	case cmd.Args().Present():
-		nearest := cli.SuggestCommand(cmd.Commands, cmd.Args().First())
-		return fmt.Errorf("%[1]s has no such command%[2]s; see %[1]s --help", cmd.FullName(), when(nearest != "", " (the nearest is "+nearest+")"))
+		return noSuchCommand(cmd, cmd.Args().First())
 	case cmd == cmd.Root():
 		return cli.ShowRootCommandHelp(cmd)
 	}
@@ -95,5 +100,6 @@ func usageError(cmd *cli.Command) error {
 	if cmd.ArgsUsage == "" {
 		return fmt.Errorf("%s takes no arguments", cmd.FullName())
 	}
-	return fmt.Errorf("usage: %s %s (put any * in quotes)", cmd.FullName(), cmd.ArgsUsage)
+	// The shell turns a bare * into file names, which then are arguments too many.
+	return fmt.Errorf("usage: %s %s%s", cmd.FullName(), cmd.ArgsUsage, when(cmd.NArg() > 1, " (put any * in quotes)"))
 }

@@ -23,10 +23,10 @@ import (
 
 func marmotCommand() *cli.Command {
 	return &cli.Command{
-		Name: "marmot", Usage: "Set up and try the Marmot notification server",
+		Name: "marmot", Usage: "Set up and try the notification server for Marmot chat apps",
 		Commands: []*cli.Command{
 			{Name: "keygen", Usage: "Write a new secret key to a file, and print its public key", ArgsUsage: "FILE", Action: taking(1, 1, makeMarmotKey)},
-			{Name: "info", Usage: "Print what an app must know of this server", Flags: config.Flags(), Action: taking(0, 0, withSettings(showMarmot))},
+			{Name: "info", Usage: "Print what an app must know of this server", Flags: hideSettings(config.Flags()), Action: taking(0, 0, withSettings(showMarmot))},
 			{
 				Name: "seal", Usage: "Seal devices' push tokens to a server", ArgsUsage: "[TOKEN...]",
 				Description: "With no argument, it reads the tokens from standard input. One for APNs is in hexadecimal.",

@@ -16,7 +16,7 @@ func migrateCommand() *cli.Command {
 		Name: "migrate", Usage: "Move the data from SQLite to PostgreSQL, or back", ArgsUsage: "to-postgresql|to-sqlite",
 		Description: "Stop every server, and run this with settings that name both database-url and the SQLite files.\n" +
 			"The target must be empty, and the source is left as it is. If it is interrupted, run it again.",
-		Flags: config.Flags(), Action: taking(1, 1, migrate),
+		Flags: hideSettings(config.Flags()), Action: taking(1, 1, migrate),
 	}
 }
 

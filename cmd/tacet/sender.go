@@ -14,7 +14,7 @@ import (
 
 func senderCommand() *cli.Command {
 	return &cli.Command{
-		Name: "sender", Usage: "Manage scripts and services that only publish", Flags: config.AccessFlags(),
+		Name: "sender", Usage: "Manage scripts and services that only publish", Flags: hideSettings(config.AccessFlags()),
 		Commands: []*cli.Command{{
 			Name: "add", Usage: `Make a user with one write-only token; "tacet user remove" ends it`, ArgsUsage: "NAME",
 			Flags:  []cli.Flag{&cli.StringSliceFlag{Name: "topics", Usage: "The topics or patterns that it may write to"}},

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
@@ -18,7 +19,7 @@ import (
 )
 
 func serveCommand() *cli.Command {
-	return &cli.Command{Name: "serve", Usage: "Run the server", Flags: config.Flags(), Action: taking(0, 0, serve)}
+	return &cli.Command{Name: "serve", Usage: "Run the server", Description: logHelp(), Flags: config.Flags(), Action: taking(0, 0, serve)}
 }
 
 func serve(ctx context.Context, cmd *cli.Command, _ []string) error {
@@ -34,11 +35,13 @@ func serve(ctx context.Context, cmd *cli.Command, _ []string) error {
 }
 
 func serveWith(ctx context.Context, cmd *cli.Command, settings *config.Config, hangups <-chan os.Signal) error {
+	firstStart := !exists(daemon.BootstrapFile(settings))
 	d, err := daemon.Open(ctx, settings)
 	if err != nil {
 		return err
 	}
-	if settings.HasBroker() {
+	// A service's log gets the lines only once.
+	if settings.HasBroker() && (firstStart || term.IsTerminal(int(os.Stdout.Fd()))) {
 		printQuickStart(cmd, settings, d.Access)
 	}
 	err = d.Serve(ctx, hangups, daemon.Loader{
@@ -55,7 +58,7 @@ const demoEndpoint = "upQuickStart01"
 func printQuickStart(cmd *cli.Command, settings *config.Config, access *acl.Manager) {
 	name, snapshot := settings.Auth.BootstrapUser, access.Snapshot()
 	path, _ := filepath.Abs(daemon.BootstrapFile(settings))
-	if _, err := os.Stat(path); err != nil || settings.BaseURL.IsZero() ||
+	if !exists(path) || settings.BaseURL.IsZero() ||
 		!snapshot.Decide(name, demoEndpoint).Permission.Allows(acl.Read) ||
 		!snapshot.Decide(acl.Everyone, demoEndpoint).Permission.Allows(acl.Write) {
 		return
@@ -68,11 +71,16 @@ func printQuickStart(cmd *cli.Command, settings *config.Config, access *acl.Mana
 		}
 		where = ", from inside private-networks"
 		if settings.Tunnel.Listen != "" {
-			where = `, from a device inside the tunnel ("tacet device add NAME" makes one)`
+			where = `, from a device inside the tunnel ("tacet device add --for laptop NAME" makes one)`
 		}
 	}
 	say(cmd, "\nSubscribe as a phone would%s:\n  curl -sSN -u \"%s:$(cat %s)\" %s", where, name, shellQuote(path), shellQuote(endpoint+"/json"))
 	say(cmd, "Push from another terminal:\n  curl -sS -d hello %s\n", shellQuote(endpoint+"?up=1"))
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
@@ -82,7 +90,7 @@ func checkCommand() *cli.Command {
 		Name:      "check",
 		Usage:     "Check the settings as serve would read them, and change nothing",
 		ArgsUsage: "[FILE]",
-		Flags:     config.Flags(),
+		Flags:     hideSettings(config.Flags()),
 		Action:    taking(0, 1, check),
 	}
 }

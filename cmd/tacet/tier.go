@@ -19,7 +19,7 @@ import (
 
 func tierCommand() *cli.Command {
 	return &cli.Command{
-		Name: "tier", Usage: "Manage tiers, which give users limits of their own", Flags: config.AccessFlags(),
+		Name: "tier", Usage: "Manage tiers, which give users limits of their own", Flags: hideSettings(config.AccessFlags()),
 		Commands: []*cli.Command{
 			{
 				Name: "add", Aliases: []string{"a"}, Usage: "Add a tier", ArgsUsage: "CODE", Action: taking(1, 1, addTier),

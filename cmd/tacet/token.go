@@ -16,7 +16,7 @@ import (
 
 func tokenCommand() *cli.Command {
 	return &cli.Command{
-		Name: "token", Usage: "Manage access tokens", Flags: config.AccessFlags(),
+		Name: "token", Usage: "Manage access tokens", Flags: hideSettings(config.AccessFlags()),
 		Commands: []*cli.Command{
 			{
 				Name: "add", Aliases: []string{"a"}, Usage: "Make a token, and show it this once", ArgsUsage: "NAME",

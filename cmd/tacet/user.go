@@ -23,7 +23,7 @@ const passwordHelp = "The password comes from TACET_PASSWORD_HASH or TACET_PASSW
 
 func userCommand() *cli.Command {
 	return &cli.Command{
-		Name: "user", Usage: "Manage users", Flags: config.AccessFlags(),
+		Name: "user", Usage: "Manage users", Flags: hideSettings(config.AccessFlags()),
 		Commands: []*cli.Command{
 			{
 				Name: "add", Aliases: []string{"a"}, Usage: "Add a user", ArgsUsage: "NAME", Description: passwordHelp,

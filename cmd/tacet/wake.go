@@ -22,13 +22,13 @@ import (
 func wakeCommand() *cli.Command {
 	drop := &cli.Uint32SliceFlag{Name: "drop", Usage: "The `ID` of a compromised key, whose capabilities stop working at once"}
 	return &cli.Command{
-		Name: "wake", Usage: "Run and use gateways that wake phones with sealed capabilities",
+		Name: "wake", Usage: "Run and use gateways that wake a phone and keep its push token secret",
 		Commands: slices.Concat([]*cli.Command{
-			{Name: "info", Usage: "Print what clients need to know of this server's gateway, and list its keys", Flags: config.Flags(), Action: taking(0, 0, withSettings(showGateway))},
+			{Name: "info", Usage: "Print what clients need to know of this server's gateway, and list its keys", Flags: hideSettings(config.Flags()), Action: taking(0, 0, withSettings(showGateway))},
 			{
 				Name: "rotate", Usage: "Seal with a new key from now on, also while the gateway runs",
 				Description: "Older keys stay for as long as their capabilities live.",
-				Flags:       append(config.Flags(), drop), Action: taking(0, 0, withSettings(rotateGatewayKeys)),
+				Flags:       append(hideSettings(config.Flags()), drop), Action: taking(0, 0, withSettings(rotateGatewayKeys)),
 			},
 			wakeRelayCommand(),
 		}, wakeClientCommands()),

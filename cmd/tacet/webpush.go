@@ -14,7 +14,7 @@ import (
 
 func webPushCommand() *cli.Command {
 	return &cli.Command{
-		Name: "webpush", Usage: "Manage notifications to browsers",
+		Name: "webpush", Usage: "Make the keys for notifications to browsers",
 		Commands: []*cli.Command{{
 			Name: "keys", Usage: "Make a VAPID key pair",
 			Flags: []cli.Flag{

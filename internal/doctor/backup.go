@@ -25,7 +25,7 @@ func (e *exam) checkBackups() {
 	case problem != "":
 		e.note(aboutBackup, Warning, "the last try failed: %s", problem).cure(cure)
 	case err != nil:
-		e.note(aboutBackup, Unchecked, "%v", err).cure("run the doctor as the server's user")
+		e.note(aboutBackup, Unchecked, "%v", err).cure("run tacet doctor as the server's user")
 	case newest.IsZero():
 		e.note(aboutBackup, Unchecked, "%s has none yet", dir).cure("start the server with these settings, which makes the first at once")
 	case stale:

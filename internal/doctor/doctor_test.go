@@ -145,7 +145,7 @@ func TestFindings(t *testing.T) {
 		{"disk tight", "", free(500 * mebibyte), "warning disk: 500 MiB"},
 		{"unreadable file", "", func(f *fixture) { f.Secrets[1] = f.Secrets[0] + "/below" }, "unchecked files: *not a directory"},
 		{"unreadable folder", "", func(f *fixture) { f.FreeSpace = func(string) (int64, error) { return 0, fs.ErrPermission } }, "unchecked disk"},
-		{"unusable socket", "", func(f *fixture) { f.Socket = f.Secrets[0] + "/below" }, "fault server: * => run the doctor as the server's user"},
+		{"unusable socket", "", func(f *fixture) { f.Socket = f.Secrets[0] + "/below" }, "fault server: * => run tacet doctor as the server's user"},
 		{"open by default", "--auth-default-access=read-only", nil, "warning access: anyone can read the topics that have no rule"},
 		{"open by a rule", "", func(f *fixture) { must.Succeed(f.t, f.access.SetRule(acl.Everyone, "*", acl.Read)) },
 			"warning access: a rule lets anyone read the topics that match"},

@@ -23,7 +23,7 @@ func (e *exam) checkFiles() {
 		case errors.Is(err, fs.ErrNotExist):
 			continue
 		case err != nil:
-			e.note(aboutFiles, Unchecked, "%v", err).cure("run the doctor as the server's user")
+			e.note(aboutFiles, Unchecked, "%v", err).cure("run tacet doctor as the server's user")
 		case info.Mode().Perm()&0o077 != 0:
 			e.note(aboutFiles, Fault, "%s has mode %04o, which lets other users in", path, info.Mode().Perm()).cure("chmod 600 %s", path)
 		}
@@ -64,7 +64,7 @@ func (e *exam) checkDisk() {
 		switch free, err := e.FreeSpace(folder); {
 		case errors.Is(err, fs.ErrNotExist): // the first start makes it
 		case err != nil:
-			e.note(aboutDisk, Unchecked, "%s: %v", folder, err).cure("run the doctor as the server's user")
+			e.note(aboutDisk, Unchecked, "%s: %v", folder, err).cure("run tacet doctor as the server's user")
 		case free < minFree:
 			e.note(aboutDisk, Fault, "only "+text, free/mebibyte, folder).cure("make room: what cannot be stored is refused")
 		case free < e.cacheGrowth(folder):

@@ -40,17 +40,17 @@ func (e *exam) checkServer(ctx context.Context) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ECONNREFUSED):
 		e.note(aboutServer, Fault, "%v", admin.ErrNotRunning).
-			cure("start tacet serve; if it runs, give the doctor the same settings and working directory")
+			cure("start tacet serve; if it runs, give tacet doctor the same settings and working directory")
 		return
 	case err != nil:
-		e.note(aboutServer, Fault, "%v", err).cure("run the doctor as the server's user, and from the same version of tacet")
+		e.note(aboutServer, Fault, "%v", err).cure("run tacet doctor as the server's user, and from the same version of tacet")
 		return
 	}
 	e.server = &s
 	e.note(aboutServer, Passed, "version %s is running", s.Version)
 	if ours := e.Settings.BaseURL.String(); s.BaseURL != ours {
 		e.note(aboutServer, Fault, "it runs with base-url %s, but these settings have %s", cmp.Or(s.BaseURL, "unset"), cmp.Or(ours, "none")).
-			cure("restart the server, or give the doctor the same flags and variables")
+			cure("restart the server, or give tacet doctor the same flags and variables")
 	}
 }
 

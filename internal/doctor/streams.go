@@ -36,14 +36,14 @@ func (e *exam) explainLostProbe(a *answer) {
 	switch {
 	case e.Settings.IsCluster() && isNtfyError(a.body):
 		e.note(aboutOrigin, Unchecked, "%s led to another server, which may be another node", e.Settings.BaseURL).
-			cure("run the doctor again, or on another node, until the load balancer picks the one that it runs on")
+			cure("run tacet doctor again, or on another node, until the load balancer picks the one that it runs on")
 	case a.status == http.StatusOK || isNtfyError(a.body):
 		e.note(aboutOrigin, Fault, "%s leads to another server: this one never saw the request", e.Settings.BaseURL).
 			cure("point the DNS record or the proxy's upstream at this server, or correct base-url")
 	case refuses(a):
 		e.proxyRefuses = true
 		e.note(aboutStream, Unchecked, "a proxy does not let this machine read, as on a VPN-only route: a stream gets %s", a).
-			cure("if that is meant, run the doctor while the route admits this machine, to check origin, streams and client addresses")
+			cure("if that is meant, run tacet doctor while the route admits this machine, to check origin, streams and client addresses")
 	default:
 		e.note(aboutStream, Fault, "a subscription does not reach this server, and gets %s", a).
 			cure("have the proxy pass /TOPIC/json and /TOPIC/ws to tacet, with their query")

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	errLastAdmin = errors.New("that would leave no admin, and so nobody who can open the console; make another admin first")
-	errRemoved   = errors.New("that device has been removed; all that is left to do is to release its endpoints")
+	errLastAdmin = errors.New(`that would leave no admin, and so nobody who can open the console; first make another, here or with "tacet user add --role admin"`)
+	errRemoved   = errors.New(`that device has been removed; all that is left to do is to free its endpoints with "tacet device release"`)
 )
 
 // A guarded operation has a check that only the console must pass. The commands can

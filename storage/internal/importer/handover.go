@@ -86,7 +86,7 @@ func (h *handover) fingerprint() (text string) {
 // untouched also catches an ntfy that cannot be seen, such as one in another container.
 func (h *handover) untouched() error {
 	if h.fingerprint() != h.claimed {
-		return fmt.Errorf("%s changed during the import: stop ntfy, and run the import again", h.path)
+		return fmt.Errorf(`%s changed during the import: stop ntfy, and run "tacet import" again`, h.path)
 	}
 	return checkClosed(h.path)
 }
