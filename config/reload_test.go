@@ -10,7 +10,7 @@ import (
 func TestReloadSortsChanges(t *testing.T) {
 	const (
 		accounts = "auth-file: auth.db\nauth-access: ['*:up*:write-only']\n"
-		acme     = "base-url: https://push.example.org\nlisten-https: :443\nacme-email: admin@example.org\n"
+		acme     = "base-url: https://push.example.org\nlisten-https: :443\nacme-email: admin@example.org\nauth-file: auth.db\n"
 	)
 	for _, c := range []struct{ name, before, after, live, restart string }{
 		{"layout", "disallowed-topics: a, b", "# note\ndisallowed_topics:\n  - 'a'\n  - b\nkeepalive-interval: 45s", "", ""},
