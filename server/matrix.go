@@ -61,7 +61,7 @@ func (s *Server) matrixNotify(r *api.Request) (err error) {
 	}
 
 	var retry error
-	rejected := []string{}
+	var rejected []string
 	forbidden, unsigned := 0, 0
 	for _, d := range deliveries {
 		drop, err := s.deliver(r, d)
@@ -86,6 +86,8 @@ func (s *Server) matrixNotify(r *api.Request) (err error) {
 		return keyError{errUnsigned}
 	case forbidden+unsigned == len(deliveries):
 		return keyError{api.ErrForbidden}
+	case len(rejected) == 0:
+		return r.ReplyText(`{"rejected":[]}`)
 	}
 	return api.ReplyJSON(r, struct {
 		Rejected []string `json:"rejected"`

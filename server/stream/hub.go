@@ -82,6 +82,7 @@ func maxSilenceOf(r *http.Request) time.Duration {
 type Hub[G Grant] struct {
 	broker  *broker.Broker
 	options Options[G]
+	started time.Time
 	watcher readiness.Watcher
 	ready   readyQueue[G]
 	running sync.WaitGroup // every goroutine that works for a stream or a WebSocket poll
@@ -95,7 +96,7 @@ type Hub[G Grant] struct {
 
 // NewHub returns a hub, which must be closed.
 func NewHub[G Grant](b *broker.Broker, options Options[G]) *Hub[G] {
-	h := &Hub[G]{broker: b, options: options, streams: make(map[*stream[G]]struct{})}
+	h := &Hub[G]{broker: b, options: options, started: time.Now(), streams: make(map[*stream[G]]struct{})}
 	h.byAccount = make(records.Groups[string, *stream[G]])
 	h.closed, h.cancel = context.WithCancel(context.Background())
 	return h

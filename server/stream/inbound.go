@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// readLinger is how long the reader waits for more before it hands the socket
-// back to the watcher. Only a read that comes up empty shows that TLS holds nothing.
+// readLinger is how long the reader waits before it hands the socket back to the
+// watcher, if nothing has come after all, or only a part of a TLS record.
 const readLinger = 10 * time.Millisecond
 
 // watch sees to it that the connection is read: for pings, pongs and its end.
@@ -17,7 +17,10 @@ func (s *stream[G]) watch() {
 	if s.ended {
 		return
 	}
-	if s.watched = s.hub.watcher.Watch(s.socket(), s); s.watched == 0 {
+	drained := s.drained()
+	s.watched = s.hub.watcher.Watch(s.socket(), s)
+	if s.watched == 0 || !drained {
+		s.reading = true
 		s.hub.running.Go(s.read)
 	}
 }
@@ -47,8 +50,12 @@ func (s *stream[G]) read() {
 		if s.format == WebSocket {
 			s.received(buffer[:n])
 		}
-		if err != nil {
-			if !errors.Is(err, os.ErrDeadlineExceeded) || s.watchAgain() != nil {
+		switch {
+		case err != nil && !errors.Is(err, os.ErrDeadlineExceeded):
+			s.end(EndClient)
+			return
+		case s.watched != 0 && n < len(buffer) && (s.drained() || err != nil):
+			if s.watchAgain() != nil {
 				s.end(EndClient)
 			}
 			return
@@ -77,6 +84,7 @@ func (s *stream[G]) received(data []byte) {
 }
 
 func (s *stream[G]) watchAgain() error {
+	_ = s.conn.SetReadDeadline(time.Time{}) // or its timer would wake the process for nothing
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.reading = false

@@ -15,6 +15,10 @@ import (
 // pongGrace is how long after the next keepalive was due a pong may still come.
 const pongGrace = 15 * time.Second
 
+// Keepalives are sent on this many ticks in an interval. Waking the process for each
+// stream alone would cost more than the keepalives do.
+const ticks time.Duration = 64
+
 // A stream is one open connection. At most one goroutine, the pump, writes to
 // it at a time, and at most one reads.
 type stream[G Grant] struct {
@@ -182,7 +186,7 @@ func (s *stream[G]) addLive(out *run) End {
 }
 
 func (s *stream[G]) addKeepalive(out *run, now time.Time) {
-	s.keepaliveDue = now.Add(s.interval())
+	s.keepaliveDue = s.nextKeepalive(now, 0)
 	if s.format != WebSocket {
 		s.addEvent(out, broker.EventKeepalive, s.subscription.Mark())
 		return
@@ -199,7 +203,13 @@ func (s *stream[G]) addKeepalive(out *run, now time.Time) {
 // one comes a little early at random, so that streams which connected together,
 // or got the same message, fall out of step.
 func (s *stream[G]) putOffKeepalive(now time.Time) {
-	s.keepaliveDue = now.Add(s.interval() - rand.N(s.interval()/4))
+	s.keepaliveDue = s.nextKeepalive(now, rand.N(ticks/4))
+}
+
+// nextKeepalive returns the last tick within an interval from now, or one that is some ticks earlier.
+func (s *stream[G]) nextKeepalive(now time.Time, early time.Duration) time.Time {
+	tick := s.interval() / ticks
+	return s.hub.started.Add((now.Sub(s.hub.started)/tick + ticks - early) * tick)
 }
 
 func (s *stream[G]) interval() time.Duration {

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gorilla/websocket"
+
+	"github.com/tacet-push/tacet/internal/sys/tlsidle"
 )
 
 // A client must take each piece within the timeout, or it is dropped.
@@ -101,6 +103,13 @@ func (c wire) socket() net.Conn {
 		return bare(secure.NetConn())
 	}
 	return c.conn
+}
+
+// drained reports whether all that is still to be read is in the socket, and none of it in
+// the buffers of TLS. It then frees those. It must not run beside a read.
+func (c wire) drained() bool {
+	secure, ok := c.conn.(*tls.Conn)
+	return !ok || tlsidle.Free(secure)
 }
 
 // bare sheds what a listener has wrapped around a connection, but not TLS.

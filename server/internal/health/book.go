@@ -96,7 +96,7 @@ func (b *Book) Began(r Read) {
 		for _, name := range r.Endpoints {
 			tag := b.Access.Tag(name)
 			if len(p.Endpoints) < maxEndpoints && !slices.Contains(p.Endpoints, tag) {
-				p.Endpoints = append(slices.Clip(p.Endpoints), tag)
+				p.Endpoints = append(p.Endpoints, tag)
 			}
 		}
 		changed := !slices.Equal(before, p.Endpoints)
@@ -248,14 +248,14 @@ func (p *page) merge(other *page) {
 	p.Seen, p.Accepted, p.Arrived = later(p.Seen, other.Seen), later(p.Accepted, other.Accepted), later(p.Arrived, other.Arrived)
 	for _, tag := range other.Endpoints {
 		if len(p.Endpoints) < maxEndpoints && !slices.Contains(p.Endpoints, tag) {
-			p.Endpoints = append(slices.Clip(p.Endpoints), tag)
+			p.Endpoints = append(p.Endpoints, tag)
 		}
 	}
 }
 
 func (p *page) clone() *page {
 	c := *p
-	c.Live.Streams = maps.Clone(p.Live.Streams)
+	c.Endpoints, c.Live.Streams = slices.Clip(p.Endpoints), maps.Clone(p.Live.Streams)
 	return &c
 }
 
