@@ -1,18 +1,17 @@
 package tunnel
 
 import (
-	"errors"
 	"net"
-	"net/netip"
-	"os"
 	"time"
+
+	"github.com/tacet-push/tacet/tunnel/internal/netstack"
 )
 
 const maxConnectionsPerPeer = 256
 
 // Listen accepts the peers' connections to a TCP port of the tunnel's addresses.
 func (t *Tunnel) Listen(port uint16) (net.Listener, error) {
-	l, err := t.stack.ListenTCPAddrPort(netip.AddrPortFrom(netip.Addr{}, port))
+	l, err := t.stack.Listen(port)
 	if err != nil {
 		return nil, err
 	}
@@ -20,13 +19,13 @@ func (t *Tunnel) Listen(port uint16) (net.Listener, error) {
 }
 
 type listener struct {
-	net.Listener
+	*netstack.Listener
 	tunnel *Tunnel
 }
 
 func (l *listener) Accept() (net.Conn, error) {
 	for {
-		conn, err := l.Listener.Accept()
+		conn, err := l.Next()
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +54,7 @@ func (p *peer) admit(c *peerConn) bool {
 }
 
 type peerConn struct {
-	net.Conn
+	*netstack.Conn
 	from net.Addr
 	peer *peer
 }
@@ -66,24 +65,8 @@ func (c *peerConn) Write(b []byte) (int, error) {
 	if len(b) > 0 {
 		c.peer.unanswered.CompareAndSwap(0, 1)
 	}
-	n, err := c.Conn.Write(b)
-	return n, asDeadline(err)
+	return c.Conn.Write(b)
 }
-
-func (c *peerConn) Read(b []byte) (int, error) {
-	n, err := c.Conn.Read(b)
-	return n, asDeadline(err)
-}
-
-// asDeadline gives a timeout the error that net.Conn promises. The stack has one of its own.
-func asDeadline(err error) error {
-	if failure, ok := errors.AsType[net.Error](err); ok && failure.Timeout() {
-		return os.ErrDeadlineExceeded
-	}
-	return err
-}
-
-func (c *peerConn) CloseWrite() error { return c.Conn.(halfCloser).CloseWrite() }
 
 func (c *peerConn) Close() error {
 	c.peer.mu.Lock()

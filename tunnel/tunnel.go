@@ -14,11 +14,11 @@ import (
 	"sync/atomic"
 
 	"golang.zx2c4.com/wireguard/device"
-	"golang.zx2c4.com/wireguard/tun/netstack"
 
 	"github.com/tacet-push/tacet/internal/cowmap"
 	"github.com/tacet-push/tacet/internal/sys/wgsocket"
 	"github.com/tacet-push/tacet/internal/wgkey"
+	"github.com/tacet-push/tacet/tunnel/internal/netstack"
 )
 
 // Options describe the server's end.
@@ -34,7 +34,7 @@ type Options struct {
 // A Tunnel has no peers until SetPeers is called.
 type Tunnel struct {
 	device *device.Device
-	stack  *netstack.Net
+	stack  *netstack.Stack
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -49,13 +49,13 @@ func Open(o Options) (*Tunnel, error) {
 	if o.Private.IsValid() && o.Private != o.Address {
 		addresses = append(addresses, o.Private)
 	}
-	nic, stack, err := netstack.CreateNetTUN(addresses, nil, o.MTU)
+	stack, err := netstack.New(addresses, o.MTU)
 	if err != nil {
 		return nil, err
 	}
 	t := &Tunnel{stack: stack}
 	t.peers.Store(new(cowmap.New[netip.Addr, *peer](netip.Addr.Compare)))
-	t.device = device.NewDevice(&watchedNIC{nic, &t.peers}, wgsocket.New(o.Listen), quietLogger(o.Log))
+	t.device = device.NewDevice(&watchedNIC{stack, &t.peers}, wgsocket.New(o.Listen), quietLogger(o.Log))
 	if err = t.device.IpcSet(fmt.Sprintf("private_key=%x\n", o.Key.Bytes())); err == nil {
 		err = t.device.Up()
 	}

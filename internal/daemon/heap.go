@@ -3,16 +3,25 @@ package daemon
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
 )
 
-// The heap may grow by this much between collections, or by this share of it.
+// A headroom is how much the heap may grow between collections: by a size or by
+// a share of itself, whichever is more.
+type headroom struct{ bytes, percent uint64 }
+
+var (
+	whileBusy  = headroom{32 << 20, 33}
+	whileQuiet = headroom{2 << 20, 10}
+)
+
 const (
-	heapHeadroom   = 10 << 20
-	leastGCPercent = 33
-	mostGCPercent  = 300
+	busyRate      = 4 << 20 // bytes allocated in a second
+	mostGCPercent = 300
+	settleTime    = 5 // quiet seconds, after which the memory that a rush took is given back
 )
 
 // paceCollector replaces Go's rule of letting the heap double, unless GOGC is
@@ -22,11 +31,21 @@ func paceCollector(ctx context.Context) {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	ticks := time.Tick(time.Second)
-	for current := 100; ; {
-		metrics.Read(live)
-		percent := int(min(max(100*heapHeadroom/(1+live[0].Value.Uint64()), leastGCPercent), mostGCPercent))
+	for current, before, quietFor := 100, uint64(0), 0; ; {
+		metrics.Read(samples)
+		live, allocated, room := samples[0].Value.Uint64(), samples[1].Value.Uint64(), whileQuiet
+		quietFor++
+		if allocated-before > busyRate {
+			room, quietFor = whileBusy, 0
+		}
+		before = allocated
+		if quietFor == settleTime {
+			runtime.GC() // pools keep their buffers through one collection
+			debug.FreeOSMemory()
+		}
+		percent := int(min(max(100*room.bytes/(1+live), room.percent), mostGCPercent))
 		if percent != current {
 			debug.SetGCPercent(percent)
 			current = percent

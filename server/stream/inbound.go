@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"time"
+
+	"github.com/tacet-push/tacet/internal/sys/readiness"
 )
 
 // readLinger is how long the reader waits before it hands the socket back to the
@@ -12,16 +14,18 @@ const readLinger = 10 * time.Millisecond
 
 // watch sees to it that the connection is read: for pings, pongs and its end.
 func (s *stream[G]) watch() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ended {
-		return
-	}
 	drained := s.drained()
-	s.watched = s.hub.watcher.Watch(s.socket(), s)
-	if s.watched == 0 || !drained {
-		s.reading = true
-		s.hub.running.Go(s.read)
+	notifier, notifies := s.socket().(readiness.Notifier)
+	s.mu.Lock()
+	if !s.ended {
+		s.watched = s.hub.watcher.Watch(s.socket(), s)
+		s.mayRest = s.watched != 0 || notifies
+	}
+	s.mu.Unlock()
+	if !s.mayRest || !drained {
+		s.Readable()
+	} else if notifies {
+		notifier.NotifyOnce(s)
 	}
 }
 
@@ -43,7 +47,7 @@ func (s *stream[G]) read() {
 	}
 	buffer := make([]byte, size)
 	for {
-		if s.watched != 0 {
+		if s.mayRest {
 			_ = s.conn.SetReadDeadline(time.Now().Add(readLinger))
 		}
 		n, err := s.conn.Read(buffer)
@@ -54,7 +58,7 @@ func (s *stream[G]) read() {
 		case err != nil && !errors.Is(err, os.ErrDeadlineExceeded):
 			s.end(EndClient)
 			return
-		case s.watched != 0 && n < len(buffer) && (s.drained() || err != nil):
+		case s.mayRest && n < len(buffer) && (s.drained() || err != nil):
 			if s.watchAgain() != nil {
 				s.end(EndClient)
 			}
@@ -85,10 +89,13 @@ func (s *stream[G]) received(data []byte) {
 
 func (s *stream[G]) watchAgain() error {
 	_ = s.conn.SetReadDeadline(time.Time{}) // or its timer would wake the process for nothing
+	if notifier, ok := s.socket().(readiness.Notifier); ok {
+		defer notifier.NotifyOnce(s) // which may need the lock
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.reading = false
-	if s.ended {
+	if s.ended || s.watched == 0 {
 		return nil
 	}
 	return s.hub.watcher.Again(s.watched)

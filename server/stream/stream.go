@@ -46,6 +46,7 @@ type stream[G Grant] struct {
 	pumping  bool
 	pending  bool // there is news that the pump has not looked at
 	reading  bool
+	mayRest  bool // the reader is told when there is more; set before it first runs
 	ended    bool
 }
 

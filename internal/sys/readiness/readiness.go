@@ -11,3 +11,9 @@ type Listener interface {
 
 // A Socket is a connection that is being watched. The zero value is none.
 type Socket int32
+
+// A Notifier is a connection that is no socket of the kernel's, and needs no Watcher.
+type Notifier interface {
+	// NotifyOnce tells the listener when the connection can be read, perhaps before it returns.
+	NotifyOnce(Listener)
+}
