@@ -174,6 +174,9 @@ func TestNtfyImportAnswersTheSame(t *testing.T) {
 	m := newMigration(t)
 	answers := m.answers()
 	m.program = ""
+	if said := outputOf(t, m.tacet("check")); !strings.Contains(said, `run "tacet import"`) || !strings.Contains(said, "the settings are valid") {
+		t.Errorf("before the import, check said %q", said)
+	}
 	m.expectRefusal("stop ntfy first", "import")
 
 	originals := m.swapBinary()

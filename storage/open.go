@@ -56,6 +56,9 @@ func (o Options) LoadKey() (Key, error) {
 	return LoadKey(o.KeyFile, o.AuthFile, o.CacheFile, o.WebPushFile)
 }
 
+// ErrNtfy says that a database is still ntfy's, and has to be imported.
+var ErrNtfy = sqlite.ErrNtfy
+
 // Check says why the SQLite files that exist could not be opened, and changes nothing.
 func (o Options) Check() error {
 	if o.DatabaseURL != "" {

@@ -16,6 +16,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/daemon"
+	"github.com/tacet-push/tacet/storage"
 )
 
 func serveCommand() *cli.Command {
@@ -105,7 +106,10 @@ func check(_ context.Context, cmd *cli.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := daemon.Check(settings); err != nil {
+	switch err := daemon.Check(settings); {
+	case errors.Is(err, storage.ErrNtfy): // the settings are checked before the import, while ntfy still runs
+		say(cmd, "warning: %v", err)
+	case err != nil:
 		return err
 	}
 	for _, warning := range settings.Warnings {
