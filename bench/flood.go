@@ -50,10 +50,9 @@ func (s *server) floodMadeUpEndpoints(ctx context.Context, connection int) error
 	dialer := net.Dialer{LocalAddr: net.TCPAddrFromAddrPort(netip.AddrPortFrom(flooder, 0))}
 	for push := 1_000_000 + connection; ; {
 		conn, err := dialer.DialContext(ctx, "tcp", s.address)
-		if err != nil {
-			if ctx.Err() != nil {
-				return nil
-			}
+		if errors.Is(err, context.Canceled) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		h := &homeserver{address: s.address, conn: conn, answers: bufio.NewReader(conn)}

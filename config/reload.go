@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -64,11 +65,11 @@ func (d *draft) chosenTexts() map[string]string {
 	texts := make(map[string]string)
 	for _, s := range d.sections() {
 		for _, k := range s.keys {
-			text := ""
+			var items []string
 			for _, item := range d.valueOf(k.name).items() {
-				text += flatten(item.node) + "\n"
+				items = append(items, flatten(item.node))
 			}
-			texts[k.name] = text
+			texts[k.name] = strings.Join(items, "\n")
 		}
 	}
 	return texts
@@ -77,9 +78,9 @@ func (d *draft) chosenTexts() map[string]string {
 // flatten leaves out a node's comments, quotes and layout.
 func flatten(node *yaml.Node) string {
 	node = yamlfile.Resolve(node)
-	text := unquote(node.Value)
+	text := []byte(unquote(node.Value))
 	for _, child := range node.Content {
-		text += fmt.Sprintf("(%s)", flatten(child))
+		text = fmt.Appendf(text, "(%s)", flatten(child))
 	}
-	return text
+	return string(text)
 }

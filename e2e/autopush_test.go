@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"strings"
@@ -33,7 +34,7 @@ func (in *installation) connectSunup(token, uaid string) *sunup.Client {
 // pushTo sends a Web Push to this node, whichever the endpoint's URL names, and returns the status.
 func (in *installation) pushTo(endpoint, text string) int {
 	in.t.Helper()
-	reply, err := in.client.do(http.MethodPost, in.baseURL+endpoint[strings.Index(endpoint, "/v1/push/"):], http.Header{"Ttl": {"600"}}, strings.NewReader(text))
+	reply, err := in.client.do(http.MethodPost, in.baseURL+must.Get(url.Parse(endpoint)).Path, http.Header{"Ttl": {"600"}}, strings.NewReader(text))
 	must.Succeed(in.t, err)
 	return reply.status
 }
@@ -61,7 +62,8 @@ func TestAutopushCarriesMatrixToSunup(t *testing.T) {
 	phone := in.connectSunup(in.deviceToken("bob"), "")
 	endpoint := phone.Register(1, "").PushEndpoint
 	// Element X looks for the gateway on the endpoint's origin.
-	in.client.expectGet(t, endpoint[:strings.Index(endpoint, "/v1/")]+"/_matrix/push/v1/notify", http.StatusOK)
+	origin, _, _ := strings.Cut(endpoint, "/v1/")
+	in.client.expectGet(t, origin+"/_matrix/push/v1/notify", http.StatusOK)
 	c.addPusher("org.example.chat", endpoint, idsOnlyFormat)
 	c.room = c.alice.createRoom("Surprise party", c.bob)
 	awaitEvent := func(id string) (push matrixPush) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os/exec"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -159,7 +160,7 @@ func TestASenderPublishesOnTheServerItself(t *testing.T) {
 	in.setenv("TACET_PUBLIC_DEVICE_ACCESS=true")
 	in.start()
 	said := outputOf(t, in.tacet("sender", "add", "cron", "--topics", "backups, disk-*"))
-	token := strings.Fields(said[strings.Index(said, "tk_"):])[0]
+	token := regexp.MustCompile(`tk_\w+`).FindString(said)
 	if !strings.Contains(said, "curl -H 'Authorization: Bearer "+token+"' -d 'Hello' '"+in.baseURL+"/backups'") || !strings.Contains(said, "public-access") {
 		t.Errorf("it printed\n%s", said)
 	}

@@ -152,8 +152,8 @@ func (app *restoredApp) connect() {
 	app.phone = dialPhone(app.t, dialer, address, app.login)
 }
 
-// receiveWelcome returns the next message, after fetching its icon as the app does unasked.
-func (app *restoredApp) receiveWelcome() event {
+// receiveWelcome takes the next message, and fetches its icon as the app does unasked.
+func (app *restoredApp) receiveWelcome() {
 	app.t.Helper()
 	welcome := app.receive()
 	app.cursor = welcome.ID
@@ -164,7 +164,6 @@ func (app *restoredApp) receiveWelcome() event {
 	if kind := response.Header.Get("Content-Type"); kind != "image/png" {
 		app.t.Fatalf("the welcome's icon is %s: %s", kind, response.Status)
 	}
-	return welcome
 }
 
 // register does what the app does for a chat app: it makes up an endpoint on

@@ -13,9 +13,10 @@ import (
 	"github.com/tacet-push/tacet/internal/must"
 )
 
-// hangUp has the server read its file anew, and returns what it then wrote to a log file.
-func (in *installation) hangUp(logFile string) (logged string) {
+// hangUp has the server read its file anew, and returns what it then wrote to its log file.
+func (in *installation) hangUp() (logged string) {
 	in.t.Helper()
+	const logFile = "tacet.log"
 	before, _ := os.ReadFile(in.path(logFile))
 	in.server.signal(syscall.SIGHUP)
 	in.server.await("the reload", func() bool {
@@ -68,7 +69,7 @@ auth-access: ["*:closed:write-only", "ann:closed:read-only", "%[2]s:closed:read-
 		const live = "auth-access auth-tokens auth-users base-url-aliases message-delay-limit visitor-subscription-limit"
 		expectIn(in.doctorSays(), "differ in "+strings.ReplaceAll(live, " ", ", ")+"\n", "differ in cache-duration\n")
 		must.Succeed(t, os.Rename(in.path("tacet.log"), in.path("tacet.log.1")))
-		expectIn(in.hangUp("tacet.log"), `changed="`+live+`"`, "need a restart\" keys=cache-duration\n")
+		expectIn(in.hangUp(), `changed="`+live+`"`, "need a restart\" keys=cache-duration\n")
 		if said := in.doctorSays(); strings.Count(said, "differ") != 1 || !strings.Contains(said, "differ in cache-duration\n") {
 			t.Errorf("after the reload the doctor says\n%s", said)
 		}
@@ -81,13 +82,13 @@ auth-access: ["*:closed:write-only", "ann:closed:read-only", "%[2]s:closed:read-
 		expectIn(string(in.request(http.MethodGet, "/upAlias/raw?poll=1", "")), "$aliased")
 
 		settings("eve", "log-level: loud\n")
-		expectIn(in.hangUp("tacet.log"), "not reloaded", "server.yml:5: log-level")
+		expectIn(in.hangUp(), "not reloaded", "server.yml:5: log-level")
 		expectIn(in.doctorSays(), "server.yml:5: log-level")
 		settings("eve", "")
 		in.write("server.yml", []byte(strings.Replace(contentOf(t, in.path("server.yml")), "tacet.log", "missing/tacet.log", 1)))
-		expectIn(in.hangUp("tacet.log"), "not reloaded", "log-file")
+		expectIn(in.hangUp(), "not reloaded", "log-file")
 		settings("bob", changed)
-		expectIn(in.hangUp("tacet.log"), `changed=""`, "keys=cache-duration")
+		expectIn(in.hangUp(), `changed=""`, "keys=cache-duration")
 
 		in.post("/closed", "still open")
 		for _, p := range []*phone{stays, byToken, byPassword} {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -141,6 +142,8 @@ func TestInvitationCommands(t *testing.T) {
 
 	// The ntfy app's login prompt asks whether the topic that is being added may be read.
 	said = outputOf(t, in.tacet("device", "add", "dee"))
-	after := func(label string) string { return strings.Fields(said[strings.Index(said, "\n  "+label):])[1] }
+	after := func(label string) string {
+		return regexp.MustCompile(`\n  ` + label + `\s+(\S+)`).FindStringSubmatch(said)[1]
+	}
 	in.expectAnswer("GET", "/"+after("topic")+"/auth", account{after("user"), after("password")}.header(), "", 200, "")
 }

@@ -21,6 +21,22 @@ import (
 // AdmitMail treats a mail's envelope as a request from its client, and returns the
 // way to publish its content. The errors of both are *mail.Refusal.
 func (s *Server) AdmitMail(ctx context.Context, e mail.Envelope) (mail.Publish, error) {
+	return mailIntake{s}.admit(ctx, e)
+}
+
+// PublishMail is AdmitMail for a mail that has been read already.
+func (s *Server) PublishMail(ctx context.Context, a mail.Arrival) error {
+	publish, err := s.AdmitMail(ctx, mail.Envelope{Client: a.Client, Credentials: a.Credentials, Topic: a.Topic})
+	if err != nil {
+		return err
+	}
+	return publish(ctx, a.Title, a.Text)
+}
+
+// A mailIntake takes mail through the server's checks and its one publish path.
+type mailIntake struct{ *Server }
+
+func (s mailIntake) admit(ctx context.Context, e mail.Envelope) (mail.Publish, error) {
 	admitted, err := s.admitEnvelope(e)
 	if err != nil {
 		s.metrics.Published.Count(err)
@@ -33,16 +49,7 @@ func (s *Server) AdmitMail(ctx context.Context, e mail.Envelope) (mail.Publish, 
 	}, nil
 }
 
-// PublishMail is AdmitMail for a mail that has been read already.
-func (s *Server) PublishMail(ctx context.Context, a mail.Arrival) error {
-	publish, err := s.AdmitMail(ctx, mail.Envelope{Client: a.Client, Credentials: a.Credentials, Topic: a.Topic})
-	if err != nil {
-		return err
-	}
-	return publish(ctx, a.Title, a.Text)
-}
-
-func (s *Server) admitEnvelope(e mail.Envelope) (_ admission, err error) {
+func (s mailIntake) admitEnvelope(e mail.Envelope) (_ admission, err error) {
 	var caller acl.Caller
 	if e.Credentials != nil {
 		if caller, err = s.access.As(acl.Actor{Door: audit.Mail}).Login(*e.Credentials, s.budgets.Network(e.Client)); err != nil {
@@ -52,7 +59,7 @@ func (s *Server) admitEnvelope(e mail.Envelope) (_ admission, err error) {
 	return s.admitWrite(target{visitor: s.budgets.Visitor(caller, e.Client), topic: e.Topic})
 }
 
-func (s *Server) publishMail(ctx context.Context, to target, title, text string) error {
+func (s mailIntake) publishMail(ctx context.Context, to target, title, text string) error {
 	charge, err := s.budgets.ChargeMessage(to.visitor)
 	if err != nil {
 		s.metrics.Published.Count(err)
@@ -90,7 +97,7 @@ func shorten(text string, limit int) string {
 
 // attachText saves a mail's whole text as an upload. It returns nothing if that
 // cannot be done: the shortened text is better than a mail that bounces.
-func (s *Server) attachText(to target, text string, ttl time.Duration) (upload.ID, *broker.Attachment) {
+func (s mailIntake) attachText(to target, text string, ttl time.Duration) (upload.ID, *broker.Attachment) {
 	quota, payer := s.budgets.Quota(to.visitor.User()).Attachments, to.visitor.Payer()
 	if s.uploads == nil || s.budgets.Transfer(payer, int64(len(text)), quota.Bandwidth) != nil {
 		return "", nil
@@ -106,7 +113,7 @@ func (s *Server) attachText(to target, text string, ttl time.Duration) (upload.I
 }
 
 // refuseMail notes a client's failure, and puts it in words for that client. Nil stays nil.
-func (s *Server) refuseMail(ctx context.Context, client netip.Addr, err error) error {
+func (s mailIntake) refuseMail(ctx context.Context, client netip.Addr, err error) error {
 	if err == nil {
 		return nil
 	}

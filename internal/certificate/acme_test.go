@@ -22,7 +22,7 @@ import (
 )
 
 func TestRFC2136AndWhatIsStored(t *testing.T) {
-	w, data := newWorld(t, time.Hour), inFiles(t)
+	w, data := newWorld(t), inFiles(t)
 	const alias = "old.example.org"
 	n := w.open(data, func(c *config.Config) {
 		w.byDNS(c)
@@ -62,7 +62,7 @@ func TestRFC2136AndWhatIsStored(t *testing.T) {
 }
 
 func TestAFailureKeepsTheOldCertificateAndBacksOff(t *testing.T) {
-	w := newWorld(t, time.Hour)
+	w := newWorld(t)
 	n := w.open(inFiles(t), w.byDNS)
 	n.renew(t.Context(), pushName)
 	n.expect("success")
@@ -92,7 +92,7 @@ func TestAFailureKeepsTheOldCertificateAndBacksOff(t *testing.T) {
 
 // The command only takes notes, so the authority finds no record.
 func TestDNSCommandIsToldWhatToChange(t *testing.T) {
-	w, script := newWorld(t, time.Hour), filepath.Join(t.TempDir(), "change dns")
+	w, script := newWorld(t), filepath.Join(t.TempDir(), "change dns")
 	must.Succeed(t, os.WriteFile(script, []byte("#!/bin/sh\necho \"$*\" >>\"$0.log\"\n"), 0o700))
 	n := w.open(inFiles(t), func(c *config.Config) { c.ACME.DNSCommand = script })
 	n.renew(t.Context(), pushName)
@@ -113,7 +113,7 @@ func TestDNSCommandIsToldWhatToChange(t *testing.T) {
 func TestNodesOrderOnceForAll(t *testing.T) {
 	for name, way := range map[string]func(*world, *config.Config){"HTTP-01": (*world).byHTTP, "TLS-ALPN-01": (*world).byALPN} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, time.Hour)
+			w := newWorld(t)
 			data := storage.Options{DatabaseURL: testpg.Database(t), KeyFile: t.TempDir() + "/tacet.key"}
 			// certmagic also keeps challenges by name in a variable of the process.
 			host := strings.ToLower(name) + ".example.org"

@@ -119,7 +119,7 @@ type world struct {
 	http, https net.Listener
 }
 
-func newWorld(t *testing.T, lifetime time.Duration) *world {
+func newWorld(t *testing.T) *world {
 	t.Parallel()
 	program, err := programs.Find("pebble")
 	if err != nil {
@@ -128,7 +128,7 @@ func newWorld(t *testing.T, lifetime time.Duration) *world {
 	w, spare, folder := &world{t: t, zone: startZone(t), http: listen(t), https: listen(t)}, listen(t), t.TempDir()
 	w.ca = testca.Options{
 		Listen: spare.Addr().String(), HTTPPort: portOf(w.http), TLSPort: portOf(w.https),
-		Lifetime: lifetime, Identity: must.Get(testcert.Write(folder)),
+		Lifetime: time.Hour, Identity: must.Get(testcert.Write(folder)),
 	}
 	pebble := exec.Command(program, append(must.Get(w.ca.Write(folder)), "-dnsserver", w.zone.address)...)
 	pebble.Env = testca.Environment

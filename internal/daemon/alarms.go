@@ -35,8 +35,8 @@ func (d *Daemon) alarmJobs(b *broker.Broker, live *running) []job {
 	}
 	jobs := []job{{name: "alarms about the server", do: func(ctx context.Context, _ time.Time) error {
 		faults := d.serverFaults(ctx)
-		if ctx.Err() != nil { // a stop looks like a fault
-			return nil
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // a stop makes the checks fail, and is no fault
 		}
 		return server.Update(ctx, faults)
 	}}}

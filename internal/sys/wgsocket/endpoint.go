@@ -47,9 +47,9 @@ func (e *endpoint) source() []byte {
 // DstToString includes the local address, so that ParseEndpoint can restore both.
 func (e *endpoint) DstToString() string {
 	if e.local == nil {
-		return e.AddrPort.String()
+		return e.String()
 	}
-	return e.AddrPort.String() + "@" + e.local.String()
+	return e.String() + "@" + e.local.String()
 }
 
 func (*socket) ParseEndpoint(text string) (conn.Endpoint, error) {

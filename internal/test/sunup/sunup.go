@@ -58,7 +58,7 @@ func Dial(t testing.TB, url string, trust *tls.Config) *Client {
 // DialWith is Dial for a client with a network of its own.
 func DialWith(t testing.TB, dialer *websocket.Dialer, url string) *Client {
 	t.Helper()
-	conn, _, err := dialer.Dial("ws"+strings.TrimPrefix(url, "http"), nil) //nolint:bodyclose // there is none
+	conn, _, err := dialer.Dial("ws"+strings.TrimPrefix(url, "http"), nil)
 	must.Succeed(t, err)
 	t.Cleanup(func() { _ = conn.Close() })
 	return &Client{Conn: conn, t: t}

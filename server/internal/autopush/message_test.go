@@ -17,7 +17,9 @@ var requests = map[string]messageType{
 	`{"messageType":"ack","updates":[{"channelID":"x","version":3,"code":100},null,{}]}`: typeAck,
 	`{"messageType":"nack","version":"v","code":301}`:                                    typeNack,
 	`{"messageType":"broadcast_subscribe","broadcasts":{"a":"1"}}`:                       typeBroadcasts,
-	`{"messageType":"ping"}`:                                                             typePing, `{}`: typePing, " { }\n": typePing,
+	`{"messageType":"ping"}`:                                                             typePing,
+	`{}`:                                                                                 typePing,
+	" { }\n":                                                                             typePing, //nolint:gocritic // the spaces are meant
 
 	``: "", `null`: "", `[]`: "", `{"a":1}`: "", `{}{}`: "", `{"messageType":1}`: "", `{"messageType":"notification"}`: "",
 	`{"messageType":"register"}`: "", `{"messageType":"register","channelID":"` + someID + `\n"}`: "",

@@ -210,12 +210,12 @@ func TestTokensOfFormat1MoveOutOfTheirUsersRecordOnEveryNode(t *testing.T) {
 	must.Get(here.AddToken("ann", "3", time.Time{}, nil))
 	for _, m := range []*acl.Manager{here, there, withTrail(must.Get(node.Accounts()))} {
 		must.Succeed(t, m.Refresh())
-		var labels string
+		var labels []string
 		for _, token := range m.Snapshot().User("ann").Tokens {
-			labels += token.Label
+			labels = append(labels, token.Label)
 		}
-		if labels != "023" {
-			t.Errorf("a node has the tokens %s, want 023", labels)
+		if strings.Join(labels, "") != "023" {
+			t.Errorf("a node has the tokens %s, want 0, 2 and 3", labels)
 		}
 	}
 }
