@@ -149,7 +149,7 @@ func (e *exam) checkAccess() {
 		}
 		if !endpoints.HasReader {
 			e.note(aboutAccess, Warning, "no account may read %s, so no phone can subscribe", pattern).
-				cure("tacet device add NAME, or tacet access USER '%s' read-only", pattern)
+				cure("tacet device invite NAME, or tacet access USER '%s' read-only", pattern)
 		}
 	}
 	verdict := "homeservers may push, and reading endpoints needs a login"
