@@ -159,6 +159,20 @@ func TestAutopushAcrossNodes(t *testing.T) {
 	b.server.await("the other node to know of the removal", func() bool { return b.pushTo(mail, "") == http.StatusGone })
 }
 
+func TestAutopushDamagedDeviceKeepsItsChannels(t *testing.T) {
+	t.Parallel()
+	in := newAppliance(t)
+	in.start()
+	endpoint := in.connectSunup(in.deviceToken("ann"), "").Register(1, "").PushEndpoint
+	in.stop()
+	db := in.openAsOutsider("auth.db")
+	must.Get(db.Exec(`UPDATE users SET sealed = x'00' WHERE name = 'ann'`))
+	must.Succeed(t, db.Close())
+	in.start()
+	in.awaitLog("A stored record is damaged")
+	in.expectPush(endpoint, "until it is mended", http.StatusCreated)
+}
+
 // No client would notice that a restore had undone what it did.
 func TestAutopushRestoreKeepsLaterChannels(t *testing.T) {
 	t.Parallel()

@@ -46,9 +46,10 @@ func ownerOf(c acl.Caller, accounts *acl.Snapshot) owner {
 	return o
 }
 
+// exists is also true while the owner's record is damaged, since that can be mended and a 410 cannot.
 func (o owner) exists(accounts *acl.Snapshot) bool {
 	user := accounts.User(o.Name)
-	return user != nil && user.ID == o.ID && (user.Device == nil || !user.Device.Removed)
+	return user != nil && (user.Unreadable || user.ID == o.ID && (user.Device == nil || !user.Device.Removed))
 }
 
 // A channel is stored as JSON under its topic's tag, and never changed in place. The
