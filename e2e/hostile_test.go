@@ -153,8 +153,9 @@ func TestFaultCrowdOfUnfinishedRequests(t *testing.T) {
 	}
 }
 
-// flood posts from a few goroutines while the bystanders carry on, and counts the answers by their code.
-func (b *bystanders) flood(requests int, next func(i int) (url string, header http.Header, body string)) map[int]int {
+// flood sends from a few goroutines while the bystanders carry on. It counts the answers by their
+// error's code, or else their status.
+func (b *bystanders) flood(method string, requests int, next func(i int) (url string, header http.Header, body string)) map[int]int {
 	t := b.server.t
 	sender := client{&http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 8}, Timeout: 2 * patience}}
 	defer sender.http.CloseIdleConnections()
@@ -167,9 +168,9 @@ func (b *bystanders) flood(requests int, next func(i int) (url string, header ht
 		sending.Go(func() {
 			for i := int(sent.Add(1)); i <= requests; i = int(sent.Add(1)) {
 				url, header, body := next(i)
-				reply, err := sender.do(http.MethodPost, url, header, strings.NewReader(body))
-				answer := struct{ Code int }{http.StatusOK}
-				if err != nil || json.Unmarshal(reply.body, &answer) != nil {
+				reply, err := sender.do(method, url, header, strings.NewReader(body))
+				answer := struct{ Code int }{reply.status}
+				if err != nil || len(reply.body) > 0 && json.Unmarshal(reply.body, &answer) != nil {
 					t.Errorf("the flood got %q and error %v", reply.body, err)
 					return
 				}
@@ -189,7 +190,7 @@ func (b *bystanders) flood(requests int, next func(i int) (url string, header ht
 func TestFaultFloodOfWrongPasswords(t *testing.T) {
 	s, honest := startFloodScene(t)
 	requests, addresses, start := floodSize(200, 50_000), floodSize(1, 3), time.Now()
-	codes := honest.flood(requests, func(i int) (string, http.Header, string) {
+	codes := honest.flood(http.MethodPost, requests, func(i int) (string, http.Header, string) {
 		guess := fmt.Sprint("guess", i)
 		if i%addresses == 0 { // from the bystanders' own address
 			return s.baseURL + "/open", account{"neighbour", guess}.header(), ""
@@ -209,7 +210,7 @@ func TestFaultFloodOfPushesToRandomEndpoints(t *testing.T) {
 	room, requests := floodSize(1<<20, 64<<20), floodSize(400, 50_000)
 	s, honest := startFloodScene(t, fmt.Sprint("NTFY_CACHE_SIZE_LIMIT=", room))
 	push := strings.Repeat("x", 4000)
-	codes := honest.flood(requests, func(i int) (string, http.Header, string) {
+	codes := honest.flood(http.MethodPost, requests, func(i int) (string, http.Header, string) {
 		header := http.Header{}
 		if i%2 == 0 { // the others share the honest sender's address
 			fromAnywhere(header)

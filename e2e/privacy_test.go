@@ -10,6 +10,9 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -84,6 +87,9 @@ func markedNotification(pushKey string) string {
 // probes run in order: every route, and then each kind of error.
 var probes = []probe{
 	{200, "GET /v1/health?{topic}", "", ""},
+	{200, "HEAD /v1/health?{topic}", "", ""},
+	{200, "HEAD /v1/ready?{topic}", "", ""},
+	{200, "HEAD /_matrix/push/v1/notify?{topic}", "", ""},
 	{200, "GET /metrics?{topic}", "", ""},
 	{200, "GET /_matrix/push/v1/notify", asDeclared, ""},
 	{200, "GET /{endpoint}?up=1", "", ""},
@@ -111,6 +117,7 @@ var probes = []probe{
 	{200, "POST /v1/account/token", asAdminToken, `{"label":"{label}","topics":["{pattern}*"]}`},
 	{200, "POST /v1/account/reservation", asAdminToken, `{"topic":"{title}","everyone":"deny-all"}`},
 	{200, "POST /v1/account/subscription", asAdminToken, `{"base_url":"https://{body}","topic":"{topic}","display_name":"{label}"}`},
+	{200, "PATCH /v1/account/settings", asAdminToken, `{"subscriptions":[{"base_url":"https://{body}","topic":"{topic}","read":"{sequence}"}]}`},
 	{200, "PUT /v1/users/access", asAdminToken, `{"username":"new","topic":"{pattern}*","permission":"rw"}`},
 	{200, "GET /v1/stats", "", ""},
 
@@ -133,6 +140,9 @@ var probes = []probe{
 	{400, "DELETE /v1/account/token?token={wrongToken}", asAdminToken, ""},
 	{404, "GET /file/{file}.txt", "", ""},
 	{404, "POST /v1/invite/accept", "", `{"device":"{client}","secret":"{wrongPassword}"}`},
+	{404, "POST /v1/invite/status", "", `{"device":"{client}","secret":"{wrongPassword}"}`},
+	{400, "POST /v1/invite/accept", "", `{"device":"{client}","publicKey":"{wrongPassword}"}`},
+	{404, "GET /v1/invite/static/invite/{file}", "", ""},
 	{413, "PUT /{topic}?filename={file}", asAdminToken, strings.Repeat("{body}", 400)},
 	{400, "POST /{endpoint}", "TTL: {body}", "{body}"},
 	{400, "POST /{endpoint}", "TTL: 1\nTopic: {replaces}!", "{body}"},
@@ -164,8 +174,9 @@ var brokenRequests = []string{
 // A privacyScene is an installation whose clients connect from a marked address.
 type privacyScene struct {
 	*installation
-	dialer *net.Dialer
-	expand func(string) string
+	dialer  *net.Dialer
+	expand  func(string) string
+	console string // its address
 }
 
 func newPrivacyScene(t *testing.T) privacyScene {
@@ -177,6 +188,8 @@ func newPrivacyScene(t *testing.T) privacyScene {
 	}
 	must.Succeed(t, listener.Close())
 	s.enableHTTPS()
+	s.console = freeAddress(t)
+	s.setenv("TACET_ADMIN_LISTEN=" + s.console)
 	s.client.http.Transport.(*http.Transport).DialContext = s.dialer.DialContext
 	s.client.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
@@ -250,6 +263,9 @@ func (s privacyScene) followInvitation() []string {
 	icon := s.connectPhone(account{"invited", login.Token}, login.Topic+","+markers["forbidden"], "none").receive().Icon
 	for _, p := range []probe{
 		{200, "GET /v1/invite/", "", ""},
+		{200, "HEAD /v1/invite/?{topic}", "", ""},
+		{200, "GET /v1/invite/static/shared/format.js?{topic}", "", ""},
+		{200, "GET /v1/invite/icon.png?device={client}&receipt={wrongPassword}", "", ""},
 		{200, "GET " + strings.TrimPrefix(icon, s.baseURL), "", ""},
 		{200, "POST /v1/invite/status", "", claimOf(link)},
 		{409, "POST /v1/invite/accept", "", claimOf(link)},
@@ -274,9 +290,12 @@ func (s privacyScene) useAutopush() (secrets []string, errorAnswers string) {
 	for _, p := range []probe{
 		{101, "GET /v1/autopush/{token}", upgrade, ""},
 		{101, "GET /v1/autopush/{wrongToken}", upgrade, ""},
+		{101, "GET /v1/autopush?{topic}", upgrade, ""},
 		{400, "GET /v1/autopush/{token}", "", ""},
 		{201, "POST " + open, "Topic: {replaces}\nContent-Encoding: aesgcm\nEncryption: salt={label}\nCrypto-Key: dh={title}", "{body}"},
 		{200, matrixNotify, "", markedNotification("{base}" + open)},
+		{201, "PUT " + open, "", "{body}"},
+		{410, "PUT /v1/push/{forbidden}", "", "{body}"},
 		{204, "DELETE " + open + "/AAAAAAAAAAAA", "", ""},
 		{400, "DELETE " + open + "/{body}", "", ""},
 		{400, "POST " + open, "Content-Encoding: {title}", "{body}"},
@@ -288,6 +307,7 @@ func (s privacyScene) useAutopush() (secrets []string, errorAnswers string) {
 	}
 	phone.Expect(markers["body"])
 	phone.Ack(phone.Next("notification"))
+	phone.Expect(markers["body"])
 	phone.Send(`{"messageType":%q}`, markers["body"])
 	phone.ExpectDrop()
 	secrets = []string{token, phone.UAID, sunup.ID(1), vapidPublicKey}
@@ -295,6 +315,43 @@ func (s privacyScene) useAutopush() (secrets []string, errorAnswers string) {
 		secrets = append(secrets, strings.TrimPrefix(endpoint, "/v1/push/"))
 	}
 	return secrets, errorAnswers
+}
+
+// operate runs one of the console's operations, and returns its answer.
+func (s privacyScene) operate(status int, name, argument string) string {
+	s.t.Helper()
+	header := http.Header{"Authorization": {"Bearer " + markers["rootToken"]}}
+	reply, err := s.client.do(http.MethodPost, "http://"+s.console+"/v1/admin/"+name, header, strings.NewReader(s.expand(argument)))
+	if must.Succeed(s.t, err); reply.status != status {
+		s.t.Fatalf("%s: got status %d and %s, want %d", name, reply.status, reply.body, status)
+	}
+	return string(reply.body)
+}
+
+// useConsole runs the operations that make secrets or read records. It returns the secrets,
+// and the answers that must hold none. An invitation stays unused.
+func (s privacyScene) useConsole() (secrets []string, reports string) {
+	s.t.Helper()
+	for _, op := range []struct{ name, argument, secret string }{
+		{"invite-device", `{"Name":"awaited","Topics":["{topic}"]}`, `#awaited/(\w+)`},
+		{"invite-device", `{"Name":"withdrawn"}`, `#withdrawn/(\w+)`},
+		{"enrol-device", `"enrolled"`, `(tk_\w+)`},
+		{"add-sender", `{"Name":"script","Topics":["{pattern}*","{endpoint}"]}`, `(tk_\w+)`},
+		{"add-token", `{"User":"script","Label":"{label}"}`, `(tk_\w+)`},
+	} {
+		secrets = append(secrets, regexp.MustCompile(op.secret).FindStringSubmatch(s.operate(http.StatusOK, op.name, op.argument))[1])
+	}
+	s.operate(http.StatusOK, "list-users", `{"Name":"script"}`)
+	for _, op := range [][2]string{
+		{"withdraw-invitation", `"withdrawn"`}, {"list-invitations", `{}`}, {"list-devices", `{}`}, {"device-health", `""`},
+		{"start-device-trace", `"sunup"`}, {"test-device", `"enrolled"`}, {"self-check", `{}`}, {"who-learns-what", `{}`},
+	} {
+		reports += s.operate(http.StatusOK, op[0], op[1])
+	}
+	reports += s.operate(http.StatusUnprocessableEntity, "invite-device", `{"Name":"refused","Topics":["{pattern}*"]}`)
+	reports += s.operate(http.StatusUnprocessableEntity, "test-device", `"{wrongPassword}"`)
+	s.send(probe{status: 401, request: "GET /v1/users", headers: "Authorization: " + account{"root", markers["wrongPassword"]}.header().Get("Authorization")}, true)
+	return secrets, reports
 }
 
 func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
@@ -312,7 +369,8 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	revoked.expectEnd()
 
 	channelSecrets, channelAnswers := s.useAutopush()
-	secrets := slices.Concat(s.followInvitation(), channelSecrets, []string{newToken})
+	consoleSecrets, consoleReports := s.useConsole()
+	secrets := slices.Concat(s.followInvitation(), channelSecrets, consoleSecrets, []string{newToken})
 	for _, marker := range markers {
 		secrets = append(secrets, marker)
 	}
@@ -336,6 +394,7 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 	}
 
 	search("an answer about a channel", channelAnswers)
+	search("a report in the console", consoleReports)
 	for _, p := range probes {
 		search("the answer to "+p.request, s.send(p, true))
 	}
@@ -353,6 +412,13 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 
 	search("the metrics page", s.client.expectGet(t, s.baseURL+"/metrics", http.StatusOK))
 	search("the reports on phones", outputOf(t, s.tacet("device", "show", "--json", "declared"))+outputOf(t, s.tacet("device", "show", "--json", "invited")))
+	// The trail is there to say which rules changed, so an admin sees ordinary topics in it.
+	trail := s.operate(http.StatusOK, "list-audit", `{}`)
+	ofRules := []string{markers["topic"], markers["pattern"], markers["title"]}
+	if found := findMarkers(trail, secrets...); !slices.Equal(slices.Sorted(slices.Values(found)), slices.Sorted(slices.Values(ofRules))) {
+		t.Errorf("the audit trail holds %q, want only %q", found, ofRules)
+	}
+	secrets = append(secrets, "login failed", "added with role")
 	searchFiles("while running", "cache.db-wal", "auth.db-wal")
 	s.stop()
 	searchFiles("after stopping", "cache.db", "auth.db")
@@ -361,14 +427,50 @@ func TestPrivacyNothingReadableIsLeftBehind(t *testing.T) {
 		t.Errorf("the log has %d trace lines for %d requests", lines, len(probes))
 	}
 
-	// Only the disk can tell a new server when a phone was last seen, so that record is among what is searched.
+	// The first daily backup is older than the markers. Without it, the next start makes another.
+	must.Succeed(t, os.RemoveAll(s.path("backups")))
 	s.start()
+	s.server.await("a daily backup", func() bool { return strings.Contains(s.server.output(), "Made and verified a backup") })
+	daily := filepath.Join("backups", must.Get(os.ReadDir(s.path("backups")))[0].Name())
+
+	// Only the disk can tell a new server when a phone was last seen, so that record is among what is searched.
 	seen := s.health("invited").LastSeen
 	if seen == "" {
 		t.Fatal("a restart forgot when the phone was last seen")
 	}
 	secrets = append(secrets, seen, `"seen":`, `"endpoints":`)
-	searchFiles("after a restart", "auth.db")
+	searchFiles("after a restart", "auth.db", daily+"/auth.db", daily+"/cache.db")
+
+	s.stop()
+	search("the second log", s.server.output())
+	search("the output of a restore", outputOf(t, s.tacet("restore", "--replace", daily)))
+	s.run("key", "rotate")
+	searchFiles("after a restore and a rotation", "auth.db", "cache.db")
+}
+
+func TestPrivacyUpgradeLeavesNothingReadable(t *testing.T) {
+	t.Parallel()
+	in := newAppliance(t)
+	in.setenv("NTFY_LOG_LEVEL=trace")
+	for _, name := range []string{"auth.db", "cache.db", "tacet.key"} {
+		in.write(name, []byte(contentOf(t, filepath.Join(moduleRoot, "cmd/tacet/testdata/formats/1", name))))
+	}
+	in.start()
+	in.stop()
+	files := in.files()
+	for _, name := range []string{"auth.db.format-3/auth.db", "cache.db.format-1/cache.db"} {
+		info, err := os.Stat(in.path(name))
+		if must.Succeed(t, err); info.Mode().Perm() != 0o600 {
+			t.Errorf("%s has the mode %s", name, info.Mode())
+		}
+	}
+	files["the log"] = in.server.output()
+	for place, text := range files {
+		// These are in the fixture's messages, rules, settings and tokens.
+		if found := findMarkers(text, "Grüße", "!room:example.org", "upOwned", "user@example.org", "read-only", "tk_rrqb"); found != nil {
+			t.Errorf("%s holds %q", place, found)
+		}
+	}
 }
 
 func TestPrivacySearchFindsPlantedMarkers(t *testing.T) {

@@ -111,6 +111,11 @@ func TestSetupAloneRenewsItsCertificate(t *testing.T) {
 	if found := findMarkers(b.tacet.output(), "10.200.1.2", "PRIVATE KEY", app.login.password); len(found) > 0 {
 		t.Errorf("the log holds %q", found)
 	}
+	// The account's record has the mail address, and the certificate's has the name.
+	stored := b.run("cat /var/lib/tacet/auth.db*")
+	if found := findMarkers(stored, "PRIVATE KEY", "BEGIN CERTIFICATE", "ann@example.org", guideName); len(found) > 0 || !strings.Contains(stored, "acme") {
+		t.Errorf("auth-file holds %q, or nothing from the authority", found)
+	}
 }
 
 func TestSetupReadingThroughTheTunnel(t *testing.T) {
