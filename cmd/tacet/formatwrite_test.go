@@ -1,11 +1,12 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"flag"
 	"fmt"
-	"net/http"
-	"net/netip"
+	"log/slog"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,20 +16,22 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/certificate"
 	"github.com/tacet-push/tacet/internal/must"
-	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/test/programs"
+	"github.com/tacet-push/tacet/internal/test/testca"
+	"github.com/tacet-push/tacet/internal/test/testcert"
 	"github.com/tacet-push/tacet/internal/test/testpg"
-	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 var newFormat = flag.String("write-format", "", "add an installation of the present format to "+formatsFolder+", under this `name`")
 
 const formatSettings = `base-url: https://push.example.org
 listen-http: 127.0.0.1:0
+listen-https: 127.0.0.1:0
+acme-email: admin@example.org
+acme-directory: https://%s/dir
 log-level: error
 enable-metrics: true
 cache-file: cache.db
@@ -52,112 +55,88 @@ func TestWriteFormat(t *testing.T) {
 	if *newFormat == "" {
 		t.Skip("it runs only with -write-format")
 	}
-	folder, url := must.Get(filepath.Abs(filepath.Join(formatsFolder, *newFormat))), testpg.Database(t)
 	defer testpg.Stop()
+	folder, backup := must.Get(filepath.Abs(filepath.Join(formatsFolder, *newFormat))), must.Get(filepath.Abs(filepath.Join(backupsFolder, *newFormat)))
+	t.Setenv("SUDO_USER", "ann") // for the audit trail
 	enterCopy(t, t.TempDir())
-	ensure(os.WriteFile("server.yml", fmt.Appendf(nil, formatSettings, 1), 0o600))
-	var questions []exchange
+	ca := startAuthority(t)
+	ensure(os.WriteFile(settingsFile, fmt.Appendf(nil, formatSettings, ca.Listen, 1), 0o600))
+	t.Run("certificate", func(t *testing.T) { orderCertificate(t, ca) })
 	recorded := answers{At: time.Now().UTC().Truncate(time.Hour)}
-	openAt(t, recorded.At.Add(-time.Minute), func(_ *testing.T, d opened) { questions = d.storeEveryKind() })
+	recorded.Exchanges = liveThroughADay(t, recorded.At)
 
-	runMigrate("to-postgresql", url)
-	programs := filepath.Dir(must.Get(filepath.EvalSymlinks(must.Get(testpg.Find()))))
-	dump := must.Get(exec.Command(filepath.Join(programs, "pg_dump"), "--inserts", "--no-owner", url).Output())
-	// Only psql reads the lines with a backslash, and older servers lack some of the timeouts.
-	ensure(os.WriteFile(dumpFile, regexp.MustCompile(`(?m)^(\\|--$|-- (Name|Data)|SET \w+_timeout ).*\n+`).ReplaceAll(dump, nil), 0o600))
-	for _, file := range slices.Concat(must.Get(filepath.Glob("*.lock")), must.Get(filepath.Glob("*/*.lock")), []string{"apns.p8", "bootstrap-password"}) {
-		ensure(os.Remove(file))
-	}
+	runAt(t, recorded.At, "backup", "--with-key", backup)
+	writeDump(t, recorded.At)
+	remove("*.lock", "*/*.lock", "*.before-*", "*/*.before-*", "apns.p8", "bootstrap-password")
 	ensure(os.CopyFS(folder, os.DirFS("."))) // which replaces no file
 
+	record := func(question *exchange, got exchange) {
+		if question.Lines != nil { // these name the lines that matter
+			got.Lines = slices.DeleteFunc(got.Lines, func(line string) bool {
+				return !slices.ContainsFunc(question.Lines, func(start string) bool { return strings.HasPrefix(line, start) })
+			})
+		}
+		*question = got
+	}
 	enterCopy(t, folder)
-	openAt(t, recorded.At, func(_ *testing.T, d opened) {
-		for _, question := range questions {
-			e := d.answer(question)
-			if question.Lines != nil { // these name the lines that matter
-				e.Lines = slices.DeleteFunc(e.Lines, func(line string) bool {
-					return !slices.ContainsFunc(question.Lines, func(start string) bool { return strings.HasPrefix(line, start) })
-				})
-			}
-			recorded.Exchanges = append(recorded.Exchanges, e)
+	recorded.ask(t, onSQLite, record)
+	enterCopy(t, folder)
+	usePostgreSQL(loadDump(t))
+	recorded.ask(t, onPostgreSQL, func(question *exchange, got exchange) {
+		if question.Only == onPostgreSQL {
+			record(question, got)
 		}
 	})
 	ensure(os.WriteFile(filepath.Join(folder, answersFile), append(must.Get(json.MarshalIndent(recorded, "", "\t")), '\n'), 0o644))
 }
 
-// storeEveryKind returns the requests that show all of it.
-func (d opened) storeEveryKind() []exchange {
-	const user, admin = "user:secret", "admin:secret"
-	send := func(request, login, body string) string {
-		e := d.answer(exchange{Request: request, Login: login, Body: []byte(body)})
-		if e.Status/100 != 2 {
-			panic(fmt.Sprint(request, e.Lines))
+// writeDump moves the data to PostgreSQL. A crash and an expiry there fill what only that store has.
+func writeDump(t *testing.T, at time.Time) {
+	url, settings := testpg.Database(t), must.Get(os.ReadFile(settingsFile))
+	runAt(t, at, "migrate", "--database-url="+url, "to-postgresql")
+	ensure(testpg.Exec(url, "TRUNCATE tacet.intact"))
+	usePostgreSQL(url)
+	expireAt(t, at)
+	ensure(os.WriteFile(settingsFile, settings, 0o600))
+
+	programs := filepath.Dir(must.Get(filepath.EvalSymlinks(must.Get(testpg.Find()))))
+	dump := must.Get(exec.Command(filepath.Join(programs, "pg_dump"), "--inserts", "--no-owner", url).Output())
+	// Only psql reads the lines with a backslash, and older servers lack some of the timeouts.
+	ensure(os.WriteFile(dumpFile, regexp.MustCompile(`(?m)^(\\|--$|-- (Name|Data)|SET \w+_timeout ).*\n+`).ReplaceAll(dump, nil), 0o600))
+}
+
+// startAuthority starts a Pebble that takes every challenge as met, and so connects to nothing.
+func startAuthority(t *testing.T) testca.Options {
+	spare, folder := must.Get(net.Listen("tcp", "127.0.0.1:0")), t.TempDir()
+	ca := testca.Options{Listen: spare.Addr().String(), Lifetime: 90 * day, Identity: must.Get(testcert.Write(folder))}
+	pebble := exec.Command(must.Get(programs.Find("pebble")), must.Get(ca.Write(folder))...)
+	pebble.Env = append(slices.Clone(testca.Environment), "PEBBLE_VA_ALWAYS_VALID=1")
+	ensure(spare.Close())
+	ensure(pebble.Start())
+	t.Cleanup(func() { _, _ = pebble.Process.Kill(), pebble.Wait() })
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", ca.Listen); err == nil && conn.Close() == nil {
+			break
 		}
-		return strings.Join(e.Lines, "\n")
 	}
-	field := func(answer, path string) string { return gjson.Get(answer, path).Str }
+	return ca
+}
 
-	day := 24 * time.Hour
-	files := acl.AttachmentQuota{FileSize: 1000, TotalSize: 2000, Bandwidth: 1 << 20, Expiry: day}
-	ensure(d.Access.AddTier(acl.Tier{Code: "plus", Name: "Plus", Quota: acl.Quota{Messages: 5000, Emails: 7, Reservations: 3, MessageExpiry: 2 * day, Attachments: files}}))
-	ensure(d.Access.AddUser("admin", acl.RoleAdmin, secretHash))
-	ensure(d.Access.AddUser("user", acl.RoleUser, secretHash, acl.Rule{Pattern: "up*", Permission: acl.Read}))
-	ensure(d.Access.SetTier("user", "plus"))
-	ensure(d.Access.ChangeEmails("user", func([]string) ([]string, error) { return []string{"user@example.org"}, nil }))
-	scoped := ":" + string(must.Get(d.Access.AddToken("user", "reader", time.Now().Add(day), &acl.Scope{Topics: topic.Patterns{"news"}, Permission: acl.Read})))
-	devices := make(map[string]string)
-	for _, name := range []string{"kept", "removed"} {
-		_, token, err := d.Access.AddDevice(acl.DeviceOrder{Name: name, Endpoints: topic.Patterns{"up*"}, Network: netip.MustParsePrefix("10.213.0.0/16"), Key: wgkey.NewPrivate().Public()})
-		ensure(err)
-		devices[name] = ":" + string(token)
-	}
-	send("POST /v1/account/reservation", user, `{"topic":"news","everyone":"write-only"}`)
-	send("PATCH /v1/account/settings", user, `{"language":"de","notification":{"sound":"ding","min_priority":2}}`)
-	send("POST /v1/account/subscription", user, `{"base_url":"https://push.example.org","topic":"news","display_name":"News"}`)
-
-	first := field(send("POST /news?title=Title&tags=bell&p=4&md=1&click=https://example.org&actions=view,Open,https://example.org", user, "Grüße"), "id")
-	uncached := field(send("POST /news?cache=no", user, "gone"), "id")
-	send("DELETE /news/"+first, user, "")
-	send("POST /news/later?delay=1d&firebase=no", user, "scheduled")
-	file := field(send("PUT /news?filename=note.txt", user, "an attachment"), "attachment.url")
-	const notification = `{"notification":{"event_id":"$event","room_id":"!room:example.org","devices":[{"pushkey":"https://push.example.org/upOwned"}]}}`
-	send("POST /_matrix/push/v1/notify", "", notification)
-	send("POST /upHeld?up=1", "", "\xff\x00")
-	send("GET /upOwned/json?poll=1", devices["kept"], "")
-	send("GET /upGone/json?poll=1", devices["removed"], "")
-	ensure(d.Access.RemoveDevice("removed"))
-
-	use := func(revoke bool) []byte {
-		target := komms.Target{Platform: komms.APNs, Environment: komms.Production, Profile: komms.Visible, App: "org.example.chat", Token: make([]byte, 32)}
-		grant := must.Get(komms.DecodeGrant([]byte(send("POST "+komms.RegisterPath, "", string(must.Get(komms.Registration{Target: target, Nonce: komms.Nonce{1}}.Encode()))))))
-		body := (&komms.Use{Capability: grant.Capability, Nonce: komms.Nonce{1}}).Encode()
-		if revoke {
-			send("POST "+komms.RevokePath, "", string(body))
-		} else {
-			send("POST /v1/wake", devices["kept"], fmt.Sprintf(`{"topic":"upOwned","device":"phone","gateway":"https://wake.example.org","capability":"%s"}`, must.Get(grant.Capability.MarshalText())))
-		}
-		return body
-	}
-	valid, revoked := use(false), use(true)
-	send("POST /v1/webpush", scoped, `{"endpoint":"https://fcm.googleapis.com/fcm/send/x","auth":"BTBZMqHH6r4Tts7J_aSIgg","topics":["news"],
-		"p256dh":"BCVxsr7N_eNgVRqvHtD0zTZsEc6-VV-JvLexhqUzORcxaOzi6-AYWXvTBHm4bjyPjs7Vd8pZGH6SRpkNtoIAiw4"}`)
-
-	statusOnly := []string{}
-	return []exchange{
-		{Request: tunnelRequest},
-		{Request: "GET /v1/users", Login: admin},
-		{Request: "GET /v1/tiers", Login: admin},
-		{Request: "GET /v1/account", Login: user},
-		{Request: "GET /news/json?poll=1&scheduled=1", Login: scoped},
-		{Request: "GET /news/json?poll=1&since=" + uncached, Login: scoped},
-		{Request: "GET /upOwned/auth", Login: scoped, Lines: statusOnly},
-		{Request: http.MethodGet + " " + strings.TrimPrefix(file, "https://push.example.org")},
-		{Request: "POST /_matrix/push/v1/notify", Body: []byte(notification)}, // a retry, which adds nothing
-		{Request: "GET /upOwned/json?poll=1", Login: devices["kept"]},
-		{Request: "GET /upHeld,upOwned/json?poll=1&since=" + first, Login: user},
-		{Request: "POST /upGone?up=1", Lines: statusOnly},
-		{Request: "POST " + komms.TriggerPath, Body: valid, Lines: statusOnly},
-		{Request: "POST " + komms.TriggerPath, Body: revoked, Lines: statusOnly},
-		{Request: "GET /metrics", Lines: []string{"tacet_wake_bindings", "tacet_browser_subscriptions", "tacet_gateway_revocations", "tacet_gateway_calls_total"}},
+// orderCertificate stores an account and a certificate.
+func orderCertificate(t *testing.T, ca testca.Options) {
+	settings, challenges := loadSettings(t), must.Get(net.Listen("tcp", "127.0.0.1:0"))
+	defer challenges.Close()
+	settings.Listen.HTTP = []string{challenges.Addr().String()}
+	stores := openStores(t, settings)
+	must.Get(stores.Access(acl.Deny))
+	ctx, done := context.WithTimeout(t.Context(), time.Minute)
+	defer done()
+	acme := must.Get(certificate.NewACME(certificate.Options{
+		Settings: settings, Table: stores.Certificates(), Roots: ca.Identity.Trust.RootCAs, Log: slog.Default(), Count: func(string) { done() },
+	}))
+	defer acme.Close()
+	acme.Run(ctx)
+	if expires, err := acme.State(); expires.IsZero() {
+		t.Fatalf("there is no certificate: %v", err)
 	}
 }

@@ -68,7 +68,7 @@ func TestReleasedMetricsStay(t *testing.T) {
 	t.Setenv("TACET_ACME_EMAIL", "ann@example.org")
 	t.Setenv("TACET_ACME_DIRECTORY", "https://127.0.0.1:1/") // nor is anything ordered
 	descriptions := make(chan *prometheus.Desc, 1000)
-	openAt(t, time.Now(), func(_ *testing.T, d opened) {
+	openAt(t, time.Now(), func(d opened) {
 		marmot.New(marmot.Settings{}, d.Metrics, slog.Default())
 		d.Metrics.Registry.Describe(descriptions)
 	})
