@@ -135,26 +135,25 @@ func (e *edit) follow(news News) {
 }
 
 func (e *edit) followTokens(u *User, changes []TokenChange) {
-	edited := make(map[TokenHash]*TokenRecord) // nil for one that was removed
-	var added []TokenRecord
+	copied := false
 	for _, c := range changes {
-		switch held := e.old.tokens.Get(c.Hash()); {
-		case held.user != u.Name && c.New != nil:
-			added = append(added, *c.New)
-		case held.user == u.Name && (c.New == nil || !c.New.equal(held.record)):
-			edited[c.Hash()] = c.New
-		}
-	}
-	if len(edited) > 0 {
-		kept := make([]TokenRecord, 0, cap(u.Tokens))
-		for i := range u.Tokens {
-			if record, isEdited := edited[u.Tokens[i].Hash]; !isEdited {
-				kept = append(kept, u.Tokens[i])
-			} else if record != nil {
-				kept = append(kept, *record)
+		held := e.old.tokens.Get(c.Hash())
+		if held.user != u.Name {
+			if c.New != nil {
+				u.Tokens = append(u.Tokens, *c.New)
 			}
+			continue
 		}
-		u.Tokens = kept
+		if c.New != nil && c.New.equal(held.record) {
+			continue
+		}
+		if !copied {
+			u.Tokens, copied = slices.Clone(u.Tokens), true
+		}
+		if i := u.tokenIndex(c.Hash()); c.New != nil {
+			u.Tokens[i] = *c.New
+		} else {
+			u.Tokens = slices.Delete(u.Tokens, i, i+1)
+		}
 	}
-	u.Tokens = append(u.Tokens, added...)
 }

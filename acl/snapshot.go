@@ -139,15 +139,17 @@ func (s *Snapshot) decidingRule(u *User, name topic.Name) (Rule, bool) {
 
 // Rules lists a user's rules with those of reservations, in order of precedence.
 func (s *Snapshot) Rules(u *User) []Rule {
-	owners := []*User{u}
-	if u.Name == Everyone {
-		owners = slices.Collect(s.users.Values())
-	}
 	var listed User
-	for _, owner := range owners {
-		for _, r := range owner.Reservations {
-			rule, _ := holding{r, owner.Name}.ruleOf(u.Name)
-			listed.Rules = append(listed.Rules, rule)
+	list := func(held holding) {
+		rule, _ := held.ruleOf(u.Name)
+		listed.Rules = append(listed.Rules, rule)
+	}
+	for _, r := range u.Reservations {
+		list(holding{r, u.Name})
+	}
+	if u.Name == Everyone {
+		for held := range s.reserved.Values() {
+			list(held)
 		}
 	}
 	listed.setRules(u.Rules...)

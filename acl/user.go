@@ -168,6 +168,15 @@ func (u *User) setRules(rules ...Rule) {
 	u.Rules = slices.SortedFunc(maps.Values(byPattern), byPrecedence)
 }
 
+func (u *User) tokenIndex(hash TokenHash) int {
+	for i := range u.Tokens { // not slices.IndexFunc, which would copy each record
+		if u.Tokens[i].Hash == hash {
+			return i
+		}
+	}
+	return -1
+}
+
 // dropTokens leaves the list that it had as it is.
 func (u *User) dropTokens(unwanted func(TokenRecord) bool) {
 	u.Tokens = slices.DeleteFunc(slices.Clone(u.Tokens), unwanted)

@@ -22,6 +22,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tacet-push/tacet/acl"
+	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server/admin"
@@ -42,16 +43,18 @@ var (
 
 // An accountChange is made many times, each with another number.
 type accountChange struct {
-	name string
-	make func(*installation, context.Context, int) error
+	name      string
+	make      func(*installation, context.Context, int) error
+	growsWith []string // what it is known to depend on, and so has no target for
 }
 
 var everyChange = []accountChange{
-	{"A login", (*installation).logIn},
-	{"A logout", (*installation).logOut},
-	{"A saved preference", (*installation).savePreference},
-	{"A rule", (*installation).setRule},
-	{"device add", (*installation).addDevice},
+	{"A login", (*installation).logIn, nil},
+	{"A saved preference", (*installation).savePreference, nil},
+	{"A rule", setRuleOf(changer), nil},
+	{"device add", (*installation).addDevice, nil},
+	{"A logout", (*installation).logOut, []string{"tokens"}},
+	{"A rule for everyone", setRuleOf(acl.Everyone), []string{"streams"}},
 }
 
 // An installation is a server, and with -postgres a second node that only follows.
@@ -69,11 +72,15 @@ func accountsWorkload(name, what string, small, large int, grow growth) workload
 	w := workload{name: name, servers: []string{"tacet"}}
 	twofold := target{"2", false, func(tacet, _ float64) bool { return tacet <= 2 }}
 	for _, c := range everyChange {
-		for _, f := range []figure{{label: "CPU", unit: "µs"}, {label: "written", unit: "KiB"}, {label: "CPU of another node", unit: "µs"}} {
+		bound := twofold
+		if slices.Contains(c.growsWith, what) {
+			bound = target{}
+		}
+		for _, f := range []figure{{label: "CPU", unit: "µs"}, {label: "written", unit: "KiB"}, {label: "CPU of another node", unit: "µs"}, {label: "CPU of PostgreSQL", unit: "µs"}} {
 			w.figures = append(w.figures,
 				figure{label: fmt.Sprintf("%s at %d %s: %s", c.name, small, what, f.label), unit: f.unit},
 				figure{label: fmt.Sprintf("%s at %d %s: %s", c.name, large, what, f.label), unit: f.unit},
-				figure{fmt.Sprintf("%s: growth with %s, %s", c.name, what, f.label), "times", twofold})
+				figure{fmt.Sprintf("%s: growth with %s, %s", c.name, what, f.label), "times", bound})
 		}
 	}
 	w.run = func(ctx context.Context, s *server) (values []float64, err error) {
@@ -84,7 +91,7 @@ func accountsWorkload(name, what string, small, large int, grow growth) workload
 			if err := grow(in, ctx, size); err != nil {
 				return nil, err
 			}
-			if _, err := admin.ResetRules.Call(ctx, in.admin, admin.Grant{User: changer}); err != nil { // so that it starts alike
+			if _, err := admin.ResetRules.Call(ctx, in.admin, admin.Grant{}); err != nil { // so that it starts alike
 				return nil, err
 			}
 			for _, c := range everyChange {
@@ -103,38 +110,49 @@ func accountsWorkload(name, what string, small, large int, grow growth) workload
 	return w
 }
 
-// costOf returns the mean CPU and bytes written of the first node, and the CPU of the other.
+// costOf returns the mean CPU and bytes written of the first node, and the CPU of the other node and the database.
 func (in *installation) costOf(ctx context.Context, c accountChange) ([]float64, error) {
 	if err := c.make(in, ctx, 0); err != nil { // pays for bcrypt, and for connections
 		return nil, err
 	}
-	before := in.used()
+	var backends []int
+	if postgres != nil {
+		const connected = `SELECT array_agg(pid) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`
+		if err := testpg.Exec(in.nodes[0].databaseURL, connected, &backends); err != nil {
+			return nil, err
+		}
+	}
+	before := in.used(backends)
 	for n := range changesMeasured {
 		// The pause lets another node meet each change alone, as it would in real use.
 		if err := cmp.Or(c.make(in, ctx, 1+n), sleep(ctx, 10*time.Millisecond)); err != nil {
 			return nil, err
 		}
 	}
-	cost := in.used()
+	cost := in.used(backends)
 	for i := range cost {
 		cost[i] = (cost[i] - before[i]) / changesMeasured
 	}
 	return cost, nil
 }
 
-func (in *installation) used() []float64 {
-	used := []float64{in.nodes[0].exactCPU(), valueAfter(in.nodes[0].proc("io"), "wchar:") / 1024, math.NaN()}
-	if len(in.nodes) > 1 {
-		used[2] = in.nodes[1].exactCPU()
+func (in *installation) used(backends []int) []float64 {
+	first := in.nodes[0]
+	other, database := math.NaN(), math.NaN()
+	if postgres != nil {
+		other, database = exactCPU(in.nodes[1].process.Process.Pid), 0
+		for _, pid := range backends {
+			database += exactCPU(pid)
+		}
 	}
-	return used
+	return []float64{exactCPU(first.process.Process.Pid), valueAfter(first.proc("io"), "wchar:") / 1024, other, database}
 }
 
-// exactCPU returns microseconds. The hundredths of a second that cpu counts are too coarse here.
-func (s *server) exactCPU() float64 {
+// exactCPU returns a process's microseconds. The hundredths of a second that server.cpu counts are too coarse here.
+func exactCPU(pid int) float64 {
 	const schedulerClock = 2 // this is how clock_getcpuclockid(3) names another process's clock
 	var used unix.Timespec
-	if unix.ClockGettime(int32(^s.process.Process.Pid<<3|schedulerClock), &used) != nil {
+	if unix.ClockGettime(int32(^pid<<3|schedulerClock), &used) != nil {
 		return math.NaN()
 	}
 	return float64(used.Nano()) / 1000
@@ -282,14 +300,16 @@ func (in *installation) savePreference(ctx context.Context, n int) error {
 	return err
 }
 
-// setRule and addDevice ask of the server what the commands do.
-func (in *installation) setRule(ctx context.Context, n int) error {
-	grant := admin.Grant{User: changer, Pattern: topic.Pattern(fmt.Sprint("topic", n)), Permission: acl.Read}
-	if _, err := admin.SetRule.Call(ctx, in.admin, grant); err != nil {
+// setRuleOf and addDevice ask of the server what the commands do.
+func setRuleOf(user string) func(*installation, context.Context, int) error {
+	return func(in *installation, ctx context.Context, n int) error {
+		grant := admin.Grant{User: user, Pattern: topic.Pattern(fmt.Sprint("topic", n)), Permission: acl.Read}
+		if _, err := admin.SetRule.Call(ctx, in.admin, grant); err != nil {
+			return err
+		}
+		_, err := admin.FindUsers.Call(ctx, in.admin, admin.UserQuery{Name: user, WithoutTokens: true})
 		return err
 	}
-	_, err := admin.FindUsers.Call(ctx, in.admin, admin.UserQuery{Name: changer, WithoutTokens: true})
-	return err
 }
 
 func (in *installation) addDevice(ctx context.Context, _ int) error {
