@@ -33,7 +33,9 @@ const (
 	maxEntries   = 20000
 	maxPerAuthor = 2000
 	maxPerChange = 100 // entries; a change to more users counts the rest
-	pruneAfter   = 100 // new entries
+
+	// Pruning reads the whole trail, so it waits for this many new entries, and for this share of a long trail.
+	pruneAfter, pruneShare = 100, 20
 
 	// Logins that repeat within this time share an entry, since a script may log in with each request.
 	loginWindow = time.Minute
@@ -55,6 +57,7 @@ type Trail struct {
 	mu       sync.Mutex
 	logins   map[login]repeats // a few for each admin
 	unpruned int
+	length   int // when it was last pruned
 	prunedAt time.Time
 }
 
@@ -176,7 +179,7 @@ func (t *Trail) Continues(earlier *Trail) (continues, certain bool, _ error) {
 // can push out the entries of others. Most calls find that there is too little news to look.
 func (t *Trail) Prune(now time.Time) error {
 	t.mu.Lock()
-	due := t.unpruned >= pruneAfter || now.Sub(t.prunedAt) > 24*time.Hour // commands write entries too
+	due := t.unpruned >= max(pruneAfter, t.length/pruneShare) || now.Sub(t.prunedAt) > 24*time.Hour // commands write entries too
 	if due {
 		t.unpruned, t.prunedAt = 0, now
 	}
@@ -188,7 +191,11 @@ func (t *Trail) Prune(now time.Time) error {
 	if err != nil {
 		return err
 	}
-	for some := range slices.Chunk(excess(all), 1000) {
+	removals := excess(all)
+	t.mu.Lock()
+	t.length = len(all) - len(removals)
+	t.mu.Unlock()
+	for some := range slices.Chunk(removals, 1000) {
 		if err := t.store.SaveAudit(some...); err != nil {
 			return err
 		}
