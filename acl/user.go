@@ -7,8 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"golang.org/x/crypto/bcrypt"
-
+	"github.com/tacet-push/tacet/acl/internal/password"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
@@ -88,22 +87,12 @@ func ResolveName(name string) string {
 // A PasswordHash is a bcrypt hash in its usual text form.
 type PasswordHash string
 
-const (
-	bcryptCost       = 10 // as in ntfy, so that hashes can move either way
-	maxPasswordBytes = 72 // bcrypt reads no further
-)
-
-var bcryptText = regexp.MustCompile(`^\$2[aby]\$\d\d\$[./A-Za-z0-9]{53}$`)
-
 // ErrPassword says what a password may be.
-var ErrPassword = errors.New("a password is 1 to 72 bytes long")
+var ErrPassword = password.ErrLength
 
 // HashPassword hashes a new password.
-func HashPassword(password string) (PasswordHash, error) {
-	if password == "" || len(password) > maxPasswordBytes {
-		return "", ErrPassword
-	}
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcryptCost)
+func HashPassword(text string) (PasswordHash, error) {
+	hash, err := password.Hash(text)
 	return PasswordHash(hash), err
 }
 
@@ -112,16 +101,7 @@ func ParsePasswordHash(text string) (PasswordHash, error) {
 	return PasswordHash(text), PasswordHash(text).check()
 }
 
-func (h PasswordHash) check() error {
-	cost, err := bcrypt.Cost([]byte(h))
-	if err != nil || !bcryptText.MatchString(string(h)) {
-		return errors.New(`the password hash is not bcrypt; make one with "tacet user hash", and keep the shell or Compose from expanding its $ signs`)
-	}
-	if cost < bcryptCost {
-		return errors.New(`the password hash needs a bcrypt cost of 10 or more; make one with "tacet user hash"`)
-	}
-	return nil
-}
+func (h PasswordHash) check() error { return password.CheckHash(string(h)) }
 
 // clone returns a copy that can be changed without touching a snapshot. Its tokens,
 // which may be many, are the exception: add to them or replace the list, but write to none.

@@ -1,4 +1,4 @@
-// Package password checks passwords against their bcrypt hashes, and limits wrong guesses.
+// Package password hashes and checks passwords with bcrypt, and limits wrong guesses.
 package password
 
 import (
