@@ -177,7 +177,7 @@ func (in *installation) start(ctx context.Context, users, rules, tokens []string
 	if err := os.WriteFile(filepath.Join(s.folder, "accounts.yml"), file, 0o600); err != nil {
 		return err
 	}
-	if err := s.restart(ctx, "NTFY_CONFIG_FILE=accounts.yml", "NTFY_KEEPALIVE_INTERVAL=1h"); err != nil {
+	if err := s.restart(ctx, "NTFY_CONFIG_FILE=accounts.yml", "NTFY_KEEPALIVE_INTERVAL=1h", "NTFY_MANAGER_INTERVAL=1h"); err != nil { // periodic work is no change's cost
 		return err
 	}
 	plainClient.CloseIdleConnections() // those to the last process would fail a POST
