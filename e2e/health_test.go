@@ -217,6 +217,7 @@ func TestHealthAlarmsBeginAndEnd(t *testing.T) {
 		"TACET_CACHE_SIZE_LIMIT=1000000G", "TACET_ALARM_TOPIC=alarms", "NTFY_MANAGER_INTERVAL=5s", "TACET_UNIFIEDPUSH_RETENTION=32s", "NTFY_BEHIND_PROXY=false",
 		"NTFY_VISITOR_REQUEST_LIMIT_REPLENISH=0")
 	s.run("access", s.phones.name, "alarms", "read-only")
+	var latest []string
 	// expect waits until the notifications, each as its last update has left it, are those that match.
 	expect := func(titles ...string) {
 		t.Helper()
@@ -232,7 +233,11 @@ func TestHealthAlarmsBeginAndEnd(t *testing.T) {
 				must.Succeed(t, json.Unmarshal([]byte(line), &m))
 				shown[m.Sequence] = m.Title
 			}
-			return slices.Equal(slices.Sorted(maps.Values(shown)), titles)
+			if now := slices.Sorted(maps.Values(shown)); !slices.Equal(now, latest) {
+				latest = now
+				t.Log("the notifications are", latest)
+			}
+			return slices.Equal(latest, titles)
 		})
 	}
 	p := s.addHealthPhone("ann")

@@ -35,8 +35,8 @@ func (d *Daemon) alarmJobs(b *broker.Broker, live *running) []job {
 	}
 	jobs := []job{{name: "alarms about the server", do: func(ctx context.Context, _ time.Time) error {
 		faults := d.serverFaults(ctx)
-		if ctx.Err() != nil {
-			return nil //nolint:nilerr // a stop makes the checks fail, and is no fault
+		if d.stopping() { // the checks may have met a closed port, which is no fault
+			return nil
 		}
 		return server.Update(ctx, faults)
 	}}}

@@ -40,6 +40,7 @@ type Daemon struct {
 	settings    *config.Config                // as at the start
 	current     atomic.Pointer[config.Config] // with what reloads have changed
 	loader      Loader
+	stopping    func() bool // whether Serve has been asked to end
 	logFile     *LogFile
 	log         *slog.Logger
 	levels      *logging.Levels

@@ -15,7 +15,7 @@ import (
 // Serve answers requests and does the periodic work until ctx is done. At each
 // hangup it reloads the settings.
 func (d *Daemon) Serve(ctx context.Context, hangups <-chan os.Signal, loader Loader) error {
-	d.loader = loader
+	d.loader, d.stopping = loader, func() bool { return ctx.Err() != nil }
 	for _, address := range listen.Unused() {
 		d.log.Warn("systemd passed a socket that no setting names, so its clients get no answer; correct tacet.socket", "socket", address)
 	}
