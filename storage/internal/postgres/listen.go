@@ -142,5 +142,9 @@ func (p *Postgres) listen(ctx context.Context) error {
 			return nil
 		})
 	}
+	// What ended this connection has most likely ended the idle ones, and each would fail a request.
+	for _, pool := range p.pools() {
+		pool.Reset()
+	}
 	return err
 }

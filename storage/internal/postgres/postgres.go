@@ -173,10 +173,12 @@ func inspect(ctx context.Context, tx pgx.Tx) (h header, _ error) {
 // Key returns the key that the database is sealed with.
 func (p *Postgres) Key() seal.Key { return p.key }
 
+func (p *Postgres) pools() []*pgxpool.Pool { return []*pgxpool.Pool{p.readers, p.writer, p.pool} }
+
 // Close disconnects. Nothing else may be running.
 func (p *Postgres) Close() {
 	var closing sync.WaitGroup // each may wait for a connection that has vanished
-	for _, pool := range []*pgxpool.Pool{p.readers, p.writer, p.pool} {
+	for _, pool := range p.pools() {
 		closing.Go(pool.Close)
 	}
 	closing.Wait()
