@@ -96,7 +96,7 @@ func TestFaultKillDuringRecoveryAndUpgrade(t *testing.T) {
 	for range *killRounds {
 		in.kill()
 		accounts := in.openAsOutsider("data/auth.db")
-		_, err := accounts.Exec(`DROP TABLE tiers; DROP TABLE records; PRAGMA user_version = 1`)
+		_, err := accounts.Exec(`DROP TABLE tiers; DROP TABLE records; DROP TABLE tokens; PRAGMA user_version = 1`)
 		must.Succeed(t, errors.Join(err, accounts.Close()))
 		k.strike(launch(t, in.tacet("serve")), span)
 		span = durationOf(func() { in.start() })
