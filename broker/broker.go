@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 const (
 	maxWaiting = 4096 // requests queued for the writer
 	maxBatch   = 512  // requests in one commit
+	busyBatch  = 4    // requests in one commit that show that more are on their way
 	maxWait    = 25 * time.Second
 )
 
@@ -176,7 +178,7 @@ func (b *Broker) Run(ctx context.Context) {
 	if b.shared != nil {
 		news = b.shared.Doorbell()
 	}
-	for healthy := true; ; {
+	for healthy, busy := true, false; ; {
 		requests = requests[:0]
 		notified := false
 		select {
@@ -188,10 +190,14 @@ func (b *Broker) Run(ctx context.Context) {
 			notified = true
 		case <-b.dueTimer(healthy):
 		}
+		if busy { // publishers that are about to queue can then share this commit
+			runtime.Gosched()
+		}
 		for len(requests) < maxBatch && len(b.requests) > 0 {
 			requests = append(requests, <-b.requests)
 		}
 		healthy = b.commit(requests, notified) == nil
+		busy = len(requests) >= busyBatch
 		clear(requests)
 	}
 }

@@ -12,7 +12,9 @@ import (
 
 // validJSON passes a homeserver's body at once, and mends or explains one that was saved by hand.
 func validJSON(body []byte) ([]byte, error) {
-	if json.Valid(body) { // unlike gjson's check, it bounds the depth
+	// gjson's check is quicker, but does not bound the depth. A short body does that itself.
+	const short = 2 << 10
+	if len(body) < short && gjson.ValidBytes(body) || json.Valid(body) {
 		return body, nil
 	}
 	var mended json.RawMessage

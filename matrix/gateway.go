@@ -81,9 +81,8 @@ type device struct {
 	PushKey, AppID string
 	Registered     int64
 	Data           gjson.Result // the pusher's own
+	ClientName     string
 }
-
-func (d device) clientName() string { return d.Data.Get("client_name").Str }
 
 // Route returns a delivery for each device in a request's body.
 func (g *Gateway) Route(body []byte) ([]Delivery, error) {
@@ -111,7 +110,7 @@ func (g *Gateway) Route(body []byte) ([]Delivery, error) {
 			d.Payload, d.CountOnly = payloads(i), n.EventID == ""
 		}
 		if n.EventID != "" && n.EventID != testEventID {
-			d.Once = event + "\x00" + dev.clientName()
+			d.Once = event + "\x00" + dev.ClientName
 		}
 		deliveries[i] = d
 	}
@@ -138,7 +137,9 @@ func (n *notification) addDevices(body []byte, list gjson.Result) (err error) {
 	add := func(_, d gjson.Result) bool {
 		var fields [4]gjson.Result
 		fields, err = pick(body, d, "pushkey", "app_id", "pushkey_ts", "data")
-		n.Devices = append(n.Devices, device{PushKey: fields[0].Str, AppID: fields[1].Str, Registered: fields[2].Int(), Data: fields[3]})
+		n.Devices = append(n.Devices, device{
+			PushKey: fields[0].Str, AppID: fields[1].Str, Registered: fields[2].Int(), Data: fields[3], ClientName: fields[3].Get("client_name").Str,
+		})
 		if len(n.Devices) > maxDevices {
 			err = fmt.Errorf("notification.devices has more than %d devices", maxDevices)
 		}

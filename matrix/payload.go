@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"math"
@@ -11,22 +12,28 @@ import (
 	"github.com/tacet-push/tacet/internal/plainjson"
 )
 
-// reduced is the allow-list: all that Element, SchildiChat and FluffyChat read.
+// reduced is the allow-list: all that Element, SchildiChat and FluffyChat read. An empty field is left out.
 type reduced struct {
-	EventID string          `json:"event_id,omitempty"`
-	RoomID  string          `json:"room_id,omitempty"`
-	Counts  *reducedCounts  `json:"counts,omitempty"`
-	Devices []reducedDevice `json:"devices,omitempty"`
+	eventID, roomID, clientName string
+	unread                      string // a whole number
 }
 
-type reducedCounts struct {
-	Unread int64 `json:"unread"`
-}
-
-type reducedDevice struct {
-	Data struct {
-		ClientName string `json:"client_name"`
-	} `json:"data"`
+// encode writes by hand, since this is on the path of every chat message.
+func (r reduced) encode() []byte {
+	b := append(make([]byte, 0, 256), `{"notification":{`...)
+	if r.eventID != "" {
+		b = append(plainjson.AppendString(append(b, `"event_id":`...), r.eventID), ',')
+	}
+	if r.roomID != "" {
+		b = append(plainjson.AppendString(append(b, `"room_id":`...), r.roomID), ',')
+	}
+	if r.unread != "" {
+		b = append(b, `"counts":{"unread":`+r.unread+`},`...)
+	}
+	if r.clientName != "" {
+		b = append(plainjson.AppendString(append(b, `"devices":[{"data":{"client_name":`...), r.clientName), `}}],`...)
+	}
+	return append(bytes.TrimSuffix(b, []byte(",")), `}}`...)
 }
 
 type envelope[T any] struct {
@@ -51,34 +58,25 @@ func (g *Gateway) payloads(body []byte, n *notification) func(device int) []byte
 			}
 		}
 		if idsMayFit && (mode != ModeWake || n.EventID == testEventID) {
-			if payload := wrap(n.ids(n.Devices[i])); len(payload) <= g.MaxPayload {
+			if payload := (reduced{n.EventID, n.RoomID, n.Devices[i].ClientName, n.count()}).encode(); len(payload) <= g.MaxPayload {
 				return payload
 			}
 		}
-		return wrap(reduced{Counts: n.counts()})
+		return reduced{unread: n.count()}.encode()
 	}
 }
 
-func (n *notification) ids(d device) reduced {
-	r := reduced{EventID: n.EventID, RoomID: n.RoomID, Counts: n.counts()}
-	if name := d.clientName(); name != "" {
-		r.Devices = make([]reducedDevice, 1)
-		r.Devices[0].Data.ClientName = name
-	}
-	return r
-}
-
-// counts takes a whole number in any spelling, such as 3.0 or "3". The apps parse
+// count takes a whole number in any spelling, such as 3.0 or "3". The apps parse
 // only an integer, and FluffyChat takes an absent count for 0.
-func (n *notification) counts() *reducedCounts {
+func (n *notification) count() string {
 	if len(n.Unread) > longestCount {
-		return nil
+		return ""
 	}
 	unread, err := strconv.ParseFloat(strings.Trim(n.Unread, `"`), 64)
 	if err != nil || unread != math.Trunc(unread) || math.Abs(unread) > math.MaxInt32 {
-		return nil
+		return ""
 	}
-	return &reducedCounts{int64(unread)}
+	return strconv.Itoa(int(unread))
 }
 
 // fullPayloads passes the request on as it came, except that no device is shown
