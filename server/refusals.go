@@ -6,13 +6,16 @@ import (
 	"io"
 	"log/slog"
 	"math"
+	"math/rand/v2"
 	"net/http"
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/plainjson"
 	"github.com/tacet-push/tacet/server/internal/api"
 )
@@ -32,6 +35,7 @@ var (
 func (s *Server) refuse(r *api.Request, err error) int {
 	e := api.Public(err)
 	s.warnOfRefusal(r.Context(), err)
+	s.slowFlood(r.Address)
 	if e.RetryAfter > 0 {
 		r.Writer.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.RetryAfter.Seconds()))))
 	}
@@ -50,6 +54,20 @@ func (s *Server) refuse(r *api.Request, err error) int {
 	object, _ := plainjson.Marshal(body)
 	_ = r.Reply(e.Status(), object)
 	return e.Code
+}
+
+// An address gets this many refusals at once. Only a flood asks for more.
+var promptRefusals = ratelimit.Rate{Burst: 1000, Replenish: time.Millisecond}
+
+const longestFloodPause = 100 * time.Millisecond
+
+// slowFlood keeps a sender that ignores its refusals from taking the whole processor. The
+// pause is random, or all its connections would come back together.
+func (s *Server) slowFlood(addr netip.Addr) {
+	limits := &s.Config().Limits
+	if !limits.Exempt.Contains(addr) && s.refusals.Take(ratelimit.KeyOf(limits.Grouping.Network(addr)), 1) > 0 {
+		time.Sleep(rand.N(longestFloodPause))
+	}
 }
 
 // skipBody reads a small body that is on its way. net/http does so only on a connection that

@@ -16,6 +16,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/certificate"
 	"github.com/tacet-push/tacet/internal/limit/ban"
+	"github.com/tacet-push/tacet/internal/limit/ratelimit"
 	"github.com/tacet-push/tacet/internal/limit/turns"
 	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/internal/observe/logging"
@@ -82,6 +83,7 @@ type Server struct {
 	gateway     atomic.Pointer[matrix.Gateway]
 	routes      api.Table
 	bans        *ban.Feed
+	refusals    *ratelimit.Table // by network
 	warnings    logging.Warnings
 	history     history
 	probes      *probe.Set
@@ -101,6 +103,7 @@ func New(p Parts) *Server {
 		budgets:  acl.NewBudgets(p.Config.Limits),
 		probes:   probe.NewSet(p.Config, p.Broker),
 		renders:  turns.NewQueue[acl.Payer](maxRenders, maxQueuedRenders),
+		refusals: ratelimit.NewTable(promptRefusals),
 		bans:     ban.New(p.Config.Ban),
 		tracer:   cmp.Or(p.Tracer, new(trace.Tracer)),
 		warnings: logging.Warnings{Log: p.Log},
