@@ -45,8 +45,9 @@ type Message struct {
 
 // NewMessage returns a message that has no place in the order yet.
 func NewMessage(name topic.Name, content Content) *Message {
-	encoded, _ := plainjson.Marshal(&content) // strings and numbers always encode
-	return &Message{Topic: name, Content: content, encoded: encoded}
+	m := &Message{Topic: name, Content: content}
+	m.encoded, _ = plainjson.Marshal(&m.Content) // strings and numbers always encode
+	return m
 }
 
 // DecodeMessage is NewMessage for content that came from [Message.Encoded].

@@ -27,6 +27,7 @@ type change struct {
 	now time.Time
 
 	statements     []func(*sql.Tx) error
+	insertNow      *sql.Stmt // insert, bound to the transaction once for all its rows
 	stagedTopics   map[topic.Tag]entries
 	stagedReads    map[topic.Tag]topic.Day
 	stagedWaiting  map[broker.ID]rules.Entry // the zero entry for one that has gone
@@ -141,7 +142,10 @@ func (c *change) place(p *broker.Publication, room admission) error {
 func (c *change) store(e rules.Entry, tag topic.Tag, sealed []byte) {
 	c.add(tag, e)
 	c.statements = append(c.statements, func(tx *sql.Tx) error {
-		_, err := tx.Stmt(c.insert).Exec(int64(e.Seq), tag[:], int64(e.Time), int64(e.Expires), int64(e.KeptUntil), e.Push, e.CountOnly, int64(e.Label), sealed)
+		if c.insertNow == nil {
+			c.insertNow = tx.Stmt(c.insert)
+		}
+		_, err := c.insertNow.Exec(int64(e.Seq), tag[:], int64(e.Time), int64(e.Expires), int64(e.KeptUntil), e.Push, e.CountOnly, int64(e.Label), sealed)
 		return err
 	})
 }
