@@ -9,19 +9,9 @@ import (
 	"time"
 )
 
-// A headroom is how much the heap may grow between collections: by a size or by
-// a share of itself, whichever is more.
-type headroom struct{ bytes, percent uint64 }
-
-var (
-	whileBusy  = headroom{32 << 20, 33}
-	whileQuiet = headroom{2 << 20, 10}
-)
-
 const (
-	busyRate      = 4 << 20 // bytes allocated in a second
-	mostGCPercent = 300
-	settleTime    = 5 // quiet seconds, after which the memory that a rush took is given back
+	rushRate   = 8 << 20 // bytes allocated in a second
+	settleTime = 5       // seconds after a rush, when the memory that it took is given back
 )
 
 // paceCollector replaces Go's rule of letting the heap double, unless GOGC is
@@ -33,22 +23,20 @@ func paceCollector(ctx context.Context) {
 	}
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	ticks := time.Tick(time.Second)
-	for current, before, quietFor := 100, uint64(0), 0; ; {
+	for current, before, sinceRush := 0, uint64(0), 0; ; sinceRush++ {
 		metrics.Read(samples)
-		live, allocated, room := samples[0].Value.Uint64(), samples[1].Value.Uint64(), whileQuiet
-		quietFor++
-		if allocated-before > busyRate {
-			room, quietFor = whileBusy, 0
-		}
+		live, allocated := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+		rate := allocated - before
 		before = allocated
-		if quietFor == settleTime {
-			runtime.GC() // pools keep their buffers through one collection
-			debug.FreeOSMemory()
-		}
-		percent := int(min(max(100*room.bytes/(1+live), room.percent), mostGCPercent))
-		if percent != current {
+		if percent := gcPercent(live, rate); percent != current { // setting it stops the world
 			debug.SetGCPercent(percent)
 			current = percent
+		}
+		if rate > rushRate {
+			sinceRush = 0
+		} else if sinceRush == settleTime {
+			runtime.GC() // pools keep their buffers through one collection
+			debug.FreeOSMemory()
 		}
 		select {
 		case <-ctx.Done():
@@ -56,4 +44,11 @@ func paceCollector(ctx context.Context) {
 		case <-ticks:
 		}
 	}
+}
+
+// gcPercent lets the heap grow by what half a second allocates. That is at least 2 MiB and
+// a tenth, at most 32 MiB or a third, and never more than fourfold.
+func gcPercent(live, rate uint64) int {
+	headroom := min(max(rate/2, 2<<20, live/10), max(32<<20, live/3))
+	return int(min(100*headroom/(1+live), 300))
 }
