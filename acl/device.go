@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 // A Device is the part of a user that is one phone. The user has no password,

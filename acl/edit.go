@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/tacet-push/tacet/internal/cowmap"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 // An edit is the next snapshot in the making.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/cowmap"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 // A Caller is who made one request. The zero value is anonymous.

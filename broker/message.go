@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"github.com/tacet-push/tacet/internal/plainjson"
+	"github.com/tacet-push/tacet/internal/parse/plainjson"
 	"github.com/tacet-push/tacet/internal/topic"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/test/wgpeer"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 // insideAddress is reached only through a peer's own network stack.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/emoji"
+	"github.com/tacet-push/tacet/internal/parse/emoji"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tacet-push/tacet/internal/plainjson"
+	"github.com/tacet-push/tacet/internal/parse/plainjson"
 )
 
 // reduced is the allow-list: all that Element, SchildiChat and FluffyChat read. An empty field is left out.

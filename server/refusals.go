@@ -16,7 +16,7 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/limit/ratelimit"
-	"github.com/tacet-push/tacet/internal/plainjson"
+	"github.com/tacet-push/tacet/internal/parse/plainjson"
 	"github.com/tacet-push/tacet/server/internal/api"
 )
 

@@ -5,9 +5,9 @@ import (
 	"io"
 	"log/slog"
 
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/upload"
-	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/storage/internal/files"
 	"github.com/tacet-push/tacet/storage/internal/importer"
 	"github.com/tacet-push/tacet/storage/internal/postgres"

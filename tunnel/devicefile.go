@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 
-	"github.com/tacet-push/tacet/internal/wgkey"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 )
 
 // natKeepalive keeps a mobile network's mapping open, so that a push can come in.

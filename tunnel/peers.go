@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/cowmap"
-	"github.com/tacet-push/tacet/internal/wgkey"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 )
 
 // closeGrace is the time for the ends of a removed peer's connections to be sent.

@@ -16,8 +16,8 @@ import (
 	"golang.zx2c4.com/wireguard/device"
 
 	"github.com/tacet-push/tacet/internal/cowmap"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/sys/wgsocket"
-	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/tunnel/internal/netstack"
 )
 

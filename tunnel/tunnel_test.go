@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/test/wgpeer"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 // A scene is a tunnel that listens on port 80, and its phones ann and bob.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/profile"
-	"github.com/tacet-push/tacet/internal/wgkey"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/server/admin"
 )
 

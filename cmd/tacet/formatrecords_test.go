@@ -15,8 +15,8 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/internal/must"
 	"github.com/tacet-push/tacet/internal/protocol/komms"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server/admin"
 	"github.com/tacet-push/tacet/webpush"
 )

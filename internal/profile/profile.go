@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/wgkey"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/tunnel"
 )
 

@@ -18,9 +18,9 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/daemon"
 	"github.com/tacet-push/tacet/internal/profile"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/sys/owner"
 	"github.com/tacet-push/tacet/internal/sys/secretfile"
-	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/storage"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tacet-push/tacet/broker"
-	"github.com/tacet-push/tacet/internal/emoji"
 	"github.com/tacet-push/tacet/internal/origin"
-	"github.com/tacet-push/tacet/internal/plainjson"
+	"github.com/tacet-push/tacet/internal/parse/emoji"
+	"github.com/tacet-push/tacet/internal/parse/plainjson"
 	"github.com/tacet-push/tacet/webpush"
 )
 

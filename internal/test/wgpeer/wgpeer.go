@@ -14,8 +14,8 @@ import (
 	"golang.zx2c4.com/wireguard/device"
 	"golang.zx2c4.com/wireguard/tun/netstack"
 
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/sys/wgsocket"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 // A Peer is connected to a server on loopback.

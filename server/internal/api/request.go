@@ -21,7 +21,7 @@ import (
 	"github.com/tacet-push/tacet/config"
 	"github.com/tacet-push/tacet/internal/observe/audit"
 	"github.com/tacet-push/tacet/internal/parse/lenient"
-	"github.com/tacet-push/tacet/internal/plainjson"
+	"github.com/tacet-push/tacet/internal/parse/plainjson"
 )
 
 // A Request is an HTTP request with what the server has found out about it.

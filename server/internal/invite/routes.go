@@ -9,8 +9,8 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/config"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/web"
 )

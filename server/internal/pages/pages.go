@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/tacet-push/tacet/config"
-	"github.com/tacet-push/tacet/internal/emoji"
+	"github.com/tacet-push/tacet/internal/parse/emoji"
 	"github.com/tacet-push/tacet/internal/topic"
 	"github.com/tacet-push/tacet/server/internal/api"
 	"github.com/tacet-push/tacet/web"

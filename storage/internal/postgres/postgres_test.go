@@ -19,11 +19,11 @@ import (
 	"github.com/tacet-push/tacet/acl"
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/records"
 	"github.com/tacet-push/tacet/internal/test/testpg"
 	"github.com/tacet-push/tacet/internal/test/teststore"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 	"github.com/tacet-push/tacet/storage/internal/seal"
 	"github.com/tacet-push/tacet/storage/internal/sqlite"
 )

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/crypto/blake2b"
 
 	"github.com/tacet-push/tacet/internal/must"
+	"github.com/tacet-push/tacet/internal/protocol/wgkey"
 	"github.com/tacet-push/tacet/internal/topic"
-	"github.com/tacet-push/tacet/internal/wgkey"
 )
 
 const keySize = 32
