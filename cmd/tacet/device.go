@@ -66,7 +66,9 @@ func addDevice(ctx context.Context, cmd *cli.Command, settings *config.Config) e
 	}
 	say(cmd, "device %s added. Log in with its push app, as this is shown only once:", order.Name)
 	say(cmd, "  server    %s\n  user      %s\n  password  %s", settings.BaseURL, order.Name, string(device.Password))
-	say(cmd, "The ntfy app asks for a login when a topic is added, and takes it only for one that the device may read:\n  topic     %s", string(device.Topic))
+	if platform != profile.Laptop {
+		say(cmd, "The ntfy app asks for a login when a topic is added, and takes it only for one that the device may read:\n  topic     %s", string(device.Topic))
+	}
 	return nil
 }
 
