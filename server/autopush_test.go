@@ -94,8 +94,11 @@ func TestAutopushLosesNothingWhileChannelsAreAdded(t *testing.T) {
 		}
 	}()
 	defer func() { <-done }()
-	for i := 0; i < pushes; {
-		phone.Send(`{"messageType":"register","channelID":%q}`, sunup.ID(0))
+	for i, registered := 0, 0; i < pushes; {
+		if registered < 8*(i+1) { // however slow the pushes are, the client stays within its 512 messages
+			registered++
+			phone.Send(`{"messageType":"register","channelID":%q}`, sunup.ID(0))
+		}
 		var m sunup.Message
 		if must.Succeed(t, phone.ReadJSON(&m)); m.MessageType == "notification" {
 			equal(t, "the push", m.Body(), fmt.Sprint(i))
