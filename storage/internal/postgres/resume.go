@@ -10,6 +10,7 @@ import (
 
 	"github.com/tacet-push/tacet/broker"
 	"github.com/tacet-push/tacet/internal/topic"
+	"github.com/tacet-push/tacet/storage/internal/rules"
 )
 
 // rememberedReads covers far more than a standby usually lacks.
@@ -56,10 +57,10 @@ func (p *Postgres) resume(ctx context.Context, conn *pgx.Conn) error {
 	defer p.reconnected.Store(true)
 	head, reads := p.witness.seen()
 	now := time.Now()
-	_, err := conn.Exec(ctx, `CALL tacet.resume($1, $2, $3, $4, $5)`, int64(head),
+	_, err := conn.Exec(ctx, `CALL tacet.resume($1, $2, $3, $4, $5, $6)`, int64(head),
 		column(reads, func(r *firstRead) []byte { return r.tag[:] }),
 		column(reads, func(r *firstRead) int64 { return int64(r.place) }),
-		now.Unix(), int64(topic.DayOf(now)))
+		int64(rules.ClockFloor(now)), now.Unix(), int64(topic.DayOf(now)))
 	return err
 }
 

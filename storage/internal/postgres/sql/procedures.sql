@@ -366,16 +366,17 @@ BEGIN
 END $$;
 
 -- Runs on each new connection, and mends what a loss of the latest commits has undone. Seen is the
--- node's head, or 0 if it has just started. The arrays are the first reads that it remembers.
+-- node's head, or 0 if it has just started. The arrays are the first reads that it remembers. Clock_place is
+-- finer than a moment's floor: rounded up, it would lead to IDs that look made up after another restore.
 --
 -- A held push may have been delivered from a place that was lost, so as a cursor its ID now stands for
 -- the end of what is left. A scheduled message that may have been delivered will get the place of its
 -- due time, which is behind the cursors of those who had it. The lost first reads are done again where they were.
-CREATE PROCEDURE tacet.resume(seen bigint, tags bytea[], places bigint[], moment bigint, today bigint) LANGUAGE plpgsql AS $$
+CREATE PROCEDURE tacet.resume(seen bigint, tags bytea[], places bigint[], clock_place bigint, moment bigint, today bigint) LANGUAGE plpgsql AS $$
 DECLARE
 	h tacet.head;
 	reading record;
-	lost_end bigint := coalesce(nullif(seen, 0), tacet.clock_floor(moment + 1));
+	lost_end bigint := coalesce(nullif(seen, 0), clock_place);
 BEGIN
 	IF pg_is_in_recovery() THEN
 		RETURN;

@@ -2,7 +2,7 @@ base-url: https://push.example.org
 listen-http: 127.0.0.1:0
 listen-https: 127.0.0.1:0
 acme-email: admin@example.org
-acme-directory: https://127.0.0.1:42207/dir
+acme-directory: https://127.0.0.1:37799/dir
 log-level: error
 enable-metrics: true
 cache-file: cache.db
