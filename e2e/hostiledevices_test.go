@@ -28,7 +28,8 @@ func TestFaultFloodOfGuessedInvitations(t *testing.T) {
 }
 
 func TestFaultFloodOfPushesToChannels(t *testing.T) {
-	s, honest := startFloodScene(t, "NTFY_CACHE_SIZE_LIMIT=1M")
+	room := floodSize(1<<20, 8<<20) // the honest endpoint's tenth must hold its pushes for as long as the flood lasts
+	s, honest := startFloodScene(t, fmt.Sprint("NTFY_CACHE_SIZE_LIMIT=", room))
 	phone := s.connectSunup(s.deviceToken("ann"), "")
 	wanted, away := phone.Register(1, "").PushEndpoint, s.connectSunup(s.deviceToken("ben"), "")
 	flooded := away.Register(1, "").PushEndpoint
@@ -39,9 +40,10 @@ func TestFaultFloodOfPushesToChannels(t *testing.T) {
 	codes := honest.flood(http.MethodPost, requests, func(i int) (string, http.Header, string) {
 		return []string{flooded, madeUp(i)}[i%2], http.Header{"Ttl": {"600"}}, push
 	})
-	if codes[41002] != requests/2 || codes[http.StatusCreated] == 0 || codes[http.StatusCreated] == requests/2 {
-		t.Error("want the made-up channels to be gone, and the real one to fill only its share")
+	if codes[41002] != requests/2 || codes[http.StatusCreated] == 0 || codes[50790] == 0 {
+		t.Error("want the made-up channels to be gone, and the real one to fill its share")
 	}
+	s.expectAtMost("the channel's pushes", float64(codes[http.StatusCreated]*len(push)), float64(room/10))
 	codes = honest.flood(http.MethodDelete, requests, func(i int) (string, http.Header, string) {
 		return madeUp(i) + "/AAAAAAAAAAAA", http.Header{}, ""
 	})
@@ -50,7 +52,7 @@ func TestFaultFloodOfPushesToChannels(t *testing.T) {
 	}
 	s.expectPush(wanted, "honest", http.StatusCreated)
 	phone.Expect("honest")
-	s.expectAtMost("disk", s.diskUse("cache.db*"), 1<<20+logOnDisk)
+	s.expectAtMost("disk", s.diskUse("cache.db*"), float64(room+logOnDisk))
 	s.expectAtMost("memory", s.liveMemory(), ownMemory)
 	honest.finish()
 }
