@@ -29,8 +29,8 @@ type Budgets struct {
 	endpointPushes, unreadPushes buckets
 	firstReads, refusedReads     buckets
 	signUps                      buckets
-	earlyPushes                  buckets          // by a sender
-	earlyLeft                    *ratelimit.Table // to an endpoint
+	earlyPushes                  buckets     // by a sender
+	earlyToday                   usage.Daily // to an endpoint
 	topics                       *usage.Topics
 
 	mu   sync.Mutex
@@ -45,7 +45,6 @@ func NewBudgets(limits Limits) *Budgets {
 		endpointPushes: newBuckets(LimitEndpointPushes, limits.EndpointPushes),
 		unreadPushes:   newBuckets(LimitUnreadPushes, limits.UnreadPushes),
 		earlyPushes:    newBuckets(LimitUnreadPushes, limits.UnreadPushes),
-		earlyLeft:      ratelimit.NewTable(earlyRate),
 		firstReads:     newBuckets(LimitFirstReads, limits.FirstReads),
 		refusedReads:   newBuckets(LimitFirstReads, ratelimit.Rate{Burst: 60, Replenish: time.Second}),
 		messages:       &daily{limit: LimitDailyMessages},
@@ -184,7 +183,6 @@ func (b *Budgets) Sweep(now time.Time) {
 	for _, table := range []buckets{b.requests, b.newTopics, b.emails, b.endpointPushes, b.unreadPushes, b.earlyPushes, b.firstReads, b.refusedReads, b.signUps} {
 		table.Sweep(now)
 	}
-	b.earlyLeft.Sweep(now)
 	b.topics.Sweep(now)
 }
 

@@ -158,6 +158,22 @@ func TestDeadEndpointsLeaveANewOneItsFirstPushes(t *testing.T) {
 	})
 }
 
+func TestThreePushesADayAreEarlyUnlessRefunded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBudgets(func(l *acl.Limits) { l.UnreadPushes.Burst, l.EndpointPushes.Burst = 100, 100 })
+		push := func() acl.Charge {
+			charge, err := b.ChargePush(b.Visitor(nobody, address(1)), "upNew", false)
+			must.Succeed(t, err)
+			return charge
+		}
+		for range 2 {
+			push().Refund()
+			equal(t, []bool{push().Early(), push().Early(), push().Early(), push().Early()}, []bool{true, true, true, false})
+			time.Sleep(24 * time.Hour)
+		}
+	})
+}
+
 func TestStrangersLeaveAccountsTheirTopics(t *testing.T) {
 	b := newBudgets(func(l *acl.Limits) { l.Topics = 2 })
 	stranger, ann := b.Visitor(nobody, address(1)), b.Visitor(newFixture(t, "ann").byPassword("ann"), address(1))

@@ -5,8 +5,8 @@ import (
 	"github.com/tacet-push/tacet/internal/topic"
 )
 
-// earlyRate says how many of the pushes to an endpoint that was never read count as its first.
-var earlyRate = ratelimit.Rate{Burst: 3, Replenish: day}
+// earlyPerDay is how many of a day's pushes to an endpoint that was never read count as its first.
+const earlyPerDay = 3
 
 // A Charge is what one message has cost. The zero value is nothing.
 type Charge struct {
@@ -34,7 +34,7 @@ func (c Charge) Refund() {
 		b.unreadPushes.Refund(c.sender)
 	}
 	if c.early {
-		b.earlyLeft.Refund(c.endpoint)
+		b.earlyToday.Refund(c.endpoint)
 		b.earlyPushes.Refund(c.sender)
 	}
 }
@@ -71,10 +71,10 @@ func (b *Budgets) ChargePush(v Visitor, endpoint topic.Name, wasRead bool) (Char
 // payUnread lets an early push pass even if later ones have spent the sender's budget.
 func (c *Charge) payUnread() error {
 	b := c.budgets
-	c.early = b.earlyLeft.Allow(c.endpoint)
+	_, c.early = b.earlyToday.Spend(c.endpoint, 1, earlyPerDay)
 	if c.early {
 		if err := b.earlyPushes.take(c.sender, 1); err != nil {
-			b.earlyLeft.Refund(c.endpoint)
+			b.earlyToday.Refund(c.endpoint)
 			return err
 		}
 	}

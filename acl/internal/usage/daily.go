@@ -36,8 +36,9 @@ func (d *Daily) Spend(k ratelimit.Key, n, most int64) (wait time.Duration, ok bo
 func (d *Daily) Refund(k ratelimit.Key) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.current()[k] > 0 {
-		d.byKey[k]--
+	d.current()[k]--
+	if d.byKey[k] <= 0 {
+		delete(d.byKey, k) // so that refused spenders take no room
 	}
 }
 
