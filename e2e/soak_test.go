@@ -59,7 +59,7 @@ func TestFaultSoak(t *testing.T) {
 	s := startLoadedServer(t,
 		"NTFY_CACHE_DURATION=1m", "NTFY_MANAGER_INTERVAL=5s", "NTFY_KEEPALIVE_INTERVAL=5s",
 		"NTFY_ATTACHMENT_CACHE_DIR=uploads", "NTFY_ATTACHMENT_EXPIRY_DURATION=1m",
-		"NTFY_UNIFIEDPUSH_OWNERSHIP=true",
+		"NTFY_UNIFIEDPUSH_OWNERSHIP=true", "TACET_UNIFIEDPUSH_RETENTION=2m",
 	)
 	honest := s.startBystanders(10, 100*time.Millisecond)
 	ctx, stop := context.WithTimeout(t.Context(), cmp.Or(*soakFor, soakBrief))
@@ -71,7 +71,7 @@ func TestFaultSoak(t *testing.T) {
 	c.repeat("pushes that nobody reads", 200*time.Millisecond, c.strayPush)
 	c.repeat("messages and polls", 100*time.Millisecond, c.message)
 	c.repeat("uploads and downloads", time.Second, c.upload)
-	c.repeat("tokens made and revoked", time.Second, c.token)
+	c.repeat("tokens made and revoked", 250*time.Millisecond, c.token) // fast enough to fill the audit trail in the first quarter
 	c.repeat("phones that vanish", 250*time.Millisecond, c.vanish)
 
 	if *soakFor > 0 {
