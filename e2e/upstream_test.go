@@ -67,6 +67,9 @@ func TestUpstreamNtfyGetsThePollRequest(t *testing.T) {
 	relay.setenv("NTFY_AUTH_FILE=auth.db", "NTFY_AUTH_DEFAULT_ACCESS=deny-all", "NTFY_AUTH_TOKENS="+pushUser.name+":"+token,
 		"NTFY_AUTH_USERS="+pushUser.name+":"+passwordHash(t, pushUser)+":admin")
 	relay.start()
+	// Without a tier, ntfy can take one of two simultaneous requests from an address for anonymous.
+	relay.run("tier", "add", "paid")
+	relay.run("user", "change-tier", pushUser.name, "paid")
 
 	const alias = "https://Push.Example.org:443" // hashed as it is written
 	in := newInstallation(t)
