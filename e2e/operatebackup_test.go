@@ -244,11 +244,16 @@ func TestOperateWayBackToTheFirstRelease(t *testing.T) {
 
 	in.program = released
 	in.expectRefusal("run a newer tacet", "serve")
-	in.run("restore", "--replace", in.path("data/cache.db.format-1"))
+	for _, kept := range in.glob("data/*.format-*") {
+		in.run("restore", "--replace", kept)
+	}
 	in.start()
 	in.post("/news", "after")
+	if reply, err := in.client.do(http.MethodGet, in.baseURL+"/news/raw?poll=1", bystander.header(), nil); err != nil || reply.status != http.StatusUnauthorized {
+		t.Errorf("a user made after the upgrade got status %d, %v", reply.status, err)
+	}
 	for since, want := range map[string]string{"all": "before\nafter\n", cursor: "after\n"} {
-		reply, err := in.client.do(http.MethodGet, in.baseURL+"/news/raw?poll=1&since="+since, bystander.header(), nil)
+		reply, err := in.client.do(http.MethodGet, in.baseURL+"/news/raw?poll=1&since="+since, pushUser.header(), nil)
 		if err != nil || string(reply.body) != want {
 			t.Errorf("since %s: %q, %v", since, reply.body, err)
 		}
